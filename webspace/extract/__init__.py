@@ -1,0 +1,1 @@
+"""Bytes to text. Nothing here touches the network or the space."""

@@ -1,0 +1,1 @@
+"""URL to bytes: the address guard, the HTTP client and the browser."""

@@ -1,0 +1,1 @@
+"""Outside services: search engines, site conventions, the API catalog and decision models."""

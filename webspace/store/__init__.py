@@ -1,0 +1,1 @@
+"""Text to disk: layout, ledger, history, indexes and logs."""

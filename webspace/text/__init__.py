@@ -1,0 +1,1 @@
+"""Pure functions on stored text: views, quotes and diffs."""
