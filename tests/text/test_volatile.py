@@ -1,0 +1,45 @@
+import pytest
+
+from webspace.text.volatile import same_text
+
+
+@pytest.mark.parametrize(
+    ("template", "old", "new"),
+    [
+        ("![a](https://e.com/a.png?v={})", "1", "2"),
+        ("![a](https://e.com/a.png{})", "", "?1700000000"),
+        ("[a](https://e.com/a?id=4&t={})", "1700000000", "1700000555"),
+        ("[a](https://e.com/a?X-Amz-Signature={0}&X-Amz-Date={0})", "ab", "cd"),
+        ("[a](https://e.com/a;jsessionid={}?p=1)", "AB12", "CD34"),
+        ("[a](https://e.com/a_(b)?sid={})", "0a1b2c3d4e5f", "9f8e7d6c5b4a"),
+        ("<https://e.com/a?_wpnonce={}>", "a", "b"),
+        ("Posted {} by Ann.", "5 minutes ago", "2 days ago"),
+        ("12 points | ann {} | hide", "an hour ago", "yesterday"),
+        ("更新于{}", "5分钟前", "3天前"),
+        ("{}", "たった今", "2時間前"),
+        ("Aktualisiert {}", "vor einer Stunde", "vor 2 Tagen"),
+    ],
+)
+def test_rotating_parts_are_no_change(template, old, new):
+    assert same_text(template.format(old), template.format(new))
+
+
+@pytest.mark.parametrize(
+    ("template", "old", "new"),
+    [
+        ("[a](https://e.com/watch?v={})", "dQw4w9WgXcQ", "aQw4w9WgXcZ"),
+        ("[a](https://e.com/topic?t={})", "41", "42"),
+        ("[a](https://e.com/story?sid={})", "1234567", "1234568"),
+        ("![a](https://e.com/chart.png?year={})", "2023", "2024"),
+        ("[a](https://e.com/{}?cb=1)", "a", "b"),
+        ("[{}](https://e.com/?cb=1)", "a", "b"),
+        ("It takes {} minutes", "5", "6"),
+        ("The dam failed {} years ago.", "3", "4"),
+        ("{} years ago", "5,000", "5,200"),
+        ("大坝在{}年前倒塌。", "3", "4"),
+        ("{} points, 5 minutes ago", "12", "13"),
+        ("a{}", "", "\nb"),
+    ],
+)
+def test_figures_words_and_targets_are_changes(template, old, new):
+    assert not same_text(template.format(old), template.format(new))
