@@ -1,0 +1,75 @@
+"""Text fragments (https://wicg.github.io/scroll-to-text-fragment/), which open a page at a passage."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import quote
+
+from webspace.text.folding import UNSPACED
+from webspace.text.plain import ASIDES, BREAK, CONTROLS, MATH, MATH_END
+
+# A term cannot cross a block, and the live page draws notes and formulas in its own way.
+_RUN_EDGE = re.compile(f"{ASIDES.pattern}|{MATH}[^{MATH}{MATH_END}]*+{MATH_END}|[\n{BREAK}]")
+# A browser matches whole words and finds those of Chinese or Japanese by dictionary, so only spaces and
+# punctuation are safe places to cut.
+_WORD = re.compile(r"[^ ，。、；：！？]+[ ，。、；：！？]*|[ ，。、；：！？]+")
+_UNSPACED_RUN = re.compile(rf"[{UNSPACED}\uac00-\ud7a3\d]*")
+_MAX_WHOLE = 80
+_MIN_TERM = 24
+_CONTEXT = 120
+
+
+def text_fragment(plain: str, start: int, end: int) -> str:
+    """The directive `:~:text=...` for a stretch of `plain_text`; empty if none of it can be pointed at."""
+    start -= _word_overhang(plain[max(0, start - _CONTEXT) : start + 1][::-1])
+    end += _word_overhang(plain[end - 1 : end + _CONTEXT])
+    runs = [run for run in map(_visible, _RUN_EDGE.split(plain[start:end])) if re.search(r"\w", run)]
+    if not runs:
+        return ""
+    head, tail = _WORD.findall(runs[0]), _WORD.findall(runs[-1])
+    taken = _words_needed(head, plain, 0, start)
+    first = "".join(head[:taken]).strip()
+    if len(runs) == 1:
+        tail = tail[taken:]
+    if len(runs) == 1 and (len(runs[0]) <= _MAX_WHOLE or not tail):
+        terms = [runs[0]]
+    else:
+        taken = _words_needed(tail, plain, start, end - 1, from_end=True)
+        terms = [first, "".join(tail[-taken:]).strip()]
+    encoded = [_encode(term) for term in terms]
+    if plain.find(terms[0], 0, start) >= 0:
+        lead = _WORD.findall(_visible(_RUN_EDGE.split(plain[max(0, start - _CONTEXT) : start])[-1]))
+        if prefix := "".join(lead[-3:]).strip():
+            encoded.insert(0, _encode(prefix) + "-")
+    return ":~:text=" + ",".join(encoded)
+
+
+def with_fragment(url: str, directive: str) -> str:
+    """The address with a directive in place of any it had. An anchor or a `#/route` stays."""
+    base, _, fragment = url.partition("#")
+    fragment = fragment.partition(":~:")[0] + directive
+    return f"{base}#{fragment}" if fragment else base
+
+
+def _word_overhang(text: str) -> int:
+    """How far the unspaced run that holds the first character goes on."""
+    run = _UNSPACED_RUN.match(text)
+    return max(0, run.end() - 1) if run else 0
+
+
+def _words_needed(words: list[str], plain: str, start: int, end: int, from_end: bool = False) -> int:
+    """Enough words that the browser does not stop at an earlier occurrence in `plain[start:end]`."""
+    for count in range(1, min(len(words), 20)):
+        term = "".join(words[-count:] if from_end else words[:count]).strip()
+        if len(term.encode(errors="replace")) >= _MIN_TERM and plain.find(term, start, end) < 0:
+            return count
+    return min(len(words), 20)
+
+
+def _visible(run: str) -> str:
+    return re.sub(r"[ \t\r]+", " ", CONTROLS.sub("", run)).strip()
+
+
+def _encode(term: str) -> str:
+    # `quote` leaves "-" alone, but in a directive it marks a prefix or suffix.
+    return quote(term, safe="", errors="replace").replace("-", "%2D")

@@ -1,0 +1,54 @@
+"""The pages of a PDF's text, each of which starts with a line `<!-- page N -->`."""
+
+from __future__ import annotations
+
+import re
+
+from webspace.errors import WebspaceError
+
+PAGE_MARKER = re.compile(r"^<!-- page (\d{1,9}) -->\r?$", re.MULTILINE)
+_RANGE = re.compile(r"(\d{1,9})(?: ?([-–]) ?(\d{1,9})?)?")
+
+
+def page_at(markdown: str, line: int) -> int | None:
+    """The page that holds a line (counted from 1); None in a text without pages."""
+    page, current_line, position = None, 1, 0
+    for marker in PAGE_MARKER.finditer(markdown):
+        current_line += markdown.count("\n", position, marker.start())
+        if current_line > line:
+            break
+        page, position = int(marker[1]), marker.start()
+    return page
+
+
+def select_pages(markdown: str, spec: str) -> str:
+    """The pages named by a spec such as "1-3,7,10-", in document order and with their markers."""
+    markers = list(PAGE_MARKER.finditer(markdown))
+    if not markers:
+        raise WebspaceError(
+            "invalid_argument", "This document has no pages.", "Only a PDF has; omit --pages."
+        )
+    last = max(int(marker[1]) for marker in markers)
+    ranges = [_parse_range(part.strip(), last) for part in spec.split(",")]
+    ends = [marker.start() for marker in markers[1:]] + [len(markdown)]
+    chosen = (
+        markdown[marker.start() : end]
+        for marker, end in zip(markers, ends, strict=True)
+        if any(int(marker[1]) in pages for pages in ranges)
+    )
+    return "".join(chosen).rstrip("\n") + "\n"
+
+
+def _parse_range(part: str, last: int) -> range:
+    hint = f"Name pages from 1 to {last}, in the form 1-3,7."
+    match = _RANGE.fullmatch(part)
+    if not match:
+        raise WebspaceError("invalid_argument", f"{part!r} is not a page or a range of pages.", hint)
+    first = int(match[1])
+    final = int(match[3] or last) if match[2] else first
+    for page in (first, final):
+        if not 1 <= page <= last:
+            raise WebspaceError("invalid_argument", f"There is no page {page}: the last is {last}.", hint)
+    if final < first:
+        raise WebspaceError("invalid_argument", f"The range {part} runs backwards.", hint)
+    return range(first, final + 1)

@@ -1,0 +1,225 @@
+"""Find a quote in a stored text, ignoring form and nothing else."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from webspace.text.boundaries import hides_negation, is_boundary
+from webspace.text.folding import Folded
+from webspace.text.fragments import text_fragment
+from webspace.text.nearest import nearest_span
+from webspace.text.pages import PAGE_MARKER
+from webspace.text.plain import (
+    ASIDE,
+    ASIDE_END,
+    ASIDES,
+    CONTROLS,
+    RELABELLED,
+    SCRIPT_END,
+    plain_text,
+    readable,
+)
+
+#: The most characters that one ellipsis may skip. Without a limit, any sentence could be pieced together.
+MAX_SKIPPED = 10_000
+
+_MAX_OCCURRENCES = 5_000
+_MAX_CHAINS = 8
+_ELLIPSIS = re.compile(r"[\[(] ?(?:…{1,2}|\. ?\. ?\.) ?[\])]|[…⋯]++|\.(?: ?\.){2,}+")
+_LINE_END_HYPHEN = re.compile(r"(?<=[^\W\d_])[-‐\xad][ \t]*+\r?\n\s*+(?=[^\W\d_])")
+# A browser copies a raised note number as a plain digit.
+_COPIED_NOTE = re.compile(r"(?:(?<=[a-z]{2}[.,;”\"])|(?<=[a-z]{4}))\d{1,3}(?=\s|$|[.,](?!\d))")
+_FIRST_LETTER = re.compile(r"^\[([^\W\d_])\](?=[^\W\d_])")
+_SENTENCE_EDGE = re.compile(r"[.!?][\"”’)]?(?=\s|\x01)|[。！？\n\x1f]")
+_SENTENCE_REACH = 160
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A stretch of a stored text."""
+
+    #: As a reader sees it, on one line, with whatever an ellipsis skipped.
+    text: str
+    #: Lines of the Markdown, counted from 1.
+    line: int
+    end_line: int
+    #: The page on which it starts, in a PDF.
+    page: int | None
+    #: The `:~:text=...` directive that opens the live page here, or "".
+    fragment: str
+    #: 1.0 for a match; less for a passage that is only the nearest.
+    similarity: float = 1.0
+
+
+class QuoteFinder:
+    """One Markdown text, prepared for any number of look-ups."""
+
+    def __init__(self, markdown: str) -> None:
+        self._plain = plain_text(markdown)
+        self._line_ends = [match.start() for match in re.finditer("\n", self._plain)]
+        self._pages = [
+            (line, int(marker[1]))
+            for line, text in enumerate(markdown.split("\n"), 1)
+            if (marker := PAGE_MARKER.match(text))
+        ]
+        self._views: dict[bool, Folded] = {}
+
+    def find(self, quote: str) -> Passage | None:
+        """The first passage that says exactly this. An ellipsis in the quote may skip text."""
+        for wording in _wordings(quote):
+            for asides in (True, False) if ASIDE in self._plain else (True,):
+                if span := self._locate(wording, asides):
+                    return self._passage(span, asides and self._is_aside(span))
+        return None
+
+    def nearest(self, quote: str) -> Passage | None:
+        """The sentences most like a quote that `find` did not find; None when nothing is like it."""
+        view = self._view(asides=False)
+        wanted = self._key(plain_text(quote, excerpt=True), asides=False)
+        found = nearest_span(view.key, wanted) if wanted else None
+        if found is None:
+            return None
+        start, end = view.span(found[0], found[1])
+        reach = max(0, start - _SENTENCE_REACH)
+        edges = [edge.end() for edge in _SENTENCE_EDGE.finditer(self._plain, reach, min(start + 3, end - 1))]
+        start = edges[-1] if edges else start if reach else 0
+        edge = _SENTENCE_EDGE.search(self._plain, max(start + 1, end - 3), end + _SENTENCE_REACH)
+        end = edge.end() if edge else end
+        while start > reach and not is_boundary(self._plain, start):
+            start -= 1
+        text = self._plain[start:end]
+        span = (end - len(text.lstrip()), start + len(text.rstrip()))
+        return self._passage(span, False, min(found[2], 0.99))
+
+    def _view(self, asides: bool) -> Folded:
+        asides = asides or ASIDE not in self._plain
+        if asides not in self._views:
+            self._views[asides] = self._fold(self._plain, asides)
+        return self._views[asides]
+
+    def _fold(self, plain: str, asides: bool) -> Folded:
+        # A PDF does not say whether a hyphen at the end of a line belongs to the word.
+        return Folded(plain, asides=asides, hyphens=not self._pages)
+
+    def _key(self, plain: str, asides: bool) -> str:
+        return self._fold(plain, asides).key
+
+    def _locate(self, wording: str, asides: bool) -> Span | None:
+        view = self._view(asides)
+        whole, parts = [wording], [part for part in _ELLIPSIS.split(wording) if re.search(r"\w", part)]
+        for pieces in [whole] if parts == whole else [whole, parts]:
+            keys = [self._key(piece, asides) for piece in pieces]
+            if not keys or not all(keys):
+                continue
+            spans = (span for span in self._chains(view, keys) if asides or self._notes_agree(wording, span))
+            found = list(islice(spans, 1 if len(keys) == 1 else _MAX_CHAINS))
+            if found:
+                return min(found, key=lambda span: span[1] - span[0])
+        return None
+
+    def _chains(self, view: Folded, keys: list[str]) -> Iterator[Span]:
+        """Stretches that hold the keys in order, each reached from the latest possible start."""
+        if len(keys) == 1:
+            yield from self._occurrences(view, keys[0])
+            return
+        chains = list(self._occurrences(view, keys[0]))
+        for key in keys[1:]:
+            ends = [end for _, end in chains]
+            longer = []
+            for start, end in self._occurrences(view, key) if chains else ():
+                index = bisect_right(ends, start) - 1
+                if index < 0 or start - ends[index] > MAX_SKIPPED:
+                    continue
+                if not hides_negation(self._plain[max(ends[index], start - 80) : start]):
+                    longer.append((chains[index][0], end))
+            chains = longer
+        yield from sorted(chains, key=lambda span: span[1] - span[0])
+
+    def _occurrences(self, view: Folded, key: str) -> Iterator[Span]:
+        position = -1
+        for _ in range(_MAX_OCCURRENCES):
+            position = view.key.find(key, position + 1)
+            if position < 0:
+                return
+            start, end = view.span(position, position + len(key))
+            # One character can fold to several (½, ﬁ), and a match must take them all.
+            last = position + len(key)
+            if position and view.span(position - 1, position)[1] > start and view.key[position - 1] != " ":
+                continue
+            if last < len(view.key) and view.span(last, last + 1)[0] < end:
+                continue
+            if is_boundary(self._plain, start) and is_boundary(self._plain, end):
+                yield start, end
+
+    def _notes_agree(self, wording: str, span: Span) -> bool:
+        """A quote may leave a marker out, but may not make one up or change its number."""
+        reach = self._plain[max(0, span[0] - 12) : span[1] + 80]
+        present = iter(ASIDES.findall(reach))
+        return all(
+            any(RELABELLED in aside or _label(aside) == _label(quoted) for aside in present)
+            for quoted in ASIDES.findall(wording)
+            if RELABELLED not in quoted
+        )
+
+    def _is_aside(self, span: Span) -> bool:
+        """Whether the stretch begins or ends inside an aside, as a quoted image description does."""
+        return any(
+            self._plain.rfind(ASIDE, 0, edge) > self._plain.rfind(ASIDE_END, 0, edge)
+            for edge in (span[0] + 1, span[1])
+        )
+
+    def _passage(self, span: Span, in_aside: bool, similarity: float = 1.0) -> Passage:
+        start, end = span
+        text = self._plain[start : end + self._plain.startswith(SCRIPT_END, end)]
+        line = bisect_left(self._line_ends, start) + 1
+        page = bisect_right(self._pages, line, key=lambda marker: marker[0])
+        if in_aside:
+            start = max(start, self._plain.find(ASIDE_END, start, end) + 1) if _opens_aside(text) else start
+            opening = self._plain.rfind(ASIDE, start, end)
+            end = opening if opening > self._plain.rfind(ASIDE_END, start, end) else end
+        return Passage(
+            text=readable(text if in_aside else ASIDES.sub("", text)),
+            line=line,
+            end_line=bisect_left(self._line_ends, span[1] - 1) + 1,
+            page=self._pages[page - 1][1] if page else None,
+            fragment=text_fragment(self._plain, start, end) if start < end else "",
+            similarity=similarity,
+        )
+
+
+def find_quote(markdown: str, quote: str) -> Passage | None:
+    """One look-up. For several in the same text, keep a `QuoteFinder`."""
+    return QuoteFinder(markdown).find(quote)
+
+
+def _opens_aside(text: str) -> bool:
+    return ASIDE not in text.partition(ASIDE_END)[0]
+
+
+def _label(aside: str) -> str:
+    return re.sub(r"\W", "", unicodedata.normalize("NFKC", aside))
+
+
+def _wordings(quote: str) -> Iterator[str]:
+    """The ways to read a quote, most literal first."""
+    quote = CONTROLS.sub("", quote).strip()
+    literal = unicodedata.normalize("NFC", quote)
+    readings = [literal, plain_text(quote), plain_text(quote, excerpt=True)]
+    readings.append(_LINE_END_HYPHEN.sub("", literal))
+    readings.append(_COPIED_NOTE.sub(lambda note: ASIDE + note[0] + ASIDE_END, literal))
+    readings = [reading for reading in dict.fromkeys(readings) if readable(reading)]
+    # Writers fit a quote to their sentence: its first letter's case and its closing stop are theirs.
+    trimmed = [re.sub(r"(?<=[^.\s])[.,。，]$", "", _FIRST_LETTER.sub(r"\1", reading)) for reading in readings]
+    recased = [
+        reading[0].swapcase() + reading[1:]
+        for reading in readings + trimmed
+        if re.match(r"[^\W\d_][^\W\d_A-Z]*+(?!\w)", reading) and " " in reading
+    ]
+    yield from dict.fromkeys(readings + trimmed + recased)
