@@ -4,7 +4,17 @@ from __future__ import annotations
 
 import turbohtml
 
+from webspace.errors import WebspaceError
 from webspace.extract.document import Document, Engine
+from webspace.extract.elements.links import Addresses, page_links
+from webspace.extract.elements.refresh import prompt_redirect
+from webspace.extract.elements.streaming import place_streamed_content
+from webspace.extract.metadata import declared_titles, read_metadata
+from webspace.extract.normalise import normalise
+from webspace.extract.parse import parse
+from webspace.extract.render.markdown import render
+from webspace.extract.select.content import headline, select_content
+from webspace.extract.tree import Tree
 
 
 def convert(
@@ -16,17 +26,39 @@ def convert(
     encoding: str | None = None,
 ) -> Document:
     """Turn a page into clean Markdown. `encoding` is the charset that the server named, if any."""
-    page = turbohtml.parse(html, encoding=encoding, detect_encoding=True)
-    if url:
-        page.resolve_links(url)
-    match = page.select_one(selector) if selector else None
-    main = page.main_content() if engine != "full" else None
-    refresh = page.meta_refresh(url or "")
+    page = parse(html, encoding)
+    place_streamed_content(page)
+    addresses = Addresses(page, url)
+    titles = declared_titles(page)
+    fragment = _fragment(page, addresses, selector) if selector else None
+    tree = fragment or normalise(page, addresses)
+    if fragment is None and engine != "full":
+        select_content(tree)
+    about = read_metadata(page, titles, headline(tree))
+    canonical = page.select_one("link[rel~=canonical i][href]")
     return Document(
-        markdown=(match or main or page).to_markdown().strip() + "\n",
-        title=page.article().title or "",
-        links=tuple((a.text, a.attr("href") or "") for a in page.select("a[href^=http]")),
-        selector_matched=match is not None if selector else None,
-        redirect=refresh[1] if refresh and refresh[0] <= 10 and refresh[1] != url else None,
-        has_password_field=page.select_one("input[type=password]") is not None,
+        markdown=render(tree),
+        title=about.title,
+        author=about.author,
+        published=about.published,
+        language=about.language,
+        site_name=about.site_name,
+        canonical=addresses.resolve(canonical.attr("href") or "") if canonical else None,
+        links=page_links(page, addresses),
+        selector_matched=fragment is not None if selector else None,
+        redirect=prompt_redirect(page, addresses),
+        has_password_field=page.select_one("input[type=password i]") is not None,
     )
+
+
+def _fragment(page: turbohtml.Document, addresses: Addresses, selector: str) -> Tree | None:
+    """The outermost matches of a selector, unless they hold no text."""
+    try:
+        matches = page.select(selector)
+    except ValueError as error:
+        hint = "Use a CSS selector, such as 'article' or '#content'."
+        raise WebspaceError("invalid_selector", f"{str(error).removesuffix('.')}.", hint) from error
+    matched = set(matches)
+    outermost = [match for match in matches if matched.isdisjoint(match.ancestors)]
+    tree = normalise(page, addresses, outermost) if outermost else None
+    return tree if tree and any(block.text for block in tree.blocks) else None

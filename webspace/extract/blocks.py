@@ -1,0 +1,102 @@
+"""Gathers the runs of a paragraph into a block, with whitespace as a browser would show it."""
+
+from __future__ import annotations
+
+import re
+
+from webspace.extract.elements.math import split_tex
+from webspace.extract.tree import Block, Box, Run, printable, weight
+
+_SPACES = re.compile(r"  +")
+# A line break in the source between two such characters is not a space (CSS Text 3, segment breaks).
+_UNSPACED = r"[\u3001-\u30ff\u4e00-\u9fff\uff01-\uff60]"
+_WRAPPED_CJK = rf"(?<={_UNSPACED})[ \t]*\n\s*(?={_UNSPACED})"
+_CJK_PUNCTUATION = ("。", "，", "、")
+
+
+def make_block(parent: Box, pieces: list[Run]) -> Block | None:
+    runs = _tidy(pieces)
+    if not runs:
+        return None
+    size = linked = control = 0
+    words: list[str] = []
+    for run in runs:
+        if run.kind == "break":
+            words.append(" ")
+        elif run.kind in ("text", "math"):
+            words.append(run.text)
+            amount = weight(run.text)
+            size += amount
+            if run.style.href is not None:
+                linked += amount
+            elif run.style.control:
+                control += amount
+    text = "".join(words).strip()
+    if not text:
+        kinds = {run.kind for run in runs}
+        if "note" in kinds or (parent.tag in ("td", "th") and kinds - {"text", "break"}):
+            return Block(parent, "text", "", runs)
+        return Block(parent, "image", "", runs) if any(run.target for run in runs) else None
+    if len(runs) == 1 and runs[0].target == "display":
+        return Block(parent, "math", text, size=size)
+    return Block(parent, "text", text, runs, "", size, linked, control)
+
+
+def _tidy(pieces: list[Run]) -> list[Run]:
+    runs: list[Run] = []
+    after_space = True
+    for run in _merge(pieces):
+        if run.kind != "text":
+            if run.kind == "break":
+                _trim(runs)
+                if not runs:
+                    continue
+            elif run.kind == "image" and run.target and runs and runs[-1].target == run.target:
+                continue
+            after_space = run.kind in ("break", "task")
+            runs.append(run)
+            continue
+        text = run.text
+        if "\n" in text and not text.isascii() and any(mark in text for mark in _CJK_PUNCTUATION):
+            text = re.sub(_WRAPPED_CJK, "", text)
+        text = printable(text.replace("\n", " "))
+        if "  " in text:
+            text = _SPACES.sub(" ", text)
+        if after_space:
+            text = text.lstrip()
+        if text:
+            after_space = text[-1] == " "
+            run = Run(text, run.style)
+            may_hold_tex = ("\\" in text or "$" in text) and "code" not in run.style.marks
+            runs += split_tex(run) if may_hold_tex else [run]
+    _trim(runs)
+    return runs
+
+
+def _merge(pieces: list[Run]) -> list[Run]:
+    """Join neighbours of one style, so that spans which change nothing leave no trace."""
+    if len(pieces) == 1:
+        return pieces
+    merged: list[Run] = []
+    start = 0
+    for end in range(1, len(pieces) + 1):
+        first = pieces[start]
+        if (
+            end < len(pieces)
+            and first.kind == pieces[end].kind == "text"
+            and first.style == pieces[end].style
+        ):
+            continue
+        merged.append(
+            first if end - start == 1 else Run("".join(r.text for r in pieces[start:end]), first.style)
+        )
+        start = end
+    return merged
+
+
+def _trim(runs: list[Run]) -> None:
+    while runs and runs[-1].kind in ("text", "break"):
+        last = runs.pop()
+        if text := last.text.rstrip():
+            runs.append(last if text == last.text else Run(text, last.style))
+            return

@@ -1,0 +1,1 @@
+"""One module per kind of element that needs more than a walk over its text."""

@@ -1,0 +1,84 @@
+"""The real address of a picture, behind whatever placeholder a lazy loader left."""
+
+from __future__ import annotations
+
+import re
+
+from turbohtml import Element
+
+from webspace.extract.elements.links import Addresses
+from webspace.extract.tree import Run, Style, one_line, sibling_element
+
+_LAZY_SOURCES = (
+    "data-src", "data-lazy-src", "data-original", "data-original-src", "data-actualsrc", "data-lazy",
+    "data-lazyload", "data-echo", "data-url", "data-hi-res-src", "nitro-lazy-src",
+)  # fmt: skip
+_SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_PLACEHOLDER = re.compile(
+    r"^\s*(?:data|blob|about):|^\s*#?$|(?:^|[/_.-])(?:placeholder|spacer|blank|pixel|transparent|1x1|lazy|lazyload"
+    r"|loading|loader|spinner|lqip|clear|gr[ae]y)(?:[_-]\w{1,12})?\.(?:gif|png|svg|jpe?g|webp)(?:$|\?)",
+    re.I,
+)
+# https://html.spec.whatwg.org/multipage/images.html#parsing-a-srcset-attribute
+_CANDIDATE = re.compile(r"([^\s,]\S*?)(?:,+(?:\s|$)|\s+(?:(\d+(?:\.\d+)?)[wx])?[^,]*|$)")
+_ICON_PIXELS = 24
+
+
+def image_run(image: Element, style: Style, addresses: Addresses) -> Run | None:
+    """A picture, or its alternative text when it has no address, or nothing for a decoration."""
+    alt = one_line(image.attr("alt") or "")
+    classes = image.attr("class") or ""
+    if "emoji" in classes or "smil" in classes:
+        return Run(alt, style) if alt else None
+    lazy = next((value for name in _LAZY_SOURCES if _is_real(value := image.attr(name))), None)
+    source = lazy or _source(image)
+    if not lazy and _is_icon(image):
+        # In a table of features, a tick drawn as an icon is the whole answer.
+        return Run(alt, style, "image") if alt else None
+    address = addresses.resolve(source) if source else None
+    if address:
+        return Run(alt, style, "image", address)
+    following = sibling_element(image)
+    return Run(alt, style, "image") if alt and not (following and following.tag == "noscript") else None
+
+
+def _is_real(address: str | None) -> bool:
+    return (
+        address is not None and not _PLACEHOLDER.search(address[:300]) and ("/" in address or "." in address)
+    )
+
+
+def _source(image: Element) -> str | None:
+    source = image.attr("src")
+    if source and not _PLACEHOLDER.search(source[:300]):
+        return source
+    parent = image.parent
+    offers = [image]
+    if isinstance(parent, Element) and parent.tag == "picture":
+        offers += parent.find_all("source", limit=10)
+    for offer in offers:
+        for name in _SOURCE_SETS:
+            candidates = [found for found in _CANDIDATE.findall(offer.attr(name) or "") if _is_real(found[0])]
+            if candidates:
+                return str(max(candidates, key=lambda found: float(found[1] or 1))[0])
+    return None
+
+
+def _is_icon(image: Element) -> bool:
+    sizes = [(image.attr(name) or "").removesuffix("px") for name in ("width", "height")]
+    pixels = [int(size) for size in sizes if size.isdecimal() and len(size) < 6]
+    return bool(pixels) and max(pixels) <= _ICON_PIXELS
+
+
+def noscript_images(noscript: Element) -> list[Element]:
+    """The picture that a lazy loader offers to readers without scripts, unless it is there already."""
+    if noscript.text.strip():
+        return []
+    twin = sibling_element(noscript, before=True) or sibling_element(noscript)
+    if (
+        twin
+        and twin.tag == "img"
+        and (_source(twin) or any(_is_real(twin.attr(name)) for name in _LAZY_SOURCES))
+    ):
+        return []
+    return [image for image in noscript.select("img") if not _is_icon(image)]

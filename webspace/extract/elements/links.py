@@ -1,0 +1,96 @@
+"""Addresses: absolute, without credentials, and never scripts or embedded data."""
+
+from __future__ import annotations
+
+import re
+
+from turbohtml import Document, Element
+
+from webspace.extract.tree import one_line
+
+_SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
+_UNSAFE_SCHEMES = frozenset({"javascript", "vbscript", "data", "blob", "about", "file"})
+# Addresses that the URL parser would leave as they are, which is most of them.
+_PLAIN_PATH = r"(?:/[\w%~+,=@:-][\w%~+,=@:.-]*)*/?(?:\?[\w%~+,=@:./&-]*)?(?:#[\w%.-]*)?"
+_PLAIN_ABSOLUTE = re.compile(rf"https?://(?:[a-z0-9-]+\.)+[a-z]+(?=/){_PLAIN_PATH}", re.ASCII)
+_PLAIN_ROOTED = re.compile(rf"(?=/){_PLAIN_PATH}", re.ASCII)
+_PERMALINK_TEXTS = frozenset(
+    {"", "#", "¶", "§", "🔗", "\U0001f517\ufe0e", "∞", "⚓", "link", "permalink", "anchor"}
+)
+
+
+class Addresses:
+    """Resolves the addresses on one page. Without a base, relative ones stay as they are."""
+
+    def __init__(self, page: Document, url: str | None) -> None:
+        self._resolved: dict[str, str | None] = {}
+        self.url = _join(None, url) if url else None
+        base = page.select_one("base[href]")
+        self.base = (base and _join(self.url, base.attr("href") or "")) or self.url
+        origin = re.match(r"https?://[^/]+", self.base or "")
+        self._origin = origin[0] if origin else None
+
+    def resolve(self, address: str) -> str | None:
+        if address not in self._resolved:
+            self._resolved[address] = self._resolve(address)
+        return self._resolved[address]
+
+    def _resolve(self, address: str) -> str | None:
+        if _PLAIN_ABSOLUTE.fullmatch(address):
+            return address
+        if self._origin and _PLAIN_ROOTED.fullmatch(address):
+            return self._origin + address
+        address = one_line(re.sub(r"[\t\r\n]", "", address))
+        if self.base or _SCHEME.match(address):
+            return _join(self.base, address)
+        return re.sub(r"^//[^/]*@", "//", address) or None
+
+    def fragment(self, href: str) -> str | None:
+        """The id that a link names, if it points into this page."""
+        path, mark, fragment = href.partition("#")
+        if mark and (not path or (self.url and self.resolve(path) == self.url.partition("#")[0])):
+            return fragment
+        return None
+
+
+def _join(base: str | None, address: str) -> str | None:
+    from ada_url import URL
+
+    try:
+        url = URL(address, base) if base else URL(address)
+    except ValueError:
+        return None
+    if url.protocol[:-1] in _UNSAFE_SCHEMES and not (url.protocol == "file:" and _is_local(base)):
+        return None
+    if "@" in url.href:
+        url.username = url.password = ""
+    return url.href
+
+
+def _is_local(base: str | None) -> bool:
+    return base is None or base.startswith("file:")
+
+
+def is_permalink(link: Element, href: str) -> bool:
+    """The ¶ or # that documentation generators put beside each heading."""
+    if "#" not in href:
+        return False
+    text = one_line(link.text).lower()
+    if text in _PERMALINK_TEXTS:
+        return link.select_one("img") is None
+    return text.startswith(("permalink to", "link to this", "direct link to", "section titled"))
+
+
+def page_links(page: Document, addresses: Addresses) -> tuple[tuple[str, str], ...]:
+    """Every web link as (text, URL). A URL appears once, with the first text that it was given."""
+    found: dict[str, str] = {}
+    for link in page.select("a[href], area[href]"):
+        url = addresses.resolve(link.attr("href") or "")
+        if url and url.startswith(("http://", "https://")) and not found.get(url):
+            found[url] = one_line(link.text[:2000]) or _spoken_name(link)
+    return tuple((text, url) for url, text in found.items())
+
+
+def _spoken_name(link: Element) -> str:
+    image = link.select_one("img[alt]") or link
+    return one_line(link.attr("aria-label") or link.attr("title") or image.attr("alt") or "")

@@ -1,0 +1,147 @@
+"""Formulas as TeX, once each, whichever of KaTeX, MathJax, MathML or a picture drew them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from turbohtml import Document, Element
+
+from webspace.extract.tree import (
+    Piece,
+    Replacements,
+    Run,
+    Verbatim,
+    one_line,
+    parent_elements,
+    sibling_element,
+)
+
+_FORMULAS = (
+    "math, mjx-container, .katex, .mwe-math-element, script[type^='math/tex'], span.math, div.math, "
+    ".arithmatex, .math-inline, .math-display, [data-tex], [data-latex], [data-math], [data-mathml], "
+    "img.latex, img.tex, img.math, img[class*=mwe-math-fallback], img[class*=ql-img], "
+    "img[src*='latex.codecogs']"
+)
+_DRAWN_BY_MATHJAX_2 = re.compile(r"MathJax(?:_\w+)?(?:\s|$)|mjx-chtml|MJXc-display")
+_DISPLAYED = re.compile(
+    r"(?:katex|math|mathjax|svg|mjxc|mathml|image|element)[-_ ](?:display|block)|displayed", re.I
+)
+_DELIMITED = re.compile(r"\\\((.*)\\\)|\\\[(.*)\\\]|\$\$(.*)\$\$|\$(.*)\$", re.S)
+_STYLED = re.compile(r"\{\\(?:display|text)style\s*(.*)\}", re.S)
+# What MathJax looks for in running text. A single dollar is a price too often, so it must hold a command.
+_TEX_IN_TEXT = re.compile(
+    r"\\\((?P<inline>(?:(?!\\\().){1,1000}?)\\\)|\\\[(?P<display>(?:(?!\\\[).){1,4000}?)\\\]"
+    r"|\$\$(?P<dollars>[^$]{1,4000})\$\$|\$(?=[^\s\d$][^$]{0,300}[\\_^]|\\)(?P<dollar>[^$]{0,400}[^\s$])\$(?!\w)"
+)
+
+
+def replace_math(page: Document) -> Replacements:
+    replacements: Replacements = {}
+    done: set[Element] = set()
+    for element in page.select(_FORMULAS):
+        if not done.isdisjoint(parent_elements(element, 12)):
+            done.add(element)
+            continue
+        tex, displayed = _tex(element)
+        if not tex:
+            continue
+        done.add(element)
+        if element.tag == "script":
+            replacements.update((drawing, []) for drawing in _drawings_before(element))
+        number = element.select_one(".eqno")
+        if number is not None:
+            tex += rf" \tag{{{one_line(number.text).strip('()¶# ')}}}"
+        piece: Piece = Verbatim("math", tex) if displayed or _is_displayed(element) else Run(tex, kind="math")
+        replacements[element] = [piece]
+    return replacements
+
+
+def _tex(element: Element) -> tuple[str, bool]:
+    source = _source(element)
+    # A TeX comment runs to the end of its line, and the lines are about to be joined.
+    tex = one_line(re.sub(r"(?<!\\)%.*\n", " ", source))
+    displayed = tex.startswith((r"\[", "$$"))
+    if (delimited := _DELIMITED.fullmatch(tex)) is not None:
+        tex = delimited[delimited.lastindex or 1].strip()
+    if (styled := _STYLED.fullmatch(tex)) is not None:
+        tex = styled[1].strip()
+    return tex, displayed
+
+
+def _source(element: Element) -> str:
+    if element.tag == "script":
+        return element.text.replace("% <![CDATA[", "").replace("%]]>", "")
+    if element.tag == "img":
+        return element.attr("alt") or ""
+    for name in ("data-tex", "data-latex", "data-math", "alttext"):
+        if (value := element.attr(name)) and value not in ("true", "false"):
+            return value
+    formulas = [element] if element.tag == "math" else element.select("math")
+    if len(formulas) > 1 or element.select_one("script, p + p"):
+        return ""
+    if annotation := element.select_one("annotation[encoding*=tex i]"):
+        return annotation.text
+    if formulas:
+        from webspace.extract.elements.mathml import to_tex
+
+        return formulas[0].attr("alttext") or formulas[0].attr("data-latex") or to_tex(formulas[0])
+    if drawn := element.select_one("img[alt], [data-latex]"):
+        return drawn.attr("data-latex") or drawn.attr("alt") or ""
+    if element.tag == "mjx-container":
+        return element.attr("aria-label") or _glyphs(element)
+    text = "".join(
+        node.text for node in element if not (isinstance(node, Element) and node.has_class("eqno"))
+    ).strip()
+    bare = (
+        element.select_one("*") is None
+        and re.search(r"\\[a-zA-Z]|[_^]", text)
+        and not _TEX_IN_TEXT.search(text)
+    )
+    return text if bare or text.startswith(r"\begin") or _is_one_formula(text) else ""
+
+
+def _is_one_formula(text: str) -> bool:
+    return _DELIMITED.fullmatch(text) is not None and text.count(r"\(") < 2 and "$" not in text.strip("$")
+
+
+def _glyphs(container: Element) -> str:
+    """With no source at all, MathJax's drawing still names the character of each glyph."""
+    import unicodedata
+
+    codes = re.findall(r'(?:mjx-c|data-c=")([0-9A-F]{2,5})\b', container.html)
+    return unicodedata.normalize("NFKC", "".join(chr(int(code, 16)) for code in codes))
+
+
+def _is_displayed(element: Element) -> bool:
+    if element.tag == "div" or "mode=display" in (element.attr("type") or "").replace(" ", ""):
+        return True
+    nearby = [element, *parent_elements(element, 1), *element.find_all(["math", "mjx-container"], limit=2)]
+    return any(
+        one.attr("display") in ("block", "true") or _DISPLAYED.search(one.attr("class") or "")
+        for one in nearby
+    )
+
+
+def _drawings_before(script: Element) -> Iterator[Element]:
+    sibling = sibling_element(script, before=True)
+    while sibling is not None and _DRAWN_BY_MATHJAX_2.search(sibling.attr("class") or ""):
+        yield sibling
+        sibling = sibling_element(sibling, before=True)
+
+
+def split_tex(run: Run) -> list[Run]:
+    """Find TeX that was left in the text for a script to draw, so that it is not escaped as prose."""
+    runs: list[Run] = []
+    position = 0
+    for match in _TEX_IN_TEXT.finditer(run.text):
+        tex = match[match.lastindex or 1].strip()
+        if not tex or (match.lastgroup != "inline" and not re.search(r"[\\_^=]", tex)):
+            continue
+        displayed = match.lastgroup in ("display", "dollars")
+        runs += [
+            Run(run.text[position : match.start()], run.style),
+            Run(tex, run.style, "math", "display" * displayed),
+        ]
+        position = match.end()
+    return [one for one in (*runs, Run(run.text[position:], run.style)) if one.text]

@@ -1,0 +1,42 @@
+"""Content that is hidden until a script runs, or offered only to readers without scripts."""
+
+from __future__ import annotations
+
+import re
+
+from turbohtml import Element
+
+from webspace.extract.tree import Tree, names_of
+
+_ASKS_FOR_SCRIPTS = re.compile(r"javascript|\bjs\b|browser", re.I)
+_OVERLAY = re.compile(r"modal|dialog|popup|cookie|consent|menu|nav|privacy")
+
+
+def real_content(tree: Tree, withheld: list[Element]) -> set[Element]:
+    """Of the hidden and <noscript> elements, the ones without which the page would be a shell."""
+    shown = sum(block.size - block.linked - block.control for block in tree.blocks)
+    has_headline = any(box.tag == "h1" for box in tree.boxes)
+    prose = sum(block.size for block in tree.blocks if block.size - block.linked > 60)
+    wanted: set[Element] = set()
+    for element in withheld:
+        if len(element.text) <= min(shown, prose):
+            continue
+        size = _text_size(element)
+        if element.tag == "noscript":
+            notice = size < 600 and _ASKS_FOR_SCRIPTS.search(element.text)
+            if size and (not shown or (not notice and size > max(80, 2 * prose))):
+                wanted.add(element)
+        elif element.attr("role") != "dialog" and not _OVERLAY.search(names_of(element)):
+            is_page = (
+                element.tag in ("main", "article") or element.select_one("h1, main, article") is not None
+            )
+            if (is_page and not has_headline and size > 2 * prose + 100) or (
+                size > 500 and size > 20 * shown
+            ):
+                wanted.add(element)
+    return wanted
+
+
+def _text_size(element: Element) -> int:
+    unread = sum(len("".join(part.text.split())) for part in element.select("script, style, iframe"))
+    return len("".join(element.text.split())) - unread

@@ -1,0 +1,130 @@
+"""Hidden text stays out, unless a reader can open it: tabs, accordions, "read more"."""
+
+from __future__ import annotations
+
+import re
+
+from turbohtml import Document, Element
+
+from webspace.extract.tree import names_of, parent_elements, words
+
+_HIDING_STYLE = re.compile(
+    r"(?:^|;)\s*(?:display\s*:\s*none|(?:content-)?visibility\s*:\s*(?:hidden|collapse)"
+    r"|(?:left|top|text-indent)\s*:\s*-\d{4,}|clip\s*:\s*rect\(\s*[01](?:px)?[ ,]+[01](?:px)?[ ,]+[01])",
+    re.I,
+)
+# These also hide, but animations start from them and grids use them, so only plain text counts.
+_FADING_STYLE = re.compile(
+    r"(?:^|;)\s*(?:font-size|opacity)\s*:\s*0(?:\.0+)?(?:px|pt|r?em|%)?\s*(?:!|;|$)", re.I
+)
+_SPOKEN_ONLY = words(
+    "sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only screenreader-only "
+    "u-visually-hidden element-invisible a-offscreen show-for-sr govuk-visually-hidden skip-link "
+    "mw-editsection mw-cite-backlink mw-jump-link"
+)
+_HIDING_CLASSES = frozenset({"hidden", "d-none", "is-hidden", "hide", "u-hidden", "display-none"})
+_SHOWN_WHEN_WIDE = re.compile(r"(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table|contents)")
+_PANEL_NAMES = re.compile(
+    r"accordi|collaps|(?<![a-z])tabs?(?![a-z])|tab(?:bed|panel|pane|content|item)|faq|answer|spoiler|expand"
+    r"|(?:read|show|see)[-_]?more|more[-_]?(?:text|content)|full[-_]?(?:text|desc)|disclosure|toggle[-_]?(?:c|b)"
+)
+_POPUP_NAMES = re.compile(r"modal|dialog|popup|popover|tooltip|menu|dropdown|cookie|consent|drawer|nav")
+_CONTROL_ATTRIBUTES = ("aria-controls", "data-target", "data-bs-target")
+_SIMPLE_SELECTOR = re.compile(r"(?:div|p|span|section)?([.#][\w-]+)")
+# A big style sheet belongs to an application, whose scripts show what the sheet hides.
+_SMALL_STYLE_SHEET = 4000
+
+
+class Visibility:
+    """Says which elements of one page a reader cannot see."""
+
+    def __init__(self, page: Document) -> None:
+        controls = page.select(", ".join(f"[{name}]" for name in _CONTROL_ATTRIBUTES))
+        self._controlled = {
+            target.lstrip("#")
+            for control in controls
+            for name in _CONTROL_ATTRIBUTES
+            for target in (control.attr(name) or "").split()
+        }
+        self._hiding_selectors = _hiding_selectors(page)
+        self._by_class: dict[str, str] = {"": ""}
+
+    def hides(self, element: Element, classes: str, identifier: str) -> bool:
+        verdict = self._by_class.get(classes)
+        if verdict is None:
+            verdict = self._by_class[classes] = self._judge_classes(classes)
+        if verdict == "spoken":
+            # A page's only headline is often kept for screen readers alone.
+            return element.tag != "h1"
+        hidden = element.attr("hidden")
+        style = element.attr("style")
+        if (
+            verdict
+            or (hidden is not None and hidden.lower() != "until-found")
+            or (identifier and f"#{identifier}" in self._hiding_selectors)
+            or (style and _hidden_by_style(element, style))
+        ):
+            return not self._can_be_opened(element, identifier)
+        return False
+
+    def _judge_classes(self, classes: str) -> str:
+        names = classes.split()
+        if not _SPOKEN_ONLY.isdisjoint(names) and "not-sr-only" not in classes.replace("focus:not", ""):
+            return "spoken"
+        if not _HIDING_CLASSES.isdisjoint(names) and not _SHOWN_WHEN_WIDE.search(classes):
+            return "hidden"
+        if self._hiding_selectors and any(f".{name}" in self._hiding_selectors for name in names):
+            return "hidden"
+        return ""
+
+    def _can_be_opened(self, element: Element, identifier: str) -> bool:
+        role, names = element.attr("role"), names_of(element)
+        if role == "tabpanel" or (role == "region" and element.attr("aria-labelledby")):
+            return True
+        if role in ("dialog", "menu", "tooltip", "listbox") or _POPUP_NAMES.search(names):
+            return False
+        if identifier in self._controlled or _PANEL_NAMES.search(names):
+            return True
+        if element.tag in ("span", "a", "button", "label", "img"):
+            return False
+        if element.attr("x-show") is not None or element.attr("data-state") in ("closed", "inactive"):
+            return True
+        return any(
+            _PANEL_NAMES.search(names_of(parent))
+            for parent in parent_elements(element, 2)
+            if parent.tag != "body"
+        )
+
+
+def _hidden_by_style(element: Element, style: str) -> bool:
+    if _HIDING_STYLE.search(style):
+        return True
+    animated = "trans" in style or "will-change" in style or element.attr("data-w-id") is not None
+    return (
+        bool(_FADING_STYLE.search(style))
+        and not animated
+        and element.tag != "img"
+        and element.select_one("*") is None
+    )
+
+
+def _hiding_selectors(page: Document) -> set[str]:
+    """Classes and ids that the page's own style elements hide on every screen."""
+    sheet = "".join(style.text for style in page.select("style:not([media]):not(noscript > *)"))
+    if len(sheet) > _SMALL_STYLE_SHEET:
+        return set()
+    hiding: set[str] = set()
+    showing: set[str] = set()
+    depth = 0
+    for rule in re.sub(r"/\*.*?\*/", "", sheet, flags=re.S).split("}"):
+        *heads, body = rule.split("{")
+        depth += len(heads) - 1
+        if not heads:
+            continue
+        if not _HIDING_STYLE.search(body):
+            if "display" in body or "visibility" in body:
+                showing.update(re.findall(r"[.#][\w-]+", heads[-1]))
+        elif depth == 0:
+            simple = (_SIMPLE_SELECTOR.fullmatch(selector.strip()) for selector in heads[-1].split(","))
+            hiding.update(match[1] for match in simple if match)
+    return hiding - showing

@@ -1,0 +1,208 @@
+"""Title, author, date, language and site name, from what the page declares and what it shows."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from turbohtml import Document, unescape
+
+from webspace.extract.tree import one_line
+
+_SEPARATOR = re.compile(r" +(?:[-–—·•»/]|::) +| *[|｜] *")
+_AUTHOR_KEYS = (
+    "citation_author",
+    "author",
+    "article:author",
+    "dc.creator",
+    "dcterms.creator",
+    "parsely-author",
+    "byl",
+)
+_DATE_KEYS = (
+    "article:published_time", "citation_publication_date", "citation_date", "datepublished", "dc.date.issued",
+    "dcterms.issued", "dcterms.created", "dc.date",
+    "parsely-pub-date", "pubdate", "publishdate", "publish-date", "date",
+)  # fmt: skip
+_BYLINES = (
+    "[itemprop=author] [itemprop=name]",
+    "a[rel~=author], [itemprop=author]:not(meta)",
+    ".author-name, .byline__name, .byline .author, .author .fn",
+    ".byline, .author, .post-author, .entry-author",
+)
+_DATELINES = (
+    "[itemprop=datePublished], time[pubdate], time.published, .published",
+    "article time, main time",
+    ".post-date, .entry-date, .dateline, .byline, .date, time",
+)
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_DATE_FORMS = (
+    r"(?P<y>\d{4})[-/.年] ?(?P<m>\d\d?)[-/.月] ?(?P<d>\d\d?)",
+    r"(?P<m>[a-z]{3})[a-z]*\.? (?P<d>\d\d?)(?:st|nd|rd|th)?,? (?P<y>\d{4})",
+    r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)? (?P<m>[a-z]{3})[a-z]*\.?,? (?P<y>\d{4})",
+    r"(?P<d>\d\d?)\.(?P<m>\d\d?)\.(?P<y>\d{4})",
+)
+_WORKS = re.compile(r"Article|Posting|Report|Recipe|Review|WebPage|Question|Book")
+
+
+@dataclass(frozen=True)
+class Metadata:
+    title: str
+    author: str | None
+    published: str | None
+    language: str | None
+    site_name: str | None
+
+
+def declared_titles(page: Document) -> list[str]:
+    """What the page calls itself in its head, the social title first."""
+    social = page.select_one("meta[property='og:title'], meta[name='og:title'], meta[name='twitter:title']")
+    title = page.select_one("title:not(svg *)")
+    texts = ((social and social.attr("content")) or "", title.text if title else "")
+    return [title for title in (one_line(text[:1000]) for text in texts) if title]
+
+
+def read_metadata(page: Document, titles: list[str], headline: str) -> Metadata:
+    meta: dict[str, list[str]] = {}
+    for tag in page.select("meta[content]"):
+        key = tag.attr("property") or tag.attr("name") or tag.attr("itemprop") or tag.attr("http-equiv") or ""
+        if value := one_line((tag.attr("content") or "")[:1000]):
+            meta.setdefault(key.lower(), []).append(value)
+    works = _linked_data(page)
+    site = next(
+        iter(meta.get("og:site_name") or meta.get("application-name") or _names(works, "publisher")), None
+    )
+    title, rest = _title(titles, headline, site)
+    return Metadata(
+        title, _author(page, meta, works), _published(page, meta, works), _language(page, meta), site or rest
+    )
+
+
+def _title(titles: list[str], headline: str, site: str | None) -> tuple[str, str | None]:
+    """The title without the site's name, and that name if the title gave it away."""
+    for title in reversed(titles):
+        parts = _SEPARATOR.split(title)
+        named_after_site = (
+            len(parts) > 1 and headline == (site or parts[-1]) and len(parts[0]) > len(headline)
+        )
+        if headline and headline.casefold() in title.casefold() and not named_after_site:
+            leads = (
+                title.casefold().startswith(headline.casefold())
+                and parts[-1].casefold() not in headline.casefold()
+            )
+            return headline, parts[-1] if len(parts) > 1 and leads else None
+    if not titles or (len(headline) > 20 and headline != site):
+        return headline, None
+    title = titles[0]
+    separators = list(_SEPARATOR.finditer(title))
+    if separators and site and title[: separators[0].start()].casefold() == site.casefold():
+        return title[separators[0].end() :] or title, None
+    if separators:
+        head, tail = title[: separators[-1].start()], title[separators[-1].end() :]
+        if head and (tail.casefold() == (site or "").casefold() or "|" in separators[-1][0]):
+            return head, tail or None
+    return title, None
+
+
+def _linked_data(page: Document) -> list[dict[str, Any]]:
+    """The JSON-LD objects that describe a work, with references to other objects filled in."""
+    objects: list[dict[str, Any]] = []
+    for script in page.select("script[type='application/ld+json']")[:20]:
+        try:
+            data = json.loads(script.text, strict=False)
+        except (ValueError, RecursionError):
+            continue
+        for item in _listed(data):
+            if isinstance(item, dict):
+                objects += [one for one in (item, *_listed(item.get("@graph"))) if isinstance(one, dict)]
+    by_id = {str(one["@id"]): one for one in objects if "@id" in one and "name" in one}
+    works = [one for one in objects if _WORKS.search(str(one.get("@type")))]
+    for work in works:
+        for key in ("author", "publisher"):
+            work[key] = [
+                by_id.get(str(v.get("@id")), v) if isinstance(v, dict) else v for v in _listed(work.get(key))
+            ]
+    return sorted(works, key=lambda work: "WebPage" in str(work["@type"]))
+
+
+def _listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _names(works: list[dict[str, Any]], key: str) -> list[str]:
+    for work in works:
+        values = (value.get("name") if isinstance(value, dict) else value for value in work[key])
+        if names := [
+            name for value in values if isinstance(value, str) and (name := one_line(unescape(value)))
+        ]:
+            return names
+    return []
+
+
+def _author(page: Document, meta: dict[str, list[str]], works: list[dict[str, Any]]) -> str | None:
+    for values in (_names(works, "author"), *(meta.get(key, []) for key in _AUTHOR_KEYS)):
+        if names := [name for name in map(_person, values) if name]:
+            return ("; " if any("," in name for name in names) else ", ").join(dict.fromkeys(names[:20]))
+    for selector in _BYLINES:
+        element = page.select_one(selector)
+        if (
+            element
+            and not element.closest("[class*=comment]:not(body, article), #comments")
+            and (name := _person(element.text[:400]))
+        ):
+            return name
+    return None
+
+
+def _person(text: str) -> str | None:
+    name = re.sub(r"(?i)^.{0,40}?\bby:? |^(?:author|von|par):? ", "", one_line(text))
+    name = re.split(r" [|·•–—-] |,? (?:on|am) |,? (?:\w+ \d|\d)", name)[0].strip(" ,")
+    return name if 1 < len(name) <= 80 and "/" not in name else None
+
+
+def _published(page: Document, meta: dict[str, list[str]], works: list[dict[str, Any]]) -> str | None:
+    declared = [
+        *(work.get("datePublished") for work in works),
+        *(meta.get(key, [""])[0] for key in _DATE_KEYS),
+    ]
+    for value in declared:
+        if isinstance(value, str) and value and (day := parse_date(value)):
+            return day
+    for selector in _DATELINES:
+        element = page.select_one(selector)
+        if element and (
+            day := parse_date(element.attr("datetime") or element.attr("content") or element.text)
+        ):
+            return day
+    return None
+
+
+def parse_date(text: str) -> str | None:
+    """The first date in the text as YYYY-MM-DD. Forms that could be day-first or month-first are skipped."""
+    text = one_line(text[:300]).lower()
+    for form in _DATE_FORMS:
+        if match := re.search(form, text):
+            try:
+                month = int(match["m"]) if match["m"].isdecimal() else _MONTHS.index(match["m"]) + 1
+                day = date(int(match["y"]), month, int(match["d"]))
+            except ValueError:
+                continue
+            if day.year > 1000:
+                return day.isoformat()
+    return None
+
+
+def _language(page: Document, meta: dict[str, list[str]]) -> str | None:
+    root = page.root
+    declared = (
+        root and (root.attr("lang") or root.attr("xml:lang")),
+        *meta.get("content-language", ()),
+        *meta.get("og:locale", ()),
+    )
+    for value in declared:
+        if match := re.match(r"\s*([A-Za-z]{2,3})((?:[-_][A-Za-z0-9]{2,8})*)(?![\w-])", value or ""):
+            return match[1].lower() + match[2].replace("_", "-")
+    return None

@@ -1,0 +1,309 @@
+"""One walk over the DOM that yields the normalised tree. It uses no recursion, so depth is harmless."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from turbohtml import Document, Element, Text
+
+from webspace.extract.blocks import make_block
+from webspace.extract.elements import code, footnotes, images, math, noscript, tables, tabs
+from webspace.extract.elements.links import Addresses, is_permalink
+from webspace.extract.elements.ruby import READING_TAGS
+from webspace.extract.elements.visibility import Visibility
+from webspace.extract.tree import (
+    HEADINGS,
+    PLAIN,
+    Block,
+    Box,
+    Piece,
+    Replacements,
+    Run,
+    Style,
+    Tree,
+    Verbatim,
+    Wrapped,
+    weight,
+    words,
+)
+
+_BOXES = HEADINGS | words(
+    "address article aside blockquote body caption center dd details dialog dir div dl dt fieldset "
+    "figcaption figure footer form header hgroup html legend li main menu nav noscript ol p search "
+    "section summary table tbody td tfoot th thead tr ul"
+)
+_UNREAD = READING_TAGS | words(
+    "applet audio canvas colgroup datalist embed frameset head iframe link map meta meter noembed "
+    "noframes object progress script select source style svg template textarea title track video"
+)
+_PREFORMATTED = frozenset({"pre", "xmp", "listing", "plaintext"})
+_MARKS = {
+    **dict.fromkeys(("b", "strong"), "strong"),
+    **dict.fromkeys(("i", "em", "var", "dfn"), "em"),
+    **dict.fromkeys(("s", "del", "strike"), "del"),
+    **dict.fromkeys(("code", "kbd", "samp", "tt"), "code"),
+    "sup": "sup",
+    "sub": "sub",
+}
+_SPECIAL = _PREFORMATTED | {"br", "hr", "img", "amp-img", "input", "code", "q"}
+_LISTS = frozenset({"ul", "ol", "menu", "dir"})
+_NESTING = _LISTS | {"blockquote", "li", "table", "footnote"}
+# Deeper lists and quotes are flattened: their indentation alone would grow with the square of the depth.
+_DEEPEST_NESTING = 32
+# Style sheets often set such neighbours apart, with no space between them in the source.
+_SEPARATE_ITEMS = frozenset({"a", "span", "time", "button", "label", "small"})
+_NAMING_ATTRIBUTES = ("itemprop", "data-testid", "aria-label")
+_KEEPS_LINES = re.compile(r"white-?space\s*[:-]\s*(?:pre|break-spaces)")
+_BREAK = Run("", kind="break")
+
+
+def normalise(page: Document, addresses: Addresses, roots: Sequence[Element] = ()) -> Tree:
+    """The visible content of the page, or of just the given elements."""
+    ids = {element.attr("name") or "": element for element in page.select("a[name]")}
+    ids.update((element.attr("id") or "", element) for element in reversed(page.select("[id]")))
+    ids.pop("", None)
+    replacements = {
+        **tabs.label_panels(page, ids),
+        **footnotes.replace_footnotes(page, ids, addresses),
+        **code.replace_code(page),
+        **math.replace_math(page),
+    }
+    visibility = Visibility(page)
+    shown = {*roots, *page.select("html, body")}
+    pieces: list[Piece] = [_as_root(root, replacements) for root in roots] or [
+        *page.select("html > body")[:1]
+    ]
+    for _ in range(3):
+        walk = _Walk(addresses, dict(replacements), visibility, shown)
+        tree = walk.run(pieces)
+        withheld = noscript.real_content(tree, walk.withheld)
+        if not withheld:
+            break
+        shown |= withheld
+    return tree
+
+
+def _as_root(element: Element, replacements: Replacements) -> Piece:
+    if replacements.get(element) == []:
+        del replacements[element]
+    if element.tag == "code" and element.closest("pre"):
+        return code.code_block(element)
+    if element.tag in ("title", "textarea"):
+        return Wrapped("div", [Run(element.text)])
+    return Wrapped("table" if element.tag in ("thead", "tbody", "tr") else "div", [element])
+
+
+class _Walk:
+    def __init__(
+        self, addresses: Addresses, replacements: Replacements, visibility: Visibility, shown: set[Element]
+    ) -> None:
+        self.addresses = addresses
+        self.replacements = replacements
+        self.visibility = visibility
+        self.shown = shown
+        self.withheld: list[Element] = []
+        self.box = Box("root")
+        self.tree = Tree([self.box], [])
+        self.runs: list[Run] = []
+        self.style = PLAIN
+        self.keeps_lines = False
+        self.nesting = 0
+        self.item_just_ended = False
+        # What is left to read, and how to leave the element: its tag, box, and the state outside it.
+        self.stack: list[tuple[Iterator[Piece], str, Box | None, Style, bool]] = []
+
+    def run(self, pieces: list[Piece]) -> Tree:
+        self._push(pieces)
+        stack = self.stack
+        while stack:
+            depth = len(stack)
+            for piece in stack[-1][0]:
+                if type(piece) is Text:
+                    self._text(piece.data)
+                elif type(piece) is Element:
+                    self._element(piece)
+                elif type(piece) is Run:
+                    self.runs.append(piece._replace(style=piece.style if piece.style.marks else self.style))
+                elif type(piece) is Verbatim:
+                    self._verbatim(piece)
+                elif type(piece) is Wrapped:
+                    self._push(piece.pieces, box=self._open(Box(piece.tag, label=piece.label)))
+                if len(stack) > depth:
+                    break
+            else:
+                _, tag, box, self.style, self.keeps_lines = stack.pop()
+                self.item_just_ended = tag in _SEPARATE_ITEMS
+                if box is not None:
+                    self._close(box)
+        self._flush()
+        self.box.end = len(self.tree.blocks)
+        return self.tree
+
+    def _push(self, pieces: Iterable[Piece], tag: str = "", box: Box | None = None) -> None:
+        self.stack.append((iter(pieces), tag, box, self.style, self.keeps_lines))
+
+    def _text(self, text: str) -> None:
+        self.item_just_ended = False
+        if self.keeps_lines and "\n" in text:
+            for number, line in enumerate(text.split("\n")):
+                if number:
+                    self._line_break()
+                self.runs.append(Run(line, self.style))
+        elif self.runs or not text.isspace():
+            self.runs.append(Run(text, self.style))
+
+    def _line_break(self) -> None:
+        """Two in a row end a paragraph."""
+        while self.runs and self.runs[-1].kind == "text" and not self.runs[-1].text.strip():
+            self.runs.pop()
+        if self.runs and self.runs[-1] is _BREAK:
+            self._flush()
+        elif self.runs:
+            self.runs.append(_BREAK)
+
+    def _element(self, element: Element) -> None:
+        if self.replacements and element in self.replacements:
+            # Taken out first, since a replacement may hold the element itself.
+            self._push(self.replacements.pop(element))
+            return
+        tag = element.tag
+        if tag in _UNREAD:
+            return
+        classes, identifier = element.attr("class") or "", element.attr("id") or ""
+        hidden = tag == "noscript" or (tag == "dialog" and element.attr("open") is None)
+        if (hidden or self.visibility.hides(element, classes, identifier)) and element not in self.shown:
+            self.withheld.append(element)
+            if tag == "noscript":
+                self._push(images.noscript_images(element))
+            return
+        if tag in _SPECIAL and self._special(element, tag):
+            return
+        href = element.attr("href") if tag == "a" else None
+        if href is not None and is_permalink(element, href):
+            return
+        children: Iterable[Piece] = (
+            element.flattened_children if "-" in tag or element.shadow_root else element
+        )
+        if tag in _BOXES or (tag not in _MARKS and _holds_boxes(element)):
+            names = " ".join(
+                [classes, identifier, *[element.attr(name) or "" for name in _NAMING_ATTRIBUTES]]
+            )
+            box = Box(tag, element=element, names=names.strip(), role=element.attr("role") or "")
+            self._push(children, tag, self._open(box))
+            classes = ""
+        else:
+            if self.item_just_ended and tag in _SEPARATE_ITEMS:
+                self._separate(element)
+            self._push([Run("“"), *children, Run("”")] if tag == "q" else children, tag)
+        if tag not in _BOXES:
+            self._restyle(element, tag, classes, href)
+        if (style := element.attr("style")) and _KEEPS_LINES.search(style):
+            self.keeps_lines = True
+
+    def _special(self, element: Element, tag: str) -> bool:
+        """Handle an element whose children are not walked, or say that this is not one."""
+        if tag == "br":
+            self._line_break()
+        elif tag == "hr":
+            self._flush()
+            self._add(Block(self.box, "rule", ""))
+        elif tag in ("img", "amp-img"):
+            if run := images.image_run(element, self.style, self.addresses):
+                self.runs.append(run)
+        elif tag == "input":
+            if element.attr("type") == "checkbox" and element.attr("disabled") is not None:
+                self.runs.append(Run("[ ] " if element.attr("checked") is None else "[x] ", kind="task"))
+        elif tag in _PREFORMATTED or (tag == "code" and code.is_code_block(element)):
+            if not code.is_gutter(element):
+                self._verbatim(code.code_block(element), element)
+        else:
+            return False
+        return True
+
+    def _separate(self, element: Element) -> None:
+        before = self.runs[-1] if self.runs else None
+        if before is None or before.kind != "text" or len(before.text) < 2 or "code" in self.style.marks:
+            return
+        last, after = before.text[-1], element.text[:2]
+        if len(after) < 2 or not (last.isalnum() or last in ".:!?)%") or not last.isascii():
+            return
+        linked = before.style.href is not None and element.tag == "a"
+        if (
+            linked
+            or (after[0].isupper() and last != ".")
+            or after[0] in "$€£"
+            or (after[0].isdigit() and last.isalpha())
+        ):
+            self.runs.append(Run(" ", self.style))
+
+    def _restyle(self, element: Element, tag: str, classes: str, href: str | None) -> None:
+        marks, link, control, names = self.style
+        mark = _MARKS.get(tag)
+        if mark and mark not in marks and "code" not in marks:
+            marks += (mark,)
+        if href is not None:
+            # An empty address is a link that leads nowhere worth printing.
+            inert = href in ("", "#") or (
+                self.box.tag in HEADINGS and self.addresses.fragment(href) is not None
+            )
+            if not inert:
+                link = self.addresses.resolve(href) or ""
+            elif self.box.tag not in HEADINGS:
+                link = ""
+        elif tag in ("button", "label"):
+            control = True
+        elif not mark and not classes:
+            return
+        self.style = Style(marks, link, control, classes or names)
+
+    def _verbatim(self, piece: Verbatim, element: Element | None = None) -> None:
+        if piece.text.strip():
+            names = (element and element.attr("class")) or ""
+            box = self._open(Box("pre", element=element, names=names))
+            self._add(Block(box, piece.kind, piece.text, language=piece.language, size=weight(piece.text)))
+            self._close(box)
+
+    def _flush(self) -> None:
+        if self.runs:
+            block = make_block(self.box, self.runs)
+            self.runs = []
+            if block is not None:
+                self._add(block)
+
+    def _add(self, block: Block) -> None:
+        self.box.children.append(block)
+        self.tree.blocks.append(block)
+
+    def _open(self, box: Box) -> Box:
+        self._flush()
+        if box.tag in _NESTING:
+            if self.nesting >= _DEEPEST_NESTING and box.tag != "table":
+                box.tag = "div"
+            else:
+                self.nesting += 1
+        box.parent, box.index, box.start = self.box, len(self.tree.boxes), len(self.tree.blocks)
+        self.box.children.append(box)
+        self.tree.boxes.append(box)
+        self.box = box
+        return box
+
+    def _close(self, box: Box) -> None:
+        self._flush()
+        assert box.parent is not None
+        self.box, box.end = box.parent, len(self.tree.blocks)
+        self.nesting -= box.tag in _NESTING
+        if box.start == box.end and box.tag not in ("td", "th", "tr"):
+            self.box.children.pop()
+            del self.tree.boxes[box.index :]
+        elif box.tag == "table" and (
+            self.nesting >= _DEEPEST_NESTING
+            or tables.is_layout(box, self.tree.boxes[box.index + 1 :], self.tree.blocks)
+        ):
+            tables.dissolve(box)
+        elif box.tag in ("menu", "dir"):
+            box.tag = "ul"
+
+
+def _holds_boxes(element: Element) -> bool:
+    return any(type(child) is Element and child.tag in _BOXES for child in element)

@@ -1,0 +1,74 @@
+"""Bytes to a DOM, with the encoding that a browser would choose."""
+
+from __future__ import annotations
+
+import codecs
+import re
+
+import turbohtml
+
+_XML_DECLARATION = re.compile(rb"""\s*<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w.:-]+)["']""")
+_XHTML = re.compile(r"""\s*<\?xml|.{0,400}?xmlns=["']http://www\.w3\.org/1999/xhtml""", re.S)
+# HTML ignores the slash in <script/>, and would read the rest of an XHTML page as the script.
+_SELF_CLOSED = r"<(script|title|textarea|iframe|style|a)(\s[^<>]*)?(?<=[\"'\s])/>|<(title|script)/>"
+
+
+def parse(html: bytes | str, encoding: str | None = None) -> turbohtml.Document:
+    """Parse by the WHATWG rules: a BOM wins, then the server's label, then what the page declares."""
+    page = _parse_text(html) if isinstance(html, str) else _parse_bytes(html, encoding)
+    start = html[:500] if isinstance(html, str) else html[:500].decode("latin-1")
+    if _XHTML.match(start):
+        text = html if isinstance(html, str) else _decode(html, page.encoding)
+        mended, count = re.subn(_SELF_CLOSED, _close_tag, text)
+        if count:
+            return _parse_text(mended)
+    return page
+
+
+def _close_tag(match: re.Match[str]) -> str:
+    tag = match[1] or match[3]
+    return f"<{tag}{match[2] or ''}></{tag}>"
+
+
+def _decode(data: bytes, encoding: str | None) -> str:
+    import turbohtml.detect  # noqa: F401  (registers the whatwg-* codecs)
+
+    return data.decode(f"whatwg-{encoding}", "replace")
+
+
+def _parse_text(text: str) -> turbohtml.Document:
+    return turbohtml.parse(text.removeprefix("\ufeff"), positions=False)
+
+
+def _parse_bytes(data: bytes, header: str | None) -> turbohtml.Document:
+    declared = _XML_DECLARATION.match(data[:200])
+    # A declaration that can be read as ASCII is wrong when it claims UTF-16.
+    xml = declared[1].decode() if declared and b"16" not in declared[1][3:6] else None
+    for label in (header, xml, _unmarked_utf16(data)):
+        if not label:
+            continue
+        try:
+            page = turbohtml.parse(data, encoding=label.strip("\"' "), positions=False)
+        except (LookupError, ValueError):
+            continue
+        if page.encoding != "replacement":
+            return page
+    page = turbohtml.parse(data, detect_encoding=True, positions=False)
+    guessed = page.encoding_confidence != "certain" and page.encoding != "UTF-8"
+    if page.encoding == "replacement" or (guessed and _is_mostly_utf8(data)):
+        return turbohtml.parse(data, encoding="utf-8", positions=False)
+    return page
+
+
+def _unmarked_utf16(data: bytes) -> str | None:
+    if data[:1] == b"<" and data[1:4:2] == b"\0\0":
+        return "utf-16le"
+    return "utf-16be" if data[:3] == b"\0<\0" else None
+
+
+def _is_mostly_utf8(data: bytes) -> bool:
+    """The detector rules UTF-8 out on one bad byte, such as the end of a truncated body."""
+    text = codecs.getincrementaldecoder("utf-8")("replace").decode(data)
+    broken = text.count("\ufffd")
+    whole = len(text) - len(text.encode("ascii", "ignore")) - broken
+    return whole > 4 * broken

@@ -1,0 +1,1 @@
+"""The normalised tree to GitHub-flavoured Markdown."""

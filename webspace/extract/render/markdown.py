@@ -1,0 +1,205 @@
+"""The kept blocks as GFM, through markdownify's conversions."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from webspace.extract.render.escape import finish
+from webspace.extract.render.inline import InlineWriter, inert_tex
+from webspace.extract.render.library import ATX, MarkdownConverter
+from webspace.extract.render.tables import pipe_table
+from webspace.extract.tree import HEADINGS, Block, Box, Tree
+
+_STRUCTURES = HEADINGS | {"ul", "ol", "li", "blockquote", "table", "footnote"}
+_LIST_START = re.compile(r"(?:-|1\.) ")
+_LONGEST_HEADING = 300
+_RULE = "---"
+
+
+def render(tree: Tree) -> str:
+    chunks = _Converter(tree).chunks(tree.boxes[0])
+    return "\n\n".join(chunks) + "\n" if chunks else ""
+
+
+def _content(box: Box) -> list[Box | Block]:
+    """What is in a box, with the boxes that Markdown has no form for replaced by their contents."""
+    found: list[Box | Block] = []
+    stack = box.children[::-1]
+    while stack:
+        node = stack.pop()
+        if isinstance(node, Block):
+            if node.keep:
+                found.append(node)
+        elif node.tag in _STRUCTURES:
+            found.append(node)
+        else:
+            stack += node.children[::-1]
+    return found
+
+
+class _Converter(MarkdownConverter):
+    """Walks the normalised tree where markdownify would walk a soup, which is several times slower.
+
+    Lists, tables and inline text are written here: markdownify's are quadratic or escape too little.
+    """
+
+    # The library's stubs leave out its conversion methods.
+    convert_blockquote: Any
+    convert_code: Any
+    convert_hN: Any
+
+    def __init__(self, tree: Tree) -> None:
+        super().__init__(heading_style=ATX)
+        self._blocks = tree.blocks
+        cited = {run.text for block in tree.blocks if block.keep for run in block.runs if run.kind == "note"}
+        self._notes = {
+            box.label
+            for box in tree.boxes
+            if box.label in cited and any(b.keep for b in tree.blocks[box.start : box.end])
+        }
+        self._inline = InlineWriter(self._notes, self._code_span)
+        self._in_heading = False
+
+    def _code_span(self, text: str) -> str:
+        return str(self.convert_code(None, text, ()))
+
+    def chunks(self, box: Box) -> list[str]:
+        return self._chunks(_content(box))
+
+    def _chunks(self, nodes: list[Box | Block]) -> list[str]:
+        """Top-level pieces of Markdown, to be set apart by blank lines."""
+        chunks: list[str] = []
+        for node in nodes:
+            for chunk in [self._block(node)] if isinstance(node, Block) else self._structure(node):
+                if chunk and (chunk != _RULE or (chunks and chunks[-1] != _RULE)):
+                    chunks.append(chunk)
+        return chunks[:-1] if chunks and chunks[-1] == _RULE else chunks
+
+    def _block(self, block: Block) -> str:
+        if block.kind == "rule":
+            return _RULE
+        if block.kind == "math":
+            return f"$$\n{inert_tex(block.text)}\n$$"
+        if block.kind == "code":
+            fence = "`" * max(3, max(map(len, re.findall("`+", block.text)), default=0) + 1)
+            return f"{fence}{block.language}\n{block.text}\n{fence}"
+        return finish(self._inline.write(block.runs, "  \n"))
+
+    def _structure(self, box: Box) -> list[str]:
+        if box.tag in HEADINGS:
+            return self._heading(box)
+        if box.tag == "table":
+            return self._table(box)
+        if box.tag in ("ul", "ol"):
+            return self._list(box, _content(box))
+        if box.tag == "li":
+            return self._list(box, [box])
+        if box.tag == "footnote":
+            return self._footnote(box)
+        return [self.convert_blockquote(None, "\n\n".join(self.chunks(box)), ()).strip("\n")]
+
+    def _heading(self, box: Box) -> list[str]:
+        """An unclosed heading swallows what follows it, so only its opening text is the heading."""
+        blocks = [block for block in self._blocks[box.start : box.end] if block.keep]
+        if self._in_heading:
+            return [self._block(block) for block in blocks]
+        content = _content(box)
+        whole = all(isinstance(node, Block) and node.kind in ("text", "image") for node in content)
+        count = len(content) if whole and sum(block.size for block in blocks) < _LONGEST_HEADING else 1
+        opening = [node for node in content[:count] if isinstance(node, Block) and node.kind == "text"]
+        if not opening:
+            count = 0
+        lines = (
+            self._inline.write([r for r in b.runs if r.kind != "image"], " ", ("strong",)) for b in opening
+        )
+        text = re.sub(r"(^| )(#+)$", r"\1\\\2", finish(" ".join(lines), starts_block=False))
+        self._in_heading = True
+        rest = self._chunks(content[count:])
+        self._in_heading = False
+        return [self.convert_hN(int(box.tag[1]), None, text, ()).strip() if text else "", *rest]
+
+    def _list(self, box: Box, content: list[Box | Block]) -> list[str]:
+        chunks: list[str] = []
+        items: list[list[str]] = []
+        numbers: list[int] = []
+        number = _integer(box.attr("start"), 1)
+
+        def end_list() -> None:
+            markers = (f"{one}. " if box.tag == "ol" else "- " for one in numbers)
+            chunks.append("\n".join(map(_list_item, markers, items)))
+            items.clear()
+            numbers.clear()
+
+        for node in content:
+            if isinstance(node, Box) and node.tag == "li":
+                number = _integer(node.attr("value"), number)
+                inner = _content(node)
+                if inner and all(isinstance(one, Box) and one.tag == "footnote" for one in inner):
+                    end_list()
+                    chunks += self._chunks(inner)
+                elif item := self._chunks(inner):
+                    items.append(item)
+                    numbers.append(number)
+                number += 1
+            elif items and isinstance(node, Box) and node.tag in ("ul", "ol"):
+                # A list placed directly in a list belongs to the item before it.
+                items[-1] += self._chunks([node])
+            elif stray := self._chunks([node]):
+                end_list()
+                chunks += stray
+        end_list()
+        return chunks
+
+    def _footnote(self, box: Box) -> list[str]:
+        content = _content(box)
+        if len(content) == 1 and isinstance(content[0], Box) and content[0].tag == "li":
+            content = _content(content[0])
+        chunks = self._chunks(content)
+        if not chunks:
+            return []
+        label = re.escape(box.label)
+        chunks[0] = re.sub(rf"^(?:\\?\[{label}\]:? ?|{label}\\?[.):] |[.:^] )", "", chunks[0])
+        if box.label not in self._notes:
+            return [f"[{box.label}] {chunks[0]}", *chunks[1:]]
+        return [f"[^{box.label}]: " + _indent("\n\n".join(chunks), 4)]
+
+    def _table(self, table: Box) -> list[str]:
+        if not any(block.keep for block in self._blocks[table.start : table.end]):
+            return []
+        captions = [part for part in table.children if isinstance(part, Box) and part.tag == "caption"]
+        return [
+            *(chunk for caption in captions for chunk in self.chunks(caption)),
+            pipe_table(table, self._blocks, self._cell),
+        ]
+
+    def _cell(self, cell: Box) -> str:
+        """Everything in a cell on one line, with `<br>` between its blocks."""
+        lines = []
+        numbers: dict[Box, int] = {}
+        for block in self._blocks[cell.start : cell.end]:
+            if block.kind == "code":
+                lines += [self._code_span(line) for line in block.text.split("\n") if line.strip()]
+            elif block.kind == "math":
+                lines.append(f"${inert_tex(block.text)}$")
+            elif line := finish(self._inline.write(block.runs, "<br>"), starts_block=False):
+                item, holder = block.parent, block.parent.parent
+                if item.tag == "li" and holder and holder.tag == "ol" and item.children[0] is block:
+                    numbers[holder] = numbers.get(holder, 0) + 1
+                    line = f"{numbers[holder]}. {line}"
+                lines.append(line)
+        return "<br>".join(lines)
+
+
+def _list_item(marker: str, chunks: list[str]) -> str:
+    # A nested list follows its line directly, unless it starts at a number that cannot interrupt a paragraph.
+    text = chunks[0] + "".join(("\n" if _LIST_START.match(chunk) else "\n\n") + chunk for chunk in chunks[1:])
+    return marker + _indent(text, len(marker))
+
+
+def _indent(text: str, width: int) -> str:
+    return re.sub(r"\n(?=[^\n])", "\n" + " " * width, text) if "\n" in text else text
+
+
+def _integer(value: str, default: int) -> int:
+    return int(value) if value.isdecimal() and len(value) < 9 else default
