@@ -1,0 +1,107 @@
+import csv
+import datetime
+import io
+import random
+import zipfile
+
+import openpyxl
+import pytest
+from markdown_it import MarkdownIt
+
+from webspace.errors import WebspaceError
+from webspace.extract.files import read_file
+
+TABLE = "| città | größe |\n| --- | --- |\n| Zürich | 1,5 |\n"
+
+
+def read_bytes(tmp_path, data, name="a.csv"):
+    (tmp_path / "file").write_bytes(data)
+    return read_file(tmp_path / "file", name).markdown
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        'città,größe\nZürich,"1,5"',
+        "città;größe\r\n\r\nZürich;1,5\r\n;\r\n",
+        "città\tgröße\t\rZürich\t1,5\t\r",
+        'sep=|\ncittà|größe\nZürich| "1,5"\n',
+    ],
+)
+def test_csv_as_people_save_it(tmp_path, content, encoding):
+    assert read_bytes(tmp_path, content.encode(encoding)) == TABLE
+
+
+def test_title_and_ragged_rows(tmp_path):
+    assert read_bytes(tmp_path, b"# Sales, 2024\n\na;b\n1;2;3\n4\n") == (
+        "\\# Sales, 2024\n\n| a | b |  |\n| --- | --- | --- |\n| 1 | 2 | 3 |\n| 4 |  |  |\n"
+    )
+
+
+def test_unclosed_quote_names_its_line(tmp_path):
+    with pytest.raises(WebspaceError, match=r"broken_document.*line 3"):
+        read_bytes(tmp_path, b'a,b\n1,2\n3,"x\n5,6\n')
+
+
+def test_cells_stay_text(tmp_path):
+    rng, parser = random.Random(1), MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    pieces = [*'*_`[]()!<>\\|#~",;', "&amp;", "<b>", "a", "1"]
+    for _ in range(200):
+        rows = [["h1", "h2"], *(["".join(rng.choices(pieces, k=6)) for _ in "ab"] for _ in "abc")]
+        content = io.StringIO()
+        csv.writer(content).writerows(rows)
+        tokens = parser.parse(read_bytes(tmp_path, content.getvalue().encode()))
+        cells = ["".join(child.content for child in token.children) for token in tokens if token.children]
+        assert cells == [value for row in rows for value in row]
+
+
+def workbook_bytes(**cells):
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    book.active.title = "Data"
+    for address, value in cells.items():
+        book.active[address] = value
+    book.save(data)
+    return data.getvalue()
+
+
+def test_workbook_values(tmp_path):
+    day, moment = datetime.date(2024, 2, 1), datetime.datetime(2024, 2, 1, 9, 30)
+    data = workbook_bytes(A1="Title", B3=day, C3=moment, D3="a|b\nc", B4=3.0, C4=0.1 + 0.2, D4=True)
+    assert read_bytes(tmp_path, data, "misnamed.xls") == (
+        "## Data\n\nTitle\n\n| 2024-02-01 | 2024-02-01 09:30:00 | a\\|b<br>c |\n"
+        "| --- | --- | --- |\n| 3 | 0.3 | TRUE |\n"
+    )
+
+
+def test_a_vast_sparse_sheet_is_refused(tmp_path):
+    with pytest.raises(WebspaceError, match="too_large"):
+        read_bytes(tmp_path, workbook_bytes(A1=1, XFD1048576=2), "a.xlsx")
+
+
+def ods_bytes(repeat):
+    value = 'office:value-type="float" office:value="7"'
+    cell = f'<table:table-cell table:number-columns-repeated="{repeat}" {value}/>'
+    row = f'<table:table-row table:number-rows-repeated="{repeat}">{cell}</table:table-row>'
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", f'<d><table:table table:name="S">{row}</table:table></d>')
+    return data.getvalue()
+
+
+def test_ods(tmp_path):
+    assert read_bytes(tmp_path, ods_bytes(2), "a") == "## S\n\n| 7 | 7 |\n| --- | --- |\n| 7 | 7 |\n"
+    with pytest.raises(WebspaceError, match="too_large"):
+        read_bytes(tmp_path, ods_bytes(9000), "a")
+
+
+def test_damage_is_survived_or_named(tmp_path):
+    good, rng = workbook_bytes(A1="a", B1=2), random.Random(2)
+    for _ in range(150):
+        cut = rng.randrange(4, len(good))
+        try:
+            read_bytes(tmp_path, good[:cut] + rng.randbytes(3) + good[cut + 3 :], "a.xlsx")
+        except WebspaceError as error:
+            assert error.code.endswith("_document") or error.code == "too_large"

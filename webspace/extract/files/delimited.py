@@ -1,0 +1,53 @@
+"""CSV and TSV files, as people and spreadsheets save them. Values stay exactly as written."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections import Counter
+from pathlib import Path
+
+from webspace.extract.document import Document
+from webspace.extract.files.failures import MAX_TEXT_BYTES, broken, check_cells
+from webspace.extract.files.markup import grid, join_blocks
+from webspace.extract.files.text import decode
+
+# On a tie the earlier wins: commas turn up inside values (1,5) far more often than tabs or semicolons do.
+_DELIMITERS = "\t;,|"
+_SAMPLE_CHARS = 64_000
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+
+
+def read_delimited(path: Path, name: str) -> Document:
+    text = decode(path.read_bytes()).rstrip("\x1a")
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_BYTES))
+    hint = _EXCEL_HINT.match(text)
+    if hint:
+        text, delimiter = text[hint.end() :], hint[1]
+    else:
+        delimiter = max(_DELIMITERS, key=lambda candidate: _regularity(text[:_SAMPLE_CHARS], candidate))
+    # A mark after the last row shows whether a quotation mark that was never closed has swallowed the rest.
+    reader = csv.reader(io.StringIO(text + "\n\0"), delimiter=delimiter, skipinitialspace=True)
+    rows: list[list[str]] = []
+    cells, line, next_line = 0, 1, 2 if hint else 1
+    for row in reader:
+        rows.append(row)
+        line, next_line = next_line, reader.line_num + (2 if hint else 1)
+        cells += len(row)
+        check_cells(name, cells)
+    if rows.pop() != ["\0"]:
+        raise broken(name, f"a quotation mark in the row at line {line} is never closed")
+    return Document(markdown=join_blocks(list(grid(rows, name))))
+
+
+def _regularity(sample: str, delimiter: str) -> float:
+    """How well a delimiter explains the sample. `csv.Sniffer` gives up on title rows and ragged rows."""
+    rows = [row for row in csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True) if row]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return 0.25
+    count = widths.most_common(1)[0][1]
+    # Splitting at the wrong character leaves quotation marks in the middle of values.
+    stray = sum(any(value.count('"') % 2 for value in row) for row in rows)
+    return (count + widths.total() - stray) / 2

@@ -1,0 +1,64 @@
+"""The zip file around an Office document, read without trusting its sizes or its XML."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+from zipfile import BadZipFile, ZipFile
+
+from webspace.extract.files.failures import MAX_UNPACKED_BYTES, broken, check_size, encrypted
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element
+
+_ENCRYPTED_FLAG = 1
+
+
+class Package:
+    def __init__(self, archive: ZipFile, name: str) -> None:
+        self._archive = archive
+        self._name = name
+        self._unpacked = 0
+        self.names = set(archive.namelist())
+
+    def read(self, part: str) -> bytes:
+        """A part's bytes, which are empty if it is missing. All reads count towards one limit."""
+        if part not in self.names:
+            return b""
+        info = self._archive.getinfo(part)
+        if info.flag_bits & _ENCRYPTED_FLAG:
+            raise encrypted(self._name)
+        self._unpacked += info.file_size
+        check_size(self._name, self._unpacked, MAX_UNPACKED_BYTES, "unpacks to at least")
+        with self._archive.open(info) as file:
+            # Asking for the stated size bounds the work; a part that holds more fails its checksum.
+            return file.read(info.file_size + 1)
+
+    def xml(self, part: str) -> _Element:
+        """A part's root element, which is empty if the part is missing."""
+        from lxml import etree
+
+        parser = etree.XMLParser(
+            resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
+        )
+        try:
+            root = etree.fromstring(self.read(part) if part in self.names else b"<missing/>", parser)
+        except etree.XMLSyntaxError as error:
+            raise broken(self._name, f"{part} is not valid XML ({error.msg})") from error
+        if root.getroottree().docinfo.internalDTD is not None:
+            raise broken(self._name, f"{part} has a DTD, which Office files may not have")
+        return root
+
+
+@contextmanager
+def open_package(path: Path, name: str) -> Iterator[Package]:
+    with path.open("rb") as file:
+        try:
+            with ZipFile(file) as archive:
+                yield Package(archive, name)
+        # A damaged directory shows up as any of these, down to a seek before the start of the file.
+        except (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError) as error:
+            raise broken(name, f"its zip container is damaged ({error})") from error
