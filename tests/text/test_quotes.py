@@ -91,6 +91,10 @@ def test_substance_is_not(source, quote):
     assert find_quote(source, quote) is None
 
 
+def test_a_common_word_may_stand_before_an_ellipsis_late_in_a_long_text():
+    assert find_quote("the cat\n" * 9000 + "the old dog", "the … dog").text == "the old dog"
+
+
 def test_passage_has_lines_page_and_reader_text():
     source = (
         "---\ntitle: T\n---\n<!-- page 1 -->\n\nOne.\n\n<!-- page 2 -->\n\nA **ﬁne** 10<sup>8</sup>\n\nend."

@@ -36,7 +36,8 @@ _CELL_EDGE = re.compile(r"\\.|\|")
 _INLINE = re.compile(
     r"(?=[\\`$\[\]!<&*_~\n⁰¹²³⁴-⁹])(?:"
     r"\\(?P<escaped>[!-/:-@\[-`{-~]|(?=\n))"
-    r"|(?P<ticks>`{1,8}+)(?P<code>(?:[^`\n]++|(?!(?P=ticks)(?!`))`++){1,40}+)(?P=ticks)"
+    r"|(?P<ticks>`{1,8}+)(?!`)(?P<code>(?:[^`\n]++|(?!(?P=ticks)(?!`))`++){1,40}+)(?P=ticks)"
+    r"|(?P<unpaired>`++)"
     r"|(?P<math>\$\$[^$]{1,4000}+\$\$|\$(?![\s\d])[^$\n]{1,1000}+(?<![\s\\])\$(?!\d)"
     r"|\$\d[^$\n*\[\]]{0,200}+(?<![\s\\])\$(?!\d))"
     r"|\[\^(?P<footnote>[^\[\]\s]++)\]"
@@ -142,7 +143,7 @@ class _Inline:
                 return token["escaped"]
             case "escaped":
                 return self._bracket(token["escaped"])
-            case "code" | "autolink":
+            case "code" | "unpaired" | "autolink":
                 return token[token.lastgroup]
             case "math":
                 return f"{MATH}{token[0]}{MATH_END}"

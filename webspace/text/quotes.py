@@ -29,7 +29,6 @@ from webspace.text.plain import (
 MAX_SKIPPED = 10_000
 
 _MAX_OCCURRENCES = 5_000
-_MAX_CHAINS = 8
 _ELLIPSIS = re.compile(r"[\[(] ?(?:…{1,2}|\. ?\. ?\.) ?[\])]|[…⋯]++|\.(?: ?\.){2,}+")
 _LINE_END_HYPHEN = re.compile(r"(?<=[^\W\d_])[-‐\xad][ \t]*+\r?\n\s*+(?=[^\W\d_])")
 # A browser copies a raised note number as a plain digit.
@@ -116,24 +115,30 @@ class QuoteFinder:
         whole, parts = [wording], [part for part in _ELLIPSIS.split(wording) if re.search(r"\w", part)]
         for pieces in [whole] if parts == whole else [whole, parts]:
             keys = [self._key(piece, asides) for piece in pieces]
-            if not keys or not all(keys):
+            if not keys or not all(key and key in view.key for key in keys):
                 continue
-            spans = (span for span in self._chains(view, keys) if asides or self._notes_agree(wording, span))
-            found = list(islice(spans, 1 if len(keys) == 1 else _MAX_CHAINS))
-            if found:
-                return min(found, key=lambda span: span[1] - span[0])
+            for span in self._chains(view, keys):
+                if asides or self._notes_agree(wording, span):
+                    return span
         return None
 
     def _chains(self, view: Folded, keys: list[str]) -> Iterator[Span]:
-        """Stretches that hold the keys in order, each reached from the latest possible start."""
+        """Stretches that hold the keys in order. Where text is skipped, the shortest come first."""
+        everywhere = [(0, len(view.key))]
         if len(keys) == 1:
-            yield from self._occurrences(view, keys[0])
+            yield from self._occurrences(view, keys[0], everywhere)
             return
-        chains = list(self._occurrences(view, keys[0]))
+        # A part may be as common as "the", so all are sought only around the rarest.
+        reach = sum(len(key) + MAX_SKIPPED for key in keys)
+        windows: list[Span] = []
+        for position in _positions(view.key, min(keys, key=view.key.count), everywhere):
+            low = windows.pop()[0] if windows and windows[-1][1] >= position - reach else position - reach
+            windows.append((max(0, low), position + reach))
+        chains = list(self._occurrences(view, keys[0], windows))
         for key in keys[1:]:
             ends = [end for _, end in chains]
             longer = []
-            for start, end in self._occurrences(view, key) if chains else ():
+            for start, end in self._occurrences(view, key, windows) if chains else ():
                 index = bisect_right(ends, start) - 1
                 if index < 0 or start - ends[index] > MAX_SKIPPED:
                     continue
@@ -142,12 +147,8 @@ class QuoteFinder:
             chains = longer
         yield from sorted(chains, key=lambda span: span[1] - span[0])
 
-    def _occurrences(self, view: Folded, key: str) -> Iterator[Span]:
-        position = -1
-        for _ in range(_MAX_OCCURRENCES):
-            position = view.key.find(key, position + 1)
-            if position < 0:
-                return
+    def _occurrences(self, view: Folded, key: str, windows: list[Span]) -> Iterator[Span]:
+        for position in islice(_positions(view.key, key, windows), _MAX_OCCURRENCES):
             start, end = view.span(position, position + len(key))
             # One character can fold to several (½, ﬁ), and a match must take them all.
             last = position + len(key)
@@ -197,6 +198,13 @@ class QuoteFinder:
 def find_quote(markdown: str, quote: str) -> Passage | None:
     """One look-up. For several in the same text, keep a `QuoteFinder`."""
     return QuoteFinder(markdown).find(quote)
+
+
+def _positions(text: str, key: str, windows: list[Span]) -> Iterator[int]:
+    for position, end in windows:
+        while (position := text.find(key, position, end)) >= 0:
+            yield position
+            position += 1
 
 
 def _opens_aside(text: str) -> bool:
