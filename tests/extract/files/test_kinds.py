@@ -42,6 +42,11 @@ def test_content_outranks_the_name(tmp_path):
     assert "Some **words** here." in read_file(tmp_path / "a.pdf").markdown
 
 
+def test_an_empty_file_says_so(tmp_path):
+    (tmp_path / "a.csv").touch()
+    assert read_file(tmp_path / "a.csv").notes == ("the file holds no text",)
+
+
 def test_too_large(tmp_path):
     with (tmp_path / "a.txt").open("wb") as file:
         file.write(b"text " * 1000)

@@ -53,6 +53,11 @@ def test_pages_headings_and_reflowed_paragraphs(tmp_path):
     assert (document.title, document.author, document.notes) == ("Cell study", "A. Volta", ())
 
 
+def test_a_compound_keeps_its_hyphen_at_a_line_end(tmp_path):
+    page = text("One well-known fact about cells leads to another well-", "known fact.")
+    assert "another well-known fact." in read_file(write_pdf(tmp_path / "a.pdf", page)).markdown
+
+
 def test_a_power_stays_a_power(tmp_path):
     page = "BT /F 10 Tf 72 700 Td (about 10) Tj /F 7 Tf 4 Ts (8) Tj /F 10 Tf 0 Ts ( cells) Tj ET"
     assert "about 10<sup>8</sup> cells" in read_file(write_pdf(tmp_path / "a.pdf", page)).markdown

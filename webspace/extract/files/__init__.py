@@ -21,6 +21,8 @@ def read_file(path: Path, name: str | None = None) -> Document:
     kind = kind_of(path, name)
     check_size(name, path.stat().st_size, MAX_PDF_BYTES if kind in ("pdf", "docx") else MAX_TEXT_BYTES)
     document = _read(kind, path, name)
+    if not document.markdown.strip():
+        document = replace(document, notes=(*document.notes, "the file holds no text"))
     return document if document.title else replace(document, title=PurePath(name).stem)
 
 

@@ -20,7 +20,7 @@ _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 
 
 def read_delimited(path: Path, name: str) -> Document:
-    text = decode(path.read_bytes()).rstrip("\x1a")
+    text = decode(path.read_bytes()).rstrip("\x1a").replace("\0", "")
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_BYTES))
     hint = _EXCEL_HINT.match(text)
     if hint:

@@ -18,7 +18,7 @@ _OTHER_FORMATS = {
     "an archive": rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar[\0 ]",
     "an RTF document": rb"\{\\rtf",
 }
-_BINARY_BYTE = re.compile(rb"[\x01-\x07\x0e-\x19]")
+_BINARY_BYTE = re.compile(rb"[\x00-\x07\x0e-\x19]")
 _HTML_START = re.compile(
     rb"(?:\s|<\?xml[^>]*+>|<!--(?:[^-]|-(?!->))*+-->)*+<(?:!doctype\s+html|html|head|body)[\s>]",
     re.IGNORECASE,
@@ -48,7 +48,7 @@ def kind_of(path: Path, name: str) -> Kind:
         raise broken(
             name, f"its content is not that of {_BINARY_SUFFIXES[suffix]}" if head else "it is empty"
         )
-    if not is_utf16 and (b"\0" in head or len(_BINARY_BYTE.findall(head)) > len(head) // 50):
+    if not is_utf16 and len(_BINARY_BYTE.findall(head)) > 1 + len(head) // 50:
         raise unsupported(name, "binary data (or UTF-16 without a byte order mark)")
     # Many programs export an HTML table or tab-separated text under the name .xls.
     if suffix in (".html", ".htm", ".xhtml") or (suffix == ".xls" and b"<table" in head.lower()):

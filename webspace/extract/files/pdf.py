@@ -16,13 +16,13 @@ from webspace.errors import WebspaceError
 from webspace.extract.document import Document
 from webspace.extract.files.failures import MAX_PAGES, broken, encrypted, too_large
 from webspace.extract.files.markup import join_blocks, one_line
-from webspace.extract.files.pdf_layout import Line, Word, lines_of, paragraphs
+from webspace.extract.files.pdf_layout import Line, Word, compounds_in, lines_of, paragraphs
 
 # PDFium has global state: no two calls may overlap, even on different documents. Every object is closed
 # under the lock too, since the garbage collector would do it from any thread.
 _PDFIUM = threading.Lock()
 # \x02 is how PDFium gives a hyphen at the end of a line.
-_WORD = re.compile(r"(\s*+)([-−–+]?\d++|(?:[^\s\d\x02−–+-]|[-−–+](?!\d))++\x02?|\x02)")
+_WORD = re.compile(r"(\s*+)([-−–+\[]?\d++|(?:[^\s\d\x02\[−–+-]|[-−–+\[](?!\d))++\x02?|\x02)")
 # A scan often carries a little real text, such as a stamp or a page number.
 _MAX_STAMP_CHARS = 40
 _PLACEHOLDER = re.compile(r"untitled|unknown|anonymous|unspecified|about:blank|\(anonymous\)", re.IGNORECASE)
@@ -53,12 +53,14 @@ def read_pdf(path: Path, name: str) -> Document:
         raise WebspaceError("scanned_document", message, "Run OCR on it first, with ocrmypdf for example.")
 
     sizes: Counter[float] = Counter()
-    for line in (line for lines in pages for line in lines):
+    all_lines = [line for lines in pages for line in lines]
+    compounds = compounds_in(all_lines)
+    for line in all_lines:
         sizes[round(line.size, 1)] += len(line.text)
     body_size = sizes.most_common(1)[0][0]
     blocks: list[str] = []
     for number, lines in enumerate(pages, 1):
-        blocks += [f"<!-- page {number} -->", *paragraphs(lines, body_size)]
+        blocks += [f"<!-- page {number} -->", *paragraphs(lines, body_size, compounds)]
     notes = [
         _note(
             scans,

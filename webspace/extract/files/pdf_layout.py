@@ -80,26 +80,31 @@ def _script(base: Word, last: Word, word: Word) -> int | None:
 
 def _line(words: list[Word]) -> Line:
     text = "".join((" " if word.space else "") + word.text for word in words).strip()
-    size = median(word.size for word in words)
+    body = [word for word in words if ord(word.text[0]) not in _TAGS] or words
+    size = median(word.size for word in body)
     first = next((a for a, b in pairwise(words) if b.space), words[-1])
     return Line(
         text=text.replace("\ufdd1\ufdd0", "").replace("\ufdd3\ufdd2", ""),
         left=words[0].left,
         right=words[-1].right,
-        bottom=median(word.bottom for word in words),
+        bottom=median(word.bottom for word in body),
         size=size,
         first_word_width=2 * size if _UNSPACED.search(text[:12]) else first.right - words[0].left,
         is_row=any(b.left - a.right > 1.8 * size for a, b in pairwise(words) if not _BULLET.match(a.text)),
     )
 
 
-def paragraphs(lines: list[Line], body_size: float) -> Iterator[str]:
+def compounds_in(lines: list[Line]) -> set[str]:
+    return {pair.lower() for line in lines for pair in re.findall(r"\b(?=(\w++-\w++))", line.text)}
+
+
+def paragraphs(lines: list[Line], body_size: float, compounds: set[str]) -> Iterator[str]:
     steps = sorted(step for a, b in pairwise(lines) if (step := (a.bottom - b.bottom) / (a.size or 1)) > 0.7)
     leading = min(steps[len(steps) // 4], 2.2) if steps else 1.2
     start = 0
     for end in range(1, len(lines) + 1):
         if end == len(lines) or _starts_paragraph(lines, end, leading):
-            yield _block(lines[start:end], body_size)
+            yield _block(lines[start:end], body_size, compounds)
             start = end
 
 
@@ -115,26 +120,32 @@ def _starts_paragraph(lines: list[Line], index: int, leading: float) -> bool:
     ):
         return True
     stopped = bool(_STOP.search(above.text[-3:]))
-    runs_on = not stopped and line.text[0].islower()
-    step = above.bottom - line.bottom
-    if step < 0:  # the top of the next column
-        return not runs_on
-    if step > 1.25 * leading * above.size:
-        return True
-    if runs_on:
-        return False
-    if stopped and (_NUMBERED.match(line.text) or line.left - above.left > 0.7 * line.size):
-        return True
-    # The writer ended the line if the next word would have fitted on it.
+    runs_on = not stopped and (line.text[0].islower() or bool(_UNSPACED.match(line.text)))
     nearby = lines[max(0, index - _NEIGHBOURS) : index + _NEIGHBOURS]
     margin = max(other.right for other in nearby if abs(other.left - above.left) <= 4 * abs(above.size))
-    return above.right + line.first_word_width + above.size < max(margin, above.left + 12 * above.size)
+    margin = max(margin, above.left + 12 * above.size)
+    # The writer ended the line if the next word would have fitted on it.
+    room = margin - above.right - line.first_word_width - above.size
+    step = above.bottom - line.bottom
+    if step < 0:  # the top of the next column
+        return stopped or (room > 0 and not runs_on)
+    if step > (1.5 if runs_on and room <= 0 else 1.25) * leading * above.size:
+        return True
+    if stopped and (_NUMBERED.match(line.text) or line.left - above.left > 0.7 * line.size):
+        return True
+    return room > ((margin - above.left) / 2 if runs_on else 0)
 
 
-def _block(lines: list[Line], body_size: float) -> str:
+def _keeps_hyphen(above: Line, line: Line, compounds: set[str]) -> bool:
+    """A hyphen at the end of a line is the word's own if the document has it elsewhere too."""
+    start, end = re.split(r"\W", above.text[-40:-1])[-1], re.split(r"\W", line.text[:40])[0]
+    return not line.text[0].islower() or f"{start}-{end}".lower() in compounds
+
+
+def _block(lines: list[Line], body_size: float, compounds: set[str]) -> str:
     pieces = [lines[0].text]
     for above, line in pairwise(lines):
-        if above.text.endswith(_HYPHEN) and not line.text[0].islower():
+        if above.text.endswith(_HYPHEN) and _keeps_hyphen(above, line, compounds):
             pieces.append("-")
         elif not (
             re.search(r"[\x02\xad]$|\S[-‐–—]$", above.text[-2:])
