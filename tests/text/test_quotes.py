@@ -38,6 +38,7 @@ from webspace.text.quotes import MAX_SKIPPED, QuoteFinder, find_quote
         ("an example here", "an exam-\nple here"),
         ("<!-- page 1 -->\n\na wellknown fact", "a well-known fact"),
         ("<!-- page 1 -->\n\nan exam-\n\n1\n\n<!-- page 2 -->\n\nple here", "an example here"),
+        ("".join(f"<!-- page {n} -->\nReport {n}\nend. Start\n" for n in (1, 2, 3)), "Start end."),
         ("The cells last long enough", "the cells last long,"),
     ],
 )
@@ -76,6 +77,8 @@ def test_form_is_ignored(source, quote):
         ("it is not safe", "it is … safe"),
         ("one two three", "three … one"),
         ("A claim\\[3\\] here", "A claim[4] here"),
+        ("Windows is old.[^1]", "Windows10 is old."),
+        ("lies in \\[0, 1\\] here", "lies in here"),
         ("use `a[1]` here", "use a here"),
         ("这是不安全的", "安全的"),
         ("共十五人", "五人"),

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
+from itertools import pairwise
 
 from webspace.errors import WebspaceError
 
@@ -19,6 +21,18 @@ def page_at(markdown: str, line: int) -> int | None:
             break
         page, position = int(marker[1]), marker.start()
     return page
+
+
+def running_lines(lines: list[str]) -> set[int]:
+    """The indices of page numbers, and of headers and footers that repeat from page to page."""
+    starts = [index for index, line in enumerate(lines) if PAGE_MARKER.match(line)]
+    edges: dict[str, set[int]] = defaultdict(set)
+    for start, end in pairwise([*starts, len(lines)]):
+        filled = [index for index in range(start + 1, end) if lines[index].strip()]
+        for index in filled[:1] + filled[-1:]:
+            if re.fullmatch(r"[^\[<#|]{0,99}[^\[<#|.。]", lines[index]):
+                edges[re.sub(r"\d+", "", lines[index]).strip()].add(index)
+    return {index for text, found in edges.items() if not text or len(found) > 2 for index in found}
 
 
 def select_pages(markdown: str, spec: str) -> str:

@@ -11,9 +11,9 @@ import html
 import re
 import unicodedata
 
-from webspace.text.pages import PAGE_MARKER
+from webspace.text.pages import running_lines
 
-#: Around what a quote may leave out: footnote markers, list numbers, page numbers and image descriptions.
+#: Around what a quote may leave out: footnote markers, list numbers, running heads, image descriptions.
 ASIDE, ASIDE_END = "\x01", "\x02"
 MATH, MATH_END = "\x03", "\x04"
 SUP, SUB, SCRIPT_END = "\x05", "\x06", "\x07"
@@ -25,7 +25,7 @@ SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"
 SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉₊₋"
 ASIDES = re.compile(f"{ASIDE}[^{ASIDE}{ASIDE_END}]*+{ASIDE_END}")
 CONTROLS = re.compile("[\x00-\x08]")
-NOTE_LABEL = r"(?:\d{1,3}(?:[,–-] ?\d{1,3}){0,9}|[a-z]|(?:note|nb|注|註|注釈) ?\d{1,3}|citation needed)"
+NOTE_LABEL = r"(?:[1-9]\d{0,2}(?:[,–-] ?\d{1,3}){0,9}|[a-z]|(?:note|nb|注|註|注釈) ?\d{1,3}|citation needed)"
 
 _FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:)(?:.+\n)+?---(?:\n|$)")
 _CONTAINERS = re.compile(r"(?:[ \t]*+(?:>|[-*+](?: \[[ xX]\])?(?=\s|$)|(\d{1,9}[.)])(?=\s|$)))*+[ \t]*+")
@@ -66,6 +66,7 @@ def plain_text(markdown: str, *, excerpt: bool = False) -> str:
     if front := _FRONT_MATTER.match(markdown):
         markdown = "\n" * front[0].count("\n") + markdown[front.end() :]
     lines = markdown.split("\n")
+    running = running_lines(lines)
     done: list[str] = []
     prose: list[str] = []
     fence, quoted = "", False
@@ -80,7 +81,7 @@ def plain_text(markdown: str, *, excerpt: bool = False) -> str:
         elif opening := _FENCE.match(body):
             done.append(_Inline("\n".join([*prose, ""]), excerpt).render())
             fence, quoted, prose = opening[0], ">" in containers[0], []
-        elif body.isdigit() and any(map(PAGE_MARKER.match, lines[max(0, number - 2) : number + 3])):
+        elif number in running:
             prose.append(f"{ASIDE}{body}{ASIDE_END}")
         else:
             prose.append((f"{ASIDE}{containers[1]} {ASIDE_END}" if containers[1] else "") + _line_text(body))

@@ -34,6 +34,8 @@ _LINE_END_HYPHEN = re.compile(r"(?<=[^\W\d_])[-‐\xad][ \t]*+\r?\n\s*+(?=[^\W\d
 # A browser copies a raised note number as a plain digit.
 _COPIED_NOTE = re.compile(r"(?:(?<=[a-z]{2}[.,;”\"])|(?<=[a-z]{4}))\d{1,3}(?=\s|$|[.,](?!\d))")
 _FIRST_LETTER = re.compile(r"^\[([^\W\d_])\](?=[^\W\d_])")
+_ASIDE_BEFORE = re.compile(rf"{ASIDES.pattern}\s*$")
+_ASIDES_AFTER = re.compile(rf"(?:[\s.,]?{ASIDES.pattern})+")
 _SENTENCE_EDGE = re.compile(r"[.!?][\"”’)]?(?=\s|\x01)|[。！？\n\x1f]")
 _SENTENCE_REACH = 160
 
@@ -161,12 +163,15 @@ class QuoteFinder:
 
     def _notes_agree(self, wording: str, span: Span) -> bool:
         """A quote may leave a marker out, but may not make one up or change its number."""
-        reach = self._plain[max(0, span[0] - 12) : span[1] + 80]
-        present = iter(ASIDES.findall(reach))
+        start, end = span
+        lead = _ASIDE_BEFORE.search(self._plain[max(0, start - 24) : start])
+        tail = _ASIDES_AFTER.match(self._plain, end)
+        stretch = self._plain[start - len(lead[0]) if lead else start : tail.end() if tail else end]
+        elided = bool(_ELLIPSIS.search(wording))
+        present = {(0 if elided else place, label) for place, label in _notes(stretch)}
         return all(
-            any(RELABELLED in aside or _label(aside) == _label(quoted) for aside in present)
-            for quoted in ASIDES.findall(wording)
-            if RELABELLED not in quoted
+            label is None or {(0 if elided else place, option) for option in (label, None)} & present
+            for place, label in _notes(wording)
         )
 
     def _is_aside(self, span: Span) -> bool:
@@ -211,8 +216,16 @@ def _opens_aside(text: str) -> bool:
     return ASIDE not in text.partition(ASIDE_END)[0]
 
 
-def _label(aside: str) -> str:
-    return re.sub(r"\W", "", unicodedata.normalize("NFKC", aside))
+def _notes(plain: str) -> Iterator[tuple[int, str | None]]:
+    """Each aside's place, in letters and digits from the start, and its label; None stands for any label."""
+
+    def letters(text: str) -> str:
+        return re.sub(r"\W", "", unicodedata.normalize("NFKC", text))
+
+    place = position = 0
+    for aside in ASIDES.finditer(plain):
+        place, position = place + len(letters(plain[position : aside.start()])), aside.end()
+        yield place, None if RELABELLED in aside[0] else letters(aside[0])
 
 
 def _wordings(quote: str) -> Iterator[str]:
