@@ -38,7 +38,10 @@ from webspace.text.quotes import MAX_SKIPPED, QuoteFinder, find_quote
         ("an example here", "an exam-\nple here"),
         ("<!-- page 1 -->\n\na wellknown fact", "a well-known fact"),
         ("<!-- page 1 -->\n\nan exam-\n\n1\n\n<!-- page 2 -->\n\nple here", "an example here"),
-        ("".join(f"<!-- page {n} -->\nReport {n}\nend. Start\n" for n in (1, 2, 3)), "Start end."),
+        (
+            "".join(f"<!-- page {n} -->\nReport {n}\nend. {w}\n" for n, w in enumerate(["Start", "b", "c"])),
+            "Start end.",
+        ),
         ("The cells last long enough", "the cells last long,"),
     ],
 )
