@@ -62,7 +62,7 @@ def _join(base: str | None, address: str) -> str | None:
         return None
     if url.protocol[:-1] in _UNSAFE_SCHEMES and not (url.protocol == "file:" and _is_local(base)):
         return None
-    if "@" in url.href:
+    if "@" in url.href and (url.username or url.password):
         url.username = url.password = ""
     return url.href
 
