@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import errno
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
 
 class WebspaceError(Exception):
     """A failure with a stable `code`, a `message` that names the cause and a `hint` for the next step."""
@@ -30,3 +34,35 @@ class WebspaceError(Exception):
         if self.status is not None:
             fields["status"] = self.status
         return fields
+
+
+def require(condition: object, message: str, hint: str = "Correct it and try again.") -> None:
+    if not condition:
+        raise WebspaceError("invalid_argument", message, hint)
+
+
+def require_choice(name: str, value: str | None, choices: Collection[str]) -> None:
+    require(value is None or value in choices, f"{name} cannot be {value!r}.", f"Use {', '.join(choices)}.")
+
+
+def from_os_error(error: OSError) -> WebspaceError:
+    where = f": {error.filename}" if error.filename else ""
+    message = f"{error.strerror or error}{where}."
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return WebspaceError(
+            "disk_full", message, "Free some room (`webspace check --prune` helps) and retry."
+        )
+    if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+        return WebspaceError("permission_denied", message, "Check the permissions, or use a writable folder.")
+    if error.errno == errno.ENOENT:
+        return WebspaceError("file_not_found", message, "Check the path.")
+    return WebspaceError("file_error", message, "Check the path.")
+
+
+@contextmanager
+def file_errors() -> Iterator[None]:
+    """Give the operating system's complaints a code and a next step."""
+    try:
+        yield
+    except OSError as error:
+        raise from_os_error(error) from error

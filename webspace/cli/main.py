@@ -1,0 +1,97 @@
+"""The `webspace` command. Each subcommand is imported only when it runs."""
+
+from __future__ import annotations
+
+import sys
+
+import click
+
+from webspace import __version__
+
+COMMANDS = {
+    "A space": {
+        "init": "Make a space.",
+        "spaces": "List the spaces.",
+        "status": "Sum up this space.",
+        "demo": "Try webspace on a bundled site, with no network.",
+    },
+    "Capture": {
+        "fetch": "Store pages and show a bounded view of each.",
+        "browse": "Render a page in a browser, act on it and store it.",
+        "login": "Sign in to a site, or import cookies.",
+        "download": "Save a file unchanged.",
+        "request": "Send a raw HTTP request.",
+        "add": "Bring your own files into the space.",
+    },
+    "The library": {
+        "read": "Page through a source or a document.",
+        "list": "List the sources.",
+        "find": "Search the sources' text.",
+        "tag": "Set a source's tags and note.",
+        "remove": "Take sources out; history keeps their text.",
+    },
+    "Discovery": {
+        "search": "Search the web and the news.",
+        "crawl": "Collect a documentation site.",
+        "apis": "List public APIs that need no key.",
+    },
+    "Evidence and review": {
+        "cite": "Print a checked citation of a quote.",
+        "verify": "Check the citations in Markdown notes.",
+        "refresh": "Revisit sources, and list the citations that broke.",
+        "diff": "Show the words that changed.",
+        "log": "List commits, a source's versions, or calls.",
+        "git": "Run git on the space's history.",
+    },
+    "Output": {
+        "report": "Write an HTML report on the space.",
+        "export": "Write the bibliography.",
+        "templates": "List or print HTML page templates.",
+    },
+    "Upkeep": {
+        "check": "Find damage; repair it or prune old files.",
+        "convert": "Turn an HTML file into Markdown.",
+        "doctor": "Say what is missing on this machine.",
+        "mcp": "Serve the space to an agent over MCP.",
+        "completion": "Print the shell completion script.",
+    },
+}
+_SUMMARIES = {name: summary for group in COMMANDS.values() for name, summary in group.items()}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_SUMMARIES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _SUMMARIES:
+            return None
+        import importlib
+
+        command: click.Command = importlib.import_module(f"webspace.cli.commands.{cmd_name}").command
+        command.name, command.short_help = cmd_name, _SUMMARIES[cmd_name]
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in COMMANDS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{name:10}", summary) for name, summary in commands.items()])
+
+
+@click.group(
+    cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.option(
+    "--space", metavar="PATH|NAME", help="The space. Default: WEBSPACE_SPACE, else the nearest one."
+)
+@click.option("--allow-host", multiple=True, metavar="HOST", help="Allow a private host, host:port or CIDR.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object per result.")
+@click.version_option(__version__, prog_name="webspace")
+def cli(**_: object) -> None:
+    """Collect web sources for a research project: clean, complete, versioned and quotable."""
+
+
+def main() -> None:
+    # httpx would load its own command line, and rich and pygments with it: a fifth of a cold fetch.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+    cli(prog_name="webspace")

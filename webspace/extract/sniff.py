@@ -1,0 +1,79 @@
+"""What kind of thing a body is. Its first bytes decide; Content-Type only breaks ties."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from typing import Literal
+
+import turbohtml.detect
+
+Kind = Literal["html", "markdown", "json", "xml", "text", "pdf", "binary"]
+
+SNIFF_BYTES = 8192
+
+# Formats that can open with a long stretch of printable bytes. The rest give themselves away below.
+_MAGIC = re.compile(
+    rb"PK[\x03\x05\x07][\x04\x06\x08]|\xd0\xcf\x11\xe0|\x89PNG|\xff\xd8\xff|GIF8[79]a|\x1f\x8b|\x7fELF"
+    rb"|RIFF....(?:WEBP|WAVE|AVI )|....ftyp[a-zA-Z0-9]{3}|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd"
+    rb"|SQLite format 3\x00|ID3[\x02-\x04]|OggS\x00|fLaC[\x00\x80]|wOF[F2][\x00Ot]|II\*\x00|MM\x00\*|\x1a\x45\xdf\xa3",
+    re.DOTALL,
+)
+_PDF = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-")
+# Tab, line ends, form feed and escape (ISO-2022-JP, terminal logs) are text.
+_NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f-\x9f\ufffd]")
+_MAX_NOT_TEXT = 0.05
+_LAST_UTF8_CHARACTER = re.compile(rb"(?:[\xc0-\xff][\x80-\xbf]{0,3})?\Z")
+_PROLOGUE = r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--(?:(?!-->).)*-->\s*)*"
+_HTML_DOCUMENT = re.compile(_PROLOGUE + r"<(?:!doctype\s+html|html|head|body)[\s>]", re.I | re.S)
+_HTML_FRAGMENT = re.compile(
+    _PROLOGUE + r"<(?:title|meta|script|style|div|p|h[1-6]|table|a|b|br|font|article|main|ul)[\s>/]",
+    re.I | re.S,
+)
+
+
+def decode(body: bytes, charset: str | None = None) -> str:
+    """Text by the WHATWG rules: the byte-order mark, the declared charset, then the content."""
+    found = turbohtml.detect.detect(body)
+    declared = None if found.bom else known_charset(charset)
+    return body.decode(f"whatwg-{declared}" if declared else found.codec or "utf-8").removeprefix("\ufeff")
+
+
+def known_charset(label: str | None) -> str | None:
+    try:
+        return label if label and codecs.lookup(f"whatwg-{label}") else None
+    except (LookupError, ValueError):
+        return None
+
+
+def whole_characters(cut_body: bytes) -> bytes:
+    """Drop what may be half a character from the end: it would rule out the right encoding."""
+    tail = cut_body[-1024:]
+    boundary = re.search(rb"[\n >][^\n >]*\Z", tail)
+    unsure = len(boundary[0]) - 1 if boundary else len(_LAST_UTF8_CHARACTER.findall(tail)[0])
+    return cut_body if b"\0" in tail else cut_body[: len(cut_body) - unsure]
+
+
+def sniff(head: bytes, media_type: str = "", charset: str | None = None) -> Kind:
+    if len(head) >= SNIFF_BYTES:
+        head = whole_characters(head[:SNIFF_BYTES])
+    if _PDF.match(head):
+        return "pdf"
+    if _MAGIC.match(head):
+        return "binary"
+    text = decode(head, charset)
+    is_page = bool(_HTML_DOCUMENT.match(text))
+    # A page may carry stray control characters or a wrong charset; browsers show it all the same.
+    if not is_page and ("\0" in text or len(_NOT_TEXT.findall(text)) > max(2, len(text) * _MAX_NOT_TEXT)):
+        return "binary"
+    if media_type in ("text/markdown", "text/x-markdown") and not is_page:
+        return "markdown"
+    if media_type.endswith(("/json", "+json", "ndjson")) and not is_page:
+        return "json"
+    if is_page:
+        return "html"
+    if media_type in ("text/html", "application/xhtml+xml"):
+        return "json" if re.match(r'\s*(?:\{\s*"|\[\s*[{"])', text) else "html"
+    if media_type.endswith(("/xml", "+xml")) or text.lstrip().startswith("<?xml"):
+        return "xml"
+    return "html" if not media_type.startswith("text/") and _HTML_FRAGMENT.match(text) else "text"

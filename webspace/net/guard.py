@@ -1,0 +1,167 @@
+"""Which addresses webspace may connect to."""
+
+from __future__ import annotations
+
+import ipaddress
+import queue
+import re
+import socket
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from webspace import urls
+from webspace.clock import POLL_SECONDS, Deadline
+from webspace.errors import WebspaceError
+
+Address: TypeAlias = ipaddress.IPv4Address | ipaddress.IPv6Address
+Resolver: TypeAlias = Callable[[str], list[str]]
+
+# The IANA special-purpose registries, spelt out because `is_global` differs between Python releases.
+_NOT_PUBLIC = [
+    ipaddress.ip_network(network)
+    for network in (
+        *("0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "169.254.0.0/16", "172.16.0.0/12"),
+        *("192.0.0.0/24", "192.0.2.0/24", "192.88.99.0/24", "192.168.0.0/16", "198.18.0.0/15"),
+        *("198.51.100.0/24", "203.0.113.0/24", "224.0.0.0/3"),
+        "168.63.129.16/32",  # Azure's platform address
+        *("2001::/23", "2001:db8::/32", "2002::/16", "3fff::/20"),
+    )
+]
+_GLOBAL_UNICAST = ipaddress.ip_network("2000::/3")
+_NAT64 = ipaddress.ip_network("64:ff9b::/96")
+
+
+def is_public(address: Address) -> bool:
+    if isinstance(address, ipaddress.IPv6Address):
+        if address.ipv4_mapped or address in _NAT64:
+            return is_public(ipaddress.IPv4Address(int(address) & 0xFFFFFFFF))
+        if address not in _GLOBAL_UNICAST:
+            return False
+    return not any(address in network for network in _NOT_PUBLIC)
+
+
+def literal_address(host: str) -> Address | None:
+    try:
+        return ipaddress.ip_address(host.strip("[]"))
+    except ValueError:
+        return None
+
+
+@dataclass(frozen=True)
+class HostRule:
+    """A host, `*.domain`, `host:port`, address or CIDR range."""
+
+    name: str = ""
+    network: ipaddress.IPv4Network | ipaddress.IPv6Network | None = None
+    port: int | None = None
+
+    @classmethod
+    def parse(cls, text: str) -> HostRule:
+        text = text.strip()
+        try:
+            return cls(network=ipaddress.ip_network(text, strict=False))
+        except ValueError:
+            pass
+        match = re.fullmatch(r"(?:https?://)?(\*\.)?(\[[^\]]+\]|[^\s/:@*]+)(?::(\d{1,5}))?/?", text)
+        try:
+            host = urls.host(urls.parse(f"http://{match[2]}")) if match else ""
+        except WebspaceError:
+            host = ""
+        if not match or not host:
+            raise WebspaceError(
+                "invalid_config",
+                f"{urls.redact(text)!r} does not name a host.",
+                "Write a host, host:port or a range such as 10.0.0.0/8.",
+            )
+        port = int(match[3]) if match[3] else None
+        if address := literal_address(host):
+            return cls(network=ipaddress.ip_network(address), port=port)
+        return cls(name=(match[1] or "") + host.rstrip("."), port=port)
+
+    def covers(self, host: str, port: int) -> bool:
+        if self.port not in (None, port):
+            return False
+        if self.network:
+            address = literal_address(host)
+            return address is not None and address in self.network
+        name = host.lower().rstrip(".")
+        return name.endswith(self.name[1:]) if self.name.startswith("*.") else name == self.name
+
+
+def system_resolver(host: str) -> list[str]:
+    return [str(info[4][0]) for info in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)]
+
+
+class Guard:
+    def __init__(
+        self, allowed: Iterable[str] = (), only_allowed: bool = False, resolver: Resolver = system_resolver
+    ) -> None:
+        self._rules = [HostRule.parse(entry) for entry in allowed]
+        self._only_allowed = only_allowed
+        self._resolver = resolver
+
+    def vet(self, host: str, port: int, deadline: Deadline) -> list[str]:
+        """The addresses of `host` that may be dialled. Dial these, never the name: it could change."""
+        named = self._allows(host, port)
+        if self._only_allowed and not named:
+            raise _blocked(host, port, "is not in allowed_hosts, and only_allowed_hosts is set")
+        addresses = self._addresses(host, deadline)
+        vetted = [str(a) for a in addresses if named or is_public(a) or self._allows(str(a), port)]
+        if not vetted:
+            is_literal = literal_address(host) is not None
+            raise _blocked(
+                host, port, ("is" if is_literal else f"is {addresses[0]},") + " not a public address"
+            )
+        return vetted
+
+    def vet_for_proxy(self, host: str, port: int, deadline: Deadline) -> None:
+        """The user's proxy does the dialling, and may know names that this machine cannot look up."""
+        try:
+            self.vet(host, port, deadline)
+        except WebspaceError as error:
+            if error.code != "network_error":
+                raise
+
+    def _allows(self, host: str, port: int) -> bool:
+        return any(rule.covers(host, port) for rule in self._rules)
+
+    def _addresses(self, host: str, deadline: Deadline) -> list[Address]:
+        if address := literal_address(host):
+            return [address]
+        if f".{host.rstrip('.')}".endswith(".localhost"):  # RFC 6761 §6.3
+            return [ipaddress.ip_address("127.0.0.1"), ipaddress.ip_address("::1")]
+        if found := self._look_up(host, deadline):
+            return [ipaddress.ip_address(text) for text in dict.fromkeys(found)]
+        raise WebspaceError(
+            "network_error",
+            f"The name {host} could not be looked up.",
+            "Check the spelling and your connection.",
+        )
+
+    def _look_up(self, host: str, deadline: Deadline) -> list[str]:
+        # The system's resolver takes no time limit, so it runs where it can be left behind.
+        answer: queue.SimpleQueue[list[str]] = queue.SimpleQueue()
+
+        def resolve() -> None:
+            try:
+                answer.put(self._resolver(host))
+            except (OSError, UnicodeError):
+                answer.put([])
+
+        threading.Thread(target=resolve, daemon=True).start()
+        while True:
+            try:
+                return answer.get(timeout=min(deadline.check(), POLL_SECONDS))
+            except queue.Empty:
+                continue
+
+
+def _blocked(host: str, port: int, why: str) -> WebspaceError:
+    rule = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+    return WebspaceError(
+        "ssrf_blocked",
+        f"{host} {why}.",
+        f"If the user trusts it, they can add --allow-host {rule}, or list it in network.allowed_hosts.",
+    )

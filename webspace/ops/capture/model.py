@@ -1,0 +1,119 @@
+"""The values that pass between the steps of a capture. All can be sent to another process."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from webspace.errors import require, require_choice
+from webspace.extract.document import Document, Engine
+from webspace.settings import BrowserMode, Fetch, Network
+from webspace.store.ledger import Source
+from webspace.store.logs import RawBody
+
+Status = Literal["new", "same", "changed", "duplicate", "unsaved"]
+
+DEFAULT_TIMEOUT = 30.0
+#: One fetch with all its retries and fallbacks, unless its timeout is longer.
+TOTAL_SECONDS = 90.0
+DEFAULT_SCROLL = 3
+MAX_SCROLL = 20
+_MAX_TIMEOUT = 86_400
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the caller asked for. None means the way that the source was captured before, or the default."""
+
+    url: str
+    selector: str | None = None
+    engine: Engine | None = None
+    browser: BrowserMode | None = None
+    scroll: int | None = None
+    timeout: float = DEFAULT_TIMEOUT
+    screenshot: bool = False
+    #: Ask the server even if the capture is recent or the URL failed lately.
+    revisit: bool = False
+    #: `revisit`, and download the whole page even if the server would say that it has not changed.
+    force: bool = False
+    #: Store a version that would be held back.
+    accept: bool = False
+    #: The operation, as the call log names it.
+    tool: str = "fetch"
+    #: The search that led here.
+    query: str | None = None
+
+    def __post_init__(self) -> None:
+        require_choice("engine", self.engine, get_args(Engine))
+        require_choice("browser", self.browser, get_args(BrowserMode))
+        require(
+            0 < self.timeout <= _MAX_TIMEOUT, f"timeout must be above 0 and at most {_MAX_TIMEOUT} seconds."
+        )
+        require(self.scroll is None or self.scroll >= 0, "scroll cannot be negative.")
+
+
+@dataclass(frozen=True)
+class Job:
+    """One page to get, with every default settled."""
+
+    #: As given, credentials included. Never logged or stored.
+    url: str = field(repr=False)
+    selector: str | None
+    engine: Engine
+    browser: BrowserMode
+    scroll: int
+    timeout: float
+    network: Network
+    limits: Fetch
+    #: A Markdown copy of the page to try first.
+    twin_url: str | None = None
+    etag: str | None = None
+    last_modified: str | None = None
+
+
+@dataclass(frozen=True)
+class Capture:
+    """A page's text, ready to store."""
+
+    #: Normalised.
+    final_url: str
+    document: Document
+    raw: RawBody
+    #: The Content-Type that `raw` has to be read with.
+    content_type: str
+    is_html: bool
+    #: `body` or `source` if a size limit cut the text.
+    cut: str | None = None
+    etag: str | None = None
+    last_modified: str | None = None
+    #: The llms.txt copy that the text came from.
+    twin_url: str | None = None
+    #: Set when a browser rendered the page: how many times it could scroll.
+    scroll: int | None = None
+    signed_in: bool = False
+    screenshot: bytes | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def via(self) -> Literal["http", "browser"]:
+        return "http" if self.scroll is None else "browser"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a request ended."""
+
+    request: Request
+    status: Status
+    #: The request's URL, normalised.
+    url: str
+    #: None outside a space.
+    source: Source | None
+    #: None if the stored text was used: it was recent, or the server said that it had not changed.
+    capture: Capture | None = None
+    #: Whether the network was left alone.
+    cached: bool = False
+    selector_matched: bool | None = None
+    #: Relative to the space.
+    screenshot_path: str | None = None
+    notes: tuple[str, ...] = ()

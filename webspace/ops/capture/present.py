@@ -1,0 +1,201 @@
+"""What the caller sees of a capture."""
+
+from __future__ import annotations
+
+import shlex
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from webspace import urls
+from webspace.errors import WebspaceError
+from webspace.ops import viewing
+from webspace.ops.capture import relevance
+from webspace.ops.capture.model import Outcome, Status
+from webspace.ops.context import Context
+from webspace.ops.viewing import ViewOptions
+from webspace.results import Result
+from webspace.store.source_file import SourceText
+from webspace.text.links import link_list, links_in
+from webspace.text.terminal import one_line
+
+
+@dataclass(frozen=True, kw_only=True)
+class Page(Result):
+    status: Status
+    id: str
+    url: str
+    final_url: str
+    title: str
+    #: Relative to the space; None outside one.
+    file: str | None
+    #: The length of the whole text.
+    chars: int
+    truncated: bool
+    next_offset: int | None
+    #: The view, ending with where the rest is if it was cut.
+    text: str
+    via: str = "http"
+    cached: bool = False
+    author: str | None = None
+    published: str | None = None
+    selector_matched: bool | None = None
+    screenshot: str | None = None
+    notes: list[str] = field(default_factory=list)
+    _bare: bool = field(default=False, repr=False)
+
+    def summary(self) -> str:
+        return f"{self.status:9} {self.id}  {self.file or ''}  {self.url}"
+
+    def __str__(self) -> str:
+        if self._bare:
+            return self.text
+        state = [
+            self.status,
+            *(["cached"] if self.cached else []),
+            *(["via browser"] if self.via != "http" else []),
+        ]
+        place = f" | id {self.id} | {self.file}" if self.file else ""
+        moved = f" -> {self.final_url}" if self.final_url != self.url else ""
+        head = [f"Title: {self.title}", f"URL: {self.url}{moved}", f"Status: {', '.join(state)}{place}"]
+        head += [f"Screenshot: {self.screenshot}"] if self.screenshot else []
+        return "\n".join([*head, *(f"Note: {note}" for note in self.notes), "", self.text])
+
+
+def present(
+    ctx: Context,
+    outcome: Outcome,
+    options: ViewOptions | None,
+    keep_links: bool = False,
+    need: str | None = None,
+) -> Page:
+    """Build the result and log the call. With no `options` there is no view, and nothing counts as shown."""
+    capture, source = outcome.capture, outcome.source
+    if source and ctx.store:
+        text, row = ctx.store.text(source), source.current
+    else:
+        assert capture
+        text = SourceText(capture.document.markdown, 1)
+        about = ("title", "author", "published", "left_out")
+        row = {key: getattr(capture.document, key) for key in about} | {"truncated": capture.cut}
+    title, file = one_line(row.get("title") or outcome.url), source.file if source else None
+    final_url = capture.final_url if capture else row.get("final_url") or outcome.url
+    notes = [*outcome.notes, *_notes(outcome, row.get("left_out"), row.get("truncated"))]
+    selection, view = viewing.Selection("", [], True, 0), ""
+    if options:
+        budget = options.budget(ctx)
+        selection = viewing.select(text, options, budget, final_url)
+        remove_noise = options.format == "markdown" and not keep_links
+        kept, remarks = relevance.filter_view(
+            ctx,
+            selection.markdown,
+            title=title,
+            url=final_url,
+            need=need or outcome.request.query,
+            remove_noise=remove_noise,
+        )
+        notes += selection.notes + remarks
+        links = site_links(ctx, outcome) if keep_links else []
+        if kept is None:
+            selection, view = viewing.Selection("", [], True, 0), _irrelevant(ctx, outcome)
+        elif options.format == "json":
+            facts = {
+                "title": title,
+                "url": outcome.url,
+                "file": file,
+                "chars": len(text.body),
+                "notes": notes,
+            }
+            paging = {"truncated": selection.truncated, "next_offset": selection.next_offset}
+            listed = {"site_links": [url for _, url in links][: budget // 50]} if keep_links else {}
+            view = viewing.as_json(kept, facts | paging | listed)
+        else:
+            parts = [kept, f"## Links on this site\n\n{link_list(links, budget)}" if links else ""]
+            view = "\n\n".join(part.strip("\n") for part in parts if part)
+            view = viewing.as_html(view).rstrip("\n") if options.format == "html" else view
+            if ending := viewing.footer(text.body, selection, budget, _read_on(ctx, outcome), file):
+                view += f"\n\n{ending}"
+    page = Page(
+        status=outcome.status,
+        id=source.id if source else urls.source_id(outcome.url),
+        url=outcome.url,
+        final_url=final_url,
+        title=title,
+        file=file,
+        chars=len(text.body),
+        truncated=selection.truncated,
+        next_offset=selection.next_offset,
+        text=view,
+        via=capture.via if capture else "browser" if row.get("tool") == "browse" else "http",
+        cached=outcome.cached,
+        author=row.get("author"),
+        published=row.get("published"),
+        selector_matched=outcome.selector_matched,
+        screenshot=outcome.screenshot_path,
+        notes=notes,
+        _bare=options is not None and options.format == "json",
+    )
+    ctx.log(
+        outcome.request.tool,
+        **{key: getattr(page, key) for key in ("url", "status", "id", "file", "via", "cached", "chars")},
+        shown=selection.shown,
+        ranges=selection.ranges,
+        blob=row.get("blob"),
+        query=outcome.request.query,
+        screenshotPath=outcome.screenshot_path,
+    )
+    return page
+
+
+def page_links(ctx: Context, outcome: Outcome) -> list[tuple[str, str]]:
+    """Every link on the page, navigation included, as (text, normalised URL). Uses no network."""
+    capture, source, store = outcome.capture, outcome.source, ctx.store
+    if capture:
+        base, document, text = capture.final_url, capture.document, capture.document.markdown
+    else:
+        assert source and store
+        from webspace.ops.capture.offline import extract_again
+
+        base, document, text = source.current.get("final_url") or source.url, None, store.text(source).body
+        with suppress(WebspaceError):
+            document = extract_again(ctx, outcome.request, source)[1].document
+    found: dict[str, str] = {}
+    for label, address in (document and document.links) or links_in(text):
+        with suppress(WebspaceError):
+            url = urls.normalise(urls.join(base, address))
+            found[url] = found.get(url) or label
+    return [(label, url) for url, label in found.items() if url != base]
+
+
+def site_links(ctx: Context, outcome: Outcome) -> list[tuple[str, str]]:
+    source, capture = outcome.source, outcome.capture
+    home = capture.final_url if capture else (source and source.current.get("final_url")) or outcome.url
+    return [(label, url) for label, url in page_links(ctx, outcome) if urls.same_site(url, home)]
+
+
+def _notes(outcome: Outcome, left_out: object, cut: str | None) -> list[str]:
+    notes = []
+    if outcome.selector_matched is False:
+        notes.append(f"The selector {outcome.request.selector!r} matched nothing, so this is the whole page.")
+    if isinstance(left_out, float):
+        notes.append(f"About {left_out:.0%} of the page's text was left out. --engine full keeps all of it.")
+    if cut:
+        notes.append(
+            f"The text stops at a size limit (fetch.max_{cut}_mb); `webspace download` gets all of it."
+        )
+    return notes
+
+
+def _read_on(ctx: Context, outcome: Outcome) -> str:
+    if outcome.source:
+        return viewing.read_command(ctx, outcome.source.id)
+    if ctx.speaks_mcp:
+        return "the same call with start_index={offset}"
+    return f"the same command with --offset {{offset}}, as in: webspace fetch {shlex.quote(outcome.url)} --offset {{offset}}"
+
+
+def _irrelevant(ctx: Context, outcome: Outcome) -> str:
+    verdict = "This page does not look relevant to the need, so it is not shown. Try another source."
+    if outcome.source is None:
+        return f"{verdict} To see it anyway, fetch it with another --need."
+    command = viewing.read_command(ctx, outcome.source.id).replace("{offset}", "0")
+    return f"{verdict} Its text is in {outcome.source.file}: {command}"

@@ -1,0 +1,94 @@
+"""Where a batch's downloading and extracting run: here, in child processes, or on the caller's executor."""
+
+from __future__ import annotations
+
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, wait
+from contextlib import contextmanager
+from typing import TypeVar
+
+from webspace.clock import POLL_SECONDS, Deadline, check_cancelled
+from webspace.errors import WebspaceError
+from webspace.ops.capture.model import Capture, Job
+from webspace.ops.capture.pipeline import Retriever
+from webspace.ops.capture.retrieve import capture_of, retrieve, retrieve_elsewhere
+from webspace.ops.context import Context
+
+T = TypeVar("T")
+
+# Below this, starting processes costs more than it saves.
+_PAGES_WORTH_PROCESSES = 20
+_MAX_PROCESSES = 8
+
+
+@contextmanager
+def retriever_for(ctx: Context, executor: Executor | None, pages: int) -> Iterator[Retriever | None]:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if executor:
+        yield lambda job, deadline: _on_executor(executor, job, deadline)
+    elif ctx.may_spawn and pages >= _PAGES_WORTH_PROCESSES and cores > 1:
+        with _extraction_processes(min(cores, _MAX_PROCESSES)) as pool:
+
+            def extract(job: Job, final_url: str, raw: bytes, content_type: str, cut: bool) -> Capture:
+                try:
+                    return _result(pool.submit(capture_of, job, final_url, raw, content_type, cut))
+                except BrokenExecutor:
+                    return capture_of(job, final_url, raw, content_type, cut)
+
+            yield lambda job, deadline: retrieve(job, ctx.http, deadline, extract)
+    else:
+        yield None
+
+
+def _on_executor(executor: Executor, job: Job, deadline: Deadline) -> Capture | None:
+    try:
+        result = _result(executor.submit(retrieve_elsewhere, job, deadline.check()))
+    except WebspaceError:
+        raise
+    except Exception as error:  # each executor has its own way of saying that a worker died
+        raise WebspaceError(
+            "worker_error",
+            f"The executor could not run this page: {type(error).__name__}.",
+            "Check that every worker is up and has this version of webspace, then run it again.",
+        ) from error
+    if isinstance(result, WebspaceError):
+        raise result
+    return result
+
+
+def _result(future: Future[T]) -> T:
+    try:
+        while not wait([future], POLL_SECONDS).done:
+            check_cancelled()
+    finally:
+        future.cancel()
+    return future.result()
+
+
+@contextmanager
+def _extraction_processes(count: int) -> Iterator[Executor]:
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_worker)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker() -> None:
+    import multiprocessing
+
+    # Ctrl-C is the parent's to handle, and a parent that is killed must not leave its workers waiting.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def leave_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=leave_with_parent, daemon=True).start()

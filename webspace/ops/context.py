@@ -1,0 +1,88 @@
+"""What every operation works with: settings, the space if there is one, and shared connections."""
+
+from __future__ import annotations
+
+import dataclasses
+import threading
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from webspace import config
+from webspace.errors import WebspaceError
+from webspace.store.cache import CACHE_FILE, Cache
+from webspace.store.store import Store
+
+if TYPE_CHECKING:
+    from webspace.net.browser import Browser
+    from webspace.net.client import Client
+
+
+class Context:
+    def __init__(
+        self,
+        root: Path | None,
+        allow_hosts: Iterable[str] = (),
+        settings: Mapping[str, Any] | None = None,
+        decision_model: object | None = None,
+    ) -> None:
+        self.store = Store(root) if root else None
+        loaded = config.load(self.store.settings if self.store else None, settings)
+        extra = (allow_hosts,) if isinstance(allow_hosts, str) else tuple(allow_hosts)
+        network = dataclasses.replace(loaded.network, allowed_hosts=loaded.network.allowed_hosts + extra)
+        self.settings = dataclasses.replace(loaded, network=network)
+        self.decision_model = decision_model
+        #: Shared by all of the user's spaces.
+        self.user_cache = Cache(_user_cache_file)
+        self.cache = self.store.cache if self.store else self.user_cache
+        #: Hints name MCP tools rather than commands.
+        self.speaks_mcp = False
+        #: What a suggested command needs in order to find this space, such as " --space notes".
+        self.space_flag = ""
+        #: Whether a batch may extract in child processes. They import `__main__`, so a program opts in.
+        self.may_spawn = False
+        self._lock = threading.Lock()
+        self._http: Client | None = None
+        self._browser: Browser | None = None
+
+    @property
+    def http(self) -> Client:
+        from webspace.net.client import Client
+
+        with self._lock:
+            self._http = self._http or Client(self.settings.network)
+            return self._http
+
+    @property
+    def browser(self) -> Browser:
+        from webspace.net.browser import Browser
+
+        with self._lock:
+            self._browser = self._browser or Browser(self.settings)
+            return self._browser
+
+    def require_store(self) -> Store:
+        if self.store is None:
+            raise WebspaceError(
+                "no_space",
+                "This needs a space, and none is at or above this folder.",
+                "Pass --space PATH, or make one with `webspace init NAME`.",
+            )
+        return self.store
+
+    def log(self, tool: str, **fields: Any) -> None:
+        """Add a record to the space's call log. Pass URLs through `urls.redact` first."""
+        if self.store:
+            self.store.logs.record(tool, **fields)
+
+    def close(self) -> None:
+        browser, self._browser = self._browser, None
+        for part in (browser, self._http, self.store, self.user_cache):
+            if part:
+                part.close()
+
+
+def _user_cache_file() -> Path:
+    folder = config.user_folder("cache")
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder / CACHE_FILE

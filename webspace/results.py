@@ -1,0 +1,55 @@
+"""What every operation's result has in common."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any, TypeAlias
+
+from webspace.errors import WebspaceError
+
+#: Called with the work done, the total if known, and a label for the latest step.
+Progress: TypeAlias = Callable[[int, int | None, str], None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """`to_dict()` is what `--json` prints; `str()` is what the command prints without it."""
+
+    @property
+    def failed(self) -> bool:
+        """Whether this result makes the command exit with 1."""
+        return False
+
+    def to_dict(self) -> dict[str, Any]:
+        public = (field.name for field in fields(self) if not field.name.startswith("_"))
+        return {name: _plain(getattr(self, name)) for name in public}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Failure(Result):
+    """One item of a batch that did not work. A single call raises `error` instead."""
+
+    url: str
+    error: WebspaceError
+
+    @property
+    def failed(self) -> bool:
+        return True
+
+    def __str__(self) -> str:
+        return f"{self.url}: {self.error}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Result | WebspaceError):
+        return value.to_dict()
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    return value

@@ -1,0 +1,102 @@
+"""Writes that survive a crash."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+# Legal inside a JSON string, but some readers end a line at them.
+_LINE_BREAKS = {0x85: "\\u0085", 0x2028: "\\u2028", 0x2029: "\\u2029"}
+
+
+@dataclass(frozen=True)
+class Digest:
+    bytes: int
+    sha256: str
+    #: The id that git gives this content.
+    blob: str
+
+
+def digest(path: Path) -> Digest:
+    size = path.stat().st_size
+    sha256, blob = hashlib.sha256(), hashlib.sha1(b"blob %d\0" % size, usedforsecurity=False)
+    with path.open("rb") as file:
+        while chunk := file.read(1 << 20):
+            sha256.update(chunk)
+            blob.update(chunk)
+    return Digest(size, sha256.hexdigest(), blob.hexdigest())
+
+
+def temporary_name(folder: Path) -> Path:
+    return folder / f".webspace-{os.urandom(8).hex()}.part"
+
+
+def write_synced(path: Path, data: bytes) -> None:
+    with path.open("xb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def scratch_file(folder: Path) -> Iterator[Path]:
+    """A name to write under and then rename. Whatever is left under it is removed."""
+    path = temporary_name(folder)
+    try:
+        yield path
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def replace(path: Path, data: bytes, *, sync: bool = True) -> None:
+    with scratch_file(path.parent) as scratch:
+        write_synced(scratch, data) if sync else scratch.write_bytes(data)
+        scratch.replace(path)
+
+
+def sync_folder(folder: Path) -> None:
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def json_line(record: Mapping[str, Any]) -> bytes:
+    return json.dumps(record, ensure_ascii=False).translate(_LINE_BREAKS).encode(errors="replace") + b"\n"
+
+
+def append_line(path: Path, line: bytes, *, sync: bool = False) -> bytes:
+    """Append, ending a torn last line first so that it cannot swallow this one. Gives the bytes written."""
+    with path.open("a+b") as file:
+        if size := file.seek(0, os.SEEK_END):
+            file.seek(size - 1)
+            if file.read(1) != b"\n":
+                line = b"\n" + line
+        file.write(line)
+        file.flush()
+        if sync:
+            os.fsync(file.fileno())
+    return line
+
+
+def parse_records(lines: IO[bytes] | Iterable[bytes]) -> Iterator[dict[str, Any]]:
+    """The JSON objects among `lines`. Torn lines and conflict markers are skipped."""
+    import jsonlines
+
+    # Decoded here because the reader's own decoding error ends the iteration.
+    text = (line.decode("utf-8-sig", errors="replace") for line in lines)
+    return jsonlines.Reader(text).iter(type=dict, skip_invalid=True, skip_empty=True)
+
+
+def read_records(path: Path) -> Iterator[dict[str, Any]]:
+    if path.is_file():
+        with path.open("rb") as file:
+            yield from parse_records(file)

@@ -1,0 +1,193 @@
+"""A space's git history: where it lives, and committing to it."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from webspace.errors import WebspaceError
+from webspace.store.layout import PRIVATE, Layout
+from webspace.store.repository import Repository
+
+_NAME, _EMAIL = "webspace", "webspace@localhost"
+# The committer is always webspace, which is how a clone of a space is told from someone's own repository.
+_COMMITTER = {"GIT_COMMITTER_NAME": _NAME, "GIT_COMMITTER_EMAIL": _EMAIL}
+_FALLBACK_AUTHOR = {"GIT_AUTHOR_NAME": _NAME, "GIT_AUTHOR_EMAIL": _EMAIL}
+# git never checks out a path named .git, so a repository smuggled into a clone cannot carry this.
+_MADE_HERE = "webspace/.git"
+_AT_WORK = "webspace/committing"
+_UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG")
+_LOCK_PATIENCE_SECONDS = 2
+_MIN_PACK_KILOBYTES = 512
+
+
+@dataclass(frozen=True)
+class Commit:
+    id: str
+    time: str
+    author: str
+    subject: str
+
+
+class History:
+    """Writers hold the space's lock."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._own = Repository(layout.root / ".git", layout.root)
+
+    def repository(self) -> Repository | None:
+        """The repository that webspace may write to, if there is one yet."""
+        private = self._layout.path(f"{PRIVATE}/git")
+        if private.exists():
+            if not (private / _MADE_HERE).is_file():
+                raise WebspaceError(
+                    "unsafe_path",
+                    f"{PRIVATE}/git came with this space, and its settings could run any program.",
+                    f"Move {PRIVATE}/git out of the space; webspace then starts a history of its own.",
+                )
+            return Repository(private, self._layout.root)
+        git_dir = self._own.git_dir
+        if git_dir.is_symlink() or not git_dir.is_dir():
+            return None
+        if (git_dir / _MADE_HERE).is_file():
+            return self._own
+        _, ours, _ = self._own.attempt("rev-list", "-1", "-F", f"--committer=<{_EMAIL}>", "HEAD", "--")
+        return self._own if ours else None
+
+    def outer(self) -> Repository | None:
+        """The repository whose work tree holds the space. Only ever read, unless it is the space's own."""
+        root = self._layout.root
+        top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), None)
+        return Repository(top / ".git", top) if top else None
+
+    def readable(self) -> list[Repository]:
+        return list(dict.fromkeys(filter(None, (self.repository(), self.outer()))))
+
+    def create(self) -> Repository:
+        # Built aside and renamed, so that a crash cannot leave half a repository.
+        shutil.rmtree(self._layout.path(f"{PRIVATE}/new-git"), ignore_errors=True)
+        scratch = self._layout.folder(f"{PRIVATE}/new-git")
+        new = Repository(scratch / ".git", scratch)
+        new.run("init", "--quiet", "--template=", "--initial-branch=main", "--object-format=sha1")
+        new.run("config", "core.quotepath", "false")
+        (new.git_dir / "hooks").mkdir()
+        _touch(new.git_dir / _MADE_HERE)
+        home = self._layout.path(f"{PRIVATE}/git") if self.outer() else self._own.git_dir
+        new.git_dir.rename(home)
+        scratch.rmdir()
+        return Repository(home, self._layout.root)
+
+    def read_blob(self, blob: str) -> bytes | None:
+        found = (repository.read_blob(blob) for repository in self.readable())
+        return next((data for data in found if data is not None), None)
+
+    def commits(self, limit: int | None = None, paths: Iterable[str] = ()) -> list[Commit]:
+        repository = self.repository() or self.outer()
+        if not repository or not repository.object_id("HEAD"):
+            return []
+        scope = [str(self._layout.root / path) for path in paths]
+        if not scope and repository.work_tree != self._layout.root:
+            scope = [str(self._layout.root)]
+        listing = repository.run(
+            *("rev-list", f"--max-count={-1 if limit is None else limit}", "--no-commit-header"),
+            *("--format=%H%x00%aI%x00%an%x00%s", "HEAD", "--", *scope),
+        )
+        return [Commit(*line.split("\0", 3)) for line in listing.split("\n") if line]
+
+    def commit(
+        self, repository: Repository, paths: Iterable[str], message: str, *, merging: bool = False
+    ) -> None:
+        """Commit these paths as they are on disk, and nothing else that the user may have staged."""
+        if not merging and (state := unfinished(repository)):
+            raise WebspaceError(
+                "git_busy",
+                f"The space's repository is in the middle of something ({state}).",
+                "Finish or abort it; `webspace check --repair` settles a merge.",
+            )
+        at_work = repository.git_dir / _AT_WORK
+        _wait_for_locks(repository, left_by_us=at_work.exists())
+        _touch(repository.git_dir / _MADE_HERE)
+        _touch(at_work)
+        entries = self._index_entries(repository, sorted(set(paths)))
+        head = repository.object_id("HEAD")
+        parents = ["-p", head] if head else []
+        repository.run("update-index", "-z", "--index-info", stdin=entries)
+        if merging:
+            tree = repository.run("write-tree")
+            parents += ["-p", repository.run("rev-parse", "MERGE_HEAD")]
+        else:
+            tree = _tree_with(repository, head, entries)
+        if merging or not head or tree != repository.object_id(f"{head}^{{tree}}"):
+            commit = _commit_tree(repository, [tree, *parents], message)
+            repository.run("update-ref", "-m", "webspace", "HEAD", commit, head or "", env=_COMMITTER)
+        if merging:
+            repository.run("merge", "--quit")
+        at_work.unlink()
+
+    def pack_if_due(self, repository: Repository, text_bytes: int) -> None:
+        """Each commit leaves a loose copy of the ledger. Pack once they weigh a fair part of the text."""
+        sizes = dict(line.split(": ") for line in repository.run("count-objects", "-v").splitlines())
+        if int(sizes["size"]) > max(_MIN_PACK_KILOBYTES, text_bytes * 0.75 / 1024):
+            # Geometric packing rewrites only the newest packs. Long chains suit a file that only grows.
+            repository.attempt("repack", "-d", "-q", "-n", "--geometric=2", "--depth=1000", "--window=4")
+
+    def _index_entries(self, repository: Repository, paths: list[str]) -> bytes:
+        present = [path for path in paths if self._layout.path(path).is_file()]
+        listing = os.fsencode("".join(f"{path}\n" for path in present))
+        hashed = repository.run("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=listing).split()
+        entries = dict.fromkeys(paths, f"0 {'0' * 40}")
+        entries |= {path: f"100644 {blob}" for path, blob in zip(present, hashed, strict=True)}
+        return os.fsencode("".join(f"{entry}\t{path}\0" for path, entry in entries.items()))
+
+
+def unfinished(repository: Repository) -> str | None:
+    return next((name for name in _UNFINISHED if (repository.git_dir / name).exists()), None)
+
+
+def _tree_with(repository: Repository, head: str | None, entries: bytes) -> str:
+    index = repository.git_dir / "webspace" / f"index-{os.getpid()}"
+    for leftover in index.parent.glob("index-*"):
+        leftover.unlink(missing_ok=True)
+    aside = {"GIT_INDEX_FILE": str(index)}
+    if head:
+        repository.run("read-tree", head, env=aside)
+    repository.run("update-index", "-z", "--index-info", stdin=entries, env=aside)
+    tree = repository.run("write-tree", "--missing-ok", env=aside)
+    index.unlink()
+    return tree
+
+
+def _commit_tree(repository: Repository, arguments: list[str], message: str) -> str:
+    text = message.encode(errors="replace") + b"\n"
+    with suppress(WebspaceError):
+        return repository.run("commit-tree", *arguments, stdin=text, env=_COMMITTER)
+    return repository.run("commit-tree", *arguments, stdin=text, env=_COMMITTER | _FALLBACK_AUTHOR)
+
+
+def _wait_for_locks(repository: Repository, left_by_us: bool) -> None:
+    """A killed git leaves its locks behind. Those of our own last commit are safe to remove."""
+    git_dir = repository.git_dir
+    locks = [git_dir / "index.lock", git_dir / "HEAD.lock", *(git_dir / "refs/heads").rglob("*.lock")]
+    give_up = time.monotonic() + _LOCK_PATIENCE_SECONDS
+    while (held := [lock for lock in locks if lock.exists()]) and time.monotonic() < give_up:
+        time.sleep(0.05)
+    for lock in held:
+        with suppress(FileNotFoundError):
+            if not left_by_us and time.time() - lock.stat().st_mtime < 600:
+                raise WebspaceError(
+                    "git_busy",
+                    f"Another git process holds {lock}.",
+                    "Let it finish, or delete that file if none is running.",
+                )
+            lock.unlink()
+
+
+def _touch(path: Path) -> None:
+    path.parent.mkdir(exist_ok=True)
+    path.touch()

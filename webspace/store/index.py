@@ -1,0 +1,196 @@
+"""Look sources up without reading the whole ledger. Disposable: it catches up from the ledger by itself."""
+
+from __future__ import annotations
+
+import io
+import itertools
+import json
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from webspace import urls
+from webspace.clock import seconds_of
+from webspace.errors import WebspaceError
+from webspace.store import files, ledger
+from webspace.store.database import Database, transaction
+from webspace.store.layout import LEDGER, PRIVATE, Layout
+from webspace.store.ledger import Row, Source
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS progress (stamp TEXT, offset INTEGER, checksum INTEGER);
+CREATE TABLE IF NOT EXISTS rows (id TEXT, json TEXT);
+CREATE INDEX IF NOT EXISTS rows_by_id ON rows (id);
+CREATE TABLE IF NOT EXISTS sources (
+    id TEXT PRIMARY KEY, live INTEGER, url TEXT, file TEXT, twin TEXT, content TEXT, at REAL, bytes INTEGER);
+CREATE INDEX IF NOT EXISTS sources_by_url ON sources (url);
+CREATE INDEX IF NOT EXISTS sources_by_file ON sources (file);
+CREATE INDEX IF NOT EXISTS sources_by_twin ON sources (twin) WHERE twin IS NOT NULL;
+CREATE INDEX IF NOT EXISTS sources_by_content ON sources (content);
+CREATE TABLE IF NOT EXISTS aliases (url TEXT, id TEXT, at REAL);
+CREATE INDEX IF NOT EXISTS aliases_by_url ON aliases (url);
+"""
+_PAGE = 500
+
+
+class Index:
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._database = Database(lambda: layout.file_in(PRIVATE, "index-1.sqlite"), _SCHEMA)
+
+    def get(self, source_id: str) -> Source | None:
+        """The source with this id, even if it was removed."""
+        return ledger.fold(self.rows(source_id))
+
+    def rows(self, source_id: str) -> list[Row]:
+        return [json.loads(text) for (text,) in self._query("SELECT json FROM rows WHERE id = ?", source_id)]
+
+    def at_url(self, url: str) -> list[Source]:
+        """Every source captured from this normalised URL, removed ones and fragments included."""
+        return self._sources("SELECT id FROM sources WHERE url = ? ORDER BY live DESC, at DESC", url)
+
+    def aliased_by(self, url: str) -> list[Source]:
+        """The sources for which this normalised URL is another name, the latest first."""
+        return self._sources("SELECT id FROM aliases WHERE url = ? ORDER BY at DESC", url)
+
+    def for_url(self, url: str) -> Source | None:
+        """The source that a person means by an address: a present one, and the whole page, if possible."""
+        try:
+            url = urls.normalise(url)
+        except WebspaceError:
+            return None
+        found = self.at_url(url) + self.aliased_by(url)
+        return min(found, key=lambda s: (s.removed, bool(s.current.get("selector"))), default=None)
+
+    def with_content(self, content: str) -> Source | None:
+        found = self._sources(
+            "SELECT id FROM sources WHERE content = ? AND live ORDER BY at LIMIT 1", content
+        )
+        return found[0] if found else None
+
+    def with_file(self, file: str) -> Source | None:
+        found = self._sources("SELECT id FROM sources WHERE file = ? OR twin = ?", file, file)
+        return found[0] if found else None
+
+    def with_prefix(self, prefix: str, limit: int = 5) -> list[Source]:
+        sql = "SELECT id FROM sources WHERE id >= ? AND id < ? ORDER BY live DESC LIMIT ?"
+        return self._sources(sql, prefix, prefix + "\U0010ffff", limit)
+
+    def sources(self, *, removed: bool = False) -> Iterator[Source]:
+        """The sources, most recently captured first, a page at a time."""
+        listed = self._query("SELECT id FROM sources WHERE live OR ? ORDER BY at DESC, id", removed)
+        for start in range(0, len(listed), _PAGE):
+            ids = [source_id for (source_id,) in listed[start : start + _PAGE]]
+            sql = f"SELECT id, json FROM rows WHERE id IN ({', '.join('?' * len(ids))}) ORDER BY id"
+            rows = {
+                source_id: [json.loads(text) for _, text in group]
+                for source_id, group in itertools.groupby(self._query(sql, *ids), key=lambda pair: pair[0])
+            }
+            yield from filter(None, (ledger.fold(rows.get(source_id, [])) for source_id in ids))
+
+    def text_files(self) -> dict[str, str]:
+        """The Markdown file of each present source that has one, and the source's id."""
+        sql = "SELECT coalesce(twin, file) AS text, id FROM sources WHERE live AND text LIKE '%.md'"
+        return dict(self._query(sql))
+
+    def totals(self) -> tuple[int, int]:
+        """How many sources are present, and their size in bytes."""
+        count, size = self._query("SELECT count(*), total(bytes) FROM sources WHERE live")[0]
+        return count, int(size)
+
+    def stamp(self) -> str:
+        """Changes whenever the ledger does."""
+        try:
+            return _stamp(self._layout.path(LEDGER).stat())
+        except FileNotFoundError:
+            return ""
+
+    def append(self, row: Row) -> None:
+        """Add a row to the ledger and to the index. The caller holds the space's lock."""
+        before = self.stamp()
+        line = files.append_line(self._layout.path(LEDGER), files.json_line(row), sync=True)
+
+        def keep_up(db: sqlite3.Connection) -> None:
+            with transaction(db):
+                stamp, offset, checksum = _progress(db)
+                if stamp == before and offset + len(line) == self._layout.path(LEDGER).stat().st_size:
+                    _add_rows(db, [json.loads(line)])
+                    _set_progress(db, self.stamp(), offset + len(line), zlib.crc32(line, checksum))
+
+        self._database.run(keep_up)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _sources(self, sql: str, *values: Any) -> list[Source]:
+        ids = dict.fromkeys(source_id for (source_id,) in self._query(sql, *values))
+        return [source for source_id in ids if (source := self.get(source_id))]
+
+    def _query(self, sql: str, *values: Any) -> list[Any]:
+        def work(db: sqlite3.Connection) -> list[Any]:
+            if _progress(db)[0] != self.stamp():
+                with transaction(db):
+                    self._catch_up(db)
+            return db.execute(sql, [_storable(value) for value in values]).fetchall()
+
+        return self._database.run(work)
+
+    def _catch_up(self, db: sqlite3.Connection) -> None:
+        seen, offset, checksum = _progress(db)
+        if seen == (stamp := self.stamp()):
+            return
+        data = self._layout.path(LEDGER).read_bytes() if stamp else b""
+        if len(data) < offset or zlib.crc32(memoryview(data)[:offset]) != checksum:
+            # Not just longer: a merge or a checkout has rewritten it.
+            for table in ("rows", "sources", "aliases"):
+                db.execute(f"DELETE FROM {table}")
+            offset = 0
+        tail = io.BytesIO(data)
+        tail.seek(offset)
+        _add_rows(db, filter(ledger.is_row, files.parse_records(tail)))
+        # A last line with no newline may still be being written, so it is read again next time.
+        end = data.rfind(b"\n") + 1
+        _set_progress(db, stamp, end, zlib.crc32(memoryview(data)[:end]))
+
+
+def _add_rows(db: sqlite3.Connection, rows: Iterable[Row]) -> None:
+    for row in rows:
+        source_id, text = _storable(row["id"]), json.dumps(row)
+        earlier = [found for (found,) in db.execute("SELECT json FROM rows WHERE id = ?", (source_id,))]
+        if text in earlier:
+            continue
+        db.execute("INSERT INTO rows VALUES (?, ?)", (source_id, text))
+        if row["event"] == "aliased":
+            alias = (_storable(row["url"]), source_id, seconds_of(row["fetched_at"]))
+            db.execute("INSERT INTO aliases VALUES (?, ?, ?)", alias)
+        elif source := ledger.fold([*map(json.loads, earlier), row]):
+            now = source.current
+            size = now["bytes"] if type(now.get("bytes")) is int and abs(now["bytes"]) < 2**62 else 0
+            summary = (source.id, not source.removed, source.url, source.file, now.get("twin") or None)
+            values = (*summary, now.get("content") or None, seconds_of(now["fetched_at"]), size)
+            db.execute("REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?)", [*map(_storable, values)])
+
+
+def _storable(value: Any) -> Any:
+    """SQLite refuses the lone surrogates that JSON and file names allow."""
+    return (
+        value.encode(errors="replace").decode() if isinstance(value, str) and not value.isascii() else value
+    )
+
+
+def _stamp(stat: os.stat_result) -> str:
+    return f"{stat.st_ino}:{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}"
+
+
+def _progress(db: sqlite3.Connection) -> tuple[str, int, int]:
+    found: tuple[str, int, int] | None = db.execute("SELECT * FROM progress").fetchone()
+    return found or ("", 0, 0)
+
+
+def _set_progress(db: sqlite3.Connection, stamp: str, offset: int, checksum: int) -> None:
+    db.execute(
+        "REPLACE INTO progress (rowid, stamp, offset, checksum) VALUES (1, ?, ?, ?)",
+        (stamp, offset, checksum),
+    )

@@ -1,0 +1,86 @@
+"""Where things are in a space, and the rule that no path leaves it."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from pathlib import Path
+
+from webspace.errors import WebspaceError
+
+FORMAT = 1
+MANIFEST = "webspace.toml"
+LEDGER = "source/index.jsonl"
+PRIVATE = ".webspace"
+
+_MAX_SLUG_BYTES = 60
+_SOURCE_FILE = re.compile(r"source/(?!index\.jsonl\Z|git~)[^./\\:\x00-\x1f][^/\\:\x00-\x1f]*(?<![. ])", re.I)
+
+
+class Layout:
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+
+    def path(self, relative: str) -> Path:
+        """`relative` under the root. A cloned space may hold links to anywhere, so none is followed."""
+        path = self.root
+        for part in re.split(r"[/\\]", relative):
+            path = path / part
+            if part in ("", "..") or ":" in part or path.is_symlink():
+                raise _unsafe(relative)
+        return path
+
+    def source_path(self, relative: str) -> Path:
+        """The file that a ledger row names, which has to be directly in `source/`."""
+        if not _SOURCE_FILE.fullmatch(relative):
+            raise _unsafe(relative)
+        return self.path(relative)
+
+    def folder(self, relative: str) -> Path:
+        """The folder, made if it is missing."""
+        path = self.path(relative)
+        if not path.is_dir():
+            path.mkdir(parents=True, exist_ok=True)
+            self.keep_out_of_git(relative.partition("/")[0])
+        return path
+
+    def file_in(self, folder: str, name: str) -> Path:
+        self.folder(folder)
+        return self.path(f"{folder}/{name}")
+
+    def keep_out_of_git(self, top: str) -> None:
+        """Make an unversioned folder ignore itself, unless the space's .gitignore already names it."""
+        own, shared = self.path(f"{top}/.gitignore"), self.root / ".gitignore"
+        if top == "source" or own.exists():
+            return
+        listed = (
+            shared.is_file()
+            and not shared.is_symlink()
+            and f"/{top}/".encode() in shared.read_bytes().split()
+        )
+        if top == PRIVATE or not listed:
+            own.write_text("*\n")
+
+
+def is_space(folder: Path) -> bool:
+    return (folder / MANIFEST).is_file()
+
+
+def enclosing_space(start: Path) -> Path | None:
+    return next((folder for folder in (start, *start.parents) if is_space(folder)), None)
+
+
+def source_name(title: str, source_id: str, suffix: str = ".md") -> str:
+    """A name that is valid on Windows, macOS and Linux, and readable in any script."""
+    folded = unicodedata.normalize("NFKC", title[:200]).lower()
+    words = "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in folded).split()
+    slug = "-".join(words).encode()[:_MAX_SLUG_BYTES].decode(errors="ignore").strip("-")
+    return f"source/{slug or 'source'}-{source_id}{suffix}"
+
+
+def _unsafe(relative: str) -> WebspaceError:
+    return WebspaceError(
+        "unsafe_path",
+        f"{relative!r} is a symbolic link, or leads out of its place in the space.",
+        "Replace the link with a real file or folder; `webspace check` lists such paths.",
+    )

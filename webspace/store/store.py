@@ -1,0 +1,123 @@
+"""One space on disk: its parts, and reading sources back."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+from webspace import config, urls
+from webspace.errors import WebspaceError, file_errors
+from webspace.store import files, ledger, source_file
+from webspace.store.cache import CACHE_FILE, Cache
+from webspace.store.history import History
+from webspace.store.index import Index
+from webspace.store.layout import FORMAT, MANIFEST, PRIVATE, Layout
+from webspace.store.ledger import Row, Source
+from webspace.store.logs import Logs
+from webspace.store.source_file import SourceText
+from webspace.store.writer import Writer
+
+
+class Store:
+    def __init__(self, root: Path) -> None:
+        self.layout = layout = Layout(root)
+        self.root = layout.root
+        manifest = config.read_toml(layout.path(MANIFEST))
+        _check_format(manifest.pop("format", FORMAT), self.root)
+        self.name = str(manifest.pop("name", "") or self.root.name)
+        self.topic = str(manifest.pop("topic", ""))
+        #: The rest of webspace.toml.
+        self.settings = manifest
+        self.index = Index(layout)
+        self.history = History(layout)
+        self.writer = Writer(layout, self.index, self.history)
+        self.logs = Logs(layout)
+        self.cache = Cache(lambda: layout.file_in(PRIVATE, CACHE_FILE))
+
+    def lookup(self, name: str) -> Source | None:
+        """The source, present or removed, that an id, id prefix, URL or file path names."""
+        name = name.strip()
+        if source := self.index.get(name.lower()) or self._by_path(name) or self.index.for_url(name):
+            return source
+        if not re.fullmatch(r"[0-9a-fA-F]+", name):
+            return None
+        matches = self.index.with_prefix(name.lower())
+        matches = [source for source in matches if not source.removed] or matches
+        if len(matches) > 1:
+            raise WebspaceError(
+                "ambiguous_source",
+                f"{name!r} starts several ids: {', '.join(source.id for source in matches)}.",
+                "Give more of the id.",
+            )
+        return matches[0] if matches else None
+
+    def source(self, name: str, *, removed: bool = False) -> Source:
+        """Like `lookup`, but an error if there is none, or if it was removed and that is not allowed."""
+        source = self.lookup(name)
+        if source is None:
+            raise WebspaceError(
+                "unknown_source",
+                f"No source in this space is called {urls.redact(name) if '://' in name else name!r}.",
+                "`webspace list` shows the sources; `webspace fetch URL` adds one.",
+            )
+        if source.removed and not removed:
+            raise WebspaceError(
+                "unknown_source",
+                f"Source {source.id} was removed.",
+                f"Its text is in history: `webspace read {source.id} --at {len(source.versions)}`.",
+            )
+        return source
+
+    def text(self, source: Source) -> SourceText:
+        """What the source's Markdown file holds now, hand edits included."""
+        if source.text_file is None:
+            raise WebspaceError(
+                "unsupported_document", f"{source.file} has no text to show.", "Open the file itself."
+            )
+        path = self.layout.source_path(source.text_file)
+        if not path.is_file():
+            raise WebspaceError(
+                "missing_file", f"{source.text_file} is missing.", "`webspace check --repair` restores it."
+            )
+        with file_errors():
+            return source_file.parse(path.read_bytes())
+
+    def version_text(self, version: Row) -> SourceText | None:
+        """The text that a ledger row stored, or None if this copy of the space does not have it."""
+        file, blob = ledger.text_file(version), ledger.text_blob(version)
+        if file is None:
+            return None
+        with file_errors():
+            path = self.layout.source_path(file)
+            on_disk = path.is_file() and files.digest(path).blob == blob
+            data = path.read_bytes() if on_disk else self.history.read_blob(blob)
+        return None if data is None else source_file.parse(data)
+
+    def has_files(self, source: Source) -> bool:
+        return all(self.layout.source_path(file).is_file() for file in ledger.blobs(source.current))
+
+    def close(self) -> None:
+        self.index.close()
+        self.cache.close()
+
+    def _by_path(self, name: str) -> Source | None:
+        folder, base = os.path.split(name.replace("\\", "/"))
+        if "://" in name or "\0" in name:
+            return None
+        in_source = (
+            os.path.normpath(folder) in (".", "source") or Path(folder).resolve() == self.root / "source"
+        )
+        return self.index.with_file(f"source/{base}") if in_source else None
+
+
+def _check_format(version: object, root: Path) -> None:
+    if version == FORMAT:
+        return
+    if isinstance(version, int) and version > FORMAT:
+        raise WebspaceError(
+            "newer_format",
+            f"{root} is a format {version} space, and this webspace reads up to format {FORMAT}.",
+            "Upgrade webspace.",
+        )
+    raise WebspaceError("invalid_config", f"format in {root / MANIFEST} is {version!r}.", "Set format = 1.")

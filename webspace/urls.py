@@ -1,0 +1,151 @@
+"""The one place that parses, normalises and names addresses."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from urllib.parse import unquote, urlsplit
+
+import ada_url
+
+from webspace.errors import WebspaceError
+
+MAX_URL_CHARS = 8192
+
+_TRACKING = re.compile(
+    r"utm_\w*|[fg]bclid|[gd]clid|gclsrc|[gw]braid|gad_source|msclkid|twclid|ttclid|yclid|igshid|srsltid"
+    r"|mc_[ce]id|_ga|_gl|_hsenc|_hsmi|mkt_tok|vero_id|oly_(?:anon|enc)_id|ref_src",
+    re.IGNORECASE,
+)
+_CREDENTIAL = re.compile(
+    r"(?:access|auth|id|refresh|private|oauth|api)[_-]?token|(?:api|access|secret)[_-]?key|passw(?:or)?d|pwd"
+    r"|client[_-]?secret|x-(?:amz|goog)-(?:signature|credential|security-token)",
+    re.IGNORECASE,
+)
+# These may be a secret or may choose the page, so a digest stands in: distinct, but of no use to a reader.
+_MAYBE_CREDENTIAL = re.compile(r"token|secret|sig|signature|jwt", re.IGNORECASE)
+_MASK = "redacted-"
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+_UNRESERVED_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+
+
+def parse(text: str) -> str:
+    """The absolute http(s) URL that `text` means, read as a browser's address bar would."""
+    typed = text.strip()
+    if len(typed) > MAX_URL_CHARS:
+        raise _invalid(typed[:80] + "…", f"is longer than {MAX_URL_CHARS} characters")
+    has_scheme = bool(_SCHEME.match(typed))
+    try:
+        url = ada_url.URL(typed if has_scheme else "https://" + typed.removeprefix("//"))
+    except ValueError:
+        raise _invalid(typed, "is not a web address") from None
+    if url.protocol not in ("http:", "https:"):
+        raise _invalid(typed, "is not an http or https address")
+    if not has_scheme:
+        if typed.startswith((".", "~")) or re.match(r"/(?!/)", typed):
+            raise _invalid(typed, "is a path, not a web address")
+        is_local = url.hostname == "localhost" or url.host_type != ada_url.HostType.DEFAULT
+        if "." not in url.hostname and not url.port and not is_local:
+            raise _invalid(typed, "is not a web address")
+        if is_local or url.port not in ("", "8443"):
+            url.protocol = "http:"
+    return url.href
+
+
+def join(base: str, reference: str) -> str:
+    try:
+        return parse(ada_url.join_url(base, reference))
+    except ValueError:
+        raise _invalid(reference, "is not a web address") from None
+
+
+def normalise(text: str) -> str:
+    """The form in which a URL is stored and shown: no credentials, no tracking, no plain fragment."""
+    url = ada_url.URL(parse(text))
+    url.username = url.password = ""
+    url.pathname = _UNRESERVED_ESCAPE.sub(_tidy_escape, url.pathname)
+    search = _public_query(url.search[1:])
+    url.search = f"?{search}" if search else ""
+    route, _, query = url.hash.partition("?")
+    query = _public_query(query)
+    url.hash = route + (f"?{query}" if query else "") if route.startswith(("#/", "#!")) else ""
+    return url.href
+
+
+def redact(text: str) -> str:
+    """`text` made safe to log, even when it is not a valid URL."""
+    try:
+        return normalise(text)
+    except WebspaceError:
+        return _scrub(text)
+
+
+def source_id(url: str, selector: str | None = None) -> str:
+    identity = normalise(url) + (f"\n{selector}" if selector else "")
+    return name_id(identity)
+
+
+def name_id(identity: str) -> str:
+    return hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:12]
+
+
+def host(url: str) -> str:
+    return urlsplit(url).hostname or ""
+
+
+def origin(url: str) -> str:
+    return ada_url.URL(url).origin
+
+
+def port(url: str) -> int:
+    parts = urlsplit(url)
+    return parts.port or (443 if parts.scheme == "https" else 80)
+
+
+def site(url: str) -> str:
+    return host(url).removeprefix("www.")
+
+
+def same_site(url: str, other: str) -> bool:
+    try:
+        return site(url) == site(other) != ""
+    except ValueError:
+        return False
+
+
+def split_credentials(url: str) -> tuple[str, tuple[str, str] | None]:
+    """`url` without its user name and password, and those two if it had any."""
+    parsed = ada_url.URL(url)
+    login = (unquote(parsed.username), unquote(parsed.password))
+    parsed.username = parsed.password = ""
+    return parsed.href, login if any(login) else None
+
+
+def _tidy_escape(match: re.Match[str]) -> str:
+    character = chr(int(match[0][1:], 16))
+    is_unreserved = character.isascii() and (character.isalnum() or character in "-._~")  # RFC 3986 §6.2.2
+    return character if is_unreserved else match[0].upper()
+
+
+def _public_query(query: str) -> str:
+    kept = []
+    for pair in filter(None, query.split("&")):
+        name, _, value = pair.partition("=")
+        if _TRACKING.fullmatch(name) or _CREDENTIAL.fullmatch(unquote(name)):
+            continue
+        if value and _MAYBE_CREDENTIAL.fullmatch(name) and not value.startswith(_MASK):
+            pair = f"{name}={_MASK}{name_id(value)[:8]}"
+        kept.append(pair)
+    return "&".join(kept)
+
+
+def _scrub(text: str) -> str:
+    address, _, query = re.sub(r"^((?:[^/@]*//)?).*@", r"\1", text.strip()[:300], flags=re.S).partition("?")
+    query = _public_query(query)
+    return address + (f"?{query}" if query else "")
+
+
+def _invalid(text: str, why: str) -> WebspaceError:
+    return WebspaceError(
+        "invalid_url", f"{_scrub(text)!r} {why}.", "Give an address such as https://example.com/page."
+    )
