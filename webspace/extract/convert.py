@@ -7,6 +7,7 @@ import turbohtml
 from webspace.errors import WebspaceError
 from webspace.extract.document import Document, Engine
 from webspace.extract.elements.links import Addresses, page_links
+from webspace.extract.elements.preloaded import place_preloaded_thread
 from webspace.extract.elements.refresh import prompt_redirect
 from webspace.extract.elements.streaming import place_streamed_content
 from webspace.extract.metadata import declared_titles, read_metadata
@@ -26,8 +27,7 @@ def convert(
     encoding: str | None = None,
 ) -> Document:
     """Turn a page into clean Markdown. `encoding` is the charset that the server named, if any."""
-    page = parse(html, encoding)
-    place_streamed_content(page)
+    page = read_page(html, encoding)
     addresses = Addresses(page, url)
     titles = declared_titles(page)
     fragment = _fragment(page, addresses, selector) if selector else None
@@ -49,6 +49,14 @@ def convert(
         redirect=prompt_redirect(page, addresses),
         has_password_field=page.select_one("input[type=password i]") is not None,
     )
+
+
+def read_page(html: bytes | str, encoding: str | None) -> turbohtml.Document:
+    """The DOM, with the content in place that the page's scripts would have put there."""
+    page = parse(html, encoding)
+    place_streamed_content(page)
+    place_preloaded_thread(page)
+    return page
 
 
 def _fragment(page: turbohtml.Document, addresses: Addresses, selector: str) -> Tree | None:

@@ -12,7 +12,7 @@ from turbohtml import Document, unescape
 
 from webspace.extract.tree import one_line
 
-_SEPARATOR = re.compile(r" +(?:[-–—·•»/]|::) +| *[|｜] *")
+TITLE_SEPARATOR = re.compile(r" +(?:[-–—·•»/]|::) +| *[|｜] *")
 _AUTHOR_KEYS = (
     "citation_author",
     "author",
@@ -84,7 +84,7 @@ def read_metadata(page: Document, titles: list[str], headline: str) -> Metadata:
 def _title(titles: list[str], headline: str, site: str | None) -> tuple[str, str | None]:
     """The title without the site's name, and that name if the title gave it away."""
     for title in reversed(titles):
-        parts = _SEPARATOR.split(title)
+        parts = TITLE_SEPARATOR.split(title)
         named_after_site = (
             len(parts) > 1 and headline == (site or parts[-1]) and len(parts[0]) > len(headline)
         )
@@ -97,7 +97,7 @@ def _title(titles: list[str], headline: str, site: str | None) -> tuple[str, str
     if not titles or (len(headline) > 20 and headline != site):
         return headline, None
     title = titles[0]
-    separators = list(_SEPARATOR.finditer(title))
+    separators = list(TITLE_SEPARATOR.finditer(title))
     if separators and site and title[: separators[0].start()].casefold() == site.casefold():
         return title[separators[0].end() :] or title, None
     if separators:

@@ -190,6 +190,9 @@ class _Walk:
                 [classes, identifier, *[element.attr(name) or "" for name in _NAMING_ATTRIBUTES]]
             )
             box = Box(tag, element=element, names=names.strip(), role=element.attr("role") or "")
+            if box.role == "heading" and tag not in HEADINGS:
+                heading = f"h{element.attr('aria-level')}"
+                box.tag = heading if heading in HEADINGS else "h2"
             self._push(children, tag, self._open(box))
             classes = ""
         else:
@@ -215,8 +218,7 @@ class _Walk:
             if element.attr("type") == "checkbox" and element.attr("disabled") is not None:
                 self.runs.append(Run("[ ] " if element.attr("checked") is None else "[x] ", kind="task"))
         elif tag in _PREFORMATTED or (tag == "code" and code.is_code_block(element)):
-            if not code.is_gutter(element):
-                self._verbatim(code.code_block(element), element)
+            self._verbatim(code.code_block(element), element)
         else:
             return False
         return True

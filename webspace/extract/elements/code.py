@@ -56,10 +56,16 @@ def replace_code(page: Document) -> Replacements:
     for container in page.select(_CONTAINERS):
         if _draws_code(container):
             replacements[container] = [code_block(container)]
-    for cell in page.select("td:first-child:has(+ td)") if page.select_one("td pre, td code") else ():
-        table = _numbered_table(cell)
-        if table is not None and table not in replacements:
+    for table in page.select("table"):
+        first = table.select_one("td")
+        if first is None or table in replacements or not _is_number(first):
+            continue
+        if _numbered_table(first) == table:
             replacements[table] = [code_block(table, numbered=True)]
+        elif _MAYBE_GUTTER.search(names_of(first)) and _is_numbered_listing(table):
+            replacements[table] = [code_block(table)]
+    for pre in page.select("pre"):
+        replacements.update((trimming, []) for trimming in _trimmings(pre))
     return replacements
 
 
@@ -123,11 +129,26 @@ def code_block(element: Element, *, numbered: bool = False) -> Verbatim:
     return Verbatim("code", "\n".join(clean).strip("\n"), _language(element))
 
 
-def is_gutter(pre: Element) -> bool:
-    """A <pre> of line numbers, set beside the one with the code."""
-    named = any(_MAYBE_GUTTER.search(names_of(one)) for one in (pre, *parent_elements(pre, 1)))
-    numbers = pre.text.split() if named else []
-    return bool(numbers) and numbers == [str(number + 1) for number in range(len(numbers))]
+def _trimmings(pre: Element) -> Iterator[Element]:
+    """Line numbers and copy buttons that stand beside a code block."""
+    for holder in (pre, *parent_elements(pre, 1)):
+        for sibling in (sibling_element(holder, before=True), sibling_element(holder)):
+            if sibling is None or sibling.tag not in ("div", "span", "pre", "button", "ul") or len(sibling) > 5000:
+                continue
+            names, text = names_of(sibling), sibling.text.strip()
+            is_gutter = _MAYBE_GUTTER.search(names) and _NUMBERS.fullmatch(text)
+            is_button = sibling.tag == "button" or _TOOLBAR.search(names) or text.lower() in ("copy", "copy code")
+            if is_gutter or (is_button and len(text) < 30 and sibling.tag != "pre" and not sibling.select_one("pre")):
+                yield sibling
+
+
+def _is_numbered_listing(table: Element) -> bool:
+    """One row for each line: its number, then its code."""
+    rows = [child_elements(row) for row in table.select("tr")]
+    if len(rows) < 2 or any(len(cells) != 2 for cells in rows):
+        return False
+    numbered = all(_MAYBE_GUTTER.search(names_of(number)) and _is_number(number) for number, _ in rows)
+    return numbered and any("code" in names_of(line) or line.select_one("code, pre") for _, line in rows)
 
 
 def _text(root: Element) -> str:
@@ -149,6 +170,8 @@ def _text(root: Element) -> str:
         elif isinstance(node, Text):
             text = node.data
             if not verbatim and not text.strip(" \t\r\n"):
+                continue
+            if text == "\n" and _precedes_break(node):
                 continue
             if ended:
                 text, ended = text.removeprefix("\n"), False
@@ -172,6 +195,15 @@ def _text(root: Element) -> str:
     return "".join(parts)
 
 
+def _precedes_break(newline: Text) -> bool:
+    """Prism's React renderer fills an empty line with a newline in a span, and a <br> as well."""
+    span = newline.parent
+    if not isinstance(span, Element) or len(span) > 1 or span.tag != "span":
+        return False
+    following = span.next_sibling
+    return isinstance(following, Element) and following.tag == "br"
+
+
 def _is_furniture(element: Element, classes: str) -> bool:
     if element.tag in _NOT_CODE:
         return True
@@ -180,11 +212,12 @@ def _is_furniture(element: Element, classes: str) -> bool:
         style = style.replace(" ", "").lower()
         if "display:none" in style or ("user-select:none" in style and _is_number(element)):
             return True
-    if len(classes) < 2 or classes.startswith(("token ", "hljs-")) > ("-ln-" in classes):
+    is_token = classes.startswith(("token ", "hljs-")) and "-ln-" not in classes
+    if len(classes) < 2 or is_token:
         return False
     classes = classes.lower()
     if _GUTTER.search(classes) or _MAYBE_GUTTER.search(classes):
-        # Rust's documentation calls a number in the code "number", and minted calls it "num".
+        # Some highlighters call a number in the code "num" too.
         return _is_number(element) and (classes != "num" or element.previous_sibling is None)
     return (
         _TOOLBAR.search(classes) is not None
@@ -200,11 +233,8 @@ def _is_number(element: Element) -> bool:
 def _language(element: Element) -> str:
     inner = element.find_all(["pre", "code"], limit=4)
     own = [*inner[::-1], element]
-    wrappers = [
-        one
-        for one in parent_elements(element, 3)
-        if one.tag in ("div", "figure") and len(child_elements(one)[:5] if len(one) < 12 else "many") < 4
-    ]
+    # A wrapper holds little else: a title, a button. Further out, "lang" is a human language.
+    wrappers = [one for one in parent_elements(element, 3) if one.tag in ("div", "figure") and len(one) < 8]
     for candidate in own + wrappers:
         classes = (candidate.attr("class") or "").lower()
         named = [

@@ -6,7 +6,7 @@ import re
 
 from turbohtml import Document, Element
 
-from webspace.extract.tree import names_of, parent_elements, words
+from webspace.extract.tree import names_of, parent_elements, sibling_element, words
 
 _HIDING_STYLE = re.compile(
     r"(?:^|;)\s*(?:display\s*:\s*none|(?:content-)?visibility\s*:\s*(?:hidden|collapse)"
@@ -63,6 +63,7 @@ class Visibility:
             or (hidden is not None and hidden.lower() != "until-found")
             or (identifier and f"#{identifier}" in self._hiding_selectors)
             or (style and _hidden_by_style(element, style))
+            or (element.attr("aria-hidden") == "true" and _is_small_aside(element))
         ):
             return not self._can_be_opened(element, identifier)
         return False
@@ -87,6 +88,9 @@ class Visibility:
             return True
         if element.tag in ("span", "a", "button", "label", "img"):
             return False
+        opener = sibling_element(element, before=True)
+        if opener is not None and _opens_what_follows(opener):
+            return True
         if element.attr("x-show") is not None or element.attr("data-state") in ("closed", "inactive"):
             return True
         return any(
@@ -94,6 +98,31 @@ class Visibility:
             for parent in parent_elements(element, 2)
             if parent.tag != "body"
         )
+
+
+def _is_small_aside(element: Element) -> bool:
+    """Is this `aria-hidden` element decoration?
+
+    Scripts also set the attribute on slides, and on the whole page behind a dialog. And text drawn for the
+    eye has it when a twin is there for screen readers, which is the copy that gets dropped.
+    """
+    if element.tag not in ("span", "i", "p", "div") or element.select_one("div, p, li, img, h1, h2, h3"):
+        return False
+    if element.tag in ("p", "div"):
+        return not any("slide" in names_of(one) for one in (element, *parent_elements(element, 1)))
+    twins = (sibling_element(element, before=True), sibling_element(element), *parent_elements(element, 1))
+    return not any(
+        twin and (twin.attr("aria-label") or re.search("sr-|hidden|screen", twin.attr("class") or "")) for twin in twins
+    )
+
+
+def _opens_what_follows(element: Element) -> bool:
+    text = element.text.strip()
+    if not 0 < len(text) < 200:
+        return False
+    if element.tag == "button" or element.attr("aria-expanded") or element.select_one("[aria-expanded]"):
+        return True
+    return element.tag != "p" and text.endswith(("?", "？"))
 
 
 def _hidden_by_style(element: Element, style: str) -> bool:
@@ -127,4 +156,5 @@ def _hiding_selectors(page: Document) -> set[str]:
         elif depth == 0:
             simple = (_SIMPLE_SELECTOR.fullmatch(selector.strip()) for selector in heads[-1].split(","))
             hiding.update(match[1] for match in simple if match)
-    return hiding - showing
+    # A class on the page's wrappers hides them only until its scripts have loaded.
+    return {name for name in hiding - showing if re.fullmatch(r"[.#][A-Za-z][\w-]*", name, re.ASCII) and not page.select_one(f"{name} :is(h1, main, article, {name})")}

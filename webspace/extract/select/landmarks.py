@@ -13,7 +13,7 @@ _FURNITURE_NAMES = re.compile(
     r"(?:^|\s)(?:(?:site|page|global|main|top|bottom|left|right)[-_]?)?"
     r"(?:nav|navbar|navigation|menu|footer|sidebar|masthead|breadcrumbs?|topbar|copyright)(?:$|\s)"
     r"|(?:^|[\s_-])(?:cookies?|consent|newsletter|advert\w*|ads?|share|sharing|social|related|promo|pagination"
-    r"|buttons|subscribe|sponsored)(?:$|[\s_-])",
+    r"|buttons|subscribe|sponsored|signature|pager)(?:$|[\s_-])",
     re.I,
 )
 _BANNER_NAMES = re.compile(r"(?:^|\s)(?:(?:site|global)[-_]?)?header(?:$|\s)", re.I)

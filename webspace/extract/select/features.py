@@ -1,0 +1,272 @@
+"""What the forest knows about each block. Changing anything here calls for training again."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import accumulate
+
+from turbohtml import Document, Element
+
+from webspace.extract.select.outline import Outline
+from webspace.extract.tree import Block
+
+Columns = dict[str, Sequence[float]]
+
+_SENTENCE_ENDS = (".", "!", "?", "。", "！", "？", "”", '"', "」", "।", "؟")
+_INSIDE = {
+    "main": ("main", "=main"),
+    "article": ("article",),
+    "nav": ("nav", "=navigation", "=menu"),
+    "header": ("header", "=banner"),
+    "footer": ("footer", "=contentinfo"),
+    "aside": ("aside", "=complementary"),
+    "form": ("form",),
+    "item": ("li",),
+    "table": ("table",),
+    "layout": ("layout",),
+    "quote": ("blockquote",),
+    "figure": ("figure",),
+    "caption": ("figcaption",),
+    "definition": ("dl",),
+    "details": ("details", "=tabpanel"),
+    "dialog": ("dialog", "=dialog", "=alertdialog", "unspoken"),
+    "body": ("articleBody",),
+    "comments": ("comments",),
+    "post": ("post",),
+    "vote": ("vote",),
+}
+_BITS = {name: 1 << bit for bit, names in enumerate(_INSIDE.values()) for name in names}
+_BODY_NAMES = re.compile(r"(?:article|entry|post|story|blog)[-_]{0,2}(?:body|content|text)", re.I)
+_POST_NAMES = re.compile(r"message|reply|answer|topic|thread|forum|postbit", re.I)
+_TAG_KINDS = {"p": 1, "li": 2, "td": 3, "th": 3, "pre": 4, "dd": 5, "dt": 5, "div": 6}
+_PAGE_WORDS = {
+    "forum": re.compile(r"forum|thread|topic|discuss|question|communit|/t/"),
+    "product": re.compile(r"product|/item|/dp/|/p/"),
+    "collection": re.compile(r"collection|categor|/shop|/c/"),
+    "article": re.compile(r"blog|article|news|/20\d\d/|post"),
+    "docs": re.compile(r"docs?\b|wiki|manual|reference|guide"),
+}
+
+
+def pick(values: Sequence[float], indexes: Sequence[int]) -> list[float]:
+    return [values[index] for index in indexes]
+
+
+def shifted(values: Sequence[float], by: int) -> list[float]:
+    """Each block's neighbour `by` places on, or zero past either end."""
+    padding = [0.0] * min(abs(by), len(values))
+    return [*values[by:], *padding] if by > 0 else [*padding, *values[:by]]
+
+
+def ratios(parts: Sequence[float], wholes: Sequence[float]) -> list[float]:
+    return [part / (whole or 1) for part, whole in zip(parts, wholes, strict=True)]
+
+
+def window(values: Sequence[float], before: int, after: int) -> list[float]:
+    """The sum over each block's neighbours, without the block itself."""
+    sums = [0.0] * (before + 1) + list(accumulate(values))
+    sums += [sums[-1]] * after
+    return [end - start - own for start, end, own in zip(sums, sums[before + after + 1 :], values, strict=False)]
+
+
+def block_features(outline: Outline, headline: int | None, page: Document, url: str | None) -> Columns:
+    blocks = outline.blocks
+    prose = [size if size > 80 else 0 for size in outline.unlinked]
+    columns = _text_features(outline)
+    columns |= _position_features(outline, prose, headline)
+    columns |= _inside_features(outline, page.main_content())
+    columns |= _region_features(outline, prose, headline)
+    for name in ("size", "link_share", "heading", "sentence"):
+        columns[f"previous_{name}"] = shifted(columns[name], -1)
+        columns[f"next_{name}"] = shifted(columns[name], 1)
+    columns["prose_before"], columns["prose_after"] = window(prose, 5, 0), window(prose, 0, 5)
+    columns["links_around"] = ratios(window([b.linked for b in blocks], 4, 4), window(outline.sizes, 4, 4))
+    total = sum(outline.sizes) or 1
+    declared = page.select_one("meta[property='og:type']")
+    kind = f"{url or ''} {declared.attr('content') if declared else ''}".lower()
+    whole = {
+        "dated": page.select_one("meta[property^='article:'], [itemprop=datePublished]") is not None,
+        "headline": outline.sizes[headline] if headline is not None else 0,
+        "blocks": len(blocks),
+        "prose": sum(prose),
+        "prose_share": sum(prose) / total,
+        "prices": sum(columns["price"]) / len(blocks),
+        **{name: bool(pattern.search(kind)) for name, pattern in _PAGE_WORDS.items()},
+        **{
+            f"in_{name}": sum(size for size, inside in zip(outline.sizes, columns[f"in_{name}"], strict=True) if inside) / total
+            for name in ("main", "article", "body", "vote", "post", "comments")
+        },
+    }
+    return columns | {f"page_{name}": [value] * len(blocks) for name, value in whole.items()}
+
+
+def _text_features(outline: Outline) -> Columns:
+    blocks, sizes = outline.blocks, outline.sizes
+    texts = [block.text for block in blocks]
+    openings = [text[:100] for text in texts]
+    copies = Counter(texts)
+    first = {text: index for index, text in reversed(list(enumerate(texts)))}
+    return {
+        "size": sizes,
+        "link_share": ratios([block.linked for block in blocks], sizes),
+        "control_share": ratios([block.control for block in blocks], sizes),
+        "link_kind": [_link_kind(block) for block in blocks],
+        "opens_with_link": [bool(block.linked and block.runs[0].style.href) for block in blocks],
+        "ends_with_link": [bool(block.linked and block.runs[-1].style.href) for block in blocks],
+        "runs": [len(block.runs) for block in blocks],
+        "marked": [
+            len(marks[0]) if block.runs and (marks := block.runs[0].style.marks) else 0 for block in blocks
+        ],
+        "heading": outline.heading,
+        "tag": [_TAG_KINDS.get(block.parent.tag, 7) for block in blocks],
+        "bare": [len(block.parent.children) > 1 for block in blocks],
+        "sentence": [text.endswith(_SENTENCE_ENDS) for text in texts],
+        "colon": [text.endswith((":", "：")) for text in texts],
+        "ellipsis": [("..." in text[-16:]) or ("…" in text[-16:]) for text in texts],
+        "commas": [_commas(text) for text in texts],
+        "digits": [sum(map(str.isdigit, text[:40])) / (len(text[:40]) or 1) for text in texts],
+        "capitals": [text.isupper() * 2 + text.istitle() for text in openings],
+        "price": [len(text) < 60 and ("$" in text or "€" in text or "£" in text or "¥" in text) for text in texts],
+        "copies": [copies[text] if text else 0 for text in texts],
+        "since_copy": [index - first[text] if text else 0 for index, text in enumerate(texts)],
+    }
+
+
+def _commas(text: str) -> int:
+    return text.count(",") if text.isascii() else text.count(",") + text.count("，") + text.count("、")
+
+
+def _is_teaser(block: Block, heading: int) -> bool:
+    """A linked headline, or text that trails off: signs of a summary of some other page."""
+    ending = block.text[-16:]
+    return "..." in ending or "…" in ending or block.linked > (5 if heading else max(35, 0.8 * block.size))
+
+
+def _link_kind(block: Block) -> int:
+    if not block.linked:
+        return 0
+    href = next((run.style.href for run in block.runs if run.style.href is not None), "")
+    return 1 if not href else 2 if "#" in href else 3 if "?" in href else 4 + min(href.count("-"), 4)
+
+
+def _position_features(outline: Outline, prose: list[int], headline: int | None) -> Columns:
+    count = len(prose)
+    before = [0, *accumulate(prose)]
+    total = before[-1] or 1
+    origin = headline or 0
+    latest, since_heading, level = 0, [], []
+    for index, heading in enumerate(outline.heading):
+        latest = index if heading else latest
+        since_heading.append(index - latest)
+        level.append(outline.heading[latest])
+    return {
+        "position": [index / count for index in range(count)],
+        "from_end": range(count, 0, -1),
+        "prose_position": [amount / total for amount in before[:-1]],
+        "from_headline": [index - origin if headline is not None else -9999 for index in range(count)],
+        "prose_from_headline": [amount - before[origin] for amount in before[:-1]],
+        "since_heading": since_heading,
+        "section_level": level,
+    }
+
+
+def _inside_features(outline: Outline, vote: Element | None) -> Columns:
+    flags = [0]
+    known = {"": 0}
+    for box in outline.tree.boxes[1:]:
+        assert box.parent is not None
+        own = _BITS.get(box.tag, 0) | (_BITS.get(f"={box.role}", 0) if box.role else 0)
+        if box.names not in known:
+            known[box.names] = (
+                _BITS["articleBody"] * bool(_BODY_NAMES.search(box.names))
+                | _BITS["post"] * bool(_POST_NAMES.search(box.names))
+                | _BITS["comments"] * ("omment" in box.names)
+            )
+        if box.tag != "body":
+            own |= known[box.names]
+        if vote is not None and box.element == vote:
+            own |= _BITS["vote"]
+        if box.attr("aria-hidden") == "true":
+            own |= _BITS["unspoken"]
+        flags.append(flags[box.parent.index] | own)
+    of_block = [flags[block.parent.index] for block in outline.blocks]
+    columns: Columns = {f"in_{name}": [flag >> bit & 1 for flag in of_block] for bit, name in enumerate(_INSIDE)}
+    columns["in_furniture"] = outline.furniture
+    return columns
+
+
+def _region_features(outline: Outline, prose: list[int], headline: int | None) -> Columns:
+    sizes = outline.totals(outline.sizes)
+    counts = [end - start for start, end in outline.spans]
+    twins = Counter(zip(outline.parent, outline.shape, strict=True))
+    links = ratios(outline.totals(block.linked for block in outline.blocks), sizes)
+    facts: Columns = {
+        "share": outline.share,
+        "blocks": counts,
+        "link_share": links,
+        "block_size": ratios(sizes, counts),
+        "twins": [twins[key] for key in zip(outline.parent, outline.shape, strict=True)],
+        "teasers": ratios(outline.totals(map(_is_teaser, outline.blocks, outline.heading)), counts),
+        "images": ratios(outline.totals(block.kind == "image" for block in outline.blocks), counts),
+    }
+    parents = outline.above(outline.group)
+    levels = {"group": outline.group, "parent": parents, "grandparent": outline.above(parents)}
+    levels |= {"part": outline.widest_under(0.1), "half": outline.widest_under(0.5)}
+    columns: Columns = {
+        f"{level}_{name}": pick(values, regions) for level, regions in levels.items() for name, values in facts.items()
+    }
+    columns["twins"] = pick(facts["twins"], outline.home)
+
+    shapes = [outline.shape[region] for region in outline.home]
+    shape_count, shape_size = Counter(shapes), dict.fromkeys(shapes, 0)
+    for shape, size in zip(shapes, outline.unlinked, strict=True):
+        shape_size[shape] += size
+    total = sum(outline.unlinked) or 1
+    columns["shape_count"] = [shape_count[shape] for shape in shapes]
+    columns["shape_share"] = [shape_size[shape] / total for shape in shapes]
+    shape_links = dict.fromkeys(shapes, 0)
+    for shape, block in zip(shapes, outline.blocks, strict=True):
+        shape_links[shape] += block.linked
+    columns["shape_links"] = [shape_links[shape] / (shape_links[shape] + shape_size[shape] or 1) for shape in shapes]
+    columns["shape_size"] = [shape_size[shape] / shape_count[shape] for shape in shapes]
+
+    density = _paragraph_scores(outline, links)
+    densest = density.index(max(density))
+    columns["group_density"], columns["parent_density"] = pick(density, outline.group), pick(density, parents)
+    columns["densest_prose"] = [outline.totals(prose)[densest]] * len(prose)
+    columns |= _nearness(outline, "densest", outline.spans[densest])
+    return columns | _nearness(outline, "headline", (headline, headline + 1) if headline is not None else (0, len(prose)))
+
+
+def _paragraph_scores(outline: Outline, link_shares: list[float]) -> list[float]:
+    """Readability's measure of how much a region looks like the article, as a share of the best."""
+    scores = [0.0] * len(outline.parent)
+    for block, group in zip(outline.blocks, outline.group, strict=True):
+        if block.size >= 25:
+            points = 2 + _commas(block.text) + min(block.size / 100, 3)
+            scores[group] += points
+            scores[outline.parent[group]] += points / 2
+    scores = [score * (1 - links) for score, links in zip(scores, link_shares, strict=True)]
+    best = max(scores) or 1
+    return [score / best for score in scores]
+
+
+def _nearness(outline: Outline, name: str, span: tuple[int, int]) -> Columns:
+    """How far up the tree each block has to go to meet the given blocks, and how far they have to."""
+    first, last = span
+    holds = [start <= first and last <= end for start, end in outline.spans]
+    meeting, steps, depth = [0], [0], [0]
+    for region, parent in enumerate(outline.parent[1:], 1):
+        meeting.append(region if holds[region] else meeting[parent])
+        steps.append(0 if holds[region] else steps[parent] + 1)
+        depth.append(depth[parent] + 1)
+    deepest = max(pick(depth, meeting))
+    met = [meeting[region] for region in outline.home]
+    return {
+        f"{name}_steps": pick(steps, outline.home),
+        f"{name}_climb": [deepest - depth[region] for region in met],
+        f"{name}_shared": pick(outline.share, met),
+        f"{name}_offset": [min(index - first, 0) + max(index - last + 1, 0) for index in range(len(met))],
+    }

@@ -1,0 +1,159 @@
+"""Turns each block's chance into a choice that keeps lists, tables, code and their headings whole."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+from webspace.extract.select.features import ratios
+from webspace.extract.select.outline import Outline
+from webspace.extract.tree import Block, Box
+
+# The bar for keeping a block, as a share of the F1 that the page can expect. One half is the optimum
+# for true chances; a little more suits these.
+_BAR = 0.55
+# What stands between kept paragraphs, beside them in the tree, needs much less.
+_BETWEEN_ABOVE = 0.12
+_WIDEST_GAP = 12
+_LEANING = 0.2
+
+
+def choose(outline: Outline, chances: Sequence[float]) -> list[bool]:
+    chances = _pooled(outline, chances)
+    bar = _BAR * _expected_f1(outline.sizes, chances)
+    keep = [chance > bar and bool(block.text) for chance, block in zip(chances, outline.blocks, strict=True)]
+    _fill_gaps(outline, keep, chances)
+    _settle_headings(outline, keep, chances)
+    _add_pictures(outline, keep)
+    return keep
+
+
+def _expected_f1(sizes: Sequence[int], chances: Sequence[float]) -> float:
+    """The best that any bar could do. It is low when the model is unsure, and then more text is kept."""
+    content = sum(size * chance for size, chance in zip(sizes, chances, strict=True))
+    best = found = kept = 0.0
+    for chance, size in sorted(zip(chances, sizes, strict=True), reverse=True):
+        found += chance * size
+        kept += size
+        best = max(best, 2 * found / (kept + content or 1))
+    return best
+
+
+def units(outline: Outline) -> list[Box]:
+    """The outermost tables and plain lists. A list of posts or of cards is a layout, not a unit."""
+    found: list[Box] = []
+    for box in outline.tree.boxes:
+        if box.start == box.end or (found and box.start < found[-1].end):
+            continue
+        if box.tag == "table" or (box.tag in ("ul", "ol") and _is_plain_list(box, outline.blocks)):
+            found.append(box)
+    return found
+
+
+def _is_plain_list(box: Box, blocks: list[Block]) -> bool:
+    inside = blocks[box.start : box.end]
+    direct = sum(
+        block.parent.tag in ("li", "pre") or (block.parent.parent is not None and block.parent.parent.tag == "li" and block.parent.tag == "p")
+        for block in inside
+    )
+    return direct > 0.8 * len(inside) or len(inside) <= len(box.children)
+
+
+def _pooled(outline: Outline, chances: Sequence[float]) -> list[float]:
+    """Lean each block towards its kin, and give all of a list or table one chance."""
+    amounts = [size * chance for size, chance in zip(outline.sizes, chances, strict=True)]
+    groups = ratios(outline.totals(amounts), outline.totals(outline.sizes))
+    pooled = [own + _LEANING * (groups[group] - own) for own, group in zip(chances, outline.group, strict=True)]
+    for box in units(outline):
+        sizes = outline.sizes[box.start : box.end]
+        mean = sum(size * chance for size, chance in zip(sizes, pooled[box.start : box.end], strict=True))
+        pooled[box.start : box.end] = [mean / (sum(sizes) or 1)] * len(sizes)
+    return pooled
+
+
+def _fill_gaps(outline: Outline, keep: list[bool], chances: Sequence[float]) -> None:
+    """Keep what belongs to the same flow of text as the kept blocks on both sides of it."""
+    flow = [_flow(block) for block in outline.blocks]
+    kept = [index for index, chosen in enumerate(keep) if chosen]
+    flows = {flow[index] for index in kept if outline.unlinked[index] > 60}
+    for number, before in enumerate(kept):
+        after = kept[number + 1] if number + 1 < len(kept) else len(keep)
+        enclosed = after < len(keep) and flow[before] is flow[after] and flow[before] in flows
+        introduced = outline.blocks[before].text.endswith((":", "："))
+        for index in range(before + 1, after):
+            block = outline.blocks[index]
+            if outline.furniture[index] or not block.text:
+                continue
+            listed = block.parent.tag in ("li", "td", "th") and flow[index] is flow[before]
+            introduced = introduced and listed
+            if block.kind in ("code", "math"):
+                keep[index] = chances[index] > _BETWEEN_ABOVE or index == before + 1
+            elif introduced or (enclosed and flow[index] is flow[before]):
+                pointer = not listed and block.linked > max(30, 0.7 * block.size)
+                near = after - before <= _WIDEST_GAP or listed
+                keep[index] = introduced or (near and not pointer and chances[index] > _BETWEEN_ABOVE)
+
+
+def _flow(block: Block) -> Box:
+    """The nearest box around a block that is not itself a part of running text."""
+    box = block.parent
+    while box.parent and box.tag in _RUNNING_TEXT:
+        box = box.parent
+    return box
+
+
+_RUNNING_TEXT = frozenset(
+    {"p", "li", "ul", "ol", "dl", "dt", "dd", "pre", "blockquote", "table", "thead", "tbody", "tr", "td", "th"}
+    | {"h1", "h2", "h3", "h4", "h5", "h6"}
+)
+
+
+def _settle_headings(outline: Outline, keep: list[bool], chances: Sequence[float]) -> None:
+    """A heading stays with the text under it, and goes when all of that has gone."""
+    blocks, levels = outline.blocks, outline.heading
+    following: list[int] = []
+    for index in reversed(range(len(blocks))):
+        if levels[index] and blocks[index].text:
+            under = [one for one in following[-3:] if not 0 < levels[one] <= levels[index]]
+            if under and under[-1] == following[-1] and keep[under[-1]]:
+                near = outline.spans[outline.parent[outline.group[index]]][1] > under[-1]
+                sibling = outline.spans[outline.group[index]][1] > under[-1]
+                wanted = chances[index] > _BETWEEN_ABOVE or sibling or (near and not blocks[index].linked)
+                keep[index] = keep[index] or (wanted and not outline.furniture[index])
+            elif chances[index] < 0.6 and not any(keep[one] for one in following[-4:]):
+                keep[index] = False
+        if blocks[index].text:
+            following.append(index)
+
+
+def _add_pictures(outline: Outline, keep: list[bool]) -> None:
+    """Pictures and rules have no text to judge, so they go the way of the text around them."""
+    kept = outline.totals(size * chosen for size, chosen in zip(outline.sizes, keep, strict=True))
+    sizes = outline.totals(outline.sizes)
+    before = [0, *accumulate(keep)]
+    texts = [0, *accumulate(bool(block.text) for block in outline.blocks)]
+    text_kept = [False, *(chosen for chosen, block in zip(keep, outline.blocks, strict=True) if block.text), False]
+    for index, block in enumerate(outline.blocks):
+        if block.text or outline.furniture[index]:
+            continue
+        region = outline.home[index]
+        while region and not sizes[region]:
+            region = outline.parent[region]
+        previous, following = text_kept[texts[index]], text_kept[texts[index] + 1]
+        surrounded = previous and following
+        inside = region != 0 and before[index] > 0 and (previous or following)
+        keep[index] = surrounded or (inside and kept[region] > 0.7 * sizes[region])
+
+
+def keep_whole(outline: Outline, keep: list[bool]) -> None:
+    """Whatever chose the blocks: a table is all or nothing, and a cited note stays."""
+    for box in units(outline):
+        if box.tag == "table":
+            keep[box.start : box.end] = [any(keep[box.start : box.end])] * (box.end - box.start)
+    notes = [box for box in outline.tree.boxes if box.tag == "footnote"]
+    if notes:
+        chosen = (block for block, kept in zip(outline.blocks, keep, strict=True) if kept)
+        cited = {run.text for block in chosen for run in block.runs if run.kind == "note"}
+        for box in notes:
+            if box.label in cited:
+                keep[box.start : box.end] = [True] * (box.end - box.start)
