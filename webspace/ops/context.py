@@ -37,6 +37,8 @@ class Context:
         self.cache = self.store.cache if self.store else self.user_cache
         #: Hints name MCP tools rather than commands.
         self.speaks_mcp = False
+        #: The caller is a model, so the files that it names have to pass `paths.permitted`.
+        self.confined = False
         #: What a suggested command needs in order to find this space, such as " --space notes".
         self.space_flag = ""
         #: Whether a batch may extract in child processes. They import `__main__`, so a program opts in.

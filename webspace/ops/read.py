@@ -10,6 +10,7 @@ from pathlib import Path
 from webspace.errors import WebspaceError, file_errors, require
 from webspace.ops import viewing
 from webspace.ops.context import Context
+from webspace.ops.paths import output_folder, permitted
 from webspace.ops.versions import pick_version, text_of
 from webspace.ops.viewing import ViewOptions
 from webspace.results import Result
@@ -148,9 +149,12 @@ def _file_named(ctx: Context, name: str) -> Path | None:
     if "://" in name or "\0" in name or len(name) > 1000:
         return None
     folders = [Path.cwd(), *([ctx.store.root] if ctx.store else [])]
+    if ctx.confined:
+        # A server's working directory is wherever its client happened to be.
+        folders = [ctx.store.root if ctx.store else output_folder(ctx)]
     for path in (folder / Path(name).expanduser() for folder in folders):
         if os.path.isfile(path):
-            path = Path(os.path.abspath(path))
+            path = permitted(ctx, Path(os.path.abspath(path)), writing=False)
             if ctx.store and path.is_relative_to(ctx.store.root):
                 return ctx.store.layout.path(path.relative_to(ctx.store.root).as_posix())
             return path
