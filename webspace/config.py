@@ -74,7 +74,7 @@ def load(from_space: Mapping[str, Any] | None = None, overrides: Mapping[str, An
 
 def known_settings() -> dict[str, Any]:
     """Each dotted key and its type."""
-    known = {}
+    known: dict[str, Any] = {}
     for name, kind in get_type_hints(Settings).items():
         if dataclasses.is_dataclass(kind):
             known |= {f"{name}.{key}": inner for key, inner in get_type_hints(kind).items()}

@@ -141,7 +141,7 @@ class _Warnings(logging.Handler):
 
 
 def subcommand(**settings: Any) -> Callable[[Callable[..., None]], click.Command]:
-    """Make a command of a function that takes a Terminal first. The common options work after its name too."""
+    """Make a command of a function that takes a Terminal first. The common options work after it too."""
 
     def decorate(function: Callable[..., None]) -> click.Command:
         @functools.wraps(function)
@@ -154,7 +154,7 @@ def subcommand(**settings: Any) -> Callable[[Callable[..., None]], click.Command
             )
             sys.exit(_run(terminal, lambda: function(terminal, **options)))
 
-        command = click.command(**settings)(run)
+        command: click.Command = click.command(**settings)(run)
         command.params += [
             click.Option(["--space"], metavar="PATH|NAME", help="The space to use."),
             click.Option(

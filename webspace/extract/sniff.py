@@ -15,8 +15,9 @@ SNIFF_BYTES = 8192
 # Formats that can open with a long stretch of printable bytes. The rest give themselves away below.
 _MAGIC = re.compile(
     rb"PK[\x03\x05\x07][\x04\x06\x08]|\xd0\xcf\x11\xe0|\x89PNG|\xff\xd8\xff|GIF8[79]a|\x1f\x8b|\x7fELF"
-    rb"|RIFF....(?:WEBP|WAVE|AVI )|....ftyp[a-zA-Z0-9]{3}|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd"
-    rb"|SQLite format 3\x00|ID3[\x02-\x04]|OggS\x00|fLaC[\x00\x80]|wOF[F2][\x00Ot]|II\*\x00|MM\x00\*|\x1a\x45\xdf\xa3",
+    rb"|RIFF....(?:WEBP|WAVE|AVI )|....ftyp[a-zA-Z0-9]{3}|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a"
+    rb"|SQLite format 3\x00|ID3[\x02-\x04]|OggS\x00|fLaC[\x00\x80]|wOF[F2][\x00Ot]|II\*\x00|MM\x00\*"
+    rb"|\x28\xb5\x2f\xfd|\x1a\x45\xdf\xa3",
     re.DOTALL,
 )
 _PDF = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-")

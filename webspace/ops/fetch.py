@@ -61,7 +61,7 @@ def fetch(
 ) -> Page:
     """Store a page's whole clean text, and give a bounded view of it.
 
-    Left as None, `engine`, `browser` and `scroll` are what the source was captured with, else auto, auto and 3.
+    As None, `engine`, `browser` and `scroll` are what the source was captured with, else auto, auto and 3.
     """
     view = ViewOptions(format, links, max_chars, offset, focus)
     request = Request(url, selector, engine, browser, scroll, timeout, screenshot, force=force, accept=accept)

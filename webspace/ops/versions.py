@@ -79,7 +79,8 @@ def pick_version(store: Store, source: Source, at: str) -> Row:
         raise WebspaceError(
             "unknown_version",
             f"Source {source.id} has no version at {at!r}.",
-            f"`webspace log {source.id}` lists its {len(source.versions)}; give a number, a hash, a commit or a date.",
+            f"`webspace log {source.id}` lists its {len(source.versions)}; "
+            "give a number, a hash, a commit or a date.",
         )
     return version
 

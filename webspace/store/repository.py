@@ -65,7 +65,7 @@ class Repository:
         with tempfile.TemporaryFile() as given:
             given.write(stdin)
             given.seek(0)
-            status, output, complaints = git.Git(self.work_tree).execute(  # type: ignore[call-overload]
+            status, output, complaints = git.Git(self.work_tree).execute(
                 [*command, *arguments],
                 istream=given,
                 env={**self.environment(), **(env or {})},

@@ -12,7 +12,10 @@ from webspace.text.terminal import one_line
 
 Links = Literal["all", "site", "none"]
 
-_TARGET = r"\((?:<(?P<bracketed>[^<>\n]*)>|(?P<bare>(?:\\.|[^()\s\\]|\([^()\s]*\))*+))(?: \"(?:\\.|[^\"\\\n])*+\")?\)"
+_TARGET = (
+    r"\((?:<(?P<bracketed>[^<>\n]*)>|(?P<bare>(?:\\.|[^()\s\\]|\([^()\s]*\))*+))"
+    r"(?: \"(?:\\.|[^\"\\\n])*+\")?\)"
+)
 _LABEL = r"(?:\\.|[^\[\]\\\n]|\[(?:\\.|[^\[\]\\\n])*+\])*+"
 _INLINE = re.compile(rf"\\.|(?P<ticks>`++)[^\n]{{1,2000}}?(?P=ticks)|!?\[(?P<label>{_LABEL})\]{_TARGET}")
 

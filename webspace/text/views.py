@@ -49,7 +49,8 @@ def piece(text: str, start: int, end: int) -> Window:
 
 def outline(entries: list[Heading], max_chars: int) -> tuple[str, int | None]:
     """As many headings as fit, one a line, and the offset of the first that did not."""
-    lines, size = [], 0
+    lines: list[str] = []
+    size = 0
     for heading in entries:
         line = f"{'#' * heading.level} {one_line(heading.title, 100)} (offset {heading.offset})"
         size += len(line) + 1

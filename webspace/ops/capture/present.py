@@ -98,7 +98,7 @@ def present(
         if kept is None:
             selection, view = viewing.Selection("", [], True, 0), _irrelevant(ctx, outcome)
         elif options.format == "json":
-            facts = {
+            facts: dict[str, object] = {
                 "title": title,
                 "url": outcome.url,
                 "file": file,
@@ -190,7 +190,7 @@ def _read_on(ctx: Context, outcome: Outcome) -> str:
         return viewing.read_command(ctx, outcome.source.id)
     if ctx.speaks_mcp:
         return "the same call with start_index={offset}"
-    return f"the same command with --offset {{offset}}, as in: webspace fetch {shlex.quote(outcome.url)} --offset {{offset}}"
+    return f"the same options in: webspace fetch {shlex.quote(outcome.url)} --offset {{offset}}"
 
 
 def _irrelevant(ctx: Context, outcome: Outcome) -> str:

@@ -68,7 +68,8 @@ def refuse_if_skipped(store: Store, url: str, request: Request) -> None:
     status, at, until = failure
     raise WebspaceError(
         "http_error",
-        f"This URL answered HTTP {status} at {clock.readable(at)}, and is skipped until {clock.readable(until)}.",
+        f"This URL answered HTTP {status} at {clock.readable(at)}, "
+        f"and is skipped until {clock.readable(until)}.",
         "Use --force to try it now.",
         status,
     )
