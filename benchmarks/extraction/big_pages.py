@@ -15,21 +15,33 @@ PAGES = {
     "5 MB of marked-up paragraphs": lambda: "".join(
         f"<p><b>{n}</b> {SENTENCE}<a href='/{n}'>more</a></p>" for n in range(41_000)
     ),
-    "5 MB of nested divs": lambda: "".join(f"<div><div><div>{n} {SENTENCE[:40]}</div></div></div>" for n in range(64_000)),
+    "5 MB of nested divs": lambda: "".join(
+        f"<div><div><div>{n} {SENTENCE[:40]}</div></div></div>" for n in range(64_000)
+    ),
     "5 MB of unclosed divs": lambda: "".join(f"<div>{n} {SENTENCE[:20]}" for n in range(160_000)),
     "5 MB in one paragraph": lambda: "<p>" + "a_b *c* [d] <i>e</i> " * 240_000,
-    "11,000 blocks, by the model": lambda: "".join(f"<div><h2>{n}</h2><p>{SENTENCE * 5}</p></div>" for n in range(5_500)),
-    "50,000-row table": lambda: "<table><tr><th>a<th>b<th>c<th>d<th>e"
-    + "".join(f"<tr><td>{n}<td>north<td>quay<td>7.10<td>yes" for n in range(50_000)),
-    "100,000 links in a list": lambda: "<ol>" + "".join(f"<li><a href='p/{n}'>Page {n}</a>" for n in range(100_000)),
+    "11,000 blocks, by the model": lambda: "".join(
+        f"<div><h2>{n}</h2><p>{SENTENCE * 5}</p></div>" for n in range(5_500)
+    ),
+    "50,000-row table": lambda: (
+        "<table><tr><th>a<th>b<th>c<th>d<th>e"
+        + "".join(f"<tr><td>{n}<td>north<td>quay<td>7.10<td>yes" for n in range(50_000))
+    ),
+    "100,000 links in a list": lambda: (
+        "<ol>" + "".join(f"<li><a href='p/{n}'>Page {n}</a>" for n in range(100_000))
+    ),
     "100,000 links in a line": lambda: "".join(f"<a href='#n{n}' id='n{n}'>{n}</a> " for n in range(100_000)),
-    "10,000 footnotes": lambda: "".join(f"<p>Text<sup><a href='#n{n}'>{n}</a></sup>" for n in range(10_000))
-    + "<ol>"
-    + "".join(f"<li id='n{n}'>Note {n}" for n in range(10_000)),
+    "10,000 footnotes": lambda: (
+        "".join(f"<p>Text<sup><a href='#n{n}'>{n}</a></sup>" for n in range(10_000))
+        + "<ol>"
+        + "".join(f"<li id='n{n}'>Note {n}" for n in range(10_000))
+    ),
     "20,000 code blocks": lambda: "<pre>a\nb</pre><p hidden>c</p><code>d\ne</code>" * 20_000,
     "lists 10,000 deep": lambda: "<ul><li>item" * 10_000,
     "tables 10,000 deep": lambda: "<table><tr><td>cell<td>" * 10_000,
-    "spans of a billion": lambda: "<table><tr><th>a<th>b" + "<tr><td colspan=1000000000 rowspan=1000000000>x<td>y" * 10_000,
+    "spans of a billion": lambda: (
+        "<table><tr><th>a<th>b" + "<tr><td colspan=1000000000 rowspan=1000000000>x<td>y" * 10_000
+    ),
 }
 
 
@@ -39,7 +51,9 @@ def measure(name: str) -> None:
     markdown = convert(page, "https://example.org/").markdown
     seconds = time.process_time() - started
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    print(f"{name:30} {len(page) / 1e6:4.1f} MB in {len(markdown) / 1e6:4.1f} MB out {seconds:5.1f} s {peak:5.0f} MB")
+    print(
+        f"{name:30} {len(page) / 1e6:4.1f} MB in {len(markdown) / 1e6:4.1f} MB out {seconds:5.1f} s {peak:5.0f} MB"
+    )
 
 
 if __name__ == "__main__":

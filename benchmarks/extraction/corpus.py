@@ -31,7 +31,9 @@ def read_pages(folder: Path) -> Iterator[Page]:
 def site_of(page: Page) -> str:
     """The host without its subdomains, so that no site is on both sides of a split."""
     labels = (urlsplit(page["url"] or "").hostname or page["id"]).split(".")
-    return ".".join(labels[-3:] if len(labels) > 2 and labels[-2] in ("co", "com", "org", "ac", "gov") else labels[-2:])
+    return ".".join(
+        labels[-3:] if len(labels) > 2 and labels[-2] in ("co", "com", "org", "ac", "gov") else labels[-2:]
+    )
 
 
 def fold_of(site: str, folds: int, salt: str = "") -> int:
@@ -73,7 +75,9 @@ def _coverage(words: list[tuple[str, ...]], wanted: tuple[str, ...], text: str) 
     return labels
 
 
-def _drop_extra_copies(labels: list[float], words: list[tuple[str, ...]], wanted: tuple[str, ...]) -> list[float]:
+def _drop_extra_copies(
+    labels: list[float], words: list[tuple[str, ...]], wanted: tuple[str, ...]
+) -> list[float]:
     """Text that the page has more often than the label belongs to the copies with content around them."""
     copies = Counter(words)
     places = defaultdict(list)

@@ -20,13 +20,13 @@ from corpus import Page, fold_of, label_blocks, read_pages, site_of
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
+from webspace.extract.convert import read_page
 from webspace.extract.elements.links import Addresses
 from webspace.extract.metadata import declared_titles
-from webspace.extract.convert import read_page
-from webspace.extract.select.headline import find_headline
 from webspace.extract.normalise import normalise
 from webspace.extract.select.features import Columns, block_features
 from webspace.extract.select.forest import Forest
+from webspace.extract.select.headline import find_headline
 from webspace.extract.select.lexicon import Lexicon, Words
 from webspace.extract.select.model import WEIGHTS, Model
 from webspace.extract.select.outline import Outline
@@ -98,7 +98,13 @@ def make_example(page: Page) -> Example | None:
     chance = np.minimum(1, ROWS_PER_PAGE * weights / (weights.sum() or 1))
     rows = np.flatnonzero(np.random.default_rng(len(labels)).random(len(labels)) < chance)
     return Example(
-        site_of(page), outline, Words.of(outline), Table.of(features), rows, labels[rows], 100 * weights[rows] / chance[rows]
+        site_of(page),
+        outline,
+        Words.of(outline),
+        Table.of(features),
+        rows,
+        labels[rows],
+        100 * weights[rows] / chance[rows],
     )
 
 

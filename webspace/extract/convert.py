@@ -14,7 +14,9 @@ from webspace.extract.metadata import declared_titles, read_metadata
 from webspace.extract.normalise import normalise
 from webspace.extract.parse import parse
 from webspace.extract.render.markdown import render
-from webspace.extract.select.content import headline, select_content
+from webspace.extract.select.content import select_content, unusual_loss
+from webspace.extract.select.headline import find_headline
+from webspace.extract.select.outline import Outline
 from webspace.extract.tree import Tree
 
 
@@ -32,9 +34,11 @@ def convert(
     titles = declared_titles(page)
     fragment = _fragment(page, addresses, selector) if selector else None
     tree = fragment or normalise(page, addresses)
-    if fragment is None and engine != "full":
-        select_content(tree)
-    about = read_metadata(page, titles, headline(tree))
+    outline = Outline(tree)
+    headline = find_headline(outline, titles)
+    if fragment is None and engine != "full" and tree.blocks:
+        select_content(outline, headline, page, url, engine)
+    about = read_metadata(page, titles, "" if headline is None else tree.blocks[headline].text)
     canonical = page.select_one("link[rel~=canonical i][href]")
     return Document(
         markdown=render(tree),
@@ -46,6 +50,7 @@ def convert(
         canonical=addresses.resolve(canonical.attr("href") or "") if canonical else None,
         links=page_links(page, addresses),
         selector_matched=fragment is not None if selector else None,
+        left_out=unusual_loss(outline),
         redirect=prompt_redirect(page, addresses),
         has_password_field=page.select_one("input[type=password i]") is not None,
     )

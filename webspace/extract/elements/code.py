@@ -133,12 +133,20 @@ def _trimmings(pre: Element) -> Iterator[Element]:
     """Line numbers and copy buttons that stand beside a code block."""
     for holder in (pre, *parent_elements(pre, 1)):
         for sibling in (sibling_element(holder, before=True), sibling_element(holder)):
-            if sibling is None or sibling.tag not in ("div", "span", "pre", "button", "ul") or len(sibling) > 5000:
+            if (
+                sibling is None
+                or sibling.tag not in ("div", "span", "pre", "button", "ul")
+                or len(sibling) > 5000
+            ):
                 continue
             names, text = names_of(sibling), sibling.text.strip()
             is_gutter = _MAYBE_GUTTER.search(names) and _NUMBERS.fullmatch(text)
-            is_button = sibling.tag == "button" or _TOOLBAR.search(names) or text.lower() in ("copy", "copy code")
-            if is_gutter or (is_button and len(text) < 30 and sibling.tag != "pre" and not sibling.select_one("pre")):
+            is_button = (
+                sibling.tag == "button" or _TOOLBAR.search(names) or text.lower() in ("copy", "copy code")
+            )
+            if is_gutter or (
+                is_button and len(text) < 30 and sibling.tag != "pre" and not sibling.select_one("pre")
+            ):
                 yield sibling
 
 

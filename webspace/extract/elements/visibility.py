@@ -112,7 +112,8 @@ def _is_small_aside(element: Element) -> bool:
         return not any("slide" in names_of(one) for one in (element, *parent_elements(element, 1)))
     twins = (sibling_element(element, before=True), sibling_element(element), *parent_elements(element, 1))
     return not any(
-        twin and (twin.attr("aria-label") or re.search("sr-|hidden|screen", twin.attr("class") or "")) for twin in twins
+        twin and (twin.attr("aria-label") or re.search("sr-|hidden|screen", twin.attr("class") or ""))
+        for twin in twins
     )
 
 
@@ -157,4 +158,9 @@ def _hiding_selectors(page: Document) -> set[str]:
             simple = (_SIMPLE_SELECTOR.fullmatch(selector.strip()) for selector in heads[-1].split(","))
             hiding.update(match[1] for match in simple if match)
     # A class on the page's wrappers hides them only until its scripts have loaded.
-    return {name for name in hiding - showing if re.fullmatch(r"[.#][A-Za-z][\w-]*", name, re.ASCII) and not page.select_one(f"{name} :is(h1, main, article, {name})")}
+    return {
+        name
+        for name in hiding - showing
+        if re.fullmatch(r"[.#][A-Za-z][\w-]*", name, re.ASCII)
+        and not page.select_one(f"{name} :is(h1, main, article, {name})")
+    }

@@ -68,7 +68,9 @@ def window(values: Sequence[float], before: int, after: int) -> list[float]:
     """The sum over each block's neighbours, without the block itself."""
     sums = [0.0] * (before + 1) + list(accumulate(values))
     sums += [sums[-1]] * after
-    return [end - start - own for start, end, own in zip(sums, sums[before + after + 1 :], values, strict=False)]
+    return [
+        end - start - own for start, end, own in zip(sums, sums[before + after + 1 :], values, strict=False)
+    ]
 
 
 def block_features(outline: Outline, headline: int | None, page: Document, url: str | None) -> Columns:
@@ -95,7 +97,10 @@ def block_features(outline: Outline, headline: int | None, page: Document, url: 
         "prices": sum(columns["price"]) / len(blocks),
         **{name: bool(pattern.search(kind)) for name, pattern in _PAGE_WORDS.items()},
         **{
-            f"in_{name}": sum(size for size, inside in zip(outline.sizes, columns[f"in_{name}"], strict=True) if inside) / total
+            f"in_{name}": sum(
+                size for size, inside in zip(outline.sizes, columns[f"in_{name}"], strict=True) if inside
+            )
+            / total
             for name in ("main", "article", "body", "vote", "post", "comments")
         },
     }
@@ -128,7 +133,9 @@ def _text_features(outline: Outline) -> Columns:
         "commas": [_commas(text) for text in texts],
         "digits": [sum(map(str.isdigit, text[:40])) / (len(text[:40]) or 1) for text in texts],
         "capitals": [text.isupper() * 2 + text.istitle() for text in openings],
-        "price": [len(text) < 60 and ("$" in text or "€" in text or "£" in text or "¥" in text) for text in texts],
+        "price": [
+            len(text) < 60 and ("$" in text or "€" in text or "£" in text or "¥" in text) for text in texts
+        ],
         "copies": [copies[text] if text else 0 for text in texts],
         "since_copy": [index - first[text] if text else 0 for index, text in enumerate(texts)],
     }
@@ -192,7 +199,9 @@ def _inside_features(outline: Outline, vote: Element | None) -> Columns:
             own |= _BITS["unspoken"]
         flags.append(flags[box.parent.index] | own)
     of_block = [flags[block.parent.index] for block in outline.blocks]
-    columns: Columns = {f"in_{name}": [flag >> bit & 1 for flag in of_block] for bit, name in enumerate(_INSIDE)}
+    columns: Columns = {
+        f"in_{name}": [flag >> bit & 1 for flag in of_block] for bit, name in enumerate(_INSIDE)
+    }
     columns["in_furniture"] = outline.furniture
     return columns
 
@@ -215,7 +224,9 @@ def _region_features(outline: Outline, prose: list[int], headline: int | None) -
     levels = {"group": outline.group, "parent": parents, "grandparent": outline.above(parents)}
     levels |= {"part": outline.widest_under(0.1), "half": outline.widest_under(0.5)}
     columns: Columns = {
-        f"{level}_{name}": pick(values, regions) for level, regions in levels.items() for name, values in facts.items()
+        f"{level}_{name}": pick(values, regions)
+        for level, regions in levels.items()
+        for name, values in facts.items()
     }
     columns["twins"] = pick(facts["twins"], outline.home)
 
@@ -229,7 +240,9 @@ def _region_features(outline: Outline, prose: list[int], headline: int | None) -
     shape_links = dict.fromkeys(shapes, 0)
     for shape, block in zip(shapes, outline.blocks, strict=True):
         shape_links[shape] += block.linked
-    columns["shape_links"] = [shape_links[shape] / (shape_links[shape] + shape_size[shape] or 1) for shape in shapes]
+    columns["shape_links"] = [
+        shape_links[shape] / (shape_links[shape] + shape_size[shape] or 1) for shape in shapes
+    ]
     columns["shape_size"] = [shape_size[shape] / shape_count[shape] for shape in shapes]
 
     density = _paragraph_scores(outline, links)
@@ -237,7 +250,9 @@ def _region_features(outline: Outline, prose: list[int], headline: int | None) -
     columns["group_density"], columns["parent_density"] = pick(density, outline.group), pick(density, parents)
     columns["densest_prose"] = [outline.totals(prose)[densest]] * len(prose)
     columns |= _nearness(outline, "densest", outline.spans[densest])
-    return columns | _nearness(outline, "headline", (headline, headline + 1) if headline is not None else (0, len(prose)))
+    return columns | _nearness(
+        outline, "headline", (headline, headline + 1) if headline is not None else (0, len(prose))
+    )
 
 
 def _paragraph_scores(outline: Outline, link_shares: list[float]) -> list[float]:

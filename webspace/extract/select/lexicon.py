@@ -21,7 +21,9 @@ class Words:
 
     @classmethod
     def of(cls, outline: Outline) -> Words:
-        return cls(outline.region_words(), outline.inline_words(), [text_words(b.text) for b in outline.blocks])
+        return cls(
+            outline.region_words(), outline.inline_words(), [text_words(b.text) for b in outline.blocks]
+        )
 
 
 @dataclass(frozen=True)

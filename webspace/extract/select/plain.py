@@ -54,8 +54,10 @@ def _drop_bare_links(outline: Outline, keep: list[bool], headline: int | None, m
         if keep[index] and block.text and (index == headline or not _is_links(outline, index))
     ]
     for index, block in enumerate(blocks):
-        if block.size and block.control >= block.size - 2 and not outline.heading[index]:
-            answered = index + 1 < len(blocks) and outline.unlinked[index + 1] > 20 and block.size > 15
+        if block.control and block.control >= block.size - 2 and not outline.heading[index]:
+            answered = block.text.endswith(("?", "？")) or (
+                index + 1 < len(blocks) and outline.unlinked[index + 1] > 20 and block.size > 15
+            )
             keep[index] = keep[index] and answered
     if len(prose) < 2:
         return
@@ -63,10 +65,18 @@ def _drop_bare_links(outline: Outline, keep: list[bool], headline: int | None, m
     holder = next(box for box in ancestors(blocks[first].parent) if box.end > prose[-1])
     in_unit = {index: box for box in units(outline) for index in range(box.start, box.end)}
     for index, block in enumerate(blocks):
-        if not keep[index] or first <= index <= prose[-1] or not (_is_links(outline, index) or not block.text):
+        if (
+            not keep[index]
+            or first <= index <= prose[-1]
+            or not (_is_links(outline, index) or not block.text)
+        ):
             continue
         inside = holder.start <= index < holder.end
-        flows_on = index > first and inside and (is_main(main) or index in in_unit or block.parent.tag == "p" or not block.text)
+        flows_on = (
+            index > first
+            and inside
+            and (is_main(main) or index in in_unit or block.parent.tag == "p" or not block.text)
+        )
         keep[index] = flows_on or (index < first and inside and is_main(main) and not block.text)
 
 

@@ -20,7 +20,9 @@ _NOT_XML = re.compile("[^\x20-\ud7ff\ue000-\ufffd]")
 def readability_choice(tree: Tree) -> list[bool]:
     page = html.Element("html")
     numbers = {block: str(number) for number, block in enumerate(tree.blocks)}
-    pending: list[tuple[Box | Block, etree._Element, int]] = [(tree.boxes[0], etree.SubElement(page, "body"), 0)]
+    pending: list[tuple[Box | Block, etree._Element, int]] = [
+        (tree.boxes[0], etree.SubElement(page, "body"), 0)
+    ]
     while pending:
         node, parent, depth = pending.pop()
         if isinstance(node, Block):
@@ -28,7 +30,11 @@ def readability_choice(tree: Tree) -> list[bool]:
             continue
         if depth < _DEEPEST:
             tag = _HTML_TAGS.get(node.tag, node.tag)
-            names = {name: _NOT_XML.sub(" ", value) for name in ("class", "id", "itemprop") if (value := node.attr(name))}
+            names = {
+                name: _NOT_XML.sub(" ", value)
+                for name in ("class", "id", "itemprop")
+                if (value := node.attr(name))
+            }
             plain = tag in _AS_DIV or not (tag.isascii() and tag.isalnum())
             parent = etree.SubElement(parent, "div" if plain else tag, {} if tag == "body" else names)
         pending += [(child, parent, depth + 1) for child in reversed(node.children)]

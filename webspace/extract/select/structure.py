@@ -53,7 +53,8 @@ def units(outline: Outline) -> list[Box]:
 def _is_plain_list(box: Box, blocks: list[Block]) -> bool:
     inside = blocks[box.start : box.end]
     direct = sum(
-        block.parent.tag in ("li", "pre") or (block.parent.parent is not None and block.parent.parent.tag == "li" and block.parent.tag == "p")
+        block.parent.tag in ("li", "pre")
+        or (block.parent.parent is not None and block.parent.parent.tag == "li" and block.parent.tag == "p")
         for block in inside
     )
     return direct > 0.8 * len(inside) or len(inside) <= len(box.children)
@@ -63,7 +64,9 @@ def _pooled(outline: Outline, chances: Sequence[float]) -> list[float]:
     """Lean each block towards its kin, and give all of a list or table one chance."""
     amounts = [size * chance for size, chance in zip(outline.sizes, chances, strict=True)]
     groups = ratios(outline.totals(amounts), outline.totals(outline.sizes))
-    pooled = [own + _LEANING * (groups[group] - own) for own, group in zip(chances, outline.group, strict=True)]
+    pooled = [
+        own + _LEANING * (groups[group] - own) for own, group in zip(chances, outline.group, strict=True)
+    ]
     for box in units(outline):
         sizes = outline.sizes[box.start : box.end]
         mean = sum(size * chance for size, chance in zip(sizes, pooled[box.start : box.end], strict=True))
@@ -103,7 +106,23 @@ def _flow(block: Block) -> Box:
 
 
 _RUNNING_TEXT = frozenset(
-    {"p", "li", "ul", "ol", "dl", "dt", "dd", "pre", "blockquote", "table", "thead", "tbody", "tr", "td", "th"}
+    {
+        "p",
+        "li",
+        "ul",
+        "ol",
+        "dl",
+        "dt",
+        "dd",
+        "pre",
+        "blockquote",
+        "table",
+        "thead",
+        "tbody",
+        "tr",
+        "td",
+        "th",
+    }
     | {"h1", "h2", "h3", "h4", "h5", "h6"}
 )
 
@@ -132,7 +151,11 @@ def _add_pictures(outline: Outline, keep: list[bool]) -> None:
     sizes = outline.totals(outline.sizes)
     before = [0, *accumulate(keep)]
     texts = [0, *accumulate(bool(block.text) for block in outline.blocks)]
-    text_kept = [False, *(chosen for chosen, block in zip(keep, outline.blocks, strict=True) if block.text), False]
+    text_kept = [
+        False,
+        *(chosen for chosen, block in zip(keep, outline.blocks, strict=True) if block.text),
+        False,
+    ]
     for index, block in enumerate(outline.blocks):
         if block.text or outline.furniture[index]:
             continue
