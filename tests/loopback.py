@@ -89,7 +89,8 @@ def article(title="Tide tables", *paragraphs):
     paragraphs = paragraphs or (f"This is what is known about {title}, set down for the record.",)
     body = "".join(text if text.startswith("<") else f"<p>{text}</p>" for text in paragraphs)
     return f"""<!doctype html><html lang="en"><head><meta charset="utf-8"><title>{title}</title></head><body>
-<header><nav><a href="/">Home</a> <a href="/about">About</a> <a href="/login">Member sign-in</a></nav></header>
+<header><nav><a href="/">Home</a> <a href="/about">About</a>
+<a href="/login">Member sign-in</a></nav></header>
 <main><article><h1>{title}</h1>{body}
 <p>The harbour office keeps these notes so that anyone planning a crossing can check the details beforehand.
 They are revised whenever the timetable changes, and printed copies are kept in the kiosk by the slipway.</p>

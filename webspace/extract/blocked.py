@@ -14,12 +14,13 @@ _STAND_IN_CHARS = 1200
 _NOTICE_CHARS = 400
 
 _CHALLENGE_TITLE = re.compile(
-    r"(?:just a moment|one moment,? please|attention required|checking (?:your browser|if the site.*)|ddos-guard"
+    r"(?:just a moment|one moment,? please|attention required|checking (?:your browser|if the site.*)"
     r"|access (?:to this page has been )?denied|pardon our interruption|are you a (?:robot|human)|robot check"
-    r"|robot or human|human verification|bot verification|(?:vercel )?security check(?:point)?|client challenge"
+    r"|robot or human|human verification|bot verification|(?:vercel )?security check(?:point)?"
+    r"|client challenge|ddos-guard"
     r"|making sure you.re not a bot|(?:please )?verify(?:ing)? (?:that )?you are (?:a )?human|one more step"
-    r"|un instant|un momento|um momento|nur einen moment|einen moment bitte|请稍候|請稍候|しばらくお待ちください"
-    r"|安全验证|人机验证|captcha)\W*(?:[|–—-].{0,60})?",
+    r"|un instant|un momento|um momento|nur einen moment|einen moment bitte"
+    r"|请稍候|請稍候|しばらくお待ちください|安全验证|人机验证|captcha)\W*(?:[|–—-].{0,60})?",
     re.IGNORECASE,
 )
 _CHALLENGE_WORDS = re.compile(
@@ -44,8 +45,8 @@ _ERROR_TITLE = re.compile(
     re.IGNORECASE,
 )
 _SHELL_WORDS = re.compile(
-    r"^\W*(?:loading|please wait|redirecting|読み込み中|加载中|載入中)(?:\W+\w+){0,2}\W*(?:\.\.\.|…)\W*$|^\W*loading\W*$"
-    r"|(?:enable|turn on|activate|requires?|need) javascript|javascript (?:is|must be|to be) "
+    r"^\W*(?:loading|please wait|redirecting|読み込み中|加载中|載入中)(?:\W+\w+){0,2}\W*(?:\.\.\.|…)\W*$"
+    r"|^\W*loading\W*$|(?:enable|turn on|activate|requires?|need) javascript|javascript (?:is|must be|to be) "
     r"(?:required|disabled|enabled|not available|turned off)|without javascript enabled",
     re.IGNORECASE | re.MULTILINE,
 )

@@ -9,7 +9,7 @@ from webspace.cli.frame import Terminal, subcommand
 @subcommand()
 @click.argument("shell", type=options.choice("bash", "zsh", "fish"))
 def command(terminal: Terminal, shell: str) -> None:
-    """Print the completion script. For bash or zsh, add to your profile: eval "$(webspace completion bash)"."""
+    """Print the completion script. For bash, add to your profile: eval "$(webspace completion bash)"."""
     from click.shell_completion import get_completion_class
 
     completion = get_completion_class(shell)

@@ -84,6 +84,8 @@ class Capture:
     is_html: bool
     #: `body` or `source` if a size limit cut the text.
     cut: str | None = None
+    #: HTML with no end tag, which is how a body looks when the connection closes early.
+    unclosed: bool = False
     etag: str | None = None
     last_modified: str | None = None
     #: The llms.txt copy that the text came from.

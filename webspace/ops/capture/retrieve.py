@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 from collections.abc import Callable
 from email.message import Message
 from functools import lru_cache
@@ -30,6 +31,8 @@ _MARKDOWN_FIRST = "text/markdown,text/html;q=0.9,application/xhtml+xml;q=0.9,*/*
 _RETRIES = 2
 _MAX_META_REFRESHES = 5
 _NOTE_ROOM = 2048
+_END_TAG = re.compile(rb"</(?:body|html)", re.IGNORECASE)
+_TAIL_BYTES = 200_000
 
 
 def capture_of(job: Job, final_url: str, raw: bytes, content_type: str, body_cut: bool = False) -> Capture:
@@ -51,7 +54,8 @@ def capture_of(job: Job, final_url: str, raw: bytes, content_type: str, body_cut
     title = one_line(document.title) or final_url.partition("://")[2].rstrip("/")[:200]
     document = dataclasses.replace(document, markdown=text, title=title)
     cut = "body" if body_cut else "source" if source_cut else None
-    return Capture(final_url, document, RawBody.of(raw), content_type, kind == "html", cut)
+    unclosed = kind == "html" and not _END_TAG.search(raw[-_TAIL_BYTES:].replace(b"\0", b""))
+    return Capture(final_url, document, RawBody.of(raw), content_type, kind == "html", cut, unclosed)
 
 
 def retrieve(job: Job, client: Client, deadline: Deadline, extract: Extractor = capture_of) -> Capture | None:

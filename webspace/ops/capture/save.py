@@ -12,7 +12,7 @@ from webspace.extract.document import EXTRACTOR_VERSION
 from webspace.ops.capture.model import Capture, Job, Request, Status
 from webspace.store import source_file
 from webspace.store.layout import source_name
-from webspace.store.ledger import Source
+from webspace.store.ledger import Row, Source
 from webspace.store.store import Store
 from webspace.text.terminal import one_line
 
@@ -54,7 +54,7 @@ def save(store: Store, url: str, request: Request, job: Job, capture: Capture) -
         elif source is None or not store.has_files(source):
             status = "changed" if source else "new"
             source = _write(store, url, source, request, job, capture, content)
-        elif _is_unchanged(store, source, job, capture, content):
+        elif _is_unchanged(store, source, capture, content):
             status = "same"
         else:
             if not request.accept:
@@ -90,8 +90,8 @@ def _is_alias(store: Store, url: str, source: Source) -> bool:
     return next(present, None) == source.id
 
 
-def _is_unchanged(store: Store, source: Source, job: Job, capture: Capture, content: str) -> bool:
-    if source.current.get("content") == content or job.limits.keep_first:
+def _is_unchanged(store: Store, source: Source, capture: Capture, content: str) -> bool:
+    if source.current.get("content") == content:
         return True
     from webspace.text.volatile import same_text
 
@@ -114,12 +114,16 @@ def _refuse_worse(store: Store, source: Source, job: Job, capture: Capture) -> N
     row = source.current
     stored = store.version_text(row) or store.text(source)
     old, new = blocked.prose(stored.body), blocked.prose(capture.document.markdown)
-    if capture.cut and not row.get("truncated"):
+    if job.limits.keep_first:
+        why = "differs from the first capture, which fetch.keep_first keeps"
+    elif capture.cut and not row.get("truncated"):
         why = "is cut off at a size limit, and the stored one is whole"
     elif row.get("tool") == "browse" and capture.via == "http":
         why = "came from a plain request, and the stored one needed a browser"
     elif job.engine != row.get("engine", "auto"):
         return
+    elif len(new) < len(old) and _stops_short(row, capture, old, new):
+        why = "stops short of the end, as it would if the connection closed early"
     elif len(old) >= _TOO_SHORT_TO_SHRINK and len(new) < len(old) * _SHRUNK_SHARE:
         why = (
             f"has shrunk from {len(old):,} to {len(new):,} characters, as a login wall or an error page would"
@@ -136,6 +140,12 @@ def _refuse_worse(store: Store, source: Source, job: Job, capture: Capture) -> N
         f"The new text {why}. It begins: {one_line(new, 100)!r}",
         f"{source.file} is unchanged. If the new text is right, run this again with --accept.",
     )
+
+
+def _stops_short(row: Row, capture: Capture, old: str, new: str) -> bool:
+    if capture.is_html:
+        return capture.unclosed and not row.get("unclosed")
+    return old.startswith(new) and old[len(new)] != "\n"
 
 
 def _overlap(old: str, new: str) -> float:
@@ -184,6 +194,7 @@ def _write(
         "etag": capture.etag,
         "last_modified": capture.last_modified,
         "truncated": capture.cut,
+        "unclosed": capture.unclosed or None,
         "left_out": document.left_out and round(document.left_out, 2),
         "query": request.query,
         "reason": "extractor" if same_bytes else None,
