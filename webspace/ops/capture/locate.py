@@ -1,13 +1,134 @@
-"""Where a page's text is best asked for."""
+"""Where a page's text is best asked for: behind a news link, or in a Markdown twin."""
 
 from __future__ import annotations
 
+import dataclasses
+import re
+import time
+from contextlib import suppress
+from typing import Any
+
+from webspace import urls
 from webspace.clock import Deadline
+from webspace.errors import WebspaceError
 from webspace.ops.capture.model import Job
+from webspace.ops.capture.save import page_source
 from webspace.ops.context import Context
+from webspace.providers import llms_txt
 from webspace.store.ledger import Source
+
+#: The longest that a site's llms.txt may hold up its first page.
+LOOKUP_SECONDS = 1.0
+
+_ANSWER_SECONDS = 86_400
+_NO_ANSWER_SECONDS = 3600
+_RESOLVED_SECONDS = 400 * 86_400
+_NEWS_LINK = re.compile(r"(https?://[^/]+)(?:/rss)?/(?:articles|read)/([\w-]+)(?:[?#].*)?", re.ASCII)
 
 
 def locate(ctx: Context, job: Job, source: Source | None, deadline: Deadline) -> Job:
     """A new `url` becomes the page's identity, with the old one as an alias; a `twin_url` is tried first."""
-    return job
+    if publisher := _behind_news_link(ctx, job, deadline):
+        job = dataclasses.replace(job, url=publisher)
+        source = page_source(ctx.store, urls.normalise(publisher), job.selector) if ctx.store else None
+        if source and source.current.get("tool") == "browse" and job.browser == "auto":
+            job = dataclasses.replace(job, browser="always")
+    if not job.limits.llms_txt or job.selector or job.engine != "auto" or job.browser == "always":
+        return job
+    url = urls.normalise(job.url)
+    # A source stays in the form that it came in, or every lapse of llms.txt would look like a new version.
+    if source and not source.current.get("markdown_url"):
+        was_html = "html" in (source.current.get("content_type") or "").lower()
+        return dataclasses.replace(job, limits=dataclasses.replace(job.limits, llms_txt=not was_html))
+    if source and source.url == url:
+        twin = source.current["markdown_url"]
+        # The ledger may be a stranger's: it cannot pass another site's text off as this page.
+        twin = twin if isinstance(twin, str) and urls.same_site(twin, url) else None
+    elif urls.split_credentials(job.url)[1]:
+        twin = None
+    else:
+        # A crawl has read llms.txt already, if robots.txt let it.
+        known = remembered_twins(ctx, url) if job.may_follow else _site_twins(ctx, url, deadline)
+        twin = llms_txt.twin_of(url, known)
+    is_allowed = twin and (job.may_follow is None or job.may_follow(twin))
+    return dataclasses.replace(job, twin_url=twin if is_allowed else None)
+
+
+def remembered_twins(ctx: Context, url: str) -> dict[str, str]:
+    twins: dict[str, str] = (ctx.cache.get(_llms_key(url)) or {}).get("twins", {})
+    return twins
+
+
+def remember_twins(ctx: Context, url: str, twins: dict[str, str]) -> None:
+    ctx.cache.put(_llms_key(url), {"twins": twins}, _ANSWER_SECONDS)
+
+
+def known_publisher(ctx: Context, url: str) -> str | None:
+    """Where a news link was last found to lead. Uses no network."""
+    article = _article_id(ctx, url)
+    publisher: str | None = ctx.user_cache.get(_news_key(ctx, article)) if article else None
+    return publisher
+
+
+def _site_twins(ctx: Context, url: str, deadline: Deadline) -> dict[str, str]:
+    """Of all the threads and processes that want to know, one asks the site and the rest wait for it."""
+    key, client = _llms_key(url), ctx.http
+    claim = {"asking_until": time.time() + LOOKUP_SECONDS}
+    entry: dict[str, Any] = ctx.cache.get(key) or ctx.cache.update(
+        key, lambda old: old or claim, _NO_ANSWER_SECONDS
+    )
+    if entry is not claim:
+        while 0 < entry.get("asking_until", 0) - time.time() <= LOOKUP_SECONDS:
+            deadline.sleep(0.02)
+            entry = ctx.cache.get(key) or {}
+        return dict(entry.get("twins", {}))
+    try:
+        listed = llms_txt.read(client, f"{urls.origin(url)}/llms.txt", deadline.within(LOOKUP_SECONDS))
+    except WebspaceError as error:
+        if error.code in ("cancelled", "ssrf_blocked"):
+            ctx.cache.delete(key)  # the site was not heard, and the next call may be allowed to ask it
+        else:
+            ctx.cache.put(key, {"twins": {}}, _NO_ANSWER_SECONDS)
+        return {}
+    twins = llms_txt.twins(listed)
+    remember_twins(ctx, url, twins)
+    return twins
+
+
+def _behind_news_link(ctx: Context, job: Job, deadline: Deadline) -> str | None:
+    article = None if job.may_follow else _article_id(ctx, job.url)
+    if article is None:
+        return None
+    if publisher := known_publisher(ctx, job.url):
+        return publisher
+    from webspace.net.endpoints import Endpoint
+    from webspace.providers.search.google_news import publisher_url
+
+    endpoint = Endpoint(ctx.settings.network, "search.news_url", ctx.settings.search.news_url)
+    try:
+        publisher = publisher_url(endpoint, article, deadline.within(job.timeout))
+    except WebspaceError as error:
+        # Google's page forwards a browser by itself.
+        if job.browser == "always" and error.code != "cancelled":
+            return None
+        raise
+    ctx.user_cache.put(_news_key(ctx, article), publisher, _RESOLVED_SECONDS)
+    return publisher
+
+
+def _article_id(ctx: Context, url: str) -> str | None:
+    if link := _NEWS_LINK.fullmatch(url):
+        if urls.host(url) == "news.google.com":
+            return link[2]
+        with suppress(WebspaceError):
+            if "/rss/" in url and link[1] == urls.origin(urls.parse(ctx.settings.search.news_url)):
+                return link[2]
+    return None
+
+
+def _llms_key(url: str) -> str:
+    return f"llms:{urls.origin(url)}"
+
+
+def _news_key(ctx: Context, article: str) -> str:
+    return f"news-link:{urls.name_id(ctx.settings.search.news_url)}:{article}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
@@ -18,6 +19,7 @@ DEFAULT_TIMEOUT = 30.0
 TOTAL_SECONDS = 90.0
 DEFAULT_SCROLL = 3
 MAX_SCROLL = 20
+RETRIES = 2
 _MAX_TIMEOUT = 86_400
 
 
@@ -42,6 +44,12 @@ class Request:
     tool: str = "fetch"
     #: The search that led here.
     query: str | None = None
+    #: For a crawl: which other addresses the request may lead to. A redirect elsewhere is an `http_error`.
+    may_follow: Callable[[str], bool] | None = None
+    #: How often a busy server is asked again. A crawl sets its own pace.
+    retries: int = RETRIES
+    #: False gets the page and stores nothing.
+    keep: bool = True
 
     def __post_init__(self) -> None:
         require_choice("engine", self.engine, get_args(Engine))
@@ -69,6 +77,10 @@ class Job:
     twin_url: str | None = None
     etag: str | None = None
     last_modified: str | None = None
+    #: The stored text is the twin's, so the page must not take its place for a passing fault.
+    waits_for_twin: bool = False
+    may_follow: Callable[[str], bool] | None = None
+    retries: int = RETRIES
 
 
 @dataclass(frozen=True)

@@ -75,6 +75,9 @@ def plan(ctx: Context, request: Request, source: Source | None) -> Job:
         timeout=request.timeout,
         network=ctx.settings.network,
         limits=ctx.settings.fetch,
+        waits_for_twin=bool(row.get("markdown_url")) and not request.accept,
+        may_follow=request.may_follow,
+        retries=request.retries,
     )
 
 
@@ -137,7 +140,7 @@ def settle(ctx: Context, obtained: Obtained) -> Outcome:
         outcome = dataclasses.replace(
             outcome, selector_matched=capture.document.selector_matched, notes=capture.notes + obtained.notes
         )
-    if store is None:
+    if store is None or not request.keep:
         return outcome
     if capture:
         status, source = save(store, identity, request, job, capture)

@@ -92,6 +92,7 @@ def present(
             url=final_url,
             need=need or outcome.request.query,
             remove_noise=remove_noise,
+            reading_on=options.offset > 0,
         )
         notes += selection.notes + remarks
         links = site_links(ctx, outcome) if keep_links else []

@@ -28,7 +28,7 @@ Extractor: TypeAlias = Callable[[Job, str, bytes, str, bool], Capture]
 
 _HTML_FIRST = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _MARKDOWN_FIRST = "text/markdown,text/html;q=0.9,application/xhtml+xml;q=0.9,*/*;q=0.8"
-_RETRIES = 2
+_TWIN_HEADERS = {"Accept": "text/markdown, text/plain;q=0.9, */*;q=0.1"}
 _MAX_META_REFRESHES = 5
 _NOTE_ROOM = 2048
 _END_TAG = re.compile(rb"</(?:body|html)", re.IGNORECASE)
@@ -69,7 +69,7 @@ def retrieve(job: Job, client: Client, deadline: Deadline, extract: Extractor = 
     validators = {"If-None-Match": job.etag, "If-Modified-Since": job.last_modified}
     conditions = {name: value for name, value in validators.items() if value and value.isprintable()}
     for hop in range(_MAX_META_REFRESHES + 1):
-        response = _download(job, url, client, deadline, headers | conditions)
+        response = _download(job, url, client, deadline, headers | conditions, job.retries)
         if response.status == 304 and conditions:
             return None
         capture = extract(
@@ -83,6 +83,8 @@ def retrieve(job: Job, client: Client, deadline: Deadline, extract: Extractor = 
                 capture, etag=seen.get("etag"), last_modified=seen.get("last-modified")
             )
         url, conditions = urls.join(response.url, target), {}
+        if job.may_follow and not job.may_follow(url):
+            raise WebspaceError("http_error", "The page forwards elsewhere.", "Fetch it by itself.", 302)
     from webspace.net.client import too_many_redirects
 
     raise too_many_redirects(url)
@@ -107,20 +109,26 @@ def _from_twin(
     job: Job, twin_url: str, client: Client, deadline: Deadline, extract: Extractor
 ) -> Capture | None:
     try:
-        patience = deadline.within(job.timeout / 6)
-        response = _download(job, twin_url, client, patience, {"Accept": "text/markdown"}, retries=0)
+        seconds, retries = (job.timeout, job.retries) if job.waits_for_twin else (job.timeout / 6, 0)
+        response = _download(job, twin_url, client, deadline.within(seconds), _TWIN_HEADERS, retries)
         charset = f"; charset={response.charset}" if response.charset else ""
         capture = extract(job, job.url, response.body, f"text/markdown{charset}", response.cut)
-    except WebspaceError:
+    except WebspaceError as error:
+        status = error.status or 0
+        may_pass = error.code in ("timeout", "network_error", "challenge") or status == 429 or status >= 500
+        if job.waits_for_twin and may_pass:
+            message = f"The Markdown copy that this source came from did not answer. {error.message}"
+            hint = "The stored text is unchanged. Try again later; --accept takes the page itself instead."
+            raise WebspaceError(error.code, message, hint, error.status, error.retry_after) from None
         return None
-    is_page = capture.is_html or response.media_type == "text/html"
+    is_page = capture.is_html or response.media_type == "text/html" or blocked.stand_in(capture.document, b"")
     return None if is_page else dataclasses.replace(capture, twin_url=urls.normalise(twin_url))
 
 
 def _download(
-    job: Job, url: str, client: Client, deadline: Deadline, headers: dict[str, str], retries: int = _RETRIES
+    job: Job, url: str, client: Client, deadline: Deadline, headers: dict[str, str], retries: int
 ) -> Response:
-    with client.open("GET", url, deadline, headers, retries) as response:
+    with client.open("GET", url, deadline, headers, retries, job.may_follow) as response:
         if response.status == 304 and len(headers) > 1:
             return response
         if response.headers.get("cf-mitigated") == "challenge":

@@ -1,0 +1,76 @@
+"""Talking to a service that the user's own settings name."""
+
+from __future__ import annotations
+
+import json
+from contextlib import closing
+from typing import Any
+
+from webspace import urls
+from webspace.clock import Deadline
+from webspace.errors import WebspaceError
+from webspace.net.client import Client
+from webspace.net.guard import Guard
+from webspace.net.response import Response
+from webspace.settings import Network
+
+
+class Endpoint:
+    """Naming a service allows its host and port for these requests, unless `only_allowed_hosts` is set."""
+
+    def __init__(self, network: Network, setting: str, url: str) -> None:
+        try:
+            self.url = urls.parse(url)
+        except WebspaceError:
+            raise WebspaceError(
+                "invalid_config",
+                f"{setting} is {'not a web address' if url else 'not set'}.",
+                "Give the service's address in your config.toml; see docs/discovery.md.",
+            ) from None
+        self.setting = setting
+        self.origin = urls.origin(self.url)
+        self._network = network
+
+    def request(self, method: str, url: str, deadline: Deadline, **options: Any) -> Response:
+        """The answer, whatever its status. `options` are those of `Client.request`."""
+        network, host = self._network, urls.host(self.url)
+        own = f"{f'[{host}]' if ':' in host else host}:{urls.port(self.url)}"
+        allowed = network.allowed_hosts if network.only_allowed_hosts else (*network.allowed_hosts, own)
+        # A client of its own, so that no page's request can reuse a connection that was allowed here.
+        with closing(Client(network, Guard(allowed, network.only_allowed_hosts))) as client:
+            try:
+                return client.request(method, url, deadline, **options)
+            except WebspaceError as error:
+                if error.code != "timeout":
+                    raise
+                raise WebspaceError(
+                    "timeout", error.message, f"Try again later, or check {self.setting}."
+                ) from None
+
+    def require_success(self, response: Response, if_refused: str = "") -> None:
+        if 200 <= response.status < 300:
+            return
+        hint = f"Try again later, or check {self.setting}."
+        raise WebspaceError(
+            "http_error",
+            f"{urls.host(response.url)} answered HTTP {response.status}.",
+            if_refused if if_refused and response.status in (401, 403, 422) else hint,
+            response.status,
+            response.retry_after,
+        )
+
+    def json(self, response: Response) -> dict[str, Any]:
+        try:
+            reply = json.loads(response.body)
+        except (ValueError, RecursionError):
+            reply = None
+        if not isinstance(reply, dict):
+            raise self.unrecognised("a JSON object")
+        return reply
+
+    def unrecognised(self, expected: str) -> WebspaceError:
+        return WebspaceError(
+            "unrecognised_reply",
+            f"The reply from {urls.host(self.url)} is not {expected}.",
+            f"Try again later, or check {self.setting}.",
+        )

@@ -1,0 +1,53 @@
+"""Sitemaps (sitemaps.org): XML or plain text, gzipped or not, and their indexes."""
+
+from __future__ import annotations
+
+import io
+import itertools
+from contextlib import suppress
+from dataclasses import dataclass
+
+from lxml import etree
+
+from webspace.clock import Deadline
+from webspace.net.client import Client
+from webspace.net.response import inflate
+
+# The protocol's own limits.
+_MAX_BYTES = 52_428_800
+_MAX_ENTRIES = 50_000
+
+
+@dataclass(frozen=True)
+class Sitemap:
+    pages: list[str]
+    sitemaps: list[str]
+
+
+def read(client: Client, url: str, deadline: Deadline) -> Sitemap:
+    with client.open("GET", url, deadline, retries=2) as response:
+        response.raise_for_status()
+        chunks, head = response.chunks(), b""
+        while len(head) < 2 and (chunk := next(chunks, None)) is not None:
+            head += chunk
+        chunks = itertools.chain([head], chunks)
+        response.read(_MAX_BYTES, rest=inflate(chunks) if head.startswith(b"\x1f\x8b") else chunks)
+    return parse(response.body)
+
+
+def parse(data: bytes) -> Sitemap:
+    """Addresses as written. A damaged file gives what can be read, and anything else gives none."""
+    data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if data.startswith(b"http"):
+        lines = (line.strip().decode("utf-8", "replace") for line in io.BytesIO(data))
+        return Sitemap(list(itertools.islice(filter(None, lines), _MAX_ENTRIES)), [])
+    found = Sitemap([], [])
+    entries = etree.iterparse(
+        io.BytesIO(data), tag=("{*}url", "{*}sitemap"), recover=True, resolve_entities=False
+    )
+    with suppress(etree.XMLSyntaxError):
+        for _, entry in itertools.islice(entries, _MAX_ENTRIES):
+            if address := (entry.findtext("{*}loc") or "").strip():
+                (found.pages if entry.tag.endswith("url") else found.sitemaps).append(address)
+            entry.clear()
+    return found
