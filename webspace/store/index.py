@@ -90,10 +90,10 @@ class Index:
             }
             yield from filter(None, (ledger.fold(rows.get(source_id, [])) for source_id in ids))
 
-    def text_files(self) -> dict[str, str]:
-        """The Markdown file of each present source that has one, and the source's id."""
-        sql = "SELECT coalesce(twin, file) AS text, id FROM sources WHERE live AND text LIKE '%.md'"
-        return dict(self._query(sql))
+    def text_files(self) -> dict[str, tuple[str, str, float]]:
+        """The Markdown file of each present source that has one, with its id, URL and time of capture."""
+        sql = "SELECT coalesce(twin, file) AS text, id, url, at FROM sources WHERE live AND text LIKE '%.md'"
+        return {file: (source_id, url, at) for file, source_id, url, at in self._query(sql)}
 
     def totals(self) -> tuple[int, int]:
         """How many sources are present, and their size in bytes."""

@@ -1,0 +1,38 @@
+from __future__ import annotations
+
+import functools
+from contextlib import ExitStack
+from typing import Any
+
+import click
+
+from webspace.cli.frame import Terminal, subcommand
+
+
+@subcommand()
+@click.argument("query", nargs=-1, required=True)
+@click.option("--site", metavar="HOST", help="Only this site and its subdomains.")
+@click.option("--since", metavar="DATE|AGE", help="Only sources captured then or later, such as 7d.")
+@click.option("--until", metavar="DATE|AGE", help="Only sources captured then or earlier.")
+@click.option("--all-spaces", is_flag=True, help="Search every space that `webspace spaces` lists.")
+@click.option(
+    "--limit", "-n", type=int, default=10, show_default=True, metavar="N", help="At most this many."
+)
+@click.option("--offset", type=int, default=0, metavar="N", help="Skip this many.")
+def command(terminal: Terminal, query: tuple[str, ...], **chosen: Any) -> None:
+    """Search the sources' text. A hit is a passage with all of the words, in any form.
+
+    Put a phrase in double quotes, as in: webspace find '"cycle life" sodium OR lithium'
+    """
+    with ExitStack() as exits:
+        # Most searches index nothing, and should not pay for drawing a bar.
+        bar = functools.cache(lambda: exits.enter_context(terminal.progress("Indexing")))
+
+        def progress(done: int, total: int | None, label: str) -> None:
+            if done != total and (update := bar()):
+                update(done, total, label)
+
+        hits = terminal.space.find(" ".join(query), progress=progress, **chosen)
+    terminal.show_all(hits, empty="Nothing matches.")
+    if len(hits) == chosen["limit"] and not terminal.as_json:
+        terminal.say(f"There may be more: add --offset {chosen['offset'] + len(hits)}.")

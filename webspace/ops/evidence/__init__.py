@@ -1,0 +1,1 @@
+"""What find, cite, verify, diff and report share."""
