@@ -12,21 +12,21 @@ from webspace.extract.files.kinds import Kind, kind_of
 __all__ = ["read_file"]
 
 
-def read_file(path: Path, name: str | None = None) -> Document:
-    """Read a document. `name` is its original file name, when that of `path` is not.
+def read_file(path: Path, name: str | None = None, url: str | None = None) -> Document:
+    """Read a document. `name` is its original file name, when that of `path` is not; `url`, where it was.
 
     A file that cannot be opened raises OSError; any fault in its content raises WebspaceError.
     """
     name = name or path.name
     kind = kind_of(path, name)
     check_size(name, path.stat().st_size, MAX_PDF_BYTES if kind in ("pdf", "docx") else MAX_TEXT_BYTES)
-    document = _read(kind, path, name)
+    document = _read(kind, path, name, url)
     if not document.markdown.strip():
         document = replace(document, notes=(*document.notes, "the file holds no text"))
     return document if document.title else replace(document, title=PurePath(name).stem)
 
 
-def _read(kind: Kind, path: Path, name: str) -> Document:
+def _read(kind: Kind, path: Path, name: str, url: str | None) -> Document:
     # Each reader's libraries take time to import, so only the one that is needed is.
     match kind:
         case "pdf":
@@ -44,7 +44,7 @@ def _read(kind: Kind, path: Path, name: str) -> Document:
         case "html":
             from webspace.extract.convert import convert
 
-            return convert(path.read_bytes())
+            return convert(path.read_bytes(), url)
         case "csv":
             from webspace.extract.files.delimited import read_delimited
 

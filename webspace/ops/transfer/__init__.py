@@ -1,0 +1,1 @@
+"""The parts of `download`, `add` and `request`."""
