@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import contextvars
+import itertools
+import threading
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Executor
-from dataclasses import dataclass
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass, field
 
 from webspace import clock
 from webspace.errors import WebspaceError, file_errors
@@ -16,6 +20,8 @@ from webspace.ops.capture.model import DEFAULT_TIMEOUT, Outcome, Request
 from webspace.ops.capture.offline import extract_again
 from webspace.ops.capture.save import save
 from webspace.ops.context import Context
+from webspace.ops.evidence.verdicts import Verdict
+from webspace.ops.verify import verify_notes
 from webspace.ops.versions import require_moment
 from webspace.results import Progress, Result, counted
 from webspace.store.ledger import Source
@@ -23,6 +29,7 @@ from webspace.store.store import Store
 from webspace.text.terminal import one_line
 
 _GONE = (404, 410)
+_MAX_LISTED = 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,21 +57,35 @@ class Revisit(Result):
 class Refreshed(Result):
     sources: list[Revisit]
     #: The citations in the space's notes that the sources no longer support.
-    outdated: list[Result]
+    outdated: list[Verdict]
+    _speaks_mcp: bool = field(default=False, repr=False)
 
     @property
     def failed(self) -> bool:
         return any(revisit.failed for revisit in self.sources)
 
-    def __str__(self) -> str:
+    def describe(self, most: int | None = None) -> str:
         counts = Counter(revisit.status for revisit in self.sources)
         summary = ", ".join(f"{count:,} {status}" for status, count in counts.items()) or "nothing was due"
         # The unchanged ones are only counted, unless there are few.
-        lines = [str(r) for r in self.sources if r.status != "same" or len(self.sources) <= 20]
+        listed = [r for r in self.sources if r.status != "same" or len(self.sources) <= _MAX_LISTED]
+        lines = _first(
+            listed, most, "diff_source lists what changed" if self._speaks_mcp else "see `sources`"
+        )
         lines.append(f"Revisited {counted(len(self.sources), 'source')}: {summary}.")
         if self.outdated:
-            lines += ["", f"{counted(len(self.outdated), 'citation')} outdated:", *map(str, self.outdated)]
+            lines += ["", f"{counted(len(self.outdated), 'citation')} outdated:"]
+            rest = "verify_citations checks one note" if self._speaks_mcp else "see `outdated`"
+            lines += _first(self.outdated, most and most // 2, rest)
         return "\n".join(lines)
+
+    def __str__(self) -> str:
+        return self.describe(_MAX_LISTED)
+
+
+def _first(results: Sequence[Result], most: int | None, rest: str) -> list[str]:
+    lines = [str(result) for result in results[:most]]
+    return lines + [f"... and {len(results) - len(lines):,} more; {rest}."] * (len(lines) < len(results))
 
 
 def refresh(
@@ -83,8 +104,6 @@ def refresh(
 
     `offline` extracts again from logs/raw instead. `accept` stores versions that would be held back.
     """
-    from webspace.ops.verify import verify_notes
-
     store = ctx.require_store()
     names = [sources] if isinstance(sources, str) else list(sources)
     chosen = {s.id: s for s in (map(store.source, names) if names else store.index.sources())}
@@ -102,14 +121,16 @@ def refresh(
     revisits: dict[str, Revisit] = {}
     with Batch(ctx, jobs, executor, 0 if offline else len(pages)) as batch:
         ended = _offline(ctx, pages, requests) if offline else _online(ctx, batch, pages, requests)
-        documents = _documents(ctx, [source for source in due if source.is_file], offline, accept, timeout)
-        for results in (ended, documents):
-            for source, result in results:
+        files = [source for source in due if source.is_file]
+        with closing(_documents(ctx, files, offline, accept, timeout, jobs)) as documents:
+            for source, result in itertools.chain(ended, documents):
                 revisits[source.id] = _revisit(store, source, result)
                 if progress:
                     progress(len(revisits), len(due), source.url)
-    outdated: list[Result] = [citation for citation in verify_notes(ctx) if citation.status == "outdated"]
-    return Refreshed(sources=[revisits[source.id] for source in due], outdated=outdated)
+    outdated = [citation for citation in verify_notes(ctx) if citation.status == "outdated"]
+    return Refreshed(
+        sources=[revisits[source.id] for source in due], outdated=outdated, _speaks_mcp=ctx.speaks_mcp
+    )
 
 
 def _last_seen(store: Store, source: Source) -> float:
@@ -143,17 +164,33 @@ def _offline(
 
 
 def _documents(
-    ctx: Context, documents: list[Source], offline: bool, accept: bool, timeout: float
-) -> Iterator[tuple[Source, str | WebspaceError]]:
+    ctx: Context, documents: list[Source], offline: bool, accept: bool, timeout: float, jobs: int | None
+) -> Generator[tuple[Source, str | WebspaceError], None, None]:
+    if not documents:
+        return
     from webspace.ops.download import revisit_document
 
-    for source in documents:
-        clock.check_cancelled()
+    stop = threading.Event()
+
+    def revisit(source: Source) -> str | WebspaceError:
         try:
-            with file_errors():
-                yield source, revisit_document(ctx, source, offline, accept, timeout)
+            with clock.cancellable(stop), file_errors():
+                clock.check_cancelled()
+                return revisit_document(ctx, source, offline, accept, timeout)
         except WebspaceError as error:
-            yield source, error
+            return error
+
+    # They may all be on one host.
+    network = ctx.settings.network
+    with ThreadPoolExecutor(min(jobs or network.jobs, network.per_host)) as threads:
+        futures = [threads.submit(contextvars.copy_context().run, revisit, source) for source in documents]
+        try:
+            for source, future in zip(documents, futures, strict=True):
+                result = future.result()
+                clock.check_cancelled()
+                yield source, result
+        finally:
+            stop.set()
 
 
 def _revisit(store: Store, source: Source, result: str | WebspaceError) -> Revisit:

@@ -157,9 +157,10 @@ def _named(ctx: Context, name: Path) -> Iterator[Path]:
 
 
 def _label(ctx: Context, path: Path) -> str:
-    """From the working directory, where an editor can follow it; else from the top of the space."""
-    bases = [*([] if ctx.confined else [Path.cwd()]), *([ctx.store.root] if ctx.store else [])]
-    if ctx.store and not ctx.confined and bases[0].is_relative_to(ctx.store.root):
-        inside = path.is_relative_to(ctx.store.root)
-        return Path(os.path.relpath(path)).as_posix() if inside else str(path)
-    return next((path.relative_to(base).as_posix() for base in bases if path.is_relative_to(base)), str(path))
+    """From the working directory, where an editor can follow it. A model knows only the top of the space."""
+    base = ctx.store.root if ctx.store and ctx.confined else Path.cwd()
+    shares_space = ctx.store and all(place.is_relative_to(ctx.store.root) for place in (base, path))
+    if shares_space or path.is_relative_to(base):
+        return Path(os.path.relpath(path, base)).as_posix()
+    in_space = ctx.store and path.is_relative_to(ctx.store.root)
+    return path.relative_to(ctx.store.root).as_posix() if ctx.store and in_space else str(path)

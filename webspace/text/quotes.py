@@ -234,6 +234,7 @@ def _wordings(quote: str) -> Iterator[str]:
     literal = unicodedata.normalize("NFC", quote)
     readings = [literal, plain_text(quote), plain_text(quote, excerpt=True)]
     readings.append(_LINE_END_HYPHEN.sub("", literal))
+    readings.append(plain_text(quote.replace(" | ", " "), excerpt=True))  # cells of a table row
     readings.append(_COPIED_NOTE.sub(lambda note: ASIDE + note[0] + ASIDE_END, literal))
     readings = [reading for reading in dict.fromkeys(readings) if readable(reading)]
     # Writers fit a quote to their sentence: its first letter's case and its closing stop are theirs.

@@ -22,4 +22,4 @@ def command(terminal: Terminal, scheduler: str | None, **chosen: Any) -> None:
     if terminal.as_json:
         terminal.show_all([*result.sources, *result.outdated])
     else:
-        terminal.show(result)
+        terminal.show(result, result.describe())

@@ -151,9 +151,9 @@ class Judge:
             return about | {"status": "not_found", "reason": _why_no_text(source)}
         nearest = current and current.finder.nearest(citation.quote)
         about["nearest"] = nearest.text if nearest else None
-        earlier = source.versions if source.removed else source.versions[:-1]
+        earlier = source.versions[::-1] if source.removed else source.versions[-2::-1]
         missing = []
-        for version in sorted(earlier[::-1], key=lambda version: version is not pinned):
+        for version in sorted(earlier, key=lambda version: version is not pinned):
             text = self._text(version)
             if text is None:
                 missing += [version] if ledger.text_file(version) else []
