@@ -1,16 +1,13 @@
 import json
 import os
 import subprocess
-import sys
 from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
 from loopback import Site
+from spaces import WEBSPACE
 
 import webspace
-
-WEBSPACE = str(Path(sys.executable).with_name("webspace"))
 
 
 @pytest.fixture(autouse=True)

@@ -3,12 +3,15 @@
 import hashlib
 import json
 import subprocess
+import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
 import webspace
 
+WEBSPACE = str(Path(sys.executable).with_name("webspace"))
 _IDENTITY = ("-c", "user.name=A Reader", "-c", "user.email=reader@example.org")
 
 

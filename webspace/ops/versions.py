@@ -98,8 +98,7 @@ def text_of(store: Store, version: Row) -> SourceText:
 
 def _version_in_commit(store: Store, source: Source, revision: str) -> Row | None:
     for repository in store.history.readable():
-        path = (store.root / source.file).relative_to(repository.work_tree).as_posix()
-        blob = None if "\0" in revision else repository.object_id(f"{revision}:{path}")
+        blob = store.history.blob_at(repository, revision, source.file)
         if version := next((v for v in reversed(source.versions) if blob in ledger.blobs(v).values()), None):
             return version
     return None

@@ -73,6 +73,11 @@ def json_line(record: Mapping[str, Any]) -> bytes:
     return json.dumps(record, ensure_ascii=False).translate(_LINE_BREAKS).encode(errors="replace") + b"\n"
 
 
+def fingerprint(record: Mapping[str, Any]) -> str:
+    """The same for equal records, however they were written."""
+    return hashlib.sha256(json.dumps(record, sort_keys=True).encode()).hexdigest()
+
+
 def append_line(path: Path, line: bytes, *, sync: bool = False) -> bytes:
     """Append, ending a torn last line first so that it cannot swallow this one. Gives the bytes written."""
     with path.open("a+b") as file:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -87,6 +87,18 @@ class History:
         found = (repository.read_blob(blob) for repository in self.readable())
         return next((data for data in found if data is not None), None)
 
+    def file_at(self, repository: Repository, revision: str, file: str) -> bytes | None:
+        blob = self.blob_at(repository, revision, file)
+        return repository.read_blob(blob) if blob else None
+
+    def blob_at(self, repository: Repository, revision: str, file: str) -> str | None:
+        path = (self._layout.root / file).relative_to(repository.work_tree).as_posix()
+        return None if "\0" in revision else repository.object_id(f"{revision}:{path}")
+
+    def last_change(self, repository: Repository, file: str) -> str | None:
+        _, commit, _ = repository.attempt("rev-list", "-1", "HEAD", "--", str(self._layout.root / file))
+        return commit.decode().strip() or None
+
     def commits(self, limit: int | None = None, paths: Iterable[str] = ()) -> list[Commit]:
         repository = self.repository() or self.outer()
         if not repository or not repository.object_id("HEAD"):
@@ -124,11 +136,20 @@ class History:
         else:
             tree = _tree_with(repository, head, entries)
         if merging or not head or tree != repository.object_id(f"{head}^{{tree}}"):
-            commit = _commit_tree(repository, [tree, *parents], message)
-            repository.run("update-ref", "-m", "webspace", "HEAD", commit, head or "", env=_COMMITTER)
+            _advance(repository, head, [tree, *parents], message)
         if merging:
             repository.run("merge", "--quit")
         at_work.unlink()
+
+    def commit_blobs(self, repository: Repository, blobs: Mapping[str, str], message: str) -> None:
+        """Commit objects that git already has under these paths, leaving the index and the files alone."""
+        head = repository.run("rev-parse", "HEAD")
+        tree = _tree_with(repository, head, _index_info(blobs))
+        _advance(repository, head, [tree, "-p", head], message)
+
+    def stage(self, repository: Repository, paths: Iterable[str]) -> None:
+        entries = self._index_entries(repository, sorted(set(paths)))
+        repository.run("update-index", "-z", "--index-info", stdin=entries)
 
     def pack_if_due(self, repository: Repository, text_bytes: int) -> None:
         """Each commit leaves a loose copy of the ledger. Pack once they weigh a fair part of the text."""
@@ -141,13 +162,22 @@ class History:
         present = [path for path in paths if self._layout.path(path).is_file()]
         listing = os.fsencode("".join(f"{path}\n" for path in present))
         hashed = repository.run("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=listing).split()
-        entries = dict.fromkeys(paths, f"0 {'0' * 40}")
-        entries |= {path: f"100644 {blob}" for path, blob in zip(present, hashed, strict=True)}
-        return os.fsencode("".join(f"{entry}\t{path}\0" for path, entry in entries.items()))
+        return _index_info(dict.fromkeys(paths, "") | dict(zip(present, hashed, strict=True)))
 
 
 def unfinished(repository: Repository) -> str | None:
     return next((name for name in _UNFINISHED if (repository.git_dir / name).exists()), None)
+
+
+def _index_info(blobs: Mapping[str, str]) -> bytes:
+    """What `update-index --index-info` reads. A path with no blob is deleted."""
+    entries = {path: f"100644 {blob}" if blob else f"0 {'0' * 40}" for path, blob in blobs.items()}
+    return os.fsencode("".join(f"{entry}\t{path}\0" for path, entry in entries.items()))
+
+
+def _advance(repository: Repository, head: str | None, tree_and_parents: list[str], message: str) -> None:
+    commit = _commit_tree(repository, tree_and_parents, message)
+    repository.run("update-ref", "-m", "webspace", "HEAD", commit, head or "", env=_COMMITTER)
 
 
 def _tree_with(repository: Repository, head: str | None, entries: bytes) -> str:

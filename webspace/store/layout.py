@@ -11,6 +11,7 @@ from webspace.errors import WebspaceError
 FORMAT = 1
 MANIFEST = "webspace.toml"
 LEDGER = "source/index.jsonl"
+ATTRIBUTES = "source/.gitattributes"
 PRIVATE = ".webspace"
 
 _MAX_SLUG_BYTES = 60
@@ -32,7 +33,7 @@ class Layout:
 
     def source_path(self, relative: str) -> Path:
         """The file that a ledger row names, which has to be directly in `source/`."""
-        if not _SOURCE_FILE.fullmatch(relative):
+        if not is_source_file(relative):
             raise _unsafe(relative)
         return self.path(relative)
 
@@ -60,6 +61,10 @@ class Layout:
         )
         if top == PRIVATE or not listed:
             own.write_text("*\n")
+
+
+def is_source_file(relative: str) -> bool:
+    return bool(_SOURCE_FILE.fullmatch(relative))
 
 
 def is_space(folder: Path) -> bool:

@@ -100,3 +100,17 @@ class Repository:
         asked = "".join(f"{blob}\n" for blob in blobs if OBJECT_ID.fullmatch(blob))
         answers = self.run("cat-file", "--batch-check=%(objecttype) %(objectname)", stdin=asked.encode())
         return {line[5:] for line in answers.splitlines() if line.startswith("blob ")}
+
+    def tree(self, folder: str) -> dict[str, str]:
+        """The committed files under a folder, and their ids."""
+        _, listing, _ = self.attempt("ls-tree", "-r", "-z", "HEAD", "--", folder)
+        entries = (entry.partition("\t") for entry in os.fsdecode(listing).split("\0") if entry)
+        return {path: about.split()[2] for about, _, path in entries}
+
+    def unmerged(self) -> dict[str, str]:
+        """Each path in conflict, and the id of the incoming side if it has one."""
+        entries = (entry.partition("\t") for entry in self.run("ls-files", "--unmerged", "-z").split("\0"))
+        return {path: about.split()[1] for about, _, path in entries if path}
+
+    def is_whole(self) -> bool:
+        return self.attempt("rev-list", "--objects", "--quiet", "--all")[0] == 0

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 _FRONT_MATTER = re.compile(r"---\n(?:.+\n){1,50}?---\n\n?")
+_FIELD = re.compile(r'^(\w+): ("(?:[^"\\\x00-\x1f]|\\["\\nt])*")$', re.MULTILINE)
 # What YAML forbids, or reads as a line break, even between double quotes.
 _NOT_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
@@ -28,6 +29,12 @@ def render(fields: Mapping[str, str | None], body: str) -> bytes:
         if value
     )
     return f"---\n{''.join(lines)}---\n\n{body}".encode(errors="replace")
+
+
+def front_matter(data: bytes) -> dict[str, str]:
+    """The fields that `render` wrote."""
+    head = _FRONT_MATTER.match(data[:100_000].decode(errors="replace"))
+    return {key: json.loads(value) for key, value in _FIELD.findall(head[0] if head else "")}
 
 
 def parse(data: bytes) -> SourceText:

@@ -1,4 +1,4 @@
-"""The only code that changes `source/`. docs/format.md derives its order of steps."""
+"""How `source/` is changed. docs/format.md derives its order of steps."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from webspace.errors import WebspaceError, file_errors
 from webspace.store import files, ledger, messages
 from webspace.store.history import History
 from webspace.store.index import Index
-from webspace.store.layout import FORMAT, LEDGER, MANIFEST, PRIVATE, Layout
+from webspace.store.layout import ATTRIBUTES, FORMAT, LEDGER, MANIFEST, PRIVATE, Layout
 from webspace.store.ledger import Row
 from webspace.store.repository import Repository
 
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("webspace")
 
-SPACE_FILES = (MANIFEST, "AGENTS.md", ".gitignore", "source/.gitattributes", LEDGER)
+SPACE_FILES = (MANIFEST, "AGENTS.md", ".gitignore", ATTRIBUTES, LEDGER)
 
 _STAGING = f"{PRIVATE}/staging"
 _INTENT = f"{_STAGING}/intent.json"
@@ -60,7 +60,7 @@ class Writer:
                 ) from None
             try:
                 if outermost and recover:
-                    self._recover()
+                    self.recover()
                 yield
             finally:
                 self._lock.release()
@@ -187,7 +187,8 @@ class Writer:
         files.append_line(self._layout.path(_UNCOMMITTED), files.json_line(entry))
         self._layout.path(_INTENT).unlink()
 
-    def _recover(self) -> None:
+    def recover(self) -> None:
+        """Finish the write that a crash interrupted, if there is one. The caller holds the lock."""
         staging = self._layout.path(_STAGING)
         if not staging.is_dir() or not any(staging.iterdir()):
             return
