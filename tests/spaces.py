@@ -42,8 +42,8 @@ def snapshot(folder, skip=()):
 
 def assert_sound(folder):
     """Every version in the ledger is in history, the newest is on disk, and nothing is left uncommitted."""
-    own = (folder / ".git").is_dir()
-    history = ("--git-dir", folder / (".git" if own else ".webspace/git"), "--work-tree", folder)
+    private = folder / ".webspace/git"
+    history = ("--git-dir", private if private.is_dir() else folder / ".git", "--work-tree", folder)
     current = {}
     for row in sorted(rows(folder), key=lambda row: row["fetched_at"]):
         if "blob" in row:

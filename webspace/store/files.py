@@ -78,18 +78,19 @@ def fingerprint(record: Mapping[str, Any]) -> str:
     return hashlib.sha256(json.dumps(record, sort_keys=True).encode()).hexdigest()
 
 
-def append_line(path: Path, line: bytes, *, sync: bool = False) -> bytes:
-    """Append, ending a torn last line first so that it cannot swallow this one. Gives the bytes written."""
+def append_line(path: Path, line: bytes, *, locked: bool = False) -> None:
+    """Append, ending a torn last line first so that it cannot swallow this one.
+
+    A `locked` file has no other writer: it is synced, and a torn start of this very line is finished.
+    """
     with path.open("a+b") as file:
-        if size := file.seek(0, os.SEEK_END):
-            file.seek(size - 1)
-            if file.read(1) != b"\n":
-                line = b"\n" + line
+        file.seek(max(0, file.seek(0, os.SEEK_END) - len(line)))
+        if torn := file.read().rpartition(b"\n")[2]:
+            line = line[len(torn) :] if locked and line.startswith(torn) else b"\n" + line
         file.write(line)
         file.flush()
-        if sync:
+        if locked:
             os.fsync(file.fileno())
-    return line
 
 
 def parse_records(lines: IO[bytes] | Iterable[bytes]) -> Iterator[dict[str, Any]]:

@@ -62,7 +62,9 @@ class Index:
         except WebspaceError:
             return None
         found = self.at_url(url) + self.aliased_by(url)
-        return min(found, key=lambda s: (s.removed, bool(s.current.get("selector"))), default=None)
+        return min(
+            found, key=lambda s: (s.removed, bool({"selector", "state"} & set(s.current))), default=None
+        )
 
     def with_content(self, content: str) -> Source | None:
         found = self._sources(
@@ -109,8 +111,8 @@ class Index:
 
     def append(self, row: Row) -> None:
         """Add a row to the ledger and to the index. The caller holds the space's lock."""
-        before = self.stamp()
-        line = files.append_line(self._layout.path(LEDGER), files.json_line(row), sync=True)
+        before, line = self.stamp(), files.json_line(row)
+        files.append_line(self._layout.path(LEDGER), line, locked=True)
 
         def keep_up(db: sqlite3.Connection) -> None:
             with transaction(db):
