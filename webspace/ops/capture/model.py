@@ -50,6 +50,8 @@ class Request:
     retries: int = RETRIES
     #: False gets the page and stores nothing.
     keep: bool = True
+    #: What the call log says instead of the page's address and file, which may hold what was typed.
+    logged_url: str | None = None
 
     def __post_init__(self) -> None:
         require_choice("engine", self.engine, get_args(Engine))
@@ -81,6 +83,8 @@ class Job:
     waits_for_twin: bool = False
     may_follow: Callable[[str], bool] | None = None
     retries: int = RETRIES
+    #: If a browser is used, it takes the screenshot on the same visit.
+    screenshot: bool = False
 
 
 @dataclass(frozen=True)
@@ -105,6 +109,8 @@ class Capture:
     #: Set when a browser rendered the page: how many times it could scroll.
     scroll: int | None = None
     signed_in: bool = False
+    #: A digest of the actions that the page needs beyond opening its address. Part of its identity.
+    state: str | None = None
     screenshot: bytes | None = None
     notes: tuple[str, ...] = ()
 

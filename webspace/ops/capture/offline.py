@@ -31,4 +31,5 @@ def extract_again(ctx: Context, request: Request, source: Source) -> tuple[Job, 
         twin_url=row.get("markdown_url"),
         scroll=job.scroll if row.get("tool") == "browse" else None,
         signed_in=bool(row.get("signed_in")),
+        state=row.get("state"),
     )

@@ -78,6 +78,7 @@ def plan(ctx: Context, request: Request, source: Source | None) -> Job:
         waits_for_twin=bool(row.get("markdown_url")) and not request.accept,
         may_follow=request.may_follow,
         retries=request.retries,
+        screenshot=ctx.store is not None and wants_screenshot(ctx, request),
     )
 
 
@@ -114,12 +115,14 @@ def obtain(ctx: Context, request: Request, retriever: Retriever | None = None) -
     return with_screenshot(ctx, Obtained(request, job, capture, known), deadline)
 
 
+def wants_screenshot(ctx: Context, request: Request) -> bool:
+    is_automatic = ctx.settings.vlm and ctx.settings.tools.webfetch_screenshot
+    return request.screenshot or (is_automatic and request.tool in ("fetch", "browse"))
+
+
 def with_screenshot(ctx: Context, obtained: Obtained, deadline: Deadline) -> Obtained:
     settings, capture = ctx.settings, obtained.capture
-    automatic = (
-        settings.vlm and settings.tools.webfetch_screenshot and obtained.request.tool in ("fetch", "browse")
-    )
-    if not (obtained.request.screenshot or automatic):
+    if not wants_screenshot(ctx, obtained.request):
         return obtained
     if ctx.store is None:
         return dataclasses.replace(obtained, notes=("No screenshot: it is saved only in a space.",))
@@ -144,7 +147,7 @@ def settle(ctx: Context, obtained: Obtained) -> Outcome:
         return outcome
     if capture:
         status, source = save(store, identity, request, job, capture)
-        for name in {url, identity, capture.final_url}:
+        for name in () if capture.state else {url, identity, capture.final_url}:
             visits.remember_visit(store, name, job.selector, source, capture.etag, capture.last_modified)
     else:
         assert obtained.known

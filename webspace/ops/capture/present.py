@@ -137,7 +137,9 @@ def present(
     )
     ctx.log(
         outcome.request.tool,
-        **{key: getattr(page, key) for key in ("url", "status", "id", "file", "via", "cached", "chars")},
+        url=outcome.request.logged_url or page.url,
+        file=None if outcome.request.logged_url else page.file,
+        **{key: getattr(page, key) for key in ("status", "id", "via", "cached", "chars")},
         shown=selection.shown,
         ranges=selection.ranges,
         blob=row.get("blob"),

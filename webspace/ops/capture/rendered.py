@@ -1,21 +1,208 @@
-"""When to use the browser for a fetch."""
+"""When to use the browser, and what to make of what it saw. Every fetch imports this, so it stays light."""
 
 from __future__ import annotations
 
+import dataclasses
+import re
 from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
+from webspace import urls
 from webspace.clock import Deadline
+from webspace.errors import WebspaceError
+from webspace.extract import blocked
 from webspace.ops.capture.model import Capture, Job
+from webspace.ops.capture.retrieve import capture_of
 from webspace.ops.context import Context
+from webspace.settings import MEGABYTE
+
+if TYPE_CHECKING:
+    from webspace.net.browser.model import Snapshot
+
+_BUSY = (429, 502, 503, 504)
+_RETRIED_STATUSES = (403, *_BUSY)
+# The last two are bodies that say next to nothing.
+_RETRIED_CODES = ("network_error", "timeout", "challenge", "empty_page", "error_page")
+_FINAL_STATUSES = (401, 404, 410)
+_FINAL_CODES = ("ssrf_blocked", "pdf_blocked", "binary_blocked")
+# The least time in which a browser has a fair chance, however short the timeout for plain HTTP.
+_LEAST_SECONDS = 5.0
+_UNASKED_WINDOW_SECONDS = 20.0
+_CHALLENGE_HTML_CHARS = 1_000_000
 
 
 def acquire(
     ctx: Context, job: Job, deadline: Deadline, over_http: Callable[[], Capture | None]
 ) -> Capture | None:
     """The best capture that `job.browser` allows. None means that the page has not changed."""
-    return over_http()
+    if job.browser == "never":
+        return over_http()
+    if job.browser == "always":
+        return in_browser(ctx, job, deadline)[1]
+    try:
+        plain = over_http()
+    except WebspaceError as error:
+        if not _is_worth_a_browser(job, error, deadline):
+            raise
+        return _after_failure(ctx, job, deadline, error)
+    if plain and plain.is_html and _length(plain) < blocked.THIN_CHARS:
+        return _after_thin_page(ctx, job, deadline, plain)
+    return plain
+
+
+def in_browser(ctx: Context, job: Job, deadline: Deadline) -> tuple[Snapshot, Capture]:
+    snapshot = look(ctx, job, deadline)
+    return snapshot, capture_from(job, snapshot)
+
+
+def render(ctx: Context, url: str, deadline: Deadline) -> Snapshot:
+    """A page's `html`, `url` and `status` once its scripts have run, whatever it says. Stores nothing."""
+    from webspace.net.browser.model import Visit
+
+    return ctx.browser.visit(Visit(urls.parse(url), patience=deadline.check()), deadline)
 
 
 def screenshot(ctx: Context, url: str, deadline: Deadline) -> bytes:
     """The first view of a page, as a PNG."""
-    return b""
+    from webspace.net.browser.model import Visit
+
+    snapshot = ctx.browser.visit(Visit(url, screenshot=True, patience=deadline.check()), deadline)
+    _raise_for_status(snapshot)
+    if snapshot.screenshot is None:
+        raise deadline.expired()
+    return snapshot.screenshot
+
+
+def look(ctx: Context, job: Job, deadline: Deadline, **choices: Any) -> Snapshot:
+    """Visit headless, then in a window if that is blocked. `choices` are fields of `Visit`."""
+    from webspace.net.browser.machine import has_display
+    from webspace.net.browser.model import Visit
+
+    visit = Visit(job.url, job.scroll, screenshot=job.screenshot, patience=max(job.timeout, _LEAST_SECONDS))
+    visit = dataclasses.replace(visit, is_challenge=_is_challenge, **choices)
+    if visit.visible:
+        visit = dataclasses.replace(visit, challenge_seconds=deadline.left())
+    snapshot = ctx.browser.visit(visit, deadline)
+    # Actions are never done twice: one may have placed an order.
+    may_retry = visit.url and not (visit.visible or snapshot.acted) and has_display()
+    if may_retry and deadline.left() > _LEAST_SECONDS and (snapshot.status == 403 or _is_challenge(snapshot)):
+        visit = dataclasses.replace(visit, visible=True, challenge_seconds=_UNASKED_WINDOW_SECONDS)
+        try:
+            seen = ctx.browser.visit(visit, deadline)
+        except WebspaceError as error:
+            if error.code in ("browser_error", "timeout"):
+                return snapshot
+            raise
+        note = "The headless browser was blocked, so a visible window was used."
+        return dataclasses.replace(seen, notes=(note, *seen.notes))
+    return snapshot
+
+
+def capture_from(job: Job, snapshot: Snapshot) -> Capture:
+    """Raises what a plain fetch of the same answer would."""
+    if snapshot.status not in _FINAL_STATUSES and _is_challenge(snapshot):
+        raise blocked.challenge_error()
+    _raise_for_status(snapshot)
+    if job.may_follow and not _is_same_page(job.url, snapshot.url) and not job.may_follow(snapshot.url):
+        raise WebspaceError("http_error", "The page forwards elsewhere.", "Fetch it by itself.", 302)
+    if snapshot.body is None:
+        data, content_type = snapshot.html.encode(errors="replace"), "text/html; charset=utf-8"
+    else:
+        data, content_type = snapshot.body, snapshot.headers.get("content-type", "")
+    limit = int(job.limits.max_body_mb * MEGABYTE)
+    capture = capture_of(job, snapshot.url, data[:limit], content_type, snapshot.cut or len(data) > limit)
+    return dataclasses.replace(
+        capture,
+        scroll=job.scroll,
+        signed_in=snapshot.signed_in,
+        screenshot=snapshot.screenshot,
+        state=snapshot.state,
+        notes=snapshot.notes,
+    )
+
+
+def _is_worth_a_browser(job: Job, error: WebspaceError, deadline: Deadline) -> bool:
+    if error.code != "http_error":
+        return error.code in _RETRIED_CODES
+    # A crawl slows down for a busy server instead.
+    is_paced = error.status in _BUSY and not job.retries
+    has_time = (error.retry_after or 0) + _LEAST_SECONDS < deadline.left()
+    return error.status in _RETRIED_STATUSES and has_time and not is_paced
+
+
+def _after_failure(ctx: Context, job: Job, deadline: Deadline, failure: WebspaceError) -> Capture:
+    from webspace.net.browser.machine import find_browser
+
+    try:
+        find_browser(ctx.settings.browser.path)
+        deadline.sleep(failure.retry_after or 0)
+        capture = in_browser(ctx, job, deadline)[1]
+    except WebspaceError as error:
+        if error.code in ("cancelled", *_FINAL_CODES) or error.status in _FINAL_STATUSES:
+            raise
+        if error.code == "challenge" and failure.code != "http_error":
+            raise
+        is_same = (error.code, error.status) == (failure.code, failure.status)
+        aside = "The browser fared no better." if is_same else _why_not(error)
+        message = f"{failure.message.rstrip('.')}. {aside}"
+        raise WebspaceError(
+            failure.code, message, failure.hint, failure.status, failure.retry_after
+        ) from None
+    cause = f"HTTP {failure.status}" if failure.status else failure.code
+    return _noted(capture, f"A plain request failed ({cause}), so the browser was used.")
+
+
+def _after_thin_page(ctx: Context, job: Job, deadline: Deadline, plain: Capture) -> Capture:
+    try:
+        capture = in_browser(ctx, job, deadline)[1]
+    except WebspaceError as error:
+        if error.code == "cancelled":
+            raise
+        return _noted(plain, f"This is the plain request's text, which is very short. {_why_not(error)}")
+    found_the_part = capture.document.selector_matched and not plain.document.selector_matched
+    is_sign_in = blocked.is_login_form(capture.document) and not blocked.is_login_form(plain.document)
+    if found_the_part or (_length(capture) > _length(plain) and not is_sign_in):
+        return _noted(capture, "A plain request gave little text, so the browser was used.")
+    plain = dataclasses.replace(plain, screenshot=capture.screenshot)
+    return _noted(plain, "The page is short in the browser too, so the plain request's text was kept.")
+
+
+def _why_not(error: WebspaceError) -> str:
+    if error.code == "browser_missing":
+        return "No browser was found to try it in; see `webspace doctor`."
+    return f"In the browser: {error.message}"
+
+
+def _is_challenge(snapshot: Snapshot) -> bool:
+    if snapshot.headers.get("cf-mitigated") == "challenge":
+        return True
+    if snapshot.body is not None or not 0 < len(snapshot.html) < _CHALLENGE_HTML_CHARS:
+        return False
+    from webspace.extract.convert import convert
+
+    with suppress(WebspaceError):
+        html = snapshot.html.encode(errors="replace")
+        error = blocked.stand_in(convert(html, encoding="utf-8"), html)
+        return error is not None and error.code == "challenge"
+    return False
+
+
+def _raise_for_status(snapshot: Snapshot) -> None:
+    from webspace.net.response import status_error
+
+    if snapshot.status >= 400:
+        wait = re.fullmatch(r"\d{1,9}", snapshot.headers.get("retry-after", ""))
+        raise status_error(snapshot.url, snapshot.status, float(wait[0]) if wait else None)
+
+
+def _is_same_page(url: str, other: str) -> bool:
+    return urls.normalise(url) == urls.normalise(other)
+
+
+def _length(capture: Capture) -> int:
+    return len(blocked.prose(capture.document.markdown))
+
+
+def _noted(capture: Capture, note: str) -> Capture:
+    return dataclasses.replace(capture, notes=(note, *capture.notes))

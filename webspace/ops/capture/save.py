@@ -21,12 +21,15 @@ _TOO_SHORT_TO_SHRINK = 300
 _SAME_PAGE_OVERLAP = 0.3
 
 
-def page_source(store: Store, url: str, selector: str | None, *, removed: bool = False) -> Source | None:
+def page_source(
+    store: Store, url: str, selector: str | None, *, removed: bool = False, state: str | None = None
+) -> Source | None:
     """The source whose own address this is. A download of the same address is another source."""
     for source in store.index.at_url(url):
         if (
             not source.is_file
             and source.current.get("selector") == selector
+            and source.current.get("state") == state
             and (removed or not source.removed)
         ):
             return source
@@ -44,12 +47,15 @@ def save(store: Store, url: str, request: Request, job: Job, capture: Capture) -
                 f"The selector {job.selector!r} no longer matches anything on the page.",
                 "The stored text is unchanged. Fetch the page again with another selector, or with none.",
             )
-        source = page_source(store, url, selector) or _redirect_target(store, capture.final_url, selector)
+        source = page_source(store, url, selector, state=capture.state)
+        if not (source or capture.state):
+            source = _redirect_target(store, capture.final_url, selector)
         if not request.accept:
             _refuse_login_wall(url, capture, source)
         status: Status
         copy = None if source else store.index.with_content(content)
-        if copy and store.has_files(copy):
+        # What actions led to is never revisited, so it cannot answer for a page that has to be.
+        if copy and store.has_files(copy) and (capture.state or not copy.current.get("state")):
             status, source = "same", copy
         elif source is None or not store.has_files(source):
             status = "changed" if source else "new"
@@ -161,8 +167,10 @@ def _write(
     selector = job.selector if document.selector_matched else None
     event = "updated" if source else "added"
     # A removed source comes back under its old id and path.
-    source = source or page_source(store, url, selector, removed=True)
+    source = source or page_source(store, url, selector, removed=True, state=capture.state)
     source_id = source.id if source else urls.source_id(url, selector)
+    if source is None and capture.state:
+        source_id = urls.name_id(f"{source_id}\n{capture.state}")
     if source is None and store.index.get(source_id):
         source_id = urls.name_id(f"{source_id}\npage")
     url = source.url if source else url
@@ -188,6 +196,7 @@ def _write(
         "selector": selector,
         "engine": None if job.engine == "auto" else job.engine,
         "scroll": capture.scroll,
+        "state": capture.state,
         "signed_in": capture.signed_in or None,
         "login_form": blocked.is_login_form(document) or None,
         "markdown_url": capture.twin_url,

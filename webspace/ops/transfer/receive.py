@@ -112,9 +112,9 @@ def from_browser(
         if error.code not in ("pdf_blocked", "binary_blocked"):
             raise
         # There is nothing to render, but the file may still need the login.
-        cookies = ctx.browser.cookie_header(job.url, deadline)
+        cookies = ctx.browser.jar.header_for(job.url)
         got = over_http(ctx, url, scratch, deadline, limit, progress, {"Cookie": cookies} if cookies else {})
-        fields = {"render": "file", "signed_in": ctx.browser.is_signed_in(job.url) or None}
+        fields = {"render": "file", "signed_in": ctx.browser.jar.is_signed_in(job.url) or None}
         note = "This is a file, not a page, so it was saved unchanged, using the browser's cookies."
         return Received(got.name, got.final_url, got.media_type, fields, notes=(note,))
     document = capture.document

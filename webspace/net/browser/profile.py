@@ -1,0 +1,80 @@
+"""The folder that a browser runs in: the user's profile if it is free, else a spare copy of its logins."""
+
+from __future__ import annotations
+
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from webspace import config
+from webspace.errors import WebspaceError
+
+_LOCK = "webspace-profile.lock"
+# Where sites keep a login that is not a cookie.
+_SITE_STORAGE = ("Default/Local Storage", "Default/IndexedDB")
+_MAX_COPIED_BYTES = 100 * 1024 * 1024
+_JUST_MADE_SECONDS = 60
+
+
+def profile_folder(configured: str) -> Path:
+    """The profile, made if it is missing."""
+    folder = config.user_folder("data") / "browser-profile"
+    if configured:
+        # Relative to the config that names it: the working directory is usually a space.
+        folder = (config.config_file().parent / Path(configured).expanduser()).resolve()
+        if space := next((p for p in (folder, *folder.parents) if (p / "webspace.toml").is_file()), None):
+            raise WebspaceError(
+                "invalid_config",
+                f"browser.profile is inside the space {space}, where its logins could be shared by mistake.",
+                "Name a folder outside every space.",
+            )
+    if not folder.is_dir():
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (folder / ".gitignore").write_text("*\n")
+    return folder
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[bool]:
+    """Hold a folder for one browser. False if another has it."""
+    lock = FileLock(folder / _LOCK, thread_local=False)
+    with suppress(Timeout):
+        lock.acquire(blocking=False)
+    try:
+        yield lock.is_locked
+    finally:
+        lock.release()
+
+
+@contextmanager
+def spare_profile(profile: Path) -> Iterator[Path]:
+    spares = config.user_folder("cache") / "spare-profiles"
+    spares.mkdir(mode=0o700, parents=True, exist_ok=True)
+    _clear_abandoned(spares)
+    folder = Path(tempfile.mkdtemp(dir=spares))
+    try:
+        with claimed(folder):
+            for name in _SITE_STORAGE:
+                # The browser that has the profile may be replacing these files as they are read.
+                with suppress(OSError):
+                    if sum(path.stat().st_size for path in (profile / name).rglob("*")) <= _MAX_COPIED_BYTES:
+                        shutil.copytree(profile / name, folder / name)
+            yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _clear_abandoned(spares: Path) -> None:
+    """A process that was killed could not remove its own."""
+    for folder in spares.iterdir():
+        with suppress(OSError):
+            if time.time() - folder.stat().st_mtime > _JUST_MADE_SECONDS:
+                with claimed(folder) as is_abandoned:
+                    pass
+                if is_abandoned:
+                    shutil.rmtree(folder)
