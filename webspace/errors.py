@@ -45,6 +45,10 @@ def require_choice(name: str, value: str | None, choices: Collection[str]) -> No
     require(value is None or value in choices, f"{name} cannot be {value!r}.", f"Use {', '.join(choices)}.")
 
 
+def missing_extra(extra: str, message: str) -> WebspaceError:
+    return WebspaceError("missing_extra", message, f"In webspace's folder, run: pip install '.[{extra}]'")
+
+
 def from_os_error(error: OSError) -> WebspaceError:
     where = f": {error.filename}" if error.filename else ""
     message = f"{error.strerror or error}{where}."

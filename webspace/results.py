@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, TypeAlias
 
 from webspace.errors import WebspaceError
@@ -16,13 +16,16 @@ Progress: TypeAlias = Callable[[int, int | None, str], None]
 class Result:
     """`to_dict()` is what `--json` prints; `str()` is what the command prints without it."""
 
+    #: The last lines of a cut view, which say how to get the rest and hold no page text.
+    _way_on: str = field(default="", repr=False)
+
     @property
     def failed(self) -> bool:
         """Whether this result makes the command exit with 1."""
         return False
 
     def to_dict(self) -> dict[str, Any]:
-        public = (field.name for field in fields(self) if not field.name.startswith("_"))
+        public = (part.name for part in fields(self) if not part.name.startswith("_"))
         return {name: _plain(getattr(self, name)) for name in public}
 
 

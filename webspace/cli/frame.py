@@ -33,6 +33,8 @@ class Terminal:
     def __init__(self, space: str | None, allow_hosts: tuple[str, ...], as_json: bool) -> None:
         self.as_json = as_json
         self.allow_hosts = allow_hosts
+        #: What the command's flags override. Set before `space` is first used.
+        self.settings: dict[str, Any] = {}
         self.failed = False
         #: Set by a command that works on one address, so that its JSON error can name it.
         self.url: str | None = None
@@ -47,7 +49,8 @@ class Terminal:
         from webspace.space import Space
 
         name = self._space_name
-        space = self.exits.enter_context(Space(name or current_space(), allow_hosts=self.allow_hosts))
+        space = Space(name or current_space(), allow_hosts=self.allow_hosts, settings=self.settings)
+        self.exits.enter_context(space)
         space._context.may_spawn = True
         space._context.space_flag = f" --space {shlex.quote(name)}" if name else ""
         return space

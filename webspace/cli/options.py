@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import click
 
-from webspace.errors import WebspaceError
+from webspace.errors import WebspaceError, missing_extra
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -81,11 +81,7 @@ def cluster(address: str | None) -> Iterator[Executor | None]:
     try:
         from distributed import Client
     except ImportError:
-        raise WebspaceError(
-            "missing_extra",
-            "--scheduler needs Dask.",
-            "Install webspace with its extra: pip install '.[dask]'.",
-        ) from None
+        raise missing_extra("dask", "--scheduler needs Dask.") from None
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:

@@ -65,6 +65,7 @@ def fetch(
     """
     view = ViewOptions(format, links, max_chars, offset, focus)
     request = Request(url, selector, engine, browser, scroll, timeout, screenshot, force=force, accept=accept)
+    request = dataclasses.replace(request, reads_on=offset > 0)
     return present(ctx, capture_one(ctx, request), view, keep_links, need)
 
 

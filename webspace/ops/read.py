@@ -86,7 +86,7 @@ def read(
             [h for h in headings(body) if options.offset <= h.offset < stop], budget
         )
         selection = viewing.Selection(listing, [], more is not None, more)
-        exact = listing
+        exact, ending = listing, ""
         view = listing or "This text has no headings."
         view += "" if more is None else f"\n[More headings: the same again from offset {more}]"
     else:
@@ -119,6 +119,7 @@ def read(
         text=exact,
         notes=[*opened.notes, *selection.notes],
         _view=view,
+        _way_on=viewing.way_on(ending),
     )
 
 

@@ -49,7 +49,6 @@ class Reply(Result):
     #: In a space, where the whole of a body that is cut or binary was saved.
     file: str | None = None
     notes: list[str] = field(default_factory=list)
-    _ending: str = field(default="", repr=False)
 
     def __str__(self) -> str:
         moved = f" -> {self.final_url}" if self.final_url != self.url else ""
@@ -61,7 +60,7 @@ class Reply(Result):
             lines.append(one_line(f"{name}: {value}", 600))
             room -= len(lines[-1])
         head = "\n".join([*lines, *(f"Note: {note}" for note in self.notes)])
-        return "\n\n".join(filter(None, (head, self.body.rstrip("\n"), self._ending)))
+        return "\n\n".join(filter(None, (head, self.body.rstrip("\n"), self._way_on)))
 
 
 def confirmation(
@@ -135,7 +134,9 @@ def _ask(question: Confirmation | None, confirm: Callable[[Confirmation], bool] 
             "If the user agrees, add --yes; in Python, pass confirm.",
         )
     if not confirm(question):
-        raise WebspaceError("confirmation_declined", "The request was declined. Nothing was sent.")
+        raise WebspaceError(
+            "confirmation_declined", "The request was declined. Nothing was sent.", "Change it first."
+        )
 
 
 def _send(ctx: Context, message: Message, deadline: Deadline) -> Response:
@@ -179,7 +180,7 @@ def _reply(ctx: Context, message: Message, response: Response, budget: int) -> R
         truncated=response.cut or is_binary or len(text) > budget,
         file=file,
         notes=notes,
-        _ending=ending,
+        _way_on=ending,
     )
 
 

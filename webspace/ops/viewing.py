@@ -129,6 +129,11 @@ def footer(
     return "\n".join([*lines, f"... (truncated; {where})"])
 
 
+def way_on(footer: str) -> str:
+    """The lines of a footer that are all our own: the outline above them quotes the page."""
+    return "\n".join(footer.split("\n")[-2:])
+
+
 def read_command(ctx: Context, source: str, **options: str | None) -> str:
     """How to read on, in the caller's own terms."""
     given = {name: value for name, value in options.items() if value}

@@ -85,10 +85,8 @@ def section(text: str, name: str) -> tuple[int, int]:
         known = "; ".join(one_line(heading.title, 50) for heading in entries[:_OUTLINE_ENTRIES])
         raise WebspaceError(
             "unknown_section",
-            f"No heading matches {name!r}.",
-            f"Headings include: {known}. --outline lists them all."
-            if known
-            else "This text has no headings.",
+            f"No heading matches {name!r}. " + (f"They include: {known}." if known else "There are none."),
+            "--outline lists the headings.",
         )
     found = matches[0]
     following = (h.offset for h in entries if h.offset > found.offset and h.level <= found.level)

@@ -38,6 +38,8 @@ class Request:
     revisit: bool = False
     #: `revisit`, and download the whole page even if the server would say that it has not changed.
     force: bool = False
+    #: A later page of a view: the stored text serves whatever its age, so that the pages add up.
+    reads_on: bool = False
     #: Store a version that would be held back.
     accept: bool = False
     #: The operation, as the call log names it.

@@ -93,6 +93,8 @@ def obtain(ctx: Context, request: Request, retriever: Retriever | None = None) -
         job = plan(ctx, request, known or page_source(store, url, None))
         must_ask = request.revisit or request.force or request.accept
         if known and visit and store.has_files(known) and _asks_for_the_same(job, known):
+            if request.reads_on:
+                return Obtained(request, job, None, known, cached=True)
             age = time.time() - visit.at
             if not must_ask and (job.limits.keep_first or 0 <= age < job.limits.fresh_minutes * 60):
                 return with_screenshot(ctx, Obtained(request, job, None, known, cached=True), deadline)

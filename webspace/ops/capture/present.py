@@ -80,7 +80,7 @@ def present(
     title, file = one_line(row.get("title") or outcome.url), source.file if source else None
     final_url = capture.final_url if capture else row.get("final_url") or outcome.url
     notes = [*outcome.notes, *_notes(outcome, row.get("left_out"), row.get("truncated"))]
-    selection, view = viewing.Selection("", [], True, 0), ""
+    selection, view, ending = viewing.Selection("", [], True, 0), "", ""
     if options:
         budget = options.budget(ctx)
         selection = viewing.select(text, options, budget, final_url)
@@ -133,6 +133,7 @@ def present(
         selector_matched=outcome.selector_matched,
         screenshot=outcome.screenshot_path,
         notes=notes,
+        _way_on=viewing.way_on(ending),
         _bare=options is not None and options.format == "json",
     )
     ctx.log(

@@ -1,0 +1,286 @@
+"""The tools. Each hands its arguments, as `locals()`, to the operation of the same job."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from typing import Annotated, Any, TypeAlias
+
+from mcp.server.mcpserver import Context
+from mcp.types import CallToolResult, ToolAnnotations
+from pydantic import Field
+
+from webspace.extract.document import Engine
+from webspace.mcp import replies
+from webspace.mcp.approval import Approval, verdict
+from webspace.mcp.calls import answer
+from webspace.ops.capture.model import DEFAULT_SCROLL, DEFAULT_TIMEOUT, TOTAL_SECONDS
+from webspace.ops.crawl import DEFAULT_MAX_PAGES
+from webspace.ops.download import DEFAULT_TIMEOUT as DOWNLOAD_TIMEOUT
+from webspace.ops.download import Section
+from webspace.ops.search import Sources
+from webspace.ops.viewing import Format
+from webspace.providers.search.model import TimeRange
+from webspace.settings import BrowserMode
+from webspace.text.links import Links
+
+Tool: TypeAlias = Callable[..., Awaitable[CallToolResult]]
+
+TOOLS: dict[Tool, ToolAnnotations] = {}
+
+_MOST_LISTED = 100
+
+SourceName = Annotated[str, Field(description="A source's id, URL or file")]
+Length = Annotated[int | None, Field(description="Characters to show; default 10000")]
+Focus = Annotated[str | None, Field(description="Show the passages that best match this, not the start")]
+Selector = Annotated[str | None, Field(description="CSS; take only this part of the page")]
+Need = Annotated[str | None, Field(description="What you are after, if a relevance filter is set up")]
+Moment = Annotated[str | None, Field(description="A date, or an age such as 7d")]
+Version = Annotated[str | None, Field(description="An earlier version's number, hash or date")]
+
+
+def _tool(*, online: bool, writes: bool, destroys: bool = False) -> Callable[[Tool], Tool]:
+    """A tool that `writes` and does not destroy only adds: every earlier version stays readable."""
+
+    def register(tool: Tool) -> Tool:
+        harm = {"destructive_hint": destroys, "idempotent_hint": not destroys} if writes else {}
+        TOOLS[tool] = ToolAnnotations.model_validate(
+            {"read_only_hint": not writes, "open_world_hint": online, **harm}
+        )
+        return tool
+
+    return register
+
+
+@_tool(online=True, writes=False)
+async def search_web(
+    ctx: Context,
+    query: str,
+    source: Sources = "all",
+    time_range: TimeRange | None = None,
+    edition: Annotated[str | None, Field(description="Such as US:en or TW:zh-Hant")] = None,
+    limit: int | None = None,
+    browser: bool = False,
+    force: bool = False,
+    need: Need = None,
+) -> CallToolResult:
+    """Search the web and the last week's news for pages to fetch_page. For what the space already holds,
+    use find_in_sources first."""
+    return await answer("search", locals())
+
+
+@_tool(online=True, writes=True)
+async def fetch_page(
+    ctx: Context,
+    url: str,
+    selector: Selector = None,
+    format: Format = "markdown",
+    scroll: Annotated[int | None, Field(description="Scrolls, 0-20, if a browser is needed")] = None,
+    keep_links: Annotated[bool, Field(description="Append the page's same-site links")] = False,
+    force: Annotated[bool, Field(description="Download even if recent or lately failed")] = False,
+    focus: Focus = None,
+    max_length: Length = None,
+    start_index: int = 0,
+    links: Links = "all",
+    engine: Annotated[Engine | None, Field(description="full keeps the whole page")] = None,
+    browser: BrowserMode | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    need: Need = None,
+) -> CallToolResult:
+    """Store a page's whole clean text in the space and show part of it. The usual way to read the web. For
+    a PDF or other file use download_file; to click or type, browse_web; for an API, http_request."""
+    return await answer("fetch", locals())
+
+
+@_tool(online=True, writes=True, destroys=True)
+async def browse_web(
+    ctx: Context,
+    url: Annotated[str | None, Field(description="Omit to go on with the open page")] = None,
+    actions: Annotated[
+        tuple[dict[str, Any], ...],
+        Field(
+            description="In order: {click: TARGET}, {fill: TARGET, value}, {select: TARGET, value}, "
+            "{press: KEY}, {wait_for: TARGET}. A target is CSS, or an element's text or label"
+        ),
+    ] = (),
+    elements: Annotated[bool, Field(description="List the links, buttons and fields")] = False,
+    scroll: int = DEFAULT_SCROLL,
+    selector: Selector = None,
+    format: Format = "markdown",
+    keep_links: bool = False,
+    focus: Focus = None,
+    max_length: Length = None,
+    timeout: float = TOTAL_SECONDS,
+) -> CallToolResult:
+    """Open a page in a real browser with the user's logins, act on it, and store it. The page and cookies
+    last between calls. Slow: try fetch_page first."""
+    return await answer("browse", locals())
+
+
+@_tool(online=True, writes=True, destroys=True)
+async def download_file(
+    ctx: Context,
+    url: str,
+    output: Annotated[str | None, Field(description="A name under input/; replaced if it exists")] = None,
+    section: Annotated[Section, Field(description="source makes it searchable and citable")] = "input",
+    render: Annotated[bool, Field(description="Save the page as the browser sees it")] = False,
+    type: Format | None = None,
+    timeout: float = DOWNLOAD_TIMEOUT,
+) -> CallToolResult:
+    """Save a PDF, spreadsheet or other file unchanged; then read_source it. For a page use fetch_page."""
+    return await answer("download", locals())
+
+
+@_tool(online=True, writes=True, destroys=True)
+async def http_request(
+    ctx: Context,
+    approval: Approval,
+    url: str,
+    method: Annotated[str, Field(description="GET, POST, PUT, PATCH or DELETE")] = "GET",
+    headers: dict[str, str] | None = None,
+    json: Annotated[Any, Field(description="A JSON body")] = None,
+    form: dict[str, Any] | None = None,
+    multipart: Annotated[
+        dict[str, Any] | None,
+        Field(description="{fields, files: [{name, path, content_type}]}; absolute paths in the space"),
+    ] = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    max_length: Length = None,
+) -> CallToolResult:
+    """Call an API; gives status, headers and body, and stores no source. The user is asked before any
+    method but GET. {{secret:NAME}} stands for a secret of theirs. For a page use fetch_page."""
+    arguments = dict(locals())
+    said = verdict(arguments.pop("approval"))
+    return await answer("request", arguments | {"confirm": None if said is None else lambda _: said})
+
+
+@_tool(online=True, writes=False)
+async def public_api_list(
+    ctx: Context, category: str | None = None, keyword: str | None = None
+) -> CallToolResult:
+    """List public APIs that need no key, to call with http_request; with no argument, the categories. For
+    pages use search_web."""
+    return await answer("apis", locals())
+
+
+@_tool(online=False, writes=False)
+async def html_template(ctx: Context, name: str | None = None) -> CallToolResult:
+    """List HTML page templates, or get one whole by name, when presenting research as a page. For a
+    citation use cite."""
+    return await answer("templates", locals(), lambda found: "\n".join(map(str, _each(found))))
+
+
+@_tool(online=True, writes=True)
+async def crawl_site(
+    ctx: Context,
+    url: str,
+    depth: int | None = None,
+    max_pages: int = DEFAULT_MAX_PAGES,
+    include: Annotated[tuple[str, ...], Field(description="Parts of a path, or * patterns")] = (),
+    exclude: tuple[str, ...] = (),
+    dry_run: bool = False,
+    force: bool = False,
+) -> CallToolResult:
+    """Store the documentation under a URL's host and path; then find_in_sources. Calling again resumes.
+    For one page use fetch_page."""
+    return await answer("crawl", locals())
+
+
+@_tool(online=False, writes=False)
+async def read_source(
+    ctx: Context,
+    source: SourceName,
+    offset: int = 0,
+    max_length: Length = None,
+    section: Annotated[str | None, Field(description="A heading")] = None,
+    outline: bool = False,
+    focus: Focus = None,
+    pages: Annotated[str | None, Field(description="Of a PDF, such as 1-3,7")] = None,
+    at: Version = None,
+    links: Links = "all",
+) -> CallToolResult:
+    """Read on in a stored source, or in a document in the space, with no network. For a page that is not
+    stored yet use fetch_page."""
+    return await answer("read", locals())
+
+
+@_tool(online=False, writes=False)
+async def find_in_sources(
+    ctx: Context,
+    query: Annotated[str, Field(description="Words and quoted phrases")],
+    site: str | None = None,
+    since: Moment = None,
+    until: Moment = None,
+    limit: int = 10,
+    offset: int = 0,
+) -> CallToolResult:
+    """Find passages in the stored sources. Start here; if nothing fits, use search_web."""
+    limit = min(limit, _MOST_LISTED)
+    return await answer("find", locals(), _listing(limit, offset, "Nothing matches. Try search_web."))
+
+
+@_tool(online=False, writes=False)
+async def list_sources(
+    ctx: Context,
+    site: str | None = None,
+    tags: tuple[str, ...] = (),
+    note: str | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+) -> CallToolResult:
+    """List the stored sources, newest first. To search their text use find_in_sources."""
+    limit = min(limit or _MOST_LISTED, _MOST_LISTED)
+    return await answer("list", locals(), _listing(limit, offset, "No sources. fetch_page adds one."))
+
+
+@_tool(online=False, writes=False)
+async def cite(
+    ctx: Context,
+    source: SourceName,
+    quote: Annotated[str, Field(description="Its exact words; … may skip text")],
+    at: Version = None,
+) -> CallToolResult:
+    """Get a Markdown citation to paste into notes. A quote that is not in the source is refused. To check
+    citations already written use verify_citations."""
+    return await answer("cite", locals())
+
+
+@_tool(online=False, writes=False)
+async def verify_citations(
+    ctx: Context,
+    files: Annotated[tuple[str, ...], Field(description="Markdown files in the space")] = (),
+    text: Annotated[str | None, Field(description="Markdown to check")] = None,
+    strict: bool = False,
+) -> CallToolResult:
+    """Check each citation against its source before you finish; with no argument, all the space's notes.
+    To write one use cite."""
+    return await answer("verify", locals())
+
+
+@_tool(online=True, writes=True)
+async def refresh_sources(
+    ctx: Context, sources: tuple[str, ...] = (), older_than: Moment = None, timeout: float = DEFAULT_TIMEOUT
+) -> CallToolResult:
+    """Revisit these sources, or all, and list the citations that broke. To see what changed use
+    diff_source."""
+    return await answer("refresh", locals())
+
+
+@_tool(online=False, writes=False)
+async def diff_source(
+    ctx: Context,
+    source: str | None = None,
+    since: Annotated[str | None, Field(description="A commit, date or age")] = None,
+    max_length: Length = None,
+    offset: int = 0,
+) -> CallToolResult:
+    """Show the words that changed between stored versions of a source, or of all. To look for new changes
+    use refresh_sources."""
+    return await answer("diff", locals())
+
+
+def _listing(limit: int, offset: int, empty: str) -> Callable[[Any], str]:
+    return lambda results: replies.of_listing(results, offset, len(results) == limit, empty)
+
+
+def _each(found: object) -> list[object]:
+    return found if isinstance(found, list) else [found]
