@@ -90,7 +90,9 @@ def demo_folder(path: str | os.PathLike[str] | None) -> Iterator[Path]:
         names = itertools.chain(["demo"], (f"demo-{number}" for number in itertools.count(2)))
         root = next(filter(_is_free, (spaces_folder() / name for name in names)))
         if root.name != "demo":
-            log.warning("%s holds work that is not the demo's, so it uses %s.", root.with_name("demo"), root.name)
+            log.warning(
+                "%s holds work that is not the demo's, so it uses %s.", root.with_name("demo"), root.name
+            )
     elif not _is_free(root := place_for(path)):
         raise WebspaceError(
             "folder_in_use", f"{root} holds work that is not the demo's.", "Name a new or an empty folder."

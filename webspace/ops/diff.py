@@ -162,7 +162,10 @@ def _entries(
         new_fetched_at=new["fetched_at"],
         edits=[],
     )
-    yield from [(change, hunk) for hunk in hunks] or [(change, None)]
+    for hunk in hunks:
+        yield change, hunk
+    if not hunks:
+        yield change, None
 
 
 def _previous(source: Source) -> Row | None:

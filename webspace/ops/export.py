@@ -54,7 +54,7 @@ def export(
     if path:
         write_output(path, text)
     ctx.log("export", status="ok", results=len(references))
-    return Bibliography(format=format, sources=len(references), text=text, path=path and str(path))
+    return Bibliography(format=format, sources=len(references), text=text, path=str(path) if path else None)
 
 
 def _reference(source: Source) -> Reference:

@@ -109,8 +109,19 @@ def refresh(
     chosen = {s.id: s for s in (map(store.source, names) if names else store.index.sources())}
     cutoff = require_moment("older_than", older_than) if older_than else time.time() + 86_400
     due = [
-        s for s in chosen.values() if (names or s.url.startswith("http")) and _last_seen(store, s) <= cutoff
+        s
+        for s in chosen.values()
+        if (names or offline or s.url.startswith("http")) and _last_seen(store, s) <= cutoff
     ]
+    # What was typed is not kept, so a page that took actions cannot be reached again.
+    acted_on = [source for source in due if source.current.get("state") and not offline]
+    if names and acted_on:
+        raise WebspaceError(
+            "not_refreshable",
+            f"Source {acted_on[0].id} is a page after actions, which are not recorded.",
+            "Browse it again with the same actions to store a new version.",
+        )
+    due = [source for source in due if offline or not source.current.get("state")]
     pages = [source for source in due if not source.is_file]
     requests = [
         Request(
@@ -124,7 +135,7 @@ def refresh(
         files = [source for source in due if source.is_file]
         with closing(_documents(ctx, files, offline, accept, timeout, jobs)) as documents:
             for source, result in itertools.chain(ended, documents):
-                revisits[source.id] = _revisit(store, source, result)
+                revisits[source.id] = _revisit(store, source, result, accept)
                 if progress:
                     progress(len(revisits), len(due), source.url)
     outdated = [citation for citation in verify_notes(ctx) if citation.status == "outdated"]
@@ -193,15 +204,21 @@ def _documents(
             stop.set()
 
 
-def _revisit(store: Store, source: Source, result: str | WebspaceError) -> Revisit:
+def _revisit(store: Store, source: Source, result: str | WebspaceError, accept: bool) -> Revisit:
     error = result if isinstance(result, WebspaceError) else None
     if error is None:
         status = "changed" if result == "changed" else "same"
-    elif error.status in _GONE:
+    elif error.status in _GONE or (accept and error.code == "error_page"):
         status, error = "gone", None
         if not source.gone:
             store.writer.write("gone", source.id, source.url)
+    elif error.code == "error_page":
+        # A soft 404 is never stored, so all there is to accept is that the page has gone.
+        hint = f"{source.file} is unchanged. If the page has really gone, --accept records that."
+        status, error = (
+            ("gone", None) if source.gone else ("held", WebspaceError(error.code, error.message, hint))
+        )
     else:
-        status = "held" if error.code in ("held_back", "login_required", "error_page") else "failed"
+        status = "held" if error.code in ("held_back", "login_required") else "failed"
     title = one_line(source.title)
     return Revisit(status=status, id=source.id, url=source.url, title=title, file=source.file, error=error)

@@ -78,7 +78,8 @@ def _read(path: Path) -> str:
 
 
 def _about(path: Path, html: str) -> dict[str, str]:
-    from bs4 import BeautifulSoup, SoupStrainer
+    from bs4 import BeautifulSoup
+    from bs4.filter import SoupStrainer
 
     head = BeautifulSoup(html, "html.parser", parse_only=SoupStrainer(["title", "meta"]))
     meta = {str(tag.get("name")).lower(): str(tag.get("content", "")) for tag in head.find_all("meta")}

@@ -83,7 +83,9 @@ def verify(
             root = ctx.store.root if ctx.store else enclosing_space(path.resolve().parent)
             if root and root not in stores:
                 stores[root] = exits.enter_context(closing(Store(root)))
-            notes.append((_label(ctx, path), root and stores[root], parse_citations(read_note(path))))
+            notes.append(
+                (_label(ctx, path), stores[root] if root else None, parse_citations(read_note(path)))
+            )
         if text is not None:
             notes.append(("-", ctx.require_store(), parse_citations(text)))
         verdicts = []

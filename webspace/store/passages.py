@@ -180,7 +180,7 @@ class PassageIndex:
             if number:
                 _retire(db, number)
             row = (file, source_id, url, title, stamp, checksum)
-            number = db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid
+            number = db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
             entries = list(enumerate(self._split(source_file.parse(data).body, title), number << _PLACE_BITS))
             db.executemany("INSERT INTO places VALUES (?, ?, ?, ?, ?)", ((k, *e[:4]) for k, e in entries))
             db.executemany(

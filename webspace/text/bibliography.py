@@ -145,7 +145,9 @@ def _bibtex_entry(reference: Reference) -> str:
 
 
 def _tex(text: str) -> str:
-    return re.sub(r"-(?=-)", "-{}", text.translate(str.maketrans(_TEX)))
+    text = re.sub(r"-(?=-)", "-{}", text.translate(str.maketrans(_TEX)))
+    # pandoc does not know the named braces, so those that pair up are escaped in the usual way.
+    return re.sub(r"\{\\textbraceleft\}(.*?)\{\\textbraceright\}", r"\\{\1\\}", text)
 
 
 def _names(author: str) -> list[dict[str, str]]:

@@ -113,7 +113,7 @@ class Judge:
         best = min(verdicts, key=lambda verdict: STATUSES.index(verdict.status), default=unknown)
         if self._look_elsewhere and best.status in ("not_found", "unknown_source"):
             other = self._other_source(citation.quote)
-            best = dataclasses.replace(best, other_id=other and other.id, other_url=other and other.url)
+            return dataclasses.replace(best, other_id=other.id, other_url=other.url) if other else best
         return best
 
     def _sources(self, address: str) -> list[Source] | None:
