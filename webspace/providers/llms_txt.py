@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 _MAX_BYTES = 2 * MEGABYTE
 _MAX_LINKS = 20_000
 _BASE = re.compile(r"^Base URL:[ \t]*<?([^\s<>]+)", re.IGNORECASE | re.MULTILINE)
+_PLAIN_PATH = re.compile(r"(?=/)(?:/[\w~-][\w.~-]*+)*+/?", re.ASCII)
+_PLAIN_URL = re.compile(rf"https?://(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++{_PLAIN_PATH.pattern}", re.ASCII)
 _HTML = re.compile(r"\s*(?:<\?xml|<(?:!doctype|html|head|body|meta|script|div|title|h1)\b)", re.IGNORECASE)
 
 
@@ -40,12 +42,19 @@ def parse(text: str, url: str) -> list[str]:
     """The normalised addresses in a file, in its own order."""
     if declared := _BASE.search(text):
         with suppress(WebspaceError):
-            url = urls.join(url, declared[1].rstrip("/") + "/")
+            url = urls.normalise(urls.join(url, declared[1].rstrip("/") + "/"))
     listed: dict[str, None] = {}
     for _, address in links_in(text.replace("\r", "\n"))[:_MAX_LINKS]:
         with suppress(WebspaceError):
-            listed[urls.normalise(urls.join(url, address))] = None
+            listed[absolute(url, address)] = None
     return list(listed)
+
+
+def absolute(base: str, address: str) -> str:
+    """The normalised address that a link means. Lists are long, and most links need no parser."""
+    if _PLAIN_PATH.fullmatch(address):
+        return base[: base.index("/", len("https://"))] + address
+    return address if _PLAIN_URL.fullmatch(address) else urls.normalise(urls.join(base, address))
 
 
 def twins(listed: Iterable[str]) -> dict[str, str]:
@@ -56,13 +65,12 @@ def twins(listed: Iterable[str]) -> dict[str, str]:
 def twin_of(url: str, known: Mapping[str, str]) -> str | None:
     """The listed Markdown copy of the page at this normalised URL."""
     path, mark, query = _place(url).partition("?")
-    if path.endswith(".md") or "#" in url:
+    if not known or path.endswith(".md") or "#" in url:
         return None
     stem = re.sub(r"(?:/index)?\.html?$|/$", "", path)
-    own = (
-        [f"{path}index.html", f"{path}index"] if path.endswith("/") else [path, re.sub(r"\.html?$", "", path)]
-    )
-    names = (*own, stem, f"{stem}.html", f"{stem}/index", f"{stem}/index.html")
+    own = ("index.html", "index") if path.endswith("/") else ()
+    names = [*(path + name for name in own), path, re.sub(r"\.html?$", "", path)]
+    names += [stem + ending for ending in ("", ".html", "/index", "/index.html")]
     return next(filter(None, (known.get(f"{name}.md{mark}{query}") for name in names)), None)
 
 

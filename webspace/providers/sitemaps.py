@@ -42,8 +42,9 @@ def parse(data: bytes) -> Sitemap:
         lines = (line.strip().decode("utf-8", "replace") for line in io.BytesIO(data))
         return Sitemap(list(itertools.islice(filter(None, lines), _MAX_ENTRIES)), [])
     found = Sitemap([], [])
+    whole = data[: data.rfind(b"loc>") + 4]  # a file that was cut short may end in half an address
     entries = etree.iterparse(
-        io.BytesIO(data), tag=("{*}url", "{*}sitemap"), recover=True, resolve_entities=False
+        io.BytesIO(whole), tag=("{*}url", "{*}sitemap"), recover=True, resolve_entities=False
     )
     with suppress(etree.XMLSyntaxError):
         for _, entry in itertools.islice(entries, _MAX_ENTRIES):

@@ -12,11 +12,11 @@ _MAX_SEGMENTS = 20
 _MAX_REPEATS = 3
 _MAX_URL_CHARS = 2000
 _MAX_PARAMETERS = 8
-#: How many pages in a row of repeats are tried before no more are.
-PATIENCE = 50
+# How many repeats that were reached from repeats are read, before such links are no longer followed.
+_PATIENCE = 50
 _SAME_TEXT_COST = 5
 _WORD = re.compile(r"[^\W\d_]+")
-_NUMBERED = re.compile(r"\b[a-z-]*+\d[a-z\d-]*")
+_NUMBERED = re.compile(r"\b[a-z-]{0,40}+\d[a-z\d-]*")
 _CALENDAR_WORDS = re.compile(
     r"(?:jan|febr?)(?:uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|(?:sept?|nov|dec)(?:ember)?"
     r"|oct(?:ober)?|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?"
@@ -43,7 +43,7 @@ class Repeats:
     def __init__(self) -> None:
         self._wordings: set[int] = set()
         self._texts: set[int] = set()
-        self.patience = PATIENCE
+        self.patience = _PATIENCE
 
     def is_repeat(self, url: str, markdown: str, came_from_repeat: bool) -> bool:
         text = prose(markdown).casefold()

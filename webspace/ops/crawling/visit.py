@@ -7,13 +7,13 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
-from webspace import urls
 from webspace.errors import WebspaceError
 from webspace.extract.convert import read_page
 from webspace.extract.elements.links import Addresses
 from webspace.extract.sniff import known_charset, sniff
 from webspace.ops.capture.model import Outcome
 from webspace.ops.context import Context
+from webspace.providers.llms_txt import absolute
 from webspace.store.ledger import Source
 from webspace.store.store import Store
 from webspace.text.links import links_in
@@ -65,7 +65,8 @@ def html_links(raw: bytes, url: str, content_type: str) -> list[str]:
         link.attr("href") or link.attr("src") or ""
         for link in page.select("a[href], area[href], frame[src], link[rel~=next i][href]")
     )
-    return _absolute(Addresses(page, url).base or url, list(written))
+    base = Addresses(page, url).base or ""
+    return _absolute(base if base.startswith(("http://", "https://")) else url, list(written))
 
 
 def _stored(store: Store, source: Source, status: str) -> Visit:
@@ -89,7 +90,7 @@ def _absolute(base: str, addresses: list[str]) -> list[str]:
     # An index links to thousands of anchors on a few pages, so fragments go before the costly part.
     for address in dict.fromkeys(re.sub(r"#(?![/!]).*", "", address) for address in addresses):
         with suppress(WebspaceError):
-            found[urls.normalise(urls.join(base, address))] = None
+            found[absolute(base, address)] = None
     return list(found)
 
 

@@ -24,7 +24,7 @@ from webspace.ops.crawling.visit import Visit
 from webspace.results import Failure, Progress
 
 _PAGES_A_ROUND = 64
-_MAX_TRIES = 4
+_TRIES, _TRIES_WHEN_TOO_FAST = 2, 6
 _FAULTS_BEFORE_STOPPING = 8
 # Failures and duplicates do not count as pages, so they need a bound of their own.
 _VISITS_PER_PAGE, _SPARE_VISITS = 2, 50
@@ -101,8 +101,8 @@ class Walk:
 
     def _begin(self) -> None:
         start = Entry(urls.normalise(self._plan.url), 0)
-        first = None if is_listing(start.url) else self._held(start.url) or self._first_page(start.url)
-        if isinstance(first, Visit) and self._has_moved(first):
+        first = None if is_listing(start.url) else self._first_page(start.url)
+        if isinstance(first, Visit) and not self.scope.contains(first.final_url):
             self.warnings.append(f"{start.url} leads to {first.final_url}, so the crawl went there.")
             self._enter(first.final_url, self.scope)
         listed = self._in_llms_txt + (self._listings.from_sitemaps() if self._plan.depth != 0 else [])
@@ -124,18 +124,15 @@ class Walk:
             )
 
     def _first_page(self, url: str) -> Visit | Failure:
+        page = self._held(url)
+        # An alias of a page elsewhere may be a redirect or only the same text, which the site has to say.
+        if page and page.source and (page.source.url == url or self.scope.contains(page.final_url)):
+            return page
         request = dataclasses.replace(self._request(url, self.scope.may_start_at), retries=RETRIES)
         self._pace.wait()
         ((_, ended),) = self._batch.run([request])
         self._pace.answered()
         return visit.fetched(self._ctx, ended) if isinstance(ended, Outcome) else ended
-
-    def _has_moved(self, first: Visit) -> bool:
-        # A page that only has the same text as one elsewhere has not moved.
-        is_copy = (
-            first.status == "kept" and first.source and first.source.url != urls.normalise(self._plan.url)
-        )
-        return not self.scope.contains(first.final_url) and not is_copy
 
     def _navigation(self, url: str) -> list[str]:
         """A Markdown copy has no menus, and on a site with no list of pages they may be the only way on."""
@@ -214,12 +211,13 @@ class Walk:
         """A failure that may pass: the page goes to the back, unless the whole site seems to be down."""
         entry.tries += 1
         self._faults += 1
-        is_down = self._faults >= _FAULTS_BEFORE_STOPPING and entry.tries > 1
+        is_spent = entry.tries >= (_TRIES_WHEN_TOO_FAST if error.status == 429 else _TRIES)
+        is_down = is_spent and self._faults >= _FAULTS_BEFORE_STOPPING
         gives_up = is_down or (error.retry_after or 0) > LONGEST_REST_SECONDS
         if gives_up and not self._stopped:
             self._stopped = True
             self.warnings.append(f"The crawl stopped: {error.message} {error.hint} Run it again to go on.")
-        if gives_up or entry.tries >= (_MAX_TRIES if error.status == 429 else 2):
+        if gives_up or is_spent:
             self._report(CrawledPage(status="failed", url=entry.url, depth=entry.depth, error=error))
         elif self._faults >= _FAULTS_BEFORE_STOPPING:
             self.frontier.put_back([entry])
@@ -227,9 +225,7 @@ class Walk:
             self.frontier.try_later(entry)
 
     def _arrive(self, entry: Entry, page: Visit) -> None:
-        self.frontier.reached(
-            entry.url, *([] if page.status == "kept" and entry.depth == 0 else [page.final_url])
-        )
+        self.frontier.reached(entry.url, page.final_url)
         repeats = self.frontier.repeats.is_repeat(entry.url, page.text, entry.suspect)
         self.frontier.add(page.links, entry.depth + 1, suspect=repeats)
         if not self.scope.is_wanted(entry.url):
