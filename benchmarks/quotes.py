@@ -78,7 +78,6 @@ def draw(store, wanted, live, rng):
             executable_path=shutil.which("chromium"), args=["--host-resolver-rules=MAP * ~NOTFOUND"]
         )
         page = browser.new_context(java_script_enabled=False, offline=True).new_page()
-        page.route("**/*", lambda route: route.abort())
         for source in sources:
             text = reader_text(page, MARKDOWN.render(store.text(source).body))
             stored = skeleton(text)

@@ -42,7 +42,7 @@ function setUp(section) {
     limit *= 3;
     draw();
   });
-  filters.hidden = rows.length < 2;
+  filters.hidden = rows.length < 3;
   draw();
 }
 

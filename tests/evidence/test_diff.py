@@ -1,6 +1,5 @@
-from spaces import fails_with, git
-
 import webspace
+from spaces import fails_with, git
 from webspace import clock
 
 
@@ -16,6 +15,14 @@ def test_the_latest_change_by_word_and_by_character(space, capture_markdown, cli
     assert "The fare is [-2.5-]{+2.7+} euros." in out and "电池寿命很[-长-]{+短+}。" in out
     line = cli("diff", page.id, "--json", cwd=space.path).json["edits"][0]["line"]
     assert "2.7" in (space.path / page.file).read_text().split("\n")[line - 1]
+
+
+def test_plain_git_log_shows_the_text_and_keeps_the_ledger_brief(space, capture_markdown):
+    capture_markdown("/a", "# A\n\nFare one.\n")
+    page = capture_markdown("/a", "# A\n\nFare two.\n")
+    shown = git(space.path, "log", "-p", "-1")
+    assert "-Fare one.\n+Fare two.\n" in shown and f" updated {page.id} {page.url}\n" in shown
+    assert "sha256" not in shown and "sha256" in git(space.path, "log", "-p", "-1", "--no-textconv")
 
 
 def test_since_a_version_a_commit_or_a_time(space, capture_markdown):

@@ -17,6 +17,7 @@ from webspace.ops.diff import diff
 from webspace.ops.fetch import fetch, fetch_many
 from webspace.ops.find import find
 from webspace.ops.init import init
+from webspace.ops.read import read
 from webspace.ops.refresh import refresh
 from webspace.ops.report import report
 from webspace.ops.verify import verify
@@ -105,6 +106,9 @@ def _tour(ctx: Context, notes: Path, site: DemoSite, show: Callable[..., None]) 
     )
     more = (str(p) if isinstance(p, Failure) else p.summary() for p in fetch_many(ctx, others, brief=True))
     show("Fetch more.", f"fetch {' '.join(others)}", *more)
+    about = "An agent is shown a bounded view, of the start or of what it is after."
+    excerpt = read(ctx, others[0], focus="heater", max_chars=350)
+    show(about, f"read {excerpt.id} --focus heater --max-chars 350", excerpt)
     show("Search what is stored.", "find cycle life", *find(ctx, "cycle life", limit=1))
     cited = cite(ctx, page.id, _CLAIM)
     show("Cite it. A quote that is not in the source is refused.", f'cite {page.id} "{_CLAIM}"', cited)

@@ -26,9 +26,10 @@ from webspace.ops.verify import verify_notes
 from webspace.results import Progress, Result, counted
 from webspace.store import ledger, source_file
 from webspace.store.ledger import Row, Source
+from webspace.store.source_file import SourceText
 from webspace.store.store import Store
-from webspace.text.diffs import Hunk, diff_segments
-from webspace.text.plain import plain_text, readable
+from webspace.text.diffs import Hunk, Segment, diff_segments
+from webspace.text.plain import BREAK, plain_text, readable
 from webspace.text.terminal import one_line, printable
 
 REPORT_FILE = "report.html"
@@ -146,13 +147,33 @@ def _changes(store: Store, sources: list[Source], progress: Progress | None) -> 
             if not (before and after):
                 yield _Change(source, old, new, None if ledger.text_file(new) else [])
                 continue
-            hunks = changes.hunks_between(old, before, new, after)
+            # As a reader sees the text, unless only its links or markup differ.
+            hunks = changes.hunks_between(old, _as_read(before), new, _as_read(after))
+            hunks = hunks or changes.hunks_between(old, before, new, after)
             fitted = [changes.clipped(hunk, min(allowance, _CHARS_PER_HUNK)) for hunk in hunks]
             totals = itertools.accumulate(changes.size(hunk) + 50 for hunk in fitted)
             kept = max(1, sum(total <= allowance for total in totals))
             yield _Change(source, old, new, fitted[:kept], len(hunks[kept:]))
         if progress:
             progress(start + len(batch), len(pairs), batch[-1][0].url)
+
+
+def _as_read(text: SourceText) -> SourceText:
+    lines = plain_text(text.body).split("\n")
+    return SourceText(
+        "\n".join(readable(line.strip().replace(BREAK, " | ")) for line in lines), text.first_line
+    )
+
+
+def _compared(quote: str, nearest: str) -> tuple[list[Segment], list[Segment]]:
+    """Each with its differences marked. The rest of the sentence around a quote is not a difference."""
+    segments = diff_segments(quote, nearest)
+    theirs = [segment for segment in segments if segment.kind != "removed"]
+    if segments[0].kind == "added":
+        theirs[0] = Segment("same", theirs[0].text)
+    if [segment.kind for segment in segments[-2:]] == ["same", "added"]:
+        theirs[-1] = Segment("same", theirs[-1].text)
+    return [segment for segment in segments if segment.kind != "added"], theirs
 
 
 def _events(store: Store, sources: list[Source]) -> list[tuple[Row, Source]]:
@@ -218,5 +239,5 @@ def _render(**values: Any) -> str:
     script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     template = environment.get_template("report.html")
     return printable(
-        template.render(values, style=style, script=script, script_hash=script_hash, compare=diff_segments)
+        template.render(values, style=style, script=script, script_hash=script_hash, compare=_compared)
     )

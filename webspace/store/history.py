@@ -22,6 +22,11 @@ _FALLBACK_AUTHOR = {"GIT_AUTHOR_NAME": _NAME, "GIT_AUTHOR_EMAIL": _EMAIL}
 _MADE_HERE = "webspace/.git"
 _AT_WORK = "webspace/committing"
 _UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG")
+# In `git log -p`, whole rows would bury the pages' text. This leaves the time, event, id and URL of each.
+_LEDGER_IN_BRIEF = (
+    r"""sed -E 's/^."v": 1, "event": "([a-z]+)", "id": "([^"]*)", "url": "([^"]*)", """
+    r""""fetched_at": "([^".]*).*/\4 \1 \2 \3/'"""
+)
 _LOCK_PATIENCE_SECONDS = 2
 _MIN_PACK_KILOBYTES = 512
 
@@ -76,6 +81,9 @@ class History:
         new = Repository(scratch / ".git", scratch)
         new.run("init", "--quiet", "--template=", "--initial-branch=main", "--object-format=sha1")
         new.run("config", "core.quotepath", "false")
+        new.run("config", "diff.ledger.textconv", _LEDGER_IN_BRIEF)
+        (new.git_dir / "info").mkdir()
+        (new.git_dir / "info/attributes").write_text("/source/index.jsonl diff=ledger\n")
         (new.git_dir / "hooks").mkdir()
         _touch(new.git_dir / _MADE_HERE)
         home = self._layout.path(f"{PRIVATE}/git") if self.outer() else self._own.git_dir

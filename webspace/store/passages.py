@@ -10,7 +10,7 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -193,8 +193,12 @@ class PassageIndex:
 def _stamps(folder: Path) -> dict[str, tuple[int, int, int, int]]:
     """What changes when a file does. This is all that a search does for each source, so it is kept lean."""
     stamps = {}
-    with suppress(FileNotFoundError), os.scandir(folder) as entries:
-        for entry in entries:
+    with suppress(FileNotFoundError), ExitStack() as exits:
+        place: Path | int = folder
+        if os.scandir in os.supports_fd:  # spares resolving the whole path for each file
+            place = descriptor = os.open(folder, os.O_RDONLY)
+            exits.callback(os.close, descriptor)
+        for entry in exits.enter_context(os.scandir(place)):
             try:
                 stat = entry.stat(follow_symlinks=False)
             except FileNotFoundError:

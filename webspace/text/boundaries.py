@@ -50,7 +50,11 @@ def is_boundary(plain: str, position: int) -> bool:
     return not _INSIDE_TOKEN.match(f"{before}\0{after}", len(before))
 
 
-def hides_negation(skipped: str) -> bool:
-    """Whether an ellipsis over this text would do little but drop a "not"."""
-    words = re.findall(rf"[{UNSPACED}]{{1,2}}|[\w'’]+", readable(ASIDES.sub("", skipped)))
-    return bool(_NEGATION.search(" ".join(words if len(words) <= _SHORT_GAP_WORDS else words[-1:])))
+def misleads(skipped: str) -> bool:
+    """Whether an ellipsis over this text would do little but drop a "not", or pass for the source's own."""
+    text = readable(ASIDES.sub("", skipped))
+    words = re.findall(rf"[{UNSPACED}]{{1,2}}|[\w'’]+", text)
+    is_short = len(words) <= _SHORT_GAP_WORDS
+    if is_short and words and re.search(r"…|\. ?\. ?\.", text):
+        return True
+    return bool(_NEGATION.search(" ".join(words if is_short else words[-1:])))

@@ -16,6 +16,16 @@ LINK, LINK_END = "\x01", "\x02"
 # both ends are tagged with noncharacters.
 _DEFINITION = re.compile(r"^ {0,3}\[\^([^\[\]\s]++)\]:[ \t]*", re.MULTILINE)
 _REFERENCE = re.compile(r"(?<!\\)\[\^([^\[\]\s]++)\]")
+# The entries of a numbered list of sources, and the [1] that points at one from the end of a quote.
+_SOURCES_HEADING = re.compile(
+    r"^[#*_ ]*+(?:references|sources|citations|bibliography|quellen|参考\w{0,2}|來源|来源|出典)[*_:： ]*+$",
+    re.I | re.M,
+)
+_BRACKETED_ENTRY = re.compile(r"^(?:[-*+] )?\[(\d{1,3})\]\.?[ \t]++(?=.*https?://)", re.MULTILINE)
+_NUMBERED_ENTRY = re.compile(r"^(\d{1,3})[.)][ \t]++(?=.*https?://)", re.MULTILINE)
+_NUMBER_AFTER_QUOTE = re.compile(
+    r"([\"”“»」』’][*_.,。 ]{0,4}+|^ {0,3}>.*(?<!\\)(?=\[\d+\] *$))\[(\d{1,3})\](?![(:])", re.MULTILINE
+)
 _TAGGED_DEFINITION = re.compile("\ufdd0([0-9a-f]*)\ufdd1")
 _IN_TEXT = re.compile(
     "\ufdd2(?P<label>[0-9a-f]*)\ufdd1"
@@ -54,6 +64,7 @@ def read_blocks(note: str) -> list[Block]:
     note = re.sub("[\x01\x02\ufdd0-\ufdd2]", "", re.sub(r"\r\n?", "\n", note.removeprefix("\ufeff")))
     if front := _FRONT_MATTER.match(note):
         note = "\n" * front[0].count("\n") + note[front.end() :]
+    note = _numbered_as_footnotes(note)
     note = _DEFINITION.sub(lambda match: f"- \ufdd0{_tag(match[1])}\ufdd1", note)
     note = _REFERENCE.sub(lambda match: f"\ufdd2{_tag(match[1])}\ufdd1", note)
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -94,6 +105,19 @@ def read_blocks(note: str) -> list[Block]:
             if (link.url in footnotes if link.is_footnote else link.url and not link.url.startswith("#"))
         ]
     return blocks
+
+
+def _numbered_as_footnotes(note: str) -> str:
+    numbers = set()
+
+    def entry(match: re.Match[str]) -> str:
+        numbers.add(match[1])
+        return f"[^#{match[1]}]: "
+
+    note = _BRACKETED_ENTRY.sub(entry, note)
+    if heading := _SOURCES_HEADING.search(note):
+        note = note[: heading.end()] + _NUMBERED_ENTRY.sub(entry, note[heading.end() :])
+    return _NUMBER_AFTER_QUOTE.sub(lambda m: f"{m[1]}[^#{m[2]}]" if m[2] in numbers else m[0], note)
 
 
 def _tag(label: str) -> str:

@@ -38,7 +38,9 @@ _INLINE = re.compile(
     r"\\(?P<escaped>[!-/:-@\[-`{-~]|(?=\n))"
     r"|(?P<ticks>`{1,8}+)(?!`)(?P<code>(?:[^`\n]++|(?!(?P=ticks)(?!`))`++){1,40}+)(?P=ticks)"
     r"|(?P<unpaired>`++)"
-    r"|(?P<math>\$\$[^$]{1,4000}+\$\$|\$(?![\s\d])[^$\n]{1,1000}+(?<![\s\\])\$(?!\d)"
+    # A formula holds no link and no paragraph break, and what stands between two prices ($$) may.
+    r"|(?P<math>\$\$(?![),])(?:(?!\n\n|\]\(http)[^$]){1,4000}+\$\$"
+    r"|\$(?![\s\d),])(?:(?!\]\(http)[^$\n]){1,1000}+(?<![\s\\])\$(?!\d)"
     r"|\$\d[^$\n*\[\]]{0,200}+(?<![\s\\])\$(?!\d))"
     r"|\[\^(?P<footnote>[^\[\]\s]++)\]"
     r"|(?P<open>!?\[)"

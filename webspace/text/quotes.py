@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from webspace.text.boundaries import hides_negation, is_boundary
+from webspace.text.boundaries import is_boundary, misleads
 from webspace.text.folding import Folded
 from webspace.text.fragments import text_fragment
 from webspace.text.nearest import nearest_span
@@ -144,7 +144,7 @@ class QuoteFinder:
                 index = bisect_right(ends, start) - 1
                 if index < 0 or start - ends[index] > MAX_SKIPPED:
                     continue
-                if not hides_negation(self._plain[max(ends[index], start - 80) : start]):
+                if not misleads(self._plain[max(ends[index], start - 80) : start]):
                     longer.append((chains[index][0], end))
             chains = longer
         yield from sorted(chains, key=lambda span: span[1] - span[0])

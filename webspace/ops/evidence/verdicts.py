@@ -161,7 +161,7 @@ class Judge:
                 since = (
                     "The source has been removed." if source.removed else "" if nearest else _NOTHING_LIKE_IT
                 )
-                reason = f"It is in the version of {version['fetched_at'][:10]}. {since}".strip()
+                reason = f"The quote is in the version of {version['fetched_at'][:10]}. {since}".strip()
                 return about | _place(text, passage) | {"status": "outdated", "reason": reason}
         if missing and (citation.version is None or pinned in missing):
             reason = (
