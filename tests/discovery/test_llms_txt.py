@@ -132,6 +132,13 @@ def test_a_twin_outlasts_faults(site, guide, space, ledger):
     assert space.refresh(accept=True).sources[0].status == "changed"
 
 
+def test_the_browser_does_not_stand_in_for_a_twin(site, guide, open_space):
+    space = open_space({"fetch.browser": "auto"})
+    space.fetch(guide)
+    site.serve("/docs/guide.md", lambda _: None)
+    assert (space.refresh().sources[0].status, site.count("/docs/guide")) == ("failed", 0)
+
+
 def test_a_withdrawn_twin_gives_way_for_good(site, guide, space):
     space.fetch(guide)
     del site.routes["/docs/guide.md"]

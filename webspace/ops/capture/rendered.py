@@ -123,6 +123,8 @@ def capture_from(job: Job, snapshot: Snapshot) -> Capture:
 
 
 def _is_worth_a_browser(job: Job, error: WebspaceError, deadline: Deadline) -> bool:
+    if job.waits_for_twin and job.twin_url:
+        return False  # it would put the page in the place of its Markdown copy
     if error.code != "http_error":
         return error.code in _RETRIED_CODES
     # A crawl slows down for a busy server instead.
