@@ -33,6 +33,7 @@ class Calls:
     def __init__(self, space: Space) -> None:
         self.space = space
         self._threads = ThreadPoolExecutor(_THREADS)
+        self._closing = threading.Event()
 
     async def run(self, work: Callable[[Progress], T], ctx: Context[Any, Any] | None = None) -> T:
         stop = threading.Event()
@@ -43,7 +44,7 @@ class Calls:
             latest = (done, total, one_line(step, 200))
 
         def on_thread() -> T:
-            with clock.cancellable(stop), file_errors():
+            with clock.cancellable(stop), clock.cancellable(self._closing), file_errors():
                 return work(progress)
 
         future, reported = asyncio.wrap_future(self._threads.submit(on_thread)), -1
@@ -59,6 +60,8 @@ class Calls:
             future.cancel()
 
     def close(self) -> None:
+        """Cancel what is running, and wait while it commits what it had finished."""
+        self._closing.set()
         self._threads.shutdown(cancel_futures=True)
 
 

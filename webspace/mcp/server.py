@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import signal
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -47,6 +49,19 @@ class Server(MCPServer[Calls]):
             description = " ".join((tool.__doc__ or "").split())
             self.add_tool(tool, description=description, annotations=annotations, structured_output=False)
         self.resource(_SOURCE_URI, name="source", mime_type="text/markdown")(self._read_source)
+
+    def serve(self) -> None:
+        def leave(number: int, _: object) -> None:
+            # The SDK's reader cannot be interrupted while stdin is open, so there is no unwinding to it.
+            try:
+                self._calls.close()
+                self._calls.space.close()
+            finally:
+                os._exit(128 + number)
+
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, leave)
+        self.run()
 
     async def list_tools(self) -> list[Tool]:
         tools = await super().list_tools()

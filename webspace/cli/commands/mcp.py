@@ -20,4 +20,4 @@ def command(terminal: Terminal, vlm: bool) -> None:
     terminal.settings |= {"vlm": True} if vlm else {}
     if not terminal.in_space:
         terminal.say("Warning: there is no space here, so nothing will be stored. Pass --space PATH.")
-    Server(terminal.space).run()
+    Server(terminal.space).serve()
