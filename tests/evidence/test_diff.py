@@ -17,6 +17,14 @@ def test_the_latest_change_by_word_and_by_character(space, capture_markdown, cli
     assert "2.7" in (space.path / page.file).read_text().split("\n")[line - 1]
 
 
+def test_a_new_paragraph_and_a_new_title(space, capture_markdown):
+    capture_markdown("/a", "# A\n\nOne.\n\nThree.\n")
+    page = capture_markdown("/a", "# B\n\nOne.\n\nTwo.\n\nThree.\n")
+    title, _, paragraph = space.diff().sources[0].edits
+    assert (title.text, paragraph.text) == ("title: [-A-]{+B+}", "{+Two.+}")
+    assert (space.path / page.file).read_text().split("\n")[paragraph.line - 1] == "Two."
+
+
 def test_plain_git_log_shows_the_text_and_keeps_the_ledger_brief(space, capture_markdown):
     capture_markdown("/a", "# A\n\nFare one.\n")
     page = capture_markdown("/a", "# A\n\nFare two.\n")

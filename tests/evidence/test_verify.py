@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 import yaml
 from markdown_it import MarkdownIt
-from spaces import WEBSPACE, fails_with, git, snapshot
 
 import webspace
+from spaces import WEBSPACE, calls, fails_with, git, snapshot
 
 OLD = "The cell keeps 80% after 4,000 cycles."
 NEW = "The cell keeps 80% after 2,500 cycles."
@@ -59,6 +59,7 @@ def test_cite_refuses_and_shows_the_nearest_passage(space, page, cli, quote):
     run = cli("cite", page.id, quote, cwd=space.path)
     assert (run.code, run.out) == (1, "") and "quote_not_found" in run.err
     assert OLD in run.err or STEADY in run.err
+    assert calls(space.path)[-1]["error"]["code"] == "quote_not_found"
 
 
 def test_cite_an_earlier_version(space, page, change):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from webspace.errors import WebspaceError, require
 from webspace.ops.context import Context
+from webspace.ops.evidence.calls import logs_failures
 from webspace.ops.evidence.captured import Quotable, pin, quotable
 from webspace.ops.versions import pick_version
 from webspace.results import Result
@@ -41,14 +42,11 @@ class Cited(Result):
         return self.citation
 
 
+@logs_failures
 def cite(ctx: Context, source: str, quote: str, *, at: str | None = None) -> Cited:
     """A Markdown citation that pins the source's version: the current one, or that of `at`."""
     store = ctx.require_store()
-    try:
-        cited = _cite(store, store.source(str(source), removed=bool(at)), quote, at)
-    except WebspaceError as error:
-        ctx.log("cite", status="error", error=error.to_dict())
-        raise
+    cited = _cite(store, store.source(str(source), removed=bool(at)), quote, at)
     ctx.log("cite", url=cited.url, status="ok", id=cited.id)
     return cited
 

@@ -11,6 +11,7 @@ from webspace import clock
 from webspace.errors import WebspaceError, require
 from webspace.ops.context import Context
 from webspace.ops.evidence import changes
+from webspace.ops.evidence.calls import logs_failures
 from webspace.ops.evidence.captured import captured_text, pin
 from webspace.ops.versions import parse_moment, pick_version, version_before
 from webspace.results import Result
@@ -86,6 +87,7 @@ class Changes(Result):
         return "\n\n".join(filter(None, (*map(str, self.sources), self._rest))) or "No changes."
 
 
+@logs_failures
 def diff(
     ctx: Context,
     source: str | None = None,

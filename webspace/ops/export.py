@@ -10,6 +10,7 @@ from typing import Literal, get_args
 from webspace import urls
 from webspace.errors import require_choice
 from webspace.ops.context import Context
+from webspace.ops.evidence.calls import logs_failures
 from webspace.ops.evidence.captured import pin
 from webspace.ops.evidence.output import output_path, write_output
 from webspace.ops.library import list_sources
@@ -35,6 +36,7 @@ class Bibliography(Result):
         )
 
 
+@logs_failures
 def export(
     ctx: Context,
     *,

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from webspace import urls
 from webspace.errors import WebspaceError, require
 from webspace.ops.context import Context
+from webspace.ops.evidence.calls import logs_failures
 from webspace.ops.evidence.passage_index import open_index
 from webspace.ops.spaces import space_roots
 from webspace.ops.versions import require_moment
@@ -60,6 +61,7 @@ class Hit(Result):
         return f"{self.id}  {one_line(self.title, 80)}{heading}\n  {', '.join(where)}\n  {self.snippet}"
 
 
+@logs_failures
 def find(
     ctx: Context,
     query: str,

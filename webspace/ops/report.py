@@ -18,6 +18,7 @@ from webspace import clock, config, urls
 from webspace.errors import WebspaceError, require
 from webspace.ops.context import Context
 from webspace.ops.evidence import changes
+from webspace.ops.evidence.calls import logs_failures
 from webspace.ops.evidence.captured import captured_text, old_texts
 from webspace.ops.evidence.coverage import Coverage
 from webspace.ops.evidence.output import output_path, write_output
@@ -72,6 +73,7 @@ class _Change:
     left_out: int = 0
 
 
+@logs_failures
 def report(
     ctx: Context, *, output: str | os.PathLike[str] | None = None, progress: Progress | None = None
 ) -> Report:
@@ -159,7 +161,7 @@ def _changes(store: Store, sources: list[Source], progress: Progress | None) -> 
 
 
 def _as_read(text: SourceText) -> SourceText:
-    lines = plain_text(text.body).split("\n")
+    lines = filter(str.strip, plain_text(text.body).split("\n"))
     return SourceText(
         "\n".join(readable(line.strip().replace(BREAK, " | ")) for line in lines), text.first_line
     )

@@ -13,6 +13,7 @@ from pathlib import Path
 from webspace import clock
 from webspace.errors import WebspaceError, file_errors, require
 from webspace.ops.context import Context
+from webspace.ops.evidence.calls import logs_failures
 from webspace.ops.evidence.note_files import MAX_NOTE_BYTES, notes_under, read_note
 from webspace.ops.evidence.verdicts import STATUSES, Judge, Verdict
 from webspace.ops.paths import permitted
@@ -58,6 +59,7 @@ class Verified(Result):
         return self.describe(MAX_LISTED)
 
 
+@logs_failures
 def verify(
     ctx: Context,
     files: Iterable[str | os.PathLike[str]] | str | os.PathLike[str] = (),
