@@ -58,7 +58,7 @@ class Index:
     def for_url(self, url: str) -> Source | None:
         """The source that a person means by an address: a present one, and the whole page, if possible."""
         try:
-            url = urls.normalise(url)
+            url = url if url.startswith("file:") else urls.normalise(url)  # `add` gives these
         except WebspaceError:
             return None
         found = self.at_url(url) + self.aliased_by(url)
