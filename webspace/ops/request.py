@@ -19,6 +19,7 @@ from webspace.ops.transfer.secrets import Secrets, without_references
 from webspace.results import Result, counted
 from webspace.settings import MEGABYTE
 from webspace.store import files
+from webspace.store.logs import RESPONSES
 from webspace.text.terminal import one_line, printable
 
 if TYPE_CHECKING:
@@ -28,7 +29,6 @@ __all__ = ["Confirmation", "Reply", "confirmation", "request"]
 
 DEFAULT_TIMEOUT = 30.0
 MAX_TIMEOUT = 300.0
-RESPONSES = "logs/responses"
 
 _SHOWN_HEADER_CHARS = 3000
 

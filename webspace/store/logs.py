@@ -18,6 +18,7 @@ from webspace.store.layout import Layout
 CALLS = "webfetch-history.jsonl"
 RAW = "logs/raw"
 SCREENSHOTS = "logs/webfetch-screenshots"
+RESPONSES = "logs/responses"
 
 log = logging.getLogger("webspace")
 

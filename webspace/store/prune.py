@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from webspace.store.layout import PRIVATE
-from webspace.store.logs import RAW, SCREENSHOTS
+from webspace.store.logs import RAW, RESPONSES, SCREENSHOTS
 from webspace.store.store import Store
 
 # A younger temporary file may belong to a download that is still running.
@@ -22,8 +22,8 @@ def prune(store: Store, cutoff: float) -> tuple[int, int]:
 
     needed = {f"{source.current.get('raw')}.gz" for source in store.index.sources()}
     doomed = [path for path in inside(RAW, "*.gz", float("inf")) if path.name not in needed]
-    doomed += inside(SCREENSHOTS, "*.png", cutoff)
-    for folder in (RAW, SCREENSHOTS, PRIVATE, "input", "source"):
+    doomed += inside(SCREENSHOTS, "*.png", cutoff) + inside(RESPONSES, "*", cutoff)
+    for folder in (RAW, SCREENSHOTS, PRIVATE, f"{PRIVATE}/incoming", "input", "source"):
         doomed += inside(folder, ".webspace-*.part", time.time() - _ABANDONED_SECONDS)
     size = sum(path.lstat().st_size for path in doomed)
     for path in doomed:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,7 +13,6 @@ from webspace.ops import viewing
 from webspace.ops.context import Context
 from webspace.ops.transfer.documents import notes_on
 from webspace.results import Result, counted
-from webspace.store import files
 from webspace.store.ledger import Source
 from webspace.text.terminal import one_line
 
@@ -76,15 +76,16 @@ def saved_file(
 ) -> SavedFile:
     inside = ctx.store is not None and path.is_relative_to(ctx.store.root)
     file = path.relative_to(ctx.store.root).as_posix() if ctx.store and inside else None
-    digest = files.digest(path)
+    with path.open("rb") as saved:
+        sha256 = hashlib.file_digest(saved, "sha256").hexdigest()
     return SavedFile(
         status=status,
         url=url,
         final_url=final_url,
         path=str(path),
         file=file,
-        bytes=digest.bytes,
-        sha256=digest.sha256,
+        bytes=path.stat().st_size,
+        sha256=sha256,
         content_type=content_type or None,
         notes=notes,
         _read_with=read_hint(ctx, file or str(path)) if _is_document(path) else "",
