@@ -26,7 +26,9 @@ PER_SOURCE = 8
 
 
 def reader_text(page, html):
-    page.set_content(html, wait_until="domcontentloaded")
+    # Offline, these could only make the page wait or leave.
+    html = re.sub(r"(?i)\b(?:src|srcset|href|http-equiv)(?==[^<>]*>)", r"data-\g<0>", html)
+    page.set_content(html, wait_until="domcontentloaded", timeout=120_000)
     return page.evaluate("document.body?.innerText ?? ''")
 
 
@@ -83,7 +85,7 @@ def draw(store, wanted, live, rng):
             stored = skeleton(text)
             if live:
                 html = decode(store.logs.load_raw(source.current["raw"]) or b"")
-                text = reader_text(page, re.sub(r"(?i)http-equiv", "data-equiv", html))
+                text = reader_text(page, html)
             pool = [s for s in sentences_in(text) if not live or was_captured(s, stored)]
             for sentence in rng.sample(pool, min(len(pool), PER_SOURCE, wanted - len(true))):
                 true.append((sentence, source.url))

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import pytest
 from loopback import Site
-from spaces import WEBSPACE
 
 import webspace
+from spaces import WEBSPACE
 
 
 @pytest.fixture(autouse=True)

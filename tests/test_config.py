@@ -1,8 +1,8 @@
 import pytest
 from loopback import article
-from spaces import fails_with
 
 import webspace
+from spaces import fails_with
 from webspace import config
 
 

@@ -3,8 +3,8 @@ from contextlib import suppress
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from spaces import fails_with
 
+from spaces import fails_with
 from webspace import WebspaceError, urls
 
 
@@ -29,7 +29,9 @@ def test_ids_never_change():
     assert urls.source_id("https://example.com/") == "0f115db062b7"
 
 
-@pytest.mark.parametrize("text", ["", "words and spaces", "./file.html", "javascript:go()", "http://", "notes"])
+@pytest.mark.parametrize(
+    "text", ["", "words and spaces", "./file.html", "javascript:go()", "http://", "notes"]
+)
 def test_what_is_no_address(text):
     with fails_with("invalid_url"):
         urls.parse(text)

@@ -12,6 +12,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 from webspace import ops
 from webspace.errors import file_errors
 from webspace.ops.context import Context
+from webspace.ops.failures import logged
 from webspace.ops.spaces import current_space, existing_space
 
 P = ParamSpec("P")
@@ -108,7 +109,7 @@ class Space:
 
     read = _Operation(lambda: ops.read.read)
     list = _Operation(lambda: ops.library.list_sources)
-    find = _Operation(lambda: ops.find.find)
+    find = _Operation(lambda: logged(ops.find.find))
     tag = _Operation(lambda: ops.library.tag)
     remove = _Operation(lambda: ops.library.remove)
 
@@ -116,15 +117,15 @@ class Space:
     crawl = _Operation(lambda: ops.crawl.crawl)
     apis = _Operation(lambda: ops.apis.apis)
 
-    cite = _Operation(lambda: ops.cite.cite)
-    verify = _Operation(lambda: ops.verify.verify)
+    cite = _Operation(lambda: logged(ops.cite.cite))
+    verify = _Operation(lambda: logged(ops.verify.verify))
     refresh = _Operation(lambda: ops.refresh.refresh)
-    diff = _Operation(lambda: ops.diff.diff)
+    diff = _Operation(lambda: logged(ops.diff.diff))
     log = _Operation(lambda: ops.log.log)
     git = _Operation(lambda: ops.git.git)
 
-    report = _Operation(lambda: ops.report.report)
-    export = _Operation(lambda: ops.export.export)
+    report = _Operation(lambda: logged(ops.report.report))
+    export = _Operation(lambda: logged(ops.export.export))
     templates = _Operation(lambda: ops.templates.templates)
 
     check = _Operation(lambda: ops.check.check)

@@ -52,7 +52,8 @@ def measure(name: str) -> None:
     seconds = time.process_time() - started
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     print(
-        f"{name:30} {len(page) / 1e6:4.1f} MB in {len(markdown) / 1e6:4.1f} MB out {seconds:5.1f} s {peak:5.0f} MB"
+        f"{name:30} {len(page) / 1e6:4.1f} MB in {len(markdown) / 1e6:4.1f} MB out "
+        f"{seconds:5.1f} s {peak:5.0f} MB"
     )
 
 

@@ -65,7 +65,7 @@ class Table:
 
     @classmethod
     def of(cls, columns: Columns) -> Table:
-        return cls(list(columns), np.array(list(columns.values()), dtype=np.float32).T)
+        return cls(list(columns), np.array(np.broadcast_arrays(*columns.values()), dtype=np.float32).T)
 
     def plus(self, columns: Columns) -> Table:
         more = Table.of(columns)
@@ -87,7 +87,7 @@ class Example:
 def make_example(page: Page) -> Example | None:
     url = page["url"] or None
     document = read_page(page["html"], None)
-    tree = normalise(document, Addresses(document, url))
+    tree = normalise(document, Addresses(document, url), fold_menus=True)
     if not tree.blocks:
         return None
     outline = Outline(tree)

@@ -42,7 +42,12 @@ def survivors(processes):
 @pytest.fixture
 def hanging(site):
     asked = threading.Event()
-    site.url = site.serve("/hang", lambda _: (asked.set(), site.closing.wait()) and None)
+
+    def hang(_):
+        asked.set()
+        site.closing.wait()
+
+    site.url = site.serve("/hang", hang)
     return asked
 
 

@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from loopback import HTML, article
-from spaces import assert_sound, rows, subjects
 
 import webspace
+from spaces import assert_sound, rows, subjects
 
 
 def pages(site, count):

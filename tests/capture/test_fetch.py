@@ -5,9 +5,9 @@ import json
 import pytest
 import yaml
 from loopback import HTML, article, long_article
-from spaces import assert_sound, calls, fails_with, git, rows, snapshot, subjects
 
 import webspace
+from spaces import assert_sound, calls, fails_with, git, rows, snapshot, subjects
 
 STALE = {"fetch.fresh_minutes": 0}
 

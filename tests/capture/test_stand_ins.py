@@ -2,12 +2,14 @@
 
 import pytest
 from loopback import article, long_article
+
 from spaces import fails_with, rows, snapshot
 
 CHALLENGE = """<!doctype html><html><head><title>Just a moment...</title></head><body>
 <h1>example.org</h1><p>Verifying you are human. This may take a few seconds.</p></body></html>"""
 SHELL = """<!doctype html><html><title>App</title><body><div id=root></div>
-<noscript>You need to enable JavaScript to run this app.</noscript><script src=app.js></script></body></html>"""
+<noscript>You need to enable JavaScript to run this app.</noscript>
+<script src=app.js></script></body></html>"""
 STAND_INS = {
     "challenge": CHALLENGE,
     "empty_page": SHELL,

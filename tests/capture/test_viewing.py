@@ -2,6 +2,7 @@ import json
 import shlex
 
 from loopback import article, long_article
+
 from spaces import calls, fails_with
 
 LINKED = article(

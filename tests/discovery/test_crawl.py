@@ -245,6 +245,12 @@ def test_a_long_retry_after_stops_the_crawl_and_the_next_run_goes_on(site, docs,
     assert paths(space.crawl(docs), site) == ALL
 
 
+def test_a_page_that_hangs_is_tried_twice_and_the_rest_are_kept(site, docs, space):
+    site.serve("/docs/deep/d", lambda _: site.closing.wait() and None)
+    last = space.crawl(docs, timeout=1.5).pages[-1]
+    assert (last.error.code, site.count("/docs/deep/d"), len(space.list())) == ("timeout", 2, 4)
+
+
 def test_a_site_that_goes_down_stops_the_crawl(site, space):
     names = [site.serve(f"/{n}", "", 502) for n in range(300)]
     result = space.crawl(put(site, "/", *names))
@@ -360,6 +366,7 @@ def test_workers_in_other_processes_give_the_same(site, docs, space):
     [
         ("/nothing/", {}, "http_error"),
         ("/llms.txt", {}, "empty_page"),
+        ("/", {"timeout": 0}, "invalid_argument"),
         ("/", {"depth": -1}, "invalid_argument"),
         ("/", {"max_pages": 0}, "invalid_argument"),
     ],

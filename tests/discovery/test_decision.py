@@ -111,6 +111,28 @@ def test_the_need_is_the_option_else_the_topic(page, open_space):
     assert "Low water" in space.fetch(page, offset=15).text
 
 
+def test_verdicts_from_before_a_failure_are_kept(site, open_space):
+    url = site.serve(
+        "/a.md", "".join(f"Line {n}.\n\n" for n in range(70)), headers={"Content-Type": "text/markdown"}
+    )
+    model = Model()
+    model.decide = lambda *asked: {} if model.calls else Model.decide(model, *asked)
+    space = open_space(decision_model=model)
+    assert "nothing was filtered" in space.fetch(url).notes[0]
+    del model.decide
+    assert not space.fetch(url).notes
+    assert [len(questions) for _, questions in model.calls] == [64, 6]
+
+
+def test_noise_in_a_focused_view_leaves_the_line_numbers(site, open_space):
+    text = f"{'Filler words go here. ' * 200}\n\n# Other\n\n{NOISE} Ebb.\n\nThe ebb runs west.\n"
+    url = site.serve("/a.md", text, headers={"Content-Type": "text/markdown"})
+    plain = open_space().fetch(url, focus="ebb", max_chars=500).text
+    view = open_space(decision_model=Model()).fetch(url, focus="ebb", max_chars=500).text
+    assert NOISE in plain and NOISE not in view and "runs west" in view
+    assert re.findall(r"\[line \d+\]", view) == re.findall(r"\[line \d+\]", plain) != []
+
+
 def test_a_page_of_nothing_but_noise_is_shown(site, open_space):
     url = site.serve("/a.md", NOISE, headers={"Content-Type": "text/markdown"})
     assert open_space(decision_model=Model()).fetch(url).text == NOISE

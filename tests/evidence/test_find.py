@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 from loopback import long_article
-from spaces import fails_with, git, snapshot
 
 import webspace
+from spaces import fails_with, git, snapshot
 from webspace.store import passages as passage_store
 from webspace.text.focus import focused
 from webspace.text.passages import passages

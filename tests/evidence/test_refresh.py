@@ -2,6 +2,7 @@ import threading
 
 import pytest
 from loopback import HTML, article, long_article
+
 from spaces import assert_sound, fails_with, rows, subjects
 
 

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 import pytest
 from loopback import long_article
 from playwright.sync_api import sync_playwright
-from spaces import fails_with
 
+from spaces import fails_with
 from webspace.store import files
 
 

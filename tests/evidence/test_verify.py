@@ -235,6 +235,9 @@ def test_as_a_pre_commit_hook_of_the_repository_around_a_space(capture, tmp_path
     script.write_text(f"#!/bin/sh\n{command} $(git diff --cached --name-only -- '*.md')\n")
     script.chmod(0o755)
     (project / "README.md").write_text("No citations here.")
+    (project / "skeleton").mkdir()
+    (project / "skeleton/webspace.toml").write_text("name = $name")
+    (project / "skeleton/AGENTS.md").write_text("Nor here, so its space need not open.")
     for quote, commits in ((STEADY, 1), ("It is flammable", 1), (f"{STEADY}.", 2)):
         (project / "research/notes.md").write_text(f'"{quote}" [a]({page.url})')
         git(project, "add", ".")

@@ -236,7 +236,10 @@ TABLES = {
         "Pipes\n\n| A | B |\n| --- | --- |\n| `a\\|b` | one<br>two<br>three |",
     ),
     "row headers": ("<tr><th>Oak<td>1<tr><th>Elm<td>2", "|  |  |\n| --- | --- |\n| Oak | 1 |\n| Elm | 2 |"),
-    "bold first row": ("<tr><td><b>A</b><td><b>B</b><tr><td>1<td>2", "| **A** | **B** |\n| --- | --- |\n| 1 | 2 |"),
+    "bold first row": (
+        "<tr><td><b>A</b><td><b>B</b><tr><td>1<td>2",
+        "| **A** | **B** |\n| --- | --- |\n| 1 | 2 |",
+    ),
     "data inside layout": (
         "<tr><td><h2>Fares</h2><table><tr><th>A<th>B<tr><td>1<td>2</table>",
         "## Fares\n\n| A | B |\n| --- | --- |\n| 1 | 2 |",
@@ -257,7 +260,10 @@ def test_tables(rows, expected):
         ("<p>一行目です。\n  二行目です。</p>", "一行目です。二行目です。"),
         ("<p><b>注意：</b>本文と<b>「引用」</b>です</p>", "**注意**：本文と「**引用**」です"),
         ("<p><b>one </b><b>two</b><i> </i>three</p>", "**one two** three"),
-        ("<p>snake_case, 2 * 3, a[0], R&amp;D, ~5, C:\\dir, $5 or $6</p>", "snake_case, 2 * 3, a[0], R&D, ~5, C:\\dir, $5 or $6"),
+        (
+            "<p>snake_case, 2 * 3, a[0], R&amp;D, ~5, C:\\dir, $5 or $6</p>",
+            "snake_case, 2 * 3, a[0], R&D, ~5, C:\\dir, $5 or $6",
+        ),
         ("<p># not a heading</p><p>1. nor a list</p>", "\\# not a heading\n\n1\\. nor a list"),
         ("<p>Use &lt;b&gt; or *stars*</p>", "Use \\<b> or \\*stars*"),
         ("<div>one<br>two<br><br>three</div>", "one  \ntwo\n\nthree"),

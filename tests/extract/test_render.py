@@ -11,7 +11,20 @@ from webspace.extract.convert import convert
 
 GFM = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 QUICK = settings(max_examples=300, derandomize=True, deadline=None, database=None)
-PIECES = [*"*_~`[]()<>&\\!#-+=|:.\"a1 ", " ", "word", "amp;", "<b>", "1.", "中", "：", "「", "](x)", "---", "```"]
+PIECES = [
+    *'*_~`[]()<>&\\!#-+=|:."a1 ',
+    " ",
+    "word",
+    "amp;",
+    "<b>",
+    "1.",
+    "中",
+    "：",
+    "「",
+    "](x)",
+    "---",
+    "```",
+]
 TEXT = st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("".join).map(html.escape)
 TAGS = ["strong", "em", "del", "code", "sup", "span", 'a href="https://example.org/a_(b)"']
 INLINE = st.recursive(
@@ -59,7 +72,9 @@ def test_emphasis_and_links_cover_the_same_letters(line):
 
 
 @QUICK
-@given(st.lists(st.sampled_from(["`", "```", "~~~", "a", " b", "\n", "\t*", "<", "&"]), max_size=12).map("".join))
+@given(
+    st.lists(st.sampled_from(["`", "```", "~~~", "a", " b", "\n", "\t*", "<", "&"]), max_size=12).map("".join)
+)
 def test_code_survives_a_round_trip(text):
     code = f"start{text}end"
     tokens = GFM.parse(convert(f"<ol><li><blockquote><pre>{html.escape(code)}</pre>", engine="full").markdown)

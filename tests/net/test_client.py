@@ -8,9 +8,9 @@ import zlib
 import pytest
 import trustme
 from loopback import HTML, article
-from spaces import fails_with
 
 import webspace
+from spaces import fails_with
 
 
 @pytest.fixture

@@ -2,9 +2,9 @@
 
 import pytest
 from loopback import article
-from spaces import fails_with
 
 import webspace
+from spaces import fails_with
 from webspace import urls
 from webspace.clock import Deadline
 from webspace.net.client import Client

@@ -5,6 +5,7 @@ import zlib
 
 import pytest
 from loopback import HTML, article, long_article
+
 from spaces import fails_with, snapshot
 
 HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"

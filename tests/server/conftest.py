@@ -3,6 +3,7 @@ from contextlib import asynccontextmanager
 
 import mcp
 import pytest
+
 from spaces import WEBSPACE
 
 

@@ -9,8 +9,8 @@ import psutil
 import pytest
 from loopback import HTML, article
 from mcp.types import ElicitResult
-from spaces import WEBSPACE, snapshot
 
+from spaces import WEBSPACE, snapshot
 from webspace.mcp import replies
 
 pytestmark = pytest.mark.anyio

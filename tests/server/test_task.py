@@ -7,6 +7,7 @@ import threading
 import pytest
 from loopback import HTML, article, long_article
 from mcp.types import ElicitResult
+
 from spaces import assert_sound, rows
 
 pytestmark = [
@@ -17,7 +18,8 @@ pytestmark = [
 
 async def test_search_fetch_read_on_cite_verify_refresh(connect, site, space, mode, protocol):
     url = site.serve("/long", long_article())
-    results = f'<div id="links"><div class="web-result"><a class="result__a" href="{url}">A long read</a></div></div>'
+    link = f'<a class="result__a" href="{url}">A long read</a>'
+    results = f'<div id="links"><div class="web-result">{link}</div></div>'
     async with connect(mode=mode, env={"WEBSPACE_SEARCH_DUCKDUCKGO_URL": site.serve("/s", results)}) as agent:
         assert agent.client.protocol_version == protocol
         assert url in await agent.call("search_web", query="tides", source="web")

@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 from loopback import article
-from spaces import assert_sound, git, rows, snapshot
 
 import webspace
+from spaces import assert_sound, git, rows, snapshot
 
 LEDGER = "source/index.jsonl"
 

@@ -1,8 +1,8 @@
 import pytest
 from loopback import article
-from spaces import assert_sound, fails_with, git, rows, snapshot
 
 import webspace
+from spaces import assert_sound, fails_with, git, rows, snapshot
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 from loopback import article
-from spaces import WEBSPACE, assert_sound, git, rows, subjects
 
 import webspace
+from spaces import WEBSPACE, assert_sound, git, rows, subjects
 
 KILLER = Path(__file__).with_name("kill_at_each_step.py")
 

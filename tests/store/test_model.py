@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 from loopback import article
-from spaces import assert_sound, git, rows
 
 import webspace
+from spaces import assert_sound, git, rows
 
 STEPS = 60
 

@@ -8,9 +8,9 @@ import subprocess
 
 import pytest
 from loopback import article, long_article
-from spaces import WEBSPACE, assert_sound, git, rows, snapshot, subjects
 
 import webspace
+from spaces import WEBSPACE, assert_sound, git, rows, snapshot, subjects
 
 
 def two_versions(space, site):

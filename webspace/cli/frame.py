@@ -18,7 +18,7 @@ import click
 
 from webspace.errors import WebspaceError, from_os_error
 from webspace.results import Failure, Progress, Result
-from webspace.text.terminal import one_line, printable
+from webspace.terminal import one_line, printable
 
 if TYPE_CHECKING:
     from webspace.space import Space

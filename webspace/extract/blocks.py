@@ -15,6 +15,8 @@ _CJK_PUNCTUATION = ("。", "，", "、")
 
 
 def make_block(parent: Box, pieces: list[Run]) -> Block | None:
+    if len(pieces) == 1 and (block := _simple_block(parent, pieces[0])):
+        return block
     runs = _tidy(pieces)
     if not runs:
         return None
@@ -40,6 +42,18 @@ def make_block(parent: Box, pieces: list[Run]) -> Block | None:
     if len(runs) == 1 and runs[0].target == "display":
         return Block(parent, "math", text, size=size)
     return Block(parent, "text", text, runs, "", size, linked, control)
+
+
+def _simple_block(parent: Box, run: Run) -> Block | None:
+    """A shortcut for the commonest block: ASCII text of one style, with nothing to mend."""
+    if run.kind != "text" or not run.text.isascii() or "\\" in run.text or "$" in run.text:
+        return None
+    text, style = " ".join(run.text.split()), run.style
+    if not text or not text.isprintable():
+        return None
+    linked = 0 if style.href is None else len(text)
+    control = len(text) if style.control and not linked else 0
+    return Block(parent, "text", text, [Run(text, style)], "", len(text), linked, control)
 
 
 def _tidy(pieces: list[Run]) -> list[Run]:

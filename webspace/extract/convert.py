@@ -33,12 +33,17 @@ def convert(
     addresses = Addresses(page, url)
     titles = declared_titles(page)
     fragment = _fragment(page, addresses, selector) if selector else None
-    tree = fragment or normalise(page, addresses)
-    outline = Outline(tree)
-    headline = find_headline(outline, titles)
-    if fragment is None and engine != "full" and tree.blocks:
-        select_content(outline, headline, page, url, engine)
-    about = read_metadata(page, titles, "" if headline is None else tree.blocks[headline].text)
+    chosen_by: Engine = engine if fragment is None else "full"
+    for fold_menus in (chosen_by == "auto", False):
+        tree = fragment or normalise(page, addresses, fold_menus=fold_menus)
+        outline = Outline(tree)
+        headline = find_headline(outline, titles)
+        if chosen_by != "full" and tree.blocks:
+            select_content(outline, headline, page, url, chosen_by)
+        # A menu that turns out to be content has to be read in full.
+        if not any(block.keep and block.kind == "menu" for block in tree.blocks):
+            break
+    about = read_metadata(page, titles, tree.blocks, headline)
     canonical = page.select_one("link[rel~=canonical i][href]")
     return Document(
         markdown=render(tree),

@@ -10,7 +10,7 @@ from typing import Any
 
 from turbohtml import Document, unescape
 
-from webspace.extract.tree import one_line
+from webspace.extract.tree import Block, one_line
 
 TITLE_SEPARATOR = re.compile(r" +(?:[-–—·•»/]|::) +| *[|｜] *")
 _AUTHOR_KEYS = (
@@ -45,6 +45,10 @@ _DATE_FORMS = (
     r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)? (?P<m>[a-z]{3})[a-z]*\.?,? (?P<y>\d{4})",
     r"(?P<d>\d\d?)\.(?P<m>\d\d?)\.(?P<y>\d{4})",
 )
+_CREDIT = re.compile(
+    r"^(?:(?:Written |Posted )[Bb]y:?|By:?|Author:) ([A-Z].*)"
+    r"|(?:作者|记者|記者|著者|撰文)[ :：/／]+([^\s|｜]+)"
+)
 _WORKS = re.compile(r"Article|Posting|Report|Recipe|Review|WebPage|Question|Book")
 
 
@@ -65,7 +69,7 @@ def declared_titles(page: Document) -> list[str]:
     return [title for title in (one_line(text[:1000]) for text in texts) if title]
 
 
-def read_metadata(page: Document, titles: list[str], headline: str) -> Metadata:
+def read_metadata(page: Document, titles: list[str], blocks: list[Block], headline: int | None) -> Metadata:
     meta: dict[str, list[str]] = {}
     for tag in page.select("meta[content]"):
         key = tag.attr("property") or tag.attr("name") or tag.attr("itemprop") or tag.attr("http-equiv") or ""
@@ -75,10 +79,26 @@ def read_metadata(page: Document, titles: list[str], headline: str) -> Metadata:
     site = next(
         iter(meta.get("og:site_name") or meta.get("application-name") or _names(works, "publisher")), None
     )
-    title, rest = _title(titles, headline, site)
-    return Metadata(
-        title, _author(page, meta, works), _published(page, meta, works), _language(page, meta), site or rest
-    )
+    title, rest = _title(titles, "" if headline is None else blocks[headline].text, site)
+    credits = [] if headline is None else _credit_lines(blocks, headline)
+    author = _author(page, meta, works) or next(filter(None, map(_credited, credits)), None)
+    published = _published(page, meta, works) or next(filter(None, map(parse_date, credits)), None)
+    return Metadata(title, author, published, _language(page, meta), site or rest)
+
+
+def _credit_lines(blocks: list[Block], headline: int) -> list[str]:
+    """The short lines under the headline, and the one above it. A date in a sentence is not the page's."""
+    near = [*blocks[headline + 1 : headline + 5], *blocks[max(headline - 1, 0) : headline]]
+    return [
+        block.text
+        for block in near
+        if block.kind == "text" and 0 < block.size < 100 and not block.text.endswith((".", "。"))
+    ]
+
+
+def _credited(line: str) -> str | None:
+    match = _CREDIT.search(line)
+    return _person(match[1] or match[2]) if match else None
 
 
 def _title(titles: list[str], headline: str, site: str | None) -> tuple[str, str | None]:

@@ -10,6 +10,7 @@ from turbohtml import Document, Element, Text
 from webspace.extract.blocks import make_block
 from webspace.extract.elements import code, footnotes, images, math, noscript, tables, tabs
 from webspace.extract.elements.links import Addresses, is_permalink
+from webspace.extract.elements.menus import Menus
 from webspace.extract.elements.ruby import READING_TAGS
 from webspace.extract.elements.visibility import Visibility
 from webspace.extract.tree import (
@@ -24,6 +25,7 @@ from webspace.extract.tree import (
     Tree,
     Verbatim,
     Wrapped,
+    printable,
     weight,
     words,
 )
@@ -47,18 +49,20 @@ _MARKS = {
     "sub": "sub",
 }
 _SPECIAL = _PREFORMATTED | {"br", "hr", "img", "amp-img", "input", "code", "q"}
+_NOTHING_WHEN_EMPTY = frozenset({"div", "span", "i", "p", "a", "button"})
 _LISTS = frozenset({"ul", "ol", "menu", "dir"})
 _NESTING = _LISTS | {"blockquote", "li", "table", "footnote"}
 # Deeper lists and quotes are flattened: their indentation alone would grow with the square of the depth.
 _DEEPEST_NESTING = 32
 # Style sheets often set such neighbours apart, with no space between them in the source.
 _SEPARATE_ITEMS = frozenset({"a", "span", "time", "button", "label", "small"})
-_NAMING_ATTRIBUTES = ("itemprop", "data-testid", "aria-label")
 _KEEPS_LINES = re.compile(r"white-?space\s*[:-]\s*(?:pre|break-spaces)")
 _BREAK = Run("", kind="break")
 
 
-def normalise(page: Document, addresses: Addresses, roots: Sequence[Element] = ()) -> Tree:
+def normalise(
+    page: Document, addresses: Addresses, roots: Sequence[Element] = (), *, fold_menus: bool = False
+) -> Tree:
     """The visible content of the page, or of just the given elements."""
     ids = {element.attr("name") or "": element for element in page.select("a[name]")}
     ids.update((element.attr("id") or "", element) for element in reversed(page.select("[id]")))
@@ -75,7 +79,7 @@ def normalise(page: Document, addresses: Addresses, roots: Sequence[Element] = (
         *page.select("html > body")[:1]
     ]
     for _ in range(3):
-        walk = _Walk(addresses, dict(replacements), visibility, shown)
+        walk = _Walk(addresses, dict(replacements), visibility, shown, Menus(page) if fold_menus else None)
         tree = walk.run(pieces)
         withheld = noscript.real_content(tree, walk.withheld)
         if not withheld:
@@ -96,8 +100,14 @@ def _as_root(element: Element, replacements: Replacements) -> Piece:
 
 class _Walk:
     def __init__(
-        self, addresses: Addresses, replacements: Replacements, visibility: Visibility, shown: set[Element]
+        self,
+        addresses: Addresses,
+        replacements: Replacements,
+        visibility: Visibility,
+        shown: set[Element],
+        menus: Menus | None,
     ) -> None:
+        self.menus = menus
         self.addresses = addresses
         self.replacements = replacements
         self.visibility = visibility
@@ -120,8 +130,11 @@ class _Walk:
             depth = len(stack)
             for piece in stack[-1][0]:
                 if type(piece) is Text:
-                    self._text(piece.data)
-                elif type(piece) is Element:
+                    text = piece.data
+                    if self.runs or not text.isspace():
+                        self._text(text)
+                    continue
+                if type(piece) is Element:
                     self._element(piece)
                 elif type(piece) is Run:
                     self.runs.append(piece._replace(style=piece.style if piece.style.marks else self.style))
@@ -150,7 +163,7 @@ class _Walk:
                 if number:
                     self._line_break()
                 self.runs.append(Run(line, self.style))
-        elif self.runs or not text.isspace():
+        else:
             self.runs.append(Run(text, self.style))
 
     def _line_break(self) -> None:
@@ -170,7 +183,12 @@ class _Walk:
         tag = element.tag
         if tag in _UNREAD:
             return
-        classes, identifier = element.attr("class") or "", element.attr("id") or ""
+        if tag in _NOTHING_WHEN_EMPTY and not len(element) and not element.shadow_root:
+            if tag in _BOXES:
+                self._flush()
+            return
+        attr = element.attr
+        classes, identifier = attr("class") or "", attr("id") or ""
         hidden = tag == "noscript" or (tag == "dialog" and element.attr("open") is None)
         if (hidden or self.visibility.hides(element, classes, identifier)) and element not in self.shown:
             self.withheld.append(element)
@@ -186,10 +204,12 @@ class _Walk:
             element.flattened_children if "-" in tag or element.shadow_root else element
         )
         if tag in _BOXES or (tag not in _MARKS and _holds_boxes(element)):
-            names = " ".join(
-                [classes, identifier, *[element.attr(name) or "" for name in _NAMING_ATTRIBUTES]]
-            )
-            box = Box(tag, element=element, names=names.strip(), role=element.attr("role") or "")
+            purpose = attr("itemprop") or attr("data-testid") or attr("aria-label") or ""
+            names = f"{classes} {identifier} {purpose}".strip() if identifier or purpose else classes
+            box = Box(tag, None, element, names, attr("role") or "")
+            if self.menus and (entries := self.menus.text_of(element, tag, names, box.role)):
+                self._fold(box, entries)
+                return
             if box.role == "heading" and tag not in HEADINGS:
                 heading = f"h{element.attr('aria-level')}"
                 box.tag = heading if heading in HEADINGS else "h2"
@@ -201,7 +221,7 @@ class _Walk:
             self._push([Run("“"), *children, Run("”")] if tag == "q" else children, tag)
         if tag not in _BOXES:
             self._restyle(element, tag, classes, href)
-        if (style := element.attr("style")) and _KEEPS_LINES.search(style):
+        if (style := attr("style")) and _KEEPS_LINES.search(style):
             self.keeps_lines = True
 
     def _special(self, element: Element, tag: str) -> bool:
@@ -266,6 +286,12 @@ class _Walk:
             self._add(Block(box, piece.kind, piece.text, language=piece.language, size=weight(piece.text)))
             self._close(box)
 
+    def _fold(self, box: Box, entries: str) -> None:
+        text = printable(entries)
+        self._open(box)
+        self._add(Block(box, "menu", text, [Run(text, Style(href=""))], "", weight(text), weight(text)))
+        self._close(box)
+
     def _flush(self) -> None:
         if self.runs:
             block = make_block(self.box, self.runs)
@@ -278,7 +304,8 @@ class _Walk:
         self.tree.blocks.append(block)
 
     def _open(self, box: Box) -> Box:
-        self._flush()
+        if self.runs:
+            self._flush()
         if box.tag in _NESTING:
             if self.nesting >= _DEEPEST_NESTING and box.tag != "table":
                 box.tag = "div"
@@ -291,7 +318,8 @@ class _Walk:
         return box
 
     def _close(self, box: Box) -> None:
-        self._flush()
+        if self.runs:
+            self._flush()
         assert box.parent is not None
         self.box, box.end = box.parent, len(self.tree.blocks)
         self.nesting -= box.tag in _NESTING
@@ -308,4 +336,7 @@ class _Walk:
 
 
 def _holds_boxes(element: Element) -> bool:
-    return any(type(child) is Element and child.tag in _BOXES for child in element)
+    for child in element:  # noqa: SIM110  (a generator would double the cost of a very hot call)
+        if type(child) is Element and child.tag in _BOXES:
+            return True
+    return False

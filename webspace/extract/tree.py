@@ -69,7 +69,8 @@ class Block:
     """One paragraph's worth of content, which is kept or dropped whole."""
 
     parent: Box = field(repr=False)
-    kind: Literal["text", "code", "math", "image", "rule"]
+    #: A menu stands for many blocks that were not read one by one.
+    kind: Literal["text", "code", "math", "image", "rule", "menu"]
     text: str
     runs: list[Run] = field(default_factory=list, repr=False)
     language: str = ""

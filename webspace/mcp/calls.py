@@ -17,7 +17,7 @@ from webspace.errors import WebspaceError, file_errors
 from webspace.mcp import replies
 from webspace.results import Progress
 from webspace.space import Space
-from webspace.text.terminal import one_line
+from webspace.terminal import one_line
 
 T = TypeVar("T")
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from webspace.errors import WebspaceError
 from webspace.results import Result
-from webspace.text.terminal import one_line, printable
+from webspace.terminal import one_line, printable
 
 MAX_VIEW_CHARS = 100_000
 

@@ -45,9 +45,9 @@ class Server(MCPServer[Calls]):
         super().__init__(
             "webspace", instructions=_INSTRUCTIONS, version=__version__, lifespan=lifespan, log_level=None
         )
-        for tool, annotations in TOOLS.items():
+        for tool, hints in TOOLS.items():
             description = " ".join((tool.__doc__ or "").split())
-            self.add_tool(tool, description=description, annotations=annotations, structured_output=False)
+            self.add_tool(tool, description=description, annotations=hints, structured_output=False)
         self.resource(_SOURCE_URI, name="source", mime_type="text/markdown")(self._read_source)
 
     def serve(self) -> None:

@@ -179,6 +179,7 @@ async def crawl_site(
     exclude: tuple[str, ...] = (),
     dry_run: bool = False,
     force: bool = False,
+    timeout: float = DEFAULT_TIMEOUT,
 ) -> CallToolResult:
     """Store the documentation under a URL's host and path; then find_in_sources. Calling again resumes.
     For one page use fetch_page."""

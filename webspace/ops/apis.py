@@ -14,7 +14,7 @@ from webspace.net.endpoints import Endpoint
 from webspace.ops.context import Context
 from webspace.providers import catalog
 from webspace.results import Result
-from webspace.text.terminal import one_line
+from webspace.terminal import one_line
 
 LIMIT_SECONDS = 30.0
 

@@ -25,8 +25,8 @@ from webspace.ops.transfer.secrets import Secrets
 from webspace.ops.viewing import Format, ViewOptions
 from webspace.results import Result, counted
 from webspace.settings import Secret
+from webspace.terminal import one_line
 from webspace.text.links import Links
-from webspace.text.terminal import one_line
 
 # Such a page is not stored, but an agent may need its fields in order to get past it.
 _STILL_ACTABLE = ("login_required", "empty_page", "held_back", "error_page", "http_error")

@@ -7,16 +7,15 @@ from dataclasses import dataclass
 
 from webspace.errors import WebspaceError, require
 from webspace.ops.context import Context
-from webspace.ops.evidence.calls import logs_failures
 from webspace.ops.evidence.captured import Quotable, pin, quotable
 from webspace.ops.versions import pick_version
 from webspace.results import Result
 from webspace.store.ledger import Row, Source, text_file
 from webspace.store.store import Store
+from webspace.terminal import one_line
 from webspace.text.citations import format_citation, parse_citations
 from webspace.text.plain import plain_text, readable
 from webspace.text.quotes import Passage
-from webspace.text.terminal import one_line
 
 MAX_QUOTE_CHARS = 10_000
 
@@ -42,7 +41,6 @@ class Cited(Result):
         return self.citation
 
 
-@logs_failures
 def cite(ctx: Context, source: str, quote: str, *, at: str | None = None) -> Cited:
     """A Markdown citation that pins the source's version: the current one, or that of `at`."""
     store = ctx.require_store()

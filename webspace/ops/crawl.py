@@ -8,6 +8,7 @@ from concurrent.futures import Executor
 from webspace import urls
 from webspace.errors import WebspaceError, require
 from webspace.ops.capture.batch import Batch
+from webspace.ops.capture.model import DEFAULT_TIMEOUT
 from webspace.ops.context import Context
 from webspace.ops.crawling.results import Crawled
 from webspace.ops.crawling.walk import Plan, Walk
@@ -26,6 +27,7 @@ def crawl(
     exclude: Iterable[str] = (),
     dry_run: bool = False,
     force: bool = False,
+    timeout: float = DEFAULT_TIMEOUT,
     jobs: int | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
@@ -38,9 +40,10 @@ def crawl(
     try:
         require(depth is None or depth >= 0, "depth cannot be negative.")
         require(max_pages > 0, "max_pages must be above 0.")
+        require(timeout > 0, "timeout must be above 0.")
         if not dry_run:
             ctx.require_store()
-        plan = Plan(url, depth, max_pages, _patterns(include), _patterns(exclude), dry_run, force)
+        plan = Plan(url, depth, max_pages, _patterns(include), _patterns(exclude), dry_run, force, timeout)
         with Batch(ctx, jobs, executor, max_pages if depth != 0 else 1) as batch:
             walk = Walk(ctx, plan, batch, progress)
             walk.run()
@@ -57,7 +60,7 @@ def crawl(
     elif len(walk.pages) == 1 and "outside" in skipped and depth != 0:
         walk.warnings.append(f"No other page is under {root}. To collect more, start from a shorter path.")
     ctx.log("crawl", start=urls.redact(url), status="ok", pages=len(walk.pages), dry_run=dry_run or None)
-    listing = "list_sources shows what is stored." if ctx.speaks_mcp else "--json lists every page."
+    for_agents = "Narrow the list with include." if dry_run else "list_sources shows what is stored."
     return Crawled(
         url=root,
         dry_run=dry_run,
@@ -65,7 +68,7 @@ def crawl(
         skipped=skipped,
         remaining=remaining,
         warnings=walk.warnings,
-        _all_pages=listing,
+        _all_pages=for_agents if ctx.speaks_mcp else "--json lists every page.",
     )
 
 

@@ -11,15 +11,14 @@ from webspace import clock
 from webspace.errors import WebspaceError, require
 from webspace.ops.context import Context
 from webspace.ops.evidence import changes
-from webspace.ops.evidence.calls import logs_failures
 from webspace.ops.evidence.captured import captured_text, pin
 from webspace.ops.versions import parse_moment, pick_version, version_before
 from webspace.results import Result
 from webspace.store import ledger
 from webspace.store.ledger import Row, Source
 from webspace.store.store import Store
+from webspace.terminal import one_line, printable
 from webspace.text.diffs import Hunk
-from webspace.text.terminal import one_line, printable
 
 Status = Literal["changed", "added", "removed", "unavailable"]
 
@@ -87,7 +86,6 @@ class Changes(Result):
         return "\n\n".join(filter(None, (*map(str, self.sources), self._rest))) or "No changes."
 
 
-@logs_failures
 def diff(
     ctx: Context,
     source: str | None = None,

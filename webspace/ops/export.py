@@ -10,14 +10,13 @@ from typing import Literal, get_args
 from webspace import urls
 from webspace.errors import require_choice
 from webspace.ops.context import Context
-from webspace.ops.evidence.calls import logs_failures
 from webspace.ops.evidence.captured import pin
 from webspace.ops.evidence.output import output_path, write_output
 from webspace.ops.library import list_sources
 from webspace.results import Result, counted
 from webspace.store.ledger import Source
+from webspace.terminal import one_line
 from webspace.text.bibliography import WRITERS, Reference
-from webspace.text.terminal import one_line
 
 ExportFormat = Literal["bibtex", "csl-json", "csv", "markdown"]
 
@@ -36,7 +35,6 @@ class Bibliography(Result):
         )
 
 
-@logs_failures
 def export(
     ctx: Context,
     *,

@@ -12,7 +12,6 @@ from dataclasses import dataclass, field
 from webspace import urls
 from webspace.errors import WebspaceError, require
 from webspace.ops.context import Context
-from webspace.ops.evidence.calls import logs_failures
 from webspace.ops.evidence.passage_index import open_index
 from webspace.ops.spaces import space_roots
 from webspace.ops.versions import require_moment
@@ -21,10 +20,10 @@ from webspace.store import source_file
 from webspace.store.passages import Match, PassageIndex, Place, Scope
 from webspace.store.source_file import SourceText
 from webspace.store.store import Store
+from webspace.terminal import one_line
 from webspace.text.focus import Snippets
 from webspace.text.pages import page_at
 from webspace.text.passages import reader_text
-from webspace.text.terminal import one_line
 from webspace.text.terms import Query, parse_query
 
 log = logging.getLogger("webspace")
@@ -61,7 +60,6 @@ class Hit(Result):
         return f"{self.id}  {one_line(self.title, 80)}{heading}\n  {', '.join(where)}\n  {self.snippet}"
 
 
-@logs_failures
 def find(
     ctx: Context,
     query: str,

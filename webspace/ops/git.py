@@ -26,8 +26,8 @@ class GitRun(Result):
         return self.stdout
 
 
-def git(ctx: Context, *arguments: str, capture: bool = True) -> GitRun:
-    """Run git as the user would. Without `capture` it has the terminal, pager and all."""
+def git(ctx: Context, *arguments: str, capture_output: bool = True) -> GitRun:
+    """Run git as the user would. Without `capture_output` it has the terminal, pager and all."""
     store = ctx.require_store()
     repository = store.history.repository()
     if repository is None:
@@ -38,7 +38,7 @@ def git(ctx: Context, *arguments: str, capture: bool = True) -> GitRun:
         [require_git(), *arguments],
         cwd=here if here.is_relative_to(store.root) else store.root,
         env=os.environ | repository.environment(),
-        capture_output=capture,
+        capture_output=capture_output,
         encoding="utf-8",
         errors="replace",
         check=False,

@@ -18,7 +18,7 @@ from webspace.results import Result
 from webspace.store import files
 from webspace.store.layout import LEDGER, MANIFEST, Layout
 from webspace.store.store import Store
-from webspace.text.terminal import one_line
+from webspace.terminal import one_line
 
 log = logging.getLogger("webspace")
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from weakref import WeakKeyDictionary
 
 from webspace import urls
@@ -12,7 +12,7 @@ from webspace.clock import Deadline
 from webspace.errors import WebspaceError
 from webspace.ops.context import Context
 from webspace.providers.judge import DecisionModel, Question, RemoteModel, denials
-from webspace.text.terminal import one_line
+from webspace.terminal import one_line
 
 _PAGE_CHARS = 4000
 _BLOCK_CHARS = 500
@@ -40,7 +40,7 @@ class Judge:
             f"{type(model).__module__}.{type(model).__qualname__} {getattr(model, 'name', '')}"
         )
 
-    def irrelevant_titles(self, need: str, titles: Sequence[str]) -> list[bool]:
+    def irrelevant_titles(self, need: str, titles: Sequence[str]) -> Iterator[bool]:
         questions = [
             Question(
                 f"Could a search result with this title serve the need? {_quoted(title)}",
@@ -51,7 +51,7 @@ class Judge:
         ]
         return self._denials({"need": one_line(need, _NEED_CHARS)}, questions)
 
-    def noise(self, title: str, blocks: Sequence[str]) -> list[bool]:
+    def noise(self, title: str, blocks: Sequence[str]) -> Iterator[bool]:
         questions = [
             Question(
                 f"Is this block part of the page's own content? {_quoted(one_line(block, _BLOCK_CHARS))}",
@@ -69,12 +69,12 @@ class Judge:
             "It is about something else.",
         )
         state = {"need": one_line(need, _NEED_CHARS), "title": title, "url": url, "text": text[:_PAGE_CHARS]}
-        return self._denials(state, [question])[0]
+        return next(self._denials(state, [question]))
 
-    def _denials(self, state: dict[str, str], questions: list[Question]) -> list[bool]:
+    def _denials(self, state: dict[str, str], questions: list[Question]) -> Iterator[bool]:
         ctx = self._ctx
         if not questions:
-            return []
+            return
         if time.monotonic() < _stalled.get(ctx, 0):
             raise WebspaceError(
                 "model_error", "It stalled a moment ago.", "It is asked again within a minute."
@@ -87,7 +87,7 @@ class Judge:
                 "model_error", "It has no decide(state, questions).", "See docs/discovery.md."
             )
         try:
-            return denials(model, state, questions, self._deadline)
+            yield from denials(model, state, questions, self._deadline)
         except WebspaceError as error:
             if error.code != "timeout":
                 raise

@@ -13,7 +13,7 @@ from webspace.ops.context import Context
 from webspace.results import Result
 from webspace.store import ledger
 from webspace.store.ledger import Source
-from webspace.text.terminal import one_line
+from webspace.terminal import one_line
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,7 +9,7 @@ from typing import Any
 from webspace.errors import require
 from webspace.ops.context import Context
 from webspace.results import Result
-from webspace.text.terminal import one_line
+from webspace.terminal import one_line
 
 
 @dataclass(frozen=True, kw_only=True)

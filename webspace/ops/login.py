@@ -15,7 +15,7 @@ from webspace.ops.context import Context
 from webspace.ops.paths import permitted
 from webspace.results import Result, counted
 from webspace.settings import MEGABYTE
-from webspace.text.terminal import one_line
+from webspace.terminal import one_line
 
 DEFAULT_TIMEOUT = 600.0
 

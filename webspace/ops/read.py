@@ -15,10 +15,10 @@ from webspace.ops.versions import pick_version, text_of
 from webspace.ops.viewing import ViewOptions
 from webspace.results import Result
 from webspace.store.source_file import SourceText
+from webspace.terminal import one_line, printable
 from webspace.text import views
 from webspace.text.blocks import headings
 from webspace.text.links import Links
-from webspace.text.terminal import one_line, printable
 
 
 @dataclass(frozen=True, kw_only=True)

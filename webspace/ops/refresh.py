@@ -26,7 +26,7 @@ from webspace.ops.versions import require_moment
 from webspace.results import Progress, Result, counted
 from webspace.store.ledger import Source
 from webspace.store.store import Store
-from webspace.text.terminal import one_line
+from webspace.terminal import one_line
 
 _GONE = (404, 410)
 _MAX_LISTED = 20

@@ -18,7 +18,6 @@ from webspace import clock, config, urls
 from webspace.errors import WebspaceError, require
 from webspace.ops.context import Context
 from webspace.ops.evidence import changes
-from webspace.ops.evidence.calls import logs_failures
 from webspace.ops.evidence.captured import captured_text, old_texts
 from webspace.ops.evidence.coverage import Coverage
 from webspace.ops.evidence.output import output_path, write_output
@@ -29,9 +28,9 @@ from webspace.store import ledger, source_file
 from webspace.store.ledger import Row, Source
 from webspace.store.source_file import SourceText
 from webspace.store.store import Store
+from webspace.terminal import one_line, printable
 from webspace.text.diffs import Hunk, Segment, diff_segments
 from webspace.text.plain import BREAK, plain_text, readable
-from webspace.text.terminal import one_line, printable
 
 REPORT_FILE = "report.html"
 
@@ -73,7 +72,6 @@ class _Change:
     left_out: int = 0
 
 
-@logs_failures
 def report(
     ctx: Context, *, output: str | os.PathLike[str] | None = None, progress: Progress | None = None
 ) -> Report:

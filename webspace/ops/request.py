@@ -20,7 +20,7 @@ from webspace.results import Result, counted
 from webspace.settings import MEGABYTE
 from webspace.store import files
 from webspace.store.logs import RESPONSES
-from webspace.text.terminal import one_line, printable
+from webspace.terminal import one_line, printable
 
 if TYPE_CHECKING:
     from webspace.net.response import Response

@@ -19,7 +19,7 @@ from webspace.ops.context import Context
 from webspace.providers.background import on_thread
 from webspace.providers.search.model import Edition, Hit, Kind, Query, TimeRange
 from webspace.results import Failure, Progress, Result, counted
-from webspace.text.terminal import one_line
+from webspace.terminal import one_line
 
 Sources = Literal["all", "web", "news"]
 
@@ -162,6 +162,8 @@ def _ask_together(
             except WebspaceError as error:
                 clock.check_cancelled()
                 name = engines.NAMES[engines.engine_for(ctx, query.kind)]
+                if "--timeout" in error.hint:  # a search has no such option
+                    error = WebspaceError(error.code, error.message, "Try again later.")
                 errors.append(error)
                 warnings.append(f"The {query.kind} search ({name}) failed with {error}")
     finally:

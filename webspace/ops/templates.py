@@ -10,7 +10,7 @@ from webspace import config
 from webspace.errors import WebspaceError
 from webspace.ops.context import Context
 from webspace.results import Result
-from webspace.text.terminal import one_line
+from webspace.terminal import one_line
 
 MAX_TEMPLATE_BYTES = 256 * 1024
 

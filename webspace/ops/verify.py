@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import logging
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from webspace import clock
 from webspace.errors import WebspaceError, file_errors, require
 from webspace.ops.context import Context
-from webspace.ops.evidence.calls import logs_failures
 from webspace.ops.evidence.note_files import MAX_NOTE_BYTES, notes_under, read_note
 from webspace.ops.evidence.verdicts import STATUSES, Judge, Verdict
 from webspace.ops.paths import permitted
@@ -59,7 +58,6 @@ class Verified(Result):
         return self.describe(MAX_LISTED)
 
 
-@logs_failures
 def verify(
     ctx: Context,
     files: Iterable[str | os.PathLike[str]] | str | os.PathLike[str] = (),
@@ -78,28 +76,22 @@ def verify(
         if names or text is not None
         else list(_space_notes(ctx))
     )
-    with ExitStack() as exits:
-        stores = {ctx.store.root: ctx.store} if ctx.store else {}
-        notes: list[tuple[str, Store | None, list[Citation]]] = []
-        for path in dict.fromkeys(paths):
-            root = ctx.store.root if ctx.store else enclosing_space(path.resolve().parent)
-            if root and root not in stores:
-                stores[root] = exits.enter_context(closing(Store(root)))
-            notes.append(
-                (_label(ctx, path), stores[root] if root else None, parse_citations(read_note(path)))
-            )
-        if text is not None:
-            notes.append(("-", ctx.require_store(), parse_citations(text)))
-        verdicts = []
-        for store in dict.fromkeys(store for _, store, citations in notes if citations):
-            own = [
-                (label, citation) for label, holder, found in notes if holder is store for citation in found
-            ]
-            verdicts += _judged(Judge(store or ctx.require_store(), strict=strict), own)
+    notes = {path: _label(ctx, path) for path in paths}
+    by_space: dict[Path | None, list[tuple[str, Citation]]] = defaultdict(list)
+    for path, label in notes.items():
+        root = None if ctx.store else enclosing_space(path.resolve().parent)
+        for citation in parse_citations(read_note(path)):
+            by_space[root].append((label, citation))
+    for citation in parse_citations(text or ""):
+        by_space[None].append(("-", citation))
+    verdicts = []
+    for root, citations in by_space.items():
+        with closing(Store(root)) if root else nullcontext(ctx.require_store()) as store:
+            verdicts += _judged(Judge(store, strict=strict), citations)
     tally = Counter(verdict.status for verdict in verdicts)
     result = Verified(
         citations=verdicts,
-        files=[label for label, _, _ in notes],
+        files=[*notes.values(), *([] if text is None else ["-"])],
         counts={status: tally[status] for status in STATUSES},
         _speaks_mcp=ctx.speaks_mcp,
     )

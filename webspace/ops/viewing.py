@@ -11,10 +11,10 @@ from typing import Literal, get_args
 from webspace.errors import require, require_choice
 from webspace.ops.context import Context
 from webspace.store.source_file import SourceText
+from webspace.terminal import printable
 from webspace.text import views
 from webspace.text.blocks import headings
 from webspace.text.links import Links, links_in, trim_links
-from webspace.text.terminal import printable
 
 Format = Literal["markdown", "html", "json"]
 

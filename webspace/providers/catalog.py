@@ -8,7 +8,7 @@ from typing import TypedDict
 
 from webspace.clock import Deadline
 from webspace.net.endpoints import Endpoint
-from webspace.text.terminal import one_line
+from webspace.terminal import one_line
 
 _INDEX = re.compile(r"^## +Index\b", re.IGNORECASE | re.MULTILINE)
 _HEADING = re.compile(r"(#{1,3}) +(\S.*)")

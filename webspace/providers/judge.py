@@ -12,7 +12,7 @@ from webspace.errors import WebspaceError
 from webspace.net.endpoints import Endpoint
 from webspace.providers.background import on_thread
 from webspace.settings import Decision, Network
-from webspace.text.terminal import one_line
+from webspace.terminal import one_line
 
 #: How sure of "no" a model has to be before anything is left out.
 CONFIDENCE = 0.7
@@ -48,14 +48,12 @@ class Question:
 
 def denials(
     model: DecisionModel, state: dict[str, str], questions: Sequence[Question], deadline: Deadline
-) -> list[bool]:
-    """For each question, whether the model confidently says no. Raises unless all are answered sensibly."""
-    denied = []
+) -> Iterator[bool]:
+    """For each question, whether the model confidently says no. Raises at a batch with a bad answer."""
     for batch in _batches(questions):
         named = {f"q{number}": question.as_noul() for number, question in enumerate(batch, 1)}
         answers = _answers(model, state, named, deadline)
-        denied += [round(1 - _probability(answers, name), 6) >= CONFIDENCE for name in named]
-    return denied
+        yield from [round(1 - _probability(answers, name), 6) >= CONFIDENCE for name in named]
 
 
 class RemoteModel:

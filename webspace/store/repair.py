@@ -125,7 +125,11 @@ class Repair:
             for file in {*survey.expected, *committed, *unmerged}
             if is_source_file(file) and on_disk.get(file) == survey.expected.get(file)
         )
-        paths = [LEDGER, ATTRIBUTES, *(f for f in settled if f in unmerged or committed.get(f) != on_disk.get(f))]
+        paths = [
+            LEDGER,
+            ATTRIBUTES,
+            *(f for f in settled if f in unmerged or committed.get(f) != on_disk.get(f)),
+        ]
         if state is None:
             writer.commit_paths(paths, _SUBJECT)
         elif state == "MERGE_HEAD" and set(unmerged) <= set(paths):

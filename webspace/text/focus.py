@@ -15,6 +15,7 @@ SNIPPET_CHARS = 240
 # The "[line N]" above a passage, and the fences that a piece of code may need.
 _MARK_CHARS = 24
 _UNIT = re.compile(rf"[{BY_CHARACTER}][^\w\s]{{0,3}}|[^\s{BY_CHARACTER}]{{1,80}}")
+_SENTENCE_END = re.compile(r"[.!?] |[。！？]")
 _EDGE, _OPEN, _CLOSE = "\x1c", "\x1d", "\x1e"
 
 
@@ -69,14 +70,18 @@ class Snippets:
         matches = self._matches([plain[start:end] for start, end in units])
 
         def worth(first: int) -> tuple[int, int]:
-            reach = units[first][0] + SNIPPET_CHARS * 2 // 3
+            reach = units[first][0] + SNIPPET_CHARS // 2
             near = [(unit, word) for unit, word in matches if first <= unit and units[unit][0] < reach]
             line_end = plain.find("\n", units[first][0]) % (len(plain) + 1)
             return len({w for _, w in near}), len({w for unit, w in near if units[unit][0] < line_end})
 
         anchor = units[max((unit for unit, _ in matches[:100]), key=worth, default=0)][0]
         line_start = plain.rfind("\n", 0, anchor) + 1
-        earliest = max(line_start, min(anchor - SNIPPET_CHARS // 3, len(plain) - SNIPPET_CHARS))
+        reach = max(line_start, anchor - SNIPPET_CHARS // 2)
+        sentence = _SENTENCE_END.search(plain, reach, anchor)
+        earliest = (
+            reach if reach == line_start else sentence.end() if sentence else anchor - SNIPPET_CHARS // 3
+        )
         shown = [unit for unit in units if earliest <= unit[0] and unit[1] <= earliest + SNIPPET_CHARS + 1]
         start, end = (shown[0][0], shown[-1][1]) if shown else (anchor, anchor + SNIPPET_CHARS)
         text = readable(re.sub(f"(?:\\s*{BREAK})+", " | ", plain[start:end]))

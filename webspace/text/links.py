@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from typing import Literal
 
 from webspace import urls
+from webspace.terminal import one_line
 from webspace.text.blocks import blocks
-from webspace.text.terminal import one_line
 
 Links = Literal["all", "site", "none"]
 

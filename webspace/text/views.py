@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass
 
 from webspace.errors import WebspaceError
+from webspace.terminal import one_line
 from webspace.text.blocks import Block, Heading, blocks, headings
-from webspace.text.terminal import one_line
 
 _OUTLINE_ENTRIES = 12
 # A page that would end emptier than this takes part of the next block instead.

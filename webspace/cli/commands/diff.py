@@ -9,7 +9,7 @@ import click
 
 from webspace.cli import options
 from webspace.cli.frame import Terminal, subcommand
-from webspace.text.terminal import printable
+from webspace.terminal import printable
 
 _MARKED = re.compile(r"(\[-.*?-\])|\{\+.*?\+\}", re.DOTALL)
 

@@ -161,6 +161,7 @@ def _emphasise(mark: str, text: str, before: str, after: str) -> str:
         or (_is_word(text[start - 1] if start else before) and is_punctuation(core[0]))
         or (_is_word(text[end] if end < len(text) else after) and is_punctuation(core[-1]))
         or (not start and before == delimiter[0])
+        or (mark == "del" and "~" in reveal(core[0] + core[-1]))
         or "\n" in core
         or ("*" in core and (_is_word(before) or not _nests_safely(core)))
     )

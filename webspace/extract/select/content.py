@@ -5,13 +5,22 @@ from __future__ import annotations
 from turbohtml import Document
 
 from webspace.extract.document import Engine
+from webspace.extract.select.features import block_features
+from webspace.extract.select.manuals import keep_manual_body
+from webspace.extract.select.model import shipped_model
 from webspace.extract.select.outline import Outline
-from webspace.extract.select.plain import is_small, plain_choice
-from webspace.extract.select.structure import choose, keep_whole
+from webspace.extract.select.plain import is_plain, plain_choice
+from webspace.extract.select.structure import choose, drop_preamble, expected_f1, keep_whole
 
 # Such a page is a book or a data dump, unlike anything that the model learnt from.
 _MOST_BLOCKS_FOR_MODEL = 12_000
-# Losing more than this share of the text outside menus, and this much of it, is worth a word.
+# Readability takes longer than all the rest, so it is asked only about the pages that the model is
+# least sure of, and only about blocks that have some chance. Its vote can save a block, never drop one.
+_UNSURE_BELOW = 0.7
+_HOPELESS_BELOW = 0.03
+_MOST_BLOCKS_FOR_VOTE = 600
+_ODDS_OF_A_VOTE = 2.7
+# Losing more than this share of the running text, and this much of it, is worth a word.
 _UNUSUAL_SHARE = 0.6
 _UNUSUAL_AMOUNT = 2000
 
@@ -19,24 +28,49 @@ _UNUSUAL_AMOUNT = 2000
 def select_content(
     outline: Outline, headline: int | None, page: Document, url: str | None, engine: Engine
 ) -> None:
+    blocks = outline.blocks
     if engine == "readability":
-        from webspace.extract.select.readability import readability_choice
-
-        keep = readability_choice(outline.tree)
-    elif len(outline.blocks) > _MOST_BLOCKS_FOR_MODEL or is_small(outline, page):
-        keep = plain_choice(outline, headline)
+        keep = _ask_readability(outline, [True] * len(blocks))
     else:
-        from webspace.extract.select.features import block_features
-        from webspace.extract.select.model import shipped_model
-
-        keep = choose(outline, shipped_model().predict(outline, block_features(outline, headline, page, url)))
-    if not any(chosen and block.text for chosen, block in zip(keep, outline.blocks, strict=True)):
-        keep = [True] * len(keep)
+        if len(blocks) > _MOST_BLOCKS_FOR_MODEL or is_plain(outline, page):
+            keep = plain_choice(outline, headline)
+        else:
+            chances = shipped_model().predict(outline, block_features(outline, headline, page, url))
+            keep = choose(outline, with_second_opinion(outline, chances))
+            drop_preamble(outline, keep, headline)
+        keep_manual_body(outline, keep, page)
+    if not any(keep[index] and block.text and index != headline for index, block in enumerate(blocks)):
+        keep = _last_resort(outline, headline)
     if headline is not None:
         keep[headline] = True
     keep_whole(outline, keep)
-    for block, chosen in zip(outline.blocks, keep, strict=True):
+    for block, chosen in zip(blocks, keep, strict=True):
         block.keep = chosen
+
+
+def with_second_opinion(outline: Outline, chances: list[float]) -> list[float]:
+    if len(chances) > _MOST_BLOCKS_FOR_VOTE or expected_f1(outline.sizes, chances) >= _UNSURE_BELOW:
+        return chances
+    votes = _ask_readability(outline, [chance > _HOPELESS_BELOW for chance in chances])
+    return [
+        _ODDS_OF_A_VOTE * chance / (1 + (_ODDS_OF_A_VOTE - 1) * chance) if vote else chance
+        for chance, vote in zip(chances, votes, strict=True)
+    ]
+
+
+def _ask_readability(outline: Outline, candidates: list[bool]) -> list[bool]:
+    from webspace.extract.select.readability import readability_choice
+
+    return readability_choice(outline.tree, candidates)
+
+
+def _last_resort(outline: Outline, headline: int | None) -> list[bool]:
+    """Nothing was chosen: keep all that is not furniture, or else all."""
+    keep = [not marked for marked in outline.furniture]
+    found = any(
+        keep[index] and block.text and index != headline for index, block in enumerate(outline.blocks)
+    )
+    return keep if found else [True] * len(keep)
 
 
 def unusual_loss(outline: Outline) -> float | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, compress
 
 from turbohtml import Document, Element
 
@@ -18,18 +18,11 @@ _SENTENCE_ENDS = (".", "!", "?", "。", "！", "？", "”", '"', "」", "।", 
 _INSIDE = {
     "main": ("main", "=main"),
     "article": ("article",),
-    "nav": ("nav", "=navigation", "=menu"),
-    "header": ("header", "=banner"),
     "footer": ("footer", "=contentinfo"),
-    "aside": ("aside", "=complementary"),
     "form": ("form",),
     "item": ("li",),
     "table": ("table",),
-    "layout": ("layout",),
-    "quote": ("blockquote",),
-    "figure": ("figure",),
     "caption": ("figcaption",),
-    "definition": ("dl",),
     "details": ("details", "=tabpanel"),
     "dialog": ("dialog", "=dialog", "=alertdialog", "unspoken"),
     "body": ("articleBody",),
@@ -37,9 +30,11 @@ _INSIDE = {
     "post": ("post",),
     "vote": ("vote",),
 }
-_BITS = {name: 1 << bit for bit, names in enumerate(_INSIDE.values()) for name in names}
+_BIT_OF_KIND = {kind: 1 << number for number, kind in enumerate(_INSIDE)}
+_BITS = {name: _BIT_OF_KIND[kind] for kind, names in _INSIDE.items() for name in names}
 _BODY_NAMES = re.compile(r"(?:article|entry|post|story|blog)[-_]{0,2}(?:body|content|text)", re.I)
 _POST_NAMES = re.compile(r"message|reply|answer|topic|thread|forum|postbit", re.I)
+_CURRENCY = re.compile("[$€£¥￥円元]")
 _TAG_KINDS = {"p": 1, "li": 2, "td": 3, "th": 3, "pre": 4, "dd": 5, "dt": 5, "div": 6}
 _PAGE_WORDS = {
     "forum": re.compile(r"forum|thread|topic|discuss|question|communit|/t/"),
@@ -80,11 +75,8 @@ def block_features(outline: Outline, headline: int | None, page: Document, url: 
     columns |= _position_features(outline, prose, headline)
     columns |= _inside_features(outline, page.main_content())
     columns |= _region_features(outline, prose, headline)
-    for name in ("size", "link_share", "heading", "sentence"):
-        columns[f"previous_{name}"] = shifted(columns[name], -1)
-        columns[f"next_{name}"] = shifted(columns[name], 1)
-    columns["prose_before"], columns["prose_after"] = window(prose, 5, 0), window(prose, 0, 5)
-    columns["links_around"] = ratios(window([b.linked for b in blocks], 4, 4), window(outline.sizes, 4, 4))
+    columns["next_sentence"] = shifted(columns["sentence"], 1)
+    columns["prose_after"] = window(prose, 0, 5)
     total = sum(outline.sizes) or 1
     declared = page.select_one("meta[property='og:type']")
     kind = f"{url or ''} {declared.attr('content') if declared else ''}".lower()
@@ -94,48 +86,32 @@ def block_features(outline: Outline, headline: int | None, page: Document, url: 
         "blocks": len(blocks),
         "prose": sum(prose),
         "prose_share": sum(prose) / total,
-        "prices": sum(columns["price"]) / len(blocks),
+        "prices": sum(block.size < 60 and bool(_CURRENCY.search(block.text)) for block in blocks)
+        / len(blocks),
         **{name: bool(pattern.search(kind)) for name, pattern in _PAGE_WORDS.items()},
         **{
-            f"in_{name}": sum(
-                size for size, inside in zip(outline.sizes, columns[f"in_{name}"], strict=True) if inside
-            )
-            / total
+            f"in_{name}": sum(compress(outline.sizes, columns[f"in_{name}"])) / total
             for name in ("main", "article", "body", "vote", "post", "comments")
         },
     }
-    return columns | {f"page_{name}": [value] * len(blocks) for name, value in whole.items()}
+    return columns | {f"page_{name}": [value] for name, value in whole.items()}
 
 
 def _text_features(outline: Outline) -> Columns:
     blocks, sizes = outline.blocks, outline.sizes
     texts = [block.text for block in blocks]
-    openings = [text[:100] for text in texts]
     copies = Counter(texts)
     first = {text: index for index, text in reversed(list(enumerate(texts)))}
     return {
         "size": sizes,
         "link_share": ratios([block.linked for block in blocks], sizes),
-        "control_share": ratios([block.control for block in blocks], sizes),
-        "link_kind": [_link_kind(block) for block in blocks],
+        "control": [2 * block.control > block.size for block in blocks],
         "opens_with_link": [bool(block.linked and block.runs[0].style.href) for block in blocks],
         "ends_with_link": [bool(block.linked and block.runs[-1].style.href) for block in blocks],
-        "runs": [len(block.runs) for block in blocks],
-        "marked": [
-            len(marks[0]) if block.runs and (marks := block.runs[0].style.marks) else 0 for block in blocks
-        ],
         "heading": outline.heading,
         "tag": [_TAG_KINDS.get(block.parent.tag, 7) for block in blocks],
         "bare": [len(block.parent.children) > 1 for block in blocks],
         "sentence": [text.endswith(_SENTENCE_ENDS) for text in texts],
-        "colon": [text.endswith((":", "：")) for text in texts],
-        "ellipsis": [("..." in text[-16:]) or ("…" in text[-16:]) for text in texts],
-        "commas": [_commas(text) for text in texts],
-        "digits": [sum(map(str.isdigit, text[:40])) / (len(text[:40]) or 1) for text in texts],
-        "capitals": [text.isupper() * 2 + text.istitle() for text in openings],
-        "price": [
-            len(text) < 60 and ("$" in text or "€" in text or "£" in text or "¥" in text) for text in texts
-        ],
         "copies": [copies[text] if text else 0 for text in texts],
         "since_copy": [index - first[text] if text else 0 for index, text in enumerate(texts)],
     }
@@ -149,13 +125,6 @@ def _is_teaser(block: Block, heading: int) -> bool:
     """A linked headline, or text that trails off: signs of a summary of some other page."""
     ending = block.text[-16:]
     return "..." in ending or "…" in ending or block.linked > (5 if heading else max(35, 0.8 * block.size))
-
-
-def _link_kind(block: Block) -> int:
-    if not block.linked:
-        return 0
-    href = next((run.style.href for run in block.runs if run.style.href is not None), "")
-    return 1 if not href else 2 if "#" in href else 3 if "?" in href else 4 + min(href.count("-"), 4)
 
 
 def _position_features(outline: Outline, prose: list[int], headline: int | None) -> Columns:
@@ -200,7 +169,7 @@ def _inside_features(outline: Outline, vote: Element | None) -> Columns:
         flags.append(flags[box.parent.index] | own)
     of_block = [flags[block.parent.index] for block in outline.blocks]
     columns: Columns = {
-        f"in_{name}": [flag >> bit & 1 for flag in of_block] for bit, name in enumerate(_INSIDE)
+        f"in_{name}": [flag & bit > 0 for flag in of_block] for name, bit in _BIT_OF_KIND.items()
     }
     columns["in_furniture"] = outline.furniture
     return columns
@@ -221,12 +190,13 @@ def _region_features(outline: Outline, prose: list[int], headline: int | None) -
         "images": ratios(outline.totals(block.kind == "image" for block in outline.blocks), counts),
     }
     parents = outline.above(outline.group)
-    levels = {"group": outline.group, "parent": parents, "grandparent": outline.above(parents)}
+    levels = {"group": outline.group, "parent": parents}
     levels |= {"part": outline.widest_under(0.1), "half": outline.widest_under(0.5)}
     columns: Columns = {
         f"{level}_{name}": pick(values, regions)
         for level, regions in levels.items()
         for name, values in facts.items()
+        if level in ("part", "half") or name in ("share", "link_share", "block_size")
     }
     columns["twins"] = pick(facts["twins"], outline.home)
 
@@ -248,7 +218,7 @@ def _region_features(outline: Outline, prose: list[int], headline: int | None) -
     density = _paragraph_scores(outline, links)
     densest = density.index(max(density))
     columns["group_density"], columns["parent_density"] = pick(density, outline.group), pick(density, parents)
-    columns["densest_prose"] = [outline.totals(prose)[densest]] * len(prose)
+    columns["densest_prose"] = [sum(prose[slice(*outline.spans[densest])])]
     columns |= _nearness(outline, "densest", outline.spans[densest])
     return columns | _nearness(
         outline, "headline", (headline, headline + 1) if headline is not None else (0, len(prose))
@@ -269,19 +239,17 @@ def _paragraph_scores(outline: Outline, link_shares: list[float]) -> list[float]
 
 
 def _nearness(outline: Outline, name: str, span: tuple[int, int]) -> Columns:
-    """How far up the tree each block has to go to meet the given blocks, and how far they have to."""
+    """Where in the tree each block meets the given blocks, and how far from them it stands."""
     first, last = span
     holds = [start <= first and last <= end for start, end in outline.spans]
-    meeting, steps, depth = [0], [0], [0]
+    meeting, depth = [0], [0]
     for region, parent in enumerate(outline.parent[1:], 1):
         meeting.append(region if holds[region] else meeting[parent])
-        steps.append(0 if holds[region] else steps[parent] + 1)
         depth.append(depth[parent] + 1)
     deepest = max(pick(depth, meeting))
     met = [meeting[region] for region in outline.home]
     return {
-        f"{name}_steps": pick(steps, outline.home),
         f"{name}_climb": [deepest - depth[region] for region in met],
         f"{name}_shared": pick(outline.share, met),
-        f"{name}_offset": [min(index - first, 0) + max(index - last + 1, 0) for index in range(len(met))],
+        f"{name}_offset": [*range(-first, 0), *[0] * (last - first), *range(1, len(met) - last + 1)],
     }

@@ -26,6 +26,7 @@ class Forest:
     scale: float
 
     def predict(self, columns: Mapping[str, Sequence[float]], count: int) -> list[float]:
+        """Each block's chance. A column of one value stands for the whole page."""
         everyone = int.from_bytes(b"\1\0" * count, "little")
         exceeds = self._tests(columns, count, everyone)
         nodes, total = self.nodes, 0
@@ -49,7 +50,16 @@ class Forest:
         results: list[int] = []
         lanes = bytearray(2 * count)
         for name, thresholds in self.thresholds.items():
-            lanes[::2] = bytes(map(bisect_left, repeat(thresholds), columns[name]))
+            values = columns[name]
+            if len(values) == 1:
+                passed = bisect_left(thresholds, values[0])
+                results += [everyone] * passed + [0] * (len(thresholds) - passed)
+                continue
+            if type(values[0]) is bool and len(thresholds) == 1:
+                lanes[::2] = bytes(map(bool, values))
+                results.append(int.from_bytes(lanes, "little"))
+                continue
+            lanes[::2] = bytes(map(bisect_left, repeat(thresholds), values))
             # A lane holds 255 plus how many thresholds it exceeds, so bit 8 is set while any remain.
             ranks = int.from_bytes(lanes, "little") + 255 * everyone
             for _ in thresholds:

@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
+from itertools import accumulate
 
-from webspace.extract.tree import Box, Tree
+from webspace.extract.tree import HEADINGS, Block, Box, Tree, words
 
-_FURNITURE_ROLES = frozenset(
-    {"navigation", "banner", "contentinfo", "complementary", "search", "dialog", "menu", "menubar"}
-)
-_FURNITURE_NAMES = re.compile(
+_FURNITURE_ROLES = words("navigation banner contentinfo complementary search dialog menu menubar")
+_NAMED_TAGS = words("div ul aside section form p layout layout-cell footer")
+_FRAME_NAMES = re.compile(
     r"(?:^|\s)(?:(?:site|page|global|main|top|bottom|left|right)[-_]?)?"
-    r"(?:nav|navbar|navigation|menu|footer|sidebar|masthead|breadcrumbs?|topbar|copyright)(?:$|\s)"
-    r"|(?:^|[\s_-])(?:cookies?|consent|newsletter|advert\w*|ads?|share|sharing|social|related|promo|pagination"
-    r"|buttons|subscribe|sponsored|signature|pager)(?:$|[\s_-])",
-    re.I,
+    r"(?:nav|navbar|navigation|menu|foot|footer|sidebar|masthead|breadcrumbs?|topbar|copyright)(?:$|\s)"
 )
-_BANNER_NAMES = re.compile(r"(?:^|\s)(?:(?:site|global)[-_]?)?header(?:$|\s)", re.I)
+_BANNER_NAMES = re.compile(r"(?:^|\s)(?:(?:site|global)[-_]?)?header(?:$|\s)")
+_LEADS_AWAY = words("related pagination pager")
+_INTRUDES = words(
+    "cookie cookies consent newsletter ad ads adslot advert adverts advertisement advertising share sharing "
+    "social promo buttons subscribe sponsor sponsored signature"
+)
+_RUNNING_TEXT = HEADINGS | words("p ul ol dl pre blockquote table figure")
 
 
 def is_main(box: Box) -> bool:
@@ -25,41 +29,70 @@ def is_main(box: Box) -> bool:
 
 def furniture(tree: Tree) -> list[bool]:
     """For each box: is it in something marked as navigation, a banner, a sidebar or a footer?"""
-    prose = [0]
-    for block in tree.blocks:
-        prose.append(prose[-1] + block.size - block.linked)
-    holds_main = [False] * len(tree.boxes)
+    prose = [0, *accumulate(block.size - block.linked for block in tree.blocks)]
+    wrappers = {box for box in tree.boxes[:3] if box.tag == "body"}
     for box in reversed(tree.boxes):
-        if box.parent and (holds_main[box.index] or box.tag == "main" or box.role == "main"):
-            holds_main[box.parent.index] = True
+        if box.parent and (box.tag == "main" or box.role == "main" or box in wrappers):
+            wrappers.add(box.parent)
     marked, in_main = [False], [False]
     for box in tree.boxes[1:]:
         assert box.parent is not None
-        inside = in_main[box.parent.index]
-        in_main.append(inside or is_main(box) or box.tag in ("blockquote", "section"))
-        # A wrapper around most of the page is not furniture, whatever it is called.
-        most = prose[box.end] - prose[box.start] > 0.6 * prose[-1] and box.end - box.start > 3
-        wrapper = most or holds_main[box.index] or box.tag == "body"
-        marked.append(marked[box.parent.index] or (not wrapper and _is_furniture(box, inside)))
+        outer = box.parent.index
+        in_main.append(in_main[outer] or box.role == "main" or box.tag in _SECTIONS)
+        marked.append(
+            marked[outer]
+            or (
+                _is_furniture(box, in_main[outer], tree.blocks)
+                and box not in wrappers
+                # A wrapper around most of the page is not furniture, whatever it is called.
+                and not (prose[box.end] - prose[box.start] > 0.6 * prose[-1] and box.end - box.start > 3)
+            )
+        )
     return marked
 
 
-def _is_furniture(box: Box, in_main: bool) -> bool:
+_SECTIONS = words("main article blockquote section figure")
+
+
+def _is_furniture(box: Box, in_main: bool, blocks: list[Block]) -> bool:
     if box.tag == "nav" or box.role in _FURNITURE_ROLES:
         return True
-    if not in_main and (box.tag in ("header", "footer", "aside") or _BANNER_NAMES.search(box.names)):
-        return "footnote" not in box.names
-    if not box.names or box.tag not in (
-        "div",
-        "ul",
-        "aside",
-        "section",
-        "form",
-        "p",
-        "layout",
-        "layout-cell",
-        "footer",
-    ):
-        return False
     # A section's id is usually made from its heading, which may be about anything.
-    return _FURNITURE_NAMES.search(box.attr("class") if box.tag == "section" else box.names) is not None
+    names = box.attr("class") if box.tag == "section" else box.names
+    kind = _kind_of_names(names) if names and box.tag in _NAMED_TAGS else ""
+    if kind == "intrusion":
+        return True
+    framing = not in_main and (box.tag in ("header", "footer", "aside") or kind == "banner")
+    if not (framing or kind == "frame") or "footnote" in box.names:
+        return False
+    only_a_subheading = box.end - box.start == 1 and blocks[box.start].parent.tag in HEADINGS - {"h1"}
+    return not only_a_subheading and not _is_amid_text(box, blocks)
+
+
+@lru_cache(maxsize=4096)
+def _kind_of_names(names: str) -> str:
+    names = names[:300].lower()
+    # A name of many words is a slug, or a list of a post's categories.
+    parts = [re.split("[-_]+", name) for name in names.split()]
+    found = {word for one in parts if len(one) < 4 and not _is_incidental(one) for word in one}
+    if found & _INTRUDES:
+        return "intrusion"
+    if found & _LEADS_AWAY or _FRAME_NAMES.search(names):
+        return "frame"
+    return "banner" if _BANNER_NAMES.search(names) else ""
+
+
+def _is_incidental(name: list[str]) -> bool:
+    return name[0] in ("has", "no", "with", "tag", "category") or "the" in name or "and" in name
+
+
+def _is_amid_text(box: Box, blocks: list[Block]) -> bool:
+    """Does it stand between paragraphs of one text, as a callout or a list of sources does?"""
+    if box.start == 0 or box.end >= len(blocks):
+        return False
+    return all(
+        block.parent.tag in _RUNNING_TEXT
+        and block.parent.parent is box.parent
+        and block.size > 2 * block.linked
+        for block in (blocks[box.start - 1], blocks[box.end])
+    )

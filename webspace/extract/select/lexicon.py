@@ -59,7 +59,6 @@ class Lexicon:
             "worst_names": pick(worst, outline.home),
             "best_names": pick(best, outline.home),
             "words": text,
-            "previous_words": shifted(text, -1),
             "next_words": shifted(text, 1),
             "heading_words": section,
             "group_words": pick(mean_text, outline.group),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 
 from webspace.extract.select.landmarks import furniture
@@ -17,6 +17,7 @@ _MOST_NAME_WORDS = 16
 _OPENING = 160
 
 
+@lru_cache(maxsize=4096)
 def name_words(names: str) -> list[str]:
     return list(dict.fromkeys(map(str.lower, _NAME_WORD.findall(names[:300]))))[:_MOST_NAME_WORDS]
 
@@ -79,19 +80,16 @@ class Outline:
 
     def region_words(self) -> list[list[str]]:
         """Tags, roles and class words. Those of a wrapper around the whole page say nothing."""
-        known: dict[str, list[str]] = {"": []}
         regions = []
         for boxes, share in zip(self.boxes, self.share, strict=True):
             found: list[str] = []
             for box in boxes[-8:] if share < 0.9 else ():
-                if box.names not in known:
-                    known[box.names] = name_words(box.names)
-                found += known[box.names]
+                found += name_words(box.names)
                 if box.tag != "div":
                     found.append(f"<{box.tag}")
                 if box.role:
                     found.append(f"={box.role}")
-            regions.append(list(dict.fromkeys(found)))
+            regions.append(list(dict.fromkeys(found)) if len(boxes) > 1 else found)
         return regions
 
     def inline_words(self) -> list[list[str]]:

@@ -2,82 +2,125 @@
 
 from __future__ import annotations
 
+import re
+
 from turbohtml import Document
 
 from webspace.extract.select.landmarks import is_main
 from webspace.extract.select.outline import Outline
 from webspace.extract.select.structure import units
-from webspace.extract.tree import Box, ancestors
+from webspace.extract.tree import Block, Box, ancestors
 
-_FEW_BLOCKS = 60
-_FEW_BOXES = 110
-_FEW_LINKS = 45
-_LIST_PARTS = frozenset({"li", "td", "th", "tr", "dt", "dd"})
+_FEW_STYLES = 24
+_FEW_RESOURCES = 12
+_POSTS = re.compile(r"comment|answer|repl(?:y|ies)|message|post|footnote|notes|reference", re.I)
+_ABOUT_THE_SITE = re.compile(
+    r"about|intro|blurb|info|profile|desc|side|widget|banner|site|notice|aside", re.I
+)
+_LEGAL = re.compile(r"©|copyright|rights reserved|版权所有|版權所有|無断転載", re.I)
 
 
-def is_small(outline: Outline, page: Document) -> bool:
-    """So little markup that it can be taken at its word."""
-    return (
-        sum(block.parent.tag not in ("td", "th") for block in outline.blocks) <= _FEW_BLOCKS
-        and sum(box.tag not in _LIST_PARTS for box in outline.tree.boxes) <= _FEW_BOXES
-        and len(page.select("a, script, link, meta, svg")) <= _FEW_LINKS
-    )
+def is_plain(outline: Outline, page: Document) -> bool:
+    """So little variety in its markup, however long it is, that it can be taken at its word."""
+    if len(page.select("script[src], link, meta")) > _FEW_RESOURCES:
+        return False
+    styles = {re.sub(r"\d+", "", name) for name in {box.attr("class") for box in outline.tree.boxes}}
+    return len(styles) <= _FEW_STYLES
 
 
 def plain_choice(outline: Outline, headline: int | None) -> list[bool]:
     """Everything in the page's main part that is not marked as furniture."""
-    usable = [not marked for marked in outline.furniture]
-    main = _main_part(outline, usable, headline)
-    keep = [chosen and main.start <= index < main.end for index, chosen in enumerate(usable)]
-    _drop_bare_links(outline, keep, headline, main)
+    keep = [
+        not marked and block.kind != "menu"
+        for marked, block in zip(outline.furniture, outline.blocks, strict=True)
+    ]
+    main = _main_part(outline, keep)
+    if main is not None:
+        _drop_outside(outline, keep, main)
+    else:
+        _drop_site_matter(outline, keep, headline)
+    _drop_buttons(outline, keep)
+    _drop_bare_links(outline, keep, headline, declared=main is not None)
     return keep
 
 
-def _main_part(outline: Outline, usable: list[bool], headline: int | None) -> Box:
+def _main_part(outline: Outline, usable: list[bool]) -> Box | None:
     text = outline.totals(size * chosen for size, chosen in zip(outline.unlinked, usable, strict=True))
     declared = [box for box in outline.tree.boxes if is_main(box) and box.end > box.start]
-    amount = {box: text[outline.of_box[box.index]] for box in declared}
-    mains = [box for box in declared if box.tag != "article" and amount[box] > 0.1 * text[0]]
-    if mains:
-        return mains[0] if len(mains) == 1 else outline.tree.boxes[0]
-    if len(declared) == 1 and amount[declared[0]] > 0.25 * text[0]:
-        return declared[0]
-    return outline.tree.boxes[0]
+    mains = [box for box in declared if box.tag != "article"] or declared
+    if not mains or any(box.end > mains[0].end for box in mains):
+        return None
+    return mains[0] if text[outline.of_box[mains[0].index]] >= 0.1 * text[0] else None
 
 
-def _drop_bare_links(outline: Outline, keep: list[bool], headline: int | None, main: Box) -> None:
-    """Drop buttons, and rows of links that stand before or after the text in a box of their own."""
+def _drop_outside(outline: Outline, keep: list[bool], main: Box) -> None:
+    """What follows the main part stays if it is replies or notes, or simply more of the same text."""
+    is_post = [False]
+    for box in outline.tree.boxes[1:]:
+        assert box.parent is not None
+        is_post.append(
+            box.start >= main.end and (is_post[box.parent.index] or bool(_POSTS.search(box.names)))
+        )
+    for index, block in enumerate(outline.blocks):
+        if not main.start <= index < main.end:
+            loose = block.parent.tag == "p" and block.parent.parent is main.parent and block.size > 80
+            follows = is_post[block.parent.index] or (loose and index >= main.end and not _is_legal(block))
+            keep[index] = keep[index] and follows
+
+
+def _drop_site_matter(outline: Outline, keep: list[bool], headline: int | None) -> None:
+    """With no main part declared: the closing legal line, and boxes about the site beside the story."""
+    blocks = outline.blocks
+    texts = [index for index, block in enumerate(blocks) if keep[index] and block.text]
+    if len(texts) > 2 and _is_legal(blocks[texts[-1]]):
+        keep[texts[-1]] = False
+    if headline is None:
+        return
+    story = next((box for box in ancestors(blocks[headline].parent) if box.end - box.start > 2), None)
+    if story is None or story.parent is None:
+        return
+    for box in story.parent.children:
+        beside = isinstance(box, Box) and box.tag == "div" and box is not story and box.names != story.names
+        if isinstance(box, Box) and beside and box.end - box.start < 4 and _ABOUT_THE_SITE.search(box.names):
+            keep[box.start : box.end] = [False] * (box.end - box.start)
+
+
+def _is_legal(block: Block) -> bool:
+    return block.kind == "text" and block.size < 200 and _LEGAL.search(block.text) is not None
+
+
+def _drop_buttons(outline: Outline, keep: list[bool]) -> None:
+    """A button stays when it is the question that the next block answers."""
+    blocks = outline.blocks
+    for index, block in enumerate(blocks):
+        if block.control and block.control >= block.size - 2 and not outline.heading[index]:
+            answered = index + 1 < len(blocks) and outline.unlinked[index + 1] > 20 and block.size > 15
+            keep[index] = keep[index] and (answered or block.text.endswith(("?", "？")))
+
+
+def _drop_bare_links(outline: Outline, keep: list[bool], headline: int | None, *, declared: bool) -> None:
+    """Drop rows of links and pictures that stand before the text, or after it in a box of their own."""
     blocks = outline.blocks
     prose = [
         index
         for index, block in enumerate(blocks)
         if keep[index] and block.text and (index == headline or not _is_links(outline, index))
     ]
-    for index, block in enumerate(blocks):
-        if block.control and block.control >= block.size - 2 and not outline.heading[index]:
-            answered = block.text.endswith(("?", "？")) or (
-                index + 1 < len(blocks) and outline.unlinked[index + 1] > 20 and block.size > 15
-            )
-            keep[index] = keep[index] and answered
-    if len(prose) < 2:
+    # On an index page the links are the content.
+    if len(prose) < 2 or sum(outline.unlinked) < sum(outline.sizes) / 10:
         return
     first = headline if headline is not None and keep[headline] else prose[0]
     holder = next(box for box in ancestors(blocks[first].parent) if box.end > prose[-1])
-    in_unit = {index: box for box in units(outline) for index in range(box.start, box.end)}
+    in_unit = {index for box in units(outline) for index in range(box.start, box.end)}
     for index, block in enumerate(blocks):
-        if (
-            not keep[index]
-            or first <= index <= prose[-1]
-            or not (_is_links(outline, index) or not block.text)
-        ):
+        if not keep[index] or first <= index <= prose[-1] or (block.text and not _is_links(outline, index)):
             continue
         inside = holder.start <= index < holder.end
-        flows_on = (
-            index > first
-            and inside
-            and (is_main(main) or index in in_unit or block.parent.tag == "p" or not block.text)
-        )
-        keep[index] = flows_on or (index < first and inside and is_main(main) and not block.text)
+        if index < first:
+            keep[index] = inside and declared and not block.text
+        else:
+            flows_on = index in in_unit or block.parent.tag == "p" or not block.text
+            keep[index] = declared or (inside and flows_on)
 
 
 def _is_links(outline: Outline, index: int) -> bool:

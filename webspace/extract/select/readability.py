@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import accumulate
 
 from lxml import etree, html
 from readability import Document
@@ -17,7 +18,9 @@ _DEEPEST = 100
 _NOT_XML = re.compile("[^\x20-\ud7ff\ue000-\ufffd]")
 
 
-def readability_choice(tree: Tree) -> list[bool]:
+def readability_choice(tree: Tree, candidates: list[bool]) -> list[bool]:
+    """Which of the candidate blocks it keeps. It is not shown the others."""
+    before = [0, *accumulate(candidates)]
     page = html.Element("html")
     numbers = {block: str(number) for number, block in enumerate(tree.blocks)}
     pending: list[tuple[Box | Block, etree._Element, int]] = [
@@ -26,7 +29,10 @@ def readability_choice(tree: Tree) -> list[bool]:
     while pending:
         node, parent, depth = pending.pop()
         if isinstance(node, Block):
-            _add_block(parent, node, numbers[node])
+            if candidates[int(numbers[node])]:
+                _add_block(parent, node, numbers[node])
+            continue
+        if before[node.start] == before[node.end]:
             continue
         if depth < _DEEPEST:
             tag = _HTML_TAGS.get(node.tag, node.tag)

@@ -20,7 +20,7 @@ _LEANING = 0.2
 
 def choose(outline: Outline, chances: Sequence[float]) -> list[bool]:
     chances = _pooled(outline, chances)
-    bar = _BAR * _expected_f1(outline.sizes, chances)
+    bar = _BAR * expected_f1(outline.sizes, chances)
     keep = [chance > bar and bool(block.text) for chance, block in zip(chances, outline.blocks, strict=True)]
     _fill_gaps(outline, keep, chances)
     _settle_headings(outline, keep, chances)
@@ -28,7 +28,7 @@ def choose(outline: Outline, chances: Sequence[float]) -> list[bool]:
     return keep
 
 
-def _expected_f1(sizes: Sequence[int], chances: Sequence[float]) -> float:
+def expected_f1(sizes: Sequence[int], chances: Sequence[float]) -> float:
     """The best that any bar could do. It is low when the model is unsure, and then more text is kept."""
     content = sum(size * chance for size, chance in zip(sizes, chances, strict=True))
     best = found = kept = 0.0
@@ -166,6 +166,20 @@ def _add_pictures(outline: Outline, keep: list[bool]) -> None:
         surrounded = previous and following
         inside = region != 0 and before[index] > 0 and (previous or following)
         keep[index] = surrounded or (inside and kept[region] > 0.7 * sizes[region])
+
+
+def drop_preamble(outline: Outline, keep: list[bool], headline: int | None) -> None:
+    """Start at the headline, when all that comes before it is scraps: an avatar, a date, a category."""
+    if headline is None:
+        return
+    before = [block for block, chosen in zip(outline.blocks[:headline], keep, strict=False) if chosen]
+    if sum(block.size for block in before) < 200 and all(_is_scrap(block) for block in before):
+        keep[:headline] = [False] * headline
+
+
+def _is_scrap(block: Block) -> bool:
+    is_sentence = block.size - block.linked > 40 and block.text.endswith((".", "。", "!", "?"))
+    return block.kind not in ("code", "math") and not is_sentence
 
 
 def keep_whole(outline: Outline, keep: list[bool]) -> None:

@@ -13,7 +13,7 @@ from webspace.clock import Deadline
 from webspace.errors import WebspaceError
 from webspace.net.browser.model import Action, Visit
 from webspace.net.browser.tab import Tab
-from webspace.text.terminal import one_line
+from webspace.terminal import one_line
 
 FIND_SECONDS = 8.0
 WAIT_SECONDS = 30.0

@@ -19,7 +19,7 @@ from webspace.net.browser.jar import Jar
 from webspace.net.browser.profile import claimed, profile_folder, spare_profile
 from webspace.net.browser.proxy import GuardingProxy
 from webspace.settings import Settings
-from webspace.text.terminal import one_line
+from webspace.terminal import one_line
 
 VIEWPORT: ViewportSize = {"width": 1280, "height": 1600}
 

@@ -20,6 +20,8 @@ from webspace.store.ledger import Source
 #: The longest that a site's llms.txt may hold up its first page.
 LOOKUP_SECONDS = 1.0
 
+# Only a lookup whose process was killed is waited for this long.
+_CLAIM_SECONDS = 2 * LOOKUP_SECONDS
 _ANSWER_SECONDS = 86_400
 _NO_ANSWER_SECONDS = 3600
 _RESOLVED_SECONDS = 400 * 86_400
@@ -73,12 +75,16 @@ def known_publisher(ctx: Context, url: str) -> str | None:
 def _site_twins(ctx: Context, url: str, deadline: Deadline) -> dict[str, str]:
     """Of all the threads and processes that want to know, one asks the site and the rest wait for it."""
     key, client = _llms_key(url), ctx.http
-    claim = {"asking_until": time.time() + LOOKUP_SECONDS}
+    if url.startswith("https:"):
+        from webspace.net.transport import tls_context
+
+        tls_context()  # the page needs it anyway, and loading it would use up the lookup's time
+    claim = {"asking_until": time.time() + _CLAIM_SECONDS}
     entry: dict[str, Any] = ctx.cache.get(key) or ctx.cache.update(
         key, lambda old: old or claim, _NO_ANSWER_SECONDS
     )
     if entry is not claim:
-        while 0 < entry.get("asking_until", 0) - time.time() <= LOOKUP_SECONDS:
+        while 0 < entry.get("asking_until", 0) - time.time() <= _CLAIM_SECONDS:
             deadline.sleep(0.02)
             entry = ctx.cache.get(key) or {}
         return dict(entry.get("twins", {}))

@@ -15,8 +15,8 @@ from webspace.ops.context import Context
 from webspace.ops.viewing import ViewOptions
 from webspace.results import Result
 from webspace.store.source_file import SourceText
+from webspace.terminal import one_line
 from webspace.text.links import link_list, links_in
-from webspace.text.terminal import one_line
 
 
 @dataclass(frozen=True, kw_only=True)

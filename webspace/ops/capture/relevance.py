@@ -68,8 +68,11 @@ def _without_noise(ctx: Context, judge: Judge, piece: str, title: str, url: str)
     key = f"noise:{judge.name}:{urls.name_id(url)}"
     verdicts: dict[str, bool] = ctx.cache.get(key) or {}
     if unjudged := {name: text for _, text, name in parts if name and name not in verdicts}:
-        verdicts |= zip(unjudged, judge.noise(title, list(unjudged.values())), strict=True)
-        ctx.cache.put(key, dict(list(verdicts.items())[-_MAX_VERDICTS:]), _VERDICT_SECONDS)
+        try:
+            verdicts.update(zip(unjudged, judge.noise(title, list(unjudged.values())), strict=True))
+        finally:
+            # Even of some batches, so that a slow model gets further next time.
+            ctx.cache.put(key, dict(list(verdicts.items())[-_MAX_VERDICTS:]), _VERDICT_SECONDS)
     noisy = sum(verdicts.get(name, False) for _, _, name in parts)
     if not noisy:
         return piece, []

@@ -16,7 +16,7 @@ from webspace.extract import blocked, body, sniff
 from webspace.ops.capture.model import Capture, Job
 from webspace.settings import MEGABYTE, Network
 from webspace.store.logs import RawBody
-from webspace.text.terminal import one_line, printable
+from webspace.terminal import one_line, printable
 from webspace.text.views import window
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from webspace.store import source_file
 from webspace.store.layout import source_name
 from webspace.store.ledger import Row, Source
 from webspace.store.store import Store
-from webspace.text.terminal import one_line
+from webspace.terminal import one_line
 
 _SHRUNK_SHARE = 0.3
 _TOO_SHORT_TO_SHRINK = 300

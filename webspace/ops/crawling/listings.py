@@ -9,7 +9,6 @@ from contextlib import suppress
 from typing import TypeVar
 from urllib.parse import urlsplit
 
-from webspace import urls
 from webspace.clock import Deadline
 from webspace.errors import WebspaceError
 from webspace.net.client import Client
@@ -99,5 +98,5 @@ class Listings:
         found = []
         for address in addresses:
             with suppress(WebspaceError):
-                found.append(self._scope.local(urls.normalise(urls.join(base, address))))
+                found.append(self._scope.local(llms_txt.absolute(base, address)))
         return list(filter(None, found))

@@ -8,7 +8,7 @@ from typing import Any
 
 from webspace.errors import WebspaceError
 from webspace.results import Result, counted
-from webspace.text.terminal import one_line
+from webspace.terminal import one_line
 
 _SHOWN = 40
 _SHOWN_FAILURES = 15

@@ -16,8 +16,8 @@ from webspace.ops.context import Context
 from webspace.providers.llms_txt import absolute
 from webspace.store.ledger import Source
 from webspace.store.store import Store
+from webspace.terminal import one_line
 from webspace.text.links import links_in
-from webspace.text.terminal import one_line
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from webspace.clock import Deadline
 from webspace.errors import WebspaceError
 from webspace.net.robots import read_robots
 from webspace.ops.capture.batch import Batch
-from webspace.ops.capture.model import DEFAULT_TIMEOUT, RETRIES, Outcome, Request
+from webspace.ops.capture.model import RETRIES, Outcome, Request
 from webspace.ops.context import Context
 from webspace.ops.crawling import visit
 from webspace.ops.crawling.frontier import Entry, Frontier
@@ -40,6 +40,7 @@ class Plan:
     exclude: tuple[str, ...]
     dry_run: bool
     force: bool
+    timeout: float
 
 
 class Walk:
@@ -80,7 +81,7 @@ class Walk:
         if known and known.origin == origin:
             robots = known.robots
         else:
-            robots = read_robots(self._ctx.http, start, Deadline(DEFAULT_TIMEOUT))
+            robots = read_robots(self._ctx.http, start, Deadline(self._plan.timeout))
             self._pace = Pace(robots.delay)
         if not robots.allows(start):
             raise WebspaceError(
@@ -142,7 +143,7 @@ class Walk:
             page = self._ctx.http.request(
                 "GET",
                 url,
-                Deadline(DEFAULT_TIMEOUT),
+                Deadline(self._plan.timeout),
                 headers={"Accept": "text/html"},
                 may_follow=self.scope.may_follow,
             )
@@ -163,6 +164,7 @@ class Walk:
         keep = not self._plan.dry_run and self.scope.is_wanted(url)
         return Request(
             address,
+            timeout=self._plan.timeout,
             tool="crawl",
             may_follow=may_follow,
             retries=0,

@@ -32,5 +32,9 @@ def write_output(path: Path, text: str) -> int:
     """Gives the size in bytes."""
     data = text.encode(errors="replace")
     path.parent.mkdir(parents=True, exist_ok=True)
-    files.replace(path, data)
+    try:
+        files.replace(path, data)
+    except OSError as error:
+        error.filename = str(path)  # not the scratch file's name
+        raise
     return len(data)

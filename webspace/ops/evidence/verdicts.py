@@ -18,10 +18,10 @@ from webspace.results import Result
 from webspace.store import ledger
 from webspace.store.ledger import Row, Source
 from webspace.store.store import Store
+from webspace.terminal import one_line
 from webspace.text.notes import Citation
 from webspace.text.pages import select_pages
 from webspace.text.quotes import Passage, find_quote
-from webspace.text.terminal import one_line
 
 if TYPE_CHECKING:
     from webspace.store.passages import PassageIndex

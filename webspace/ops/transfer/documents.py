@@ -21,7 +21,7 @@ from webspace.store import files, source_file
 from webspace.store.layout import PRIVATE, source_name
 from webspace.store.ledger import Source
 from webspace.store.store import Store
-from webspace.text.terminal import one_line, printable
+from webspace.terminal import one_line, printable
 
 Status = Literal["new", "same", "changed", "duplicate"]
 

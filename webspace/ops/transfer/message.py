@@ -18,7 +18,7 @@ from webspace.ops.context import Context
 from webspace.ops.paths import permitted
 from webspace.ops.transfer.secrets import Secrets, without_references
 from webspace.results import counted
-from webspace.text.terminal import one_line
+from webspace.terminal import one_line
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 

@@ -21,7 +21,7 @@ from webspace.ops.transfer.destination import offered_name, split_name
 from webspace.results import Progress
 from webspace.settings import MEGABYTE
 from webspace.store import files
-from webspace.text.terminal import one_line
+from webspace.terminal import one_line
 
 if TYPE_CHECKING:
     from webspace.net.response import Response

@@ -14,7 +14,7 @@ from webspace.ops.context import Context
 from webspace.ops.transfer.documents import notes_on
 from webspace.results import Result, counted
 from webspace.store.ledger import Source
-from webspace.text.terminal import one_line
+from webspace.terminal import one_line
 
 
 @dataclass(frozen=True, kw_only=True)

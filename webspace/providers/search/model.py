@@ -11,7 +11,7 @@ from typing import Literal, TypeAlias
 
 from webspace import urls
 from webspace.errors import WebspaceError
-from webspace.text.terminal import one_line
+from webspace.terminal import one_line
 
 Kind: TypeAlias = Literal["web", "news"]
 TimeRange: TypeAlias = Literal["1h", "6h", "24h", "7d", "30d", "1y"]

@@ -6,7 +6,7 @@ from webspace.clock import Deadline
 from webspace.errors import WebspaceError
 from webspace.net.endpoints import Endpoint
 from webspace.providers.search.model import Hit, Query, distinct, hit, with_query
-from webspace.text.terminal import one_line
+from webspace.terminal import one_line
 
 
 def search(endpoint: Endpoint, query: Query, deadline: Deadline) -> list[Hit]:

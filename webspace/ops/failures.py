@@ -13,7 +13,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 
-def logs_failures(operation: Callable[Concatenate[Context, P], R]) -> Callable[Concatenate[Context, P], R]:
+def logged(operation: Callable[Concatenate[Context, P], R]) -> Callable[Concatenate[Context, P], R]:
     @functools.wraps(operation)
     def run(ctx: Context, /, *arguments: P.args, **options: P.kwargs) -> R:
         try:

@@ -1,0 +1,84 @@
+"""The API, the command and the server offer the same options with the same defaults."""
+
+import asyncio
+
+import pytest
+from surface import REQUIRED, commands, defaults, methods
+
+import webspace
+from webspace.mcp import tools
+from webspace.mcp.calls import RENAMED
+from webspace.ops.fetch import FetchOptions
+
+COMMON_FLAGS = {"space", "allow_host", "as_json"}
+#: Python objects, which a command makes from its own flags.
+ONLY_IN_PYTHON = {"progress", "executor", "confirm", "capture_output", "on_result"}
+ONLY_FLAGS = {"scheduler", "yes", "listing"}
+NO_METHOD = {"init", "spaces", "demo", "convert", "mcp", "completion"}
+#: Each tool's operation, and the options that are the user's to give, or of no use to a model.
+TOOLS = {
+    "search_web": ("search", {"capture"}),
+    "fetch_page": ("fetch", {"accept", "screenshot"}),
+    "browse_web": ("browse", {"accept", "screenshot", "headless", "engine", "links", "offset", "need"}),
+    "download_file": ("download", {"accept"}),
+    "http_request": ("request", set()),
+    "public_api_list": ("apis", {"force"}),
+    "html_template": ("templates", set()),
+    "crawl_site": ("crawl", {"jobs"}),
+    "read_source": ("read", {"all"}),
+    "find_in_sources": ("find", {"all_spaces"}),
+    "list_sources": ("list", {"removed"}),
+    "cite": ("cite", set()),
+    "verify_citations": ("verify", set()),
+    "refresh_sources": ("refresh", {"accept", "offline", "jobs"}),
+    "diff_source": ("diff", {"all"}),
+}
+
+
+def options_of(name):
+    return {
+        option: default
+        for option, default in defaults(methods()[name]).items()
+        if option not in ONLY_IN_PYTHON
+    }
+
+
+def unset_as_none(options):
+    return {name: None if value in (REQUIRED, (), []) else value for name, value in options.items()}
+
+
+def test_every_operation_is_a_command():
+    assert methods().keys() - {"open", "create", "close", "fetch_many"} == commands().keys() - NO_METHOD
+
+
+@pytest.mark.parametrize("name", sorted(commands().keys() - NO_METHOD))
+def test_a_command_has_its_operations_options(name):
+    with commands()[name].make_context(name, [], resilient_parsing=True) as parsed:
+        flags = {key: value for key, value in parsed.params.items() if key not in COMMON_FLAGS | ONLY_FLAGS}
+    options = options_of(name)
+    if "urls" in flags:
+        flags["url"] = flags.pop("urls")
+    if name == "fetch":
+        # Left unset, the command is brief for a long list.
+        options |= {"jobs": options_of("fetch_many")["jobs"], "brief": None}
+    assert unset_as_none(flags) == unset_as_none(options)
+
+
+def test_every_way_to_fetch_takes_the_same_options():
+    assert FetchOptions.__annotations__.keys() == options_of("fetch").keys() - {"url"}
+
+
+@pytest.mark.parametrize("tool", tools.TOOLS, ids=lambda tool: tool.__name__)
+def test_a_tool_has_its_operations_options(tool):
+    operation, withheld = TOOLS[tool.__name__]
+    options = options_of(operation)
+    assert withheld <= options.keys()
+    offered = {RENAMED.get(name, name): default for name, default in defaults(tool).items()}
+    assert offered == {name: default for name, default in options.items() if name not in withheld}
+
+
+def test_the_server_lists_exactly_these_tools():
+    from webspace.mcp.server import Server
+
+    with webspace.Space(None) as nowhere:
+        assert [tool.name for tool in asyncio.run(Server(nowhere).list_tools())] == list(TOOLS)

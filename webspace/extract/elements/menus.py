@@ -1,0 +1,50 @@
+"""Menus hold most of a page's elements and none of its content, so each is read as one line of links."""
+
+from __future__ import annotations
+
+import re
+
+from turbohtml import Document, Element
+
+_FEWEST_LINKS_ON_PAGE = 50
+_FEWEST_LINKS = 5
+_LEAST_LINKED = 0.7
+_MENU_TAGS = frozenset({"nav", "header", "footer", "aside"})
+_HOLDER_TAGS = _MENU_TAGS | {"div", "ul", "section"}
+_MENU_NAMES = re.compile(
+    r"nav|menu|footer|dropdown|drawer|sidebar|site-?header|locali[sz]ation|facet|filter", re.I
+)
+_MENU_ROLES = frozenset({"navigation", "menu", "menubar", "banner", "contentinfo", "listbox"})
+
+
+class Menus:
+    """Recognises the menus of one page."""
+
+    def __init__(self, page: Document) -> None:
+        links = len(page.select("a"))
+        # Each look costs as much as the element is large, so nested candidates share a budget.
+        self._looks = 150 if links >= _FEWEST_LINKS_ON_PAGE else 0
+        self._links = 8 * links
+        self._named: dict[str, bool] = {}
+
+    def text_of(self, element: Element, tag: str, names: str, role: str) -> str | None:
+        """The text of a menu's entries, or None if this is not a menu."""
+        if tag not in _HOLDER_TAGS or self._looks <= 0 or self._links <= 0:
+            return None
+        if tag not in _MENU_TAGS and role not in _MENU_ROLES:
+            if names not in self._named:
+                self._named[names] = _MENU_NAMES.search(names) is not None
+            if not self._named[names]:
+                return None
+        entries = element.select("a, button, label")
+        self._links -= len(entries)
+        self._looks -= 1
+        if len(entries) < _FEWEST_LINKS or element.select_one("h1, main, article, pre, table, [role=main]"):
+            return None
+        text = " ".join(" ".join([entry.text for entry in entries]).split())
+        unread = sum(len(part.text) for part in element.select("script, style, select, template"))
+        whole = element.text
+        squeezed = len(" ".join(whole.split()))
+        return (
+            text if text and len(text) >= _LEAST_LINKED * (squeezed - min(unread, 0.9 * squeezed)) else None
+        )
