@@ -80,14 +80,16 @@ def cluster(address: str | None) -> Iterator[Executor | None]:
         return
     try:
         from distributed import Client
+        from distributed.comm import resolve_address
     except ImportError:
         raise missing_extra("dask", "--scheduler needs Dask.") from None
     try:
+        resolve_address(address)  # a Client that fails on the address hangs when it is collected
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise WebspaceError(
             "worker_error",
-            f"No Dask scheduler at {address}: {error}",
+            f"No Dask scheduler at {address}: {str(error).rstrip('.')}.",
             "Give an address such as tcp://host:8786.",
         ) from None
     with client:
