@@ -4,6 +4,7 @@ import pytest
 from loopback import HTML, article
 
 from webspace import WebspaceError
+from webspace.net.browser.session import Session
 
 # Stands in for the user's hands.
 SIGNS_IN = """<form method=post action=/login><input name=user value=ada><input name=pass value=tide-pool-77>
@@ -55,7 +56,17 @@ def test_login_keeps_what_was_signed_in_to(members, space, cli, display):
     assert space.browse(members.base + "/private").signed_in
 
 
-def test_login_ends_when_the_window_closes_and_keeps_its_last_cookie(members, space, display):
-    closes = "<script>setTimeout(() => { document.cookie = 'sid=abc123'; close() }, 1000)</script>"
-    assert space.login(members.serve("/start", closes), timeout=60).notes == []
+@pytest.mark.parametrize("ending", ["closes the window", "quits the browser"])
+def test_login_ends_and_is_kept_when_the_user(members, space, display, monkeypatch, ending):
+    sync = Session.sync_cookies
+
+    async def sync_then_leave(session):
+        cookies = await sync(session)
+        if cookies and session.visible and session.context.pages:
+            page = session.context.pages[0]
+            await (page if ending == "closes the window" else session.context).close()
+        return cookies
+
+    monkeypatch.setattr(Session, "sync_cookies", sync_then_leave)
+    assert space.login(members.serve("/start", SIGNS_IN), timeout=60).notes == []
     assert "dredge the harbour" in space.browse(members.base + "/private").text

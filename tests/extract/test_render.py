@@ -3,7 +3,7 @@
 import html
 
 import turbohtml
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -58,6 +58,8 @@ def letters_in(markup, tag):
 
 @QUICK
 @given(st.sampled_from(FRAMES), LINE)
+@example(FRAMES[0], "*<strong>* word</strong>")
+@example(FRAMES[-1], "*<br><br>*")
 def test_text_survives_a_round_trip(frame, line):
     page = frame.format(line)
     assert characters(GFM.render(convert(page, engine="full").markdown)) == characters(page)

@@ -12,7 +12,7 @@ from turbohtml import Document, unescape
 
 from webspace.extract.tree import Block, one_line
 
-TITLE_SEPARATOR = re.compile(r" +(?:[-–—·•»/]|::) +| *[|｜] *")
+TITLE_SEPARATOR = re.compile(r" +(?:[-–—·•»/]|::) +| *[|｜／] *|(?<=[\u3040-\u9fff])[_-](?=[\u3040-\u9fff])")
 _AUTHOR_KEYS = (
     "citation_author",
     "author",
@@ -49,6 +49,7 @@ _CREDIT = re.compile(
     r"^(?:(?:Written |Posted )[Bb]y:?|By:?|Author:) ([A-Z].*)"
     r"|(?:作者|记者|記者|著者|撰文)[ :：/／]+([^\s|｜]+)"
 )
+_SCRIPTS = ("[\u4e00-\u9fff]", "[\u3040-\u30ff]", "[\uac00-\ud7a3]")
 _WORKS = re.compile(r"Article|Posting|Report|Recipe|Review|WebPage|Question|Book")
 
 
@@ -83,7 +84,7 @@ def read_metadata(page: Document, titles: list[str], blocks: list[Block], headli
     credits = [] if headline is None else _credit_lines(blocks, headline)
     author = _author(page, meta, works) or next(filter(None, map(_credited, credits)), None)
     published = _published(page, meta, works) or next(filter(None, map(parse_date, credits)), None)
-    return Metadata(title, author, published, _language(page, meta), site or rest)
+    return Metadata(title, author, published, _language(page, meta) or _by_script(blocks), site or rest)
 
 
 def _credit_lines(blocks: list[Block], headline: int) -> list[str]:
@@ -213,6 +214,15 @@ def parse_date(text: str) -> str | None:
             if day.year > 1000:
                 return day.isoformat()
     return None
+
+
+def _by_script(blocks: list[Block]) -> str | None:
+    """Chinese, Japanese and Korean show in their letters; other languages share theirs."""
+    sample = "".join(block.text[:200] for block in blocks[:500] if block.keep)
+    han, kana, hangul = (len(re.findall(script, sample)) for script in _SCRIPTS)
+    if 2 * (han + kana + hangul) <= len(sample):
+        return None
+    return "ko" if hangul > han else "ja" if 10 * kana > han else "zh"
 
 
 def _language(page: Document, meta: dict[str, list[str]]) -> str | None:

@@ -106,11 +106,12 @@ def tag(
         return SourceEntry.of(store.source(found.id))
 
 
-def remove(ctx: Context, *sources: str) -> list[SourceEntry]:
+def remove(ctx: Context, sources: Iterable[str] | str) -> list[SourceEntry]:
     """Take sources out of the space, in one commit. History keeps their text."""
     store = ctx.require_store()
     with store.writer.locked():
-        found = {source.id: source for source in map(store.source, sources)}
+        names = [sources] if isinstance(sources, str) else sources
+        found = {source.id: source for source in map(store.source, names)}
         try:
             for source in found.values():
                 store.writer.write("removed", source.id, source.url, delete=ledger.blobs(source.current))

@@ -104,7 +104,8 @@ def _risky_delimiters(line: str, plain: str) -> set[int]:
         has_markup = character != "_" and character in line
         for number, ((start, end), (opens, closes)) in enumerate(zip(runs, sides, strict=True)):
             forced = start > 0 and line[start - 1] == _FORCE
-            if forced or (opens and number < last_closer) or (has_markup and (opens or closes)):
+            touches_markup = character in line[start:end] and stand_in in line[start:end]
+            if forced or touches_markup or (opens and number < last_closer) or (has_markup and (opens or closes)):
                 risky.update(range(start, end))
     return risky
 

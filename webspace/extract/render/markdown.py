@@ -182,13 +182,13 @@ class _Converter(MarkdownConverter):
                 lines += [self._code_span(line) for line in block.text.split("\n") if line.strip()]
             elif block.kind == "math":
                 lines.append(f"${inert_tex(block.text)}$")
-            elif line := finish(self._inline.write(block.runs, "<br>"), starts_block=False):
+            elif line := self._inline.write(block.runs, "<br>"):
                 item, holder = block.parent, block.parent.parent
                 if item.tag == "li" and holder and holder.tag == "ol" and item.children[0] is block:
                     numbers[holder] = numbers.get(holder, 0) + 1
                     line = f"{numbers[holder]}. {line}"
                 lines.append(line)
-        return "<br>".join(lines)
+        return finish("<br>".join(lines), starts_block=False)
 
 
 def _list_item(marker: str, chunks: list[str]) -> str:

@@ -85,6 +85,10 @@ class Session:
         """Give the jar this browser's changes, and take those of other processes."""
         async with self._syncing:
             held = await self._held()
+            if not self.context.pages:
+                # Chromium drops its session cookies with its last window, which is not a logout.
+                self.jar.exchange({}, {k: c for k, c in held.items() if c != (self._cookies or {}).get(k)})
+                return held
             wanted = self.jar.exchange(self._cookies, held)
             self._cookies = held
             new = [c for key, c in wanted.items() if c["value"] != held.get(key, {}).get("value")]
