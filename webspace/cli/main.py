@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 
 import click
@@ -56,6 +57,7 @@ COMMANDS = {
         "completion": "Print the shell completion script.",
     },
 }
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _SUMMARIES = {name: summary for group in COMMANDS.values() for name, summary in group.items()}
 
 
@@ -92,6 +94,12 @@ def cli(**_: object) -> None:
 
 
 def main() -> None:
-    # httpx would load its own command line, and rich and pygments with it: a fifth of a cold fetch.
-    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
-    cli(prog_name="webspace")
+    # httpx would load its own command line, with rich and pygments, and Beautiful Soup would load lxml.
+    for unused in ("httpx._main", "bs4.builder._lxml"):
+        sys.modules.setdefault(unused, None)  # type: ignore[arg-type]
+    # A fifth of a fetch would go on searching freshly imported modules for garbage, and again on the way out.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        cli(prog_name="webspace")
+    finally:
+        gc.freeze()

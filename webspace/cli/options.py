@@ -80,7 +80,7 @@ def cluster(address: str | None) -> Iterator[Executor | None]:
         return
     try:
         from distributed import Client
-        from distributed.comm import resolve_address
+        from distributed.comm.addressing import resolve_address
     except ImportError:
         raise missing_extra("dask", "--scheduler needs Dask.") from None
     try:

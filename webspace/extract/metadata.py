@@ -12,7 +12,7 @@ from turbohtml import Document, unescape
 
 from webspace.extract.tree import Block, one_line
 
-TITLE_SEPARATOR = re.compile(r" +(?:[-–—·•»/]|::) +| *[|｜／] *|(?<=[\u3040-\u9fff])[_-](?=[\u3040-\u9fff])")
+TITLE_SEPARATOR = re.compile(r" +(?:[-–—·•»/]|::) +| *[|｜／] *|(?<=[^ -~])_|_(?=[^ -~])")
 _AUTHOR_KEYS = (
     "citation_author",
     "author",

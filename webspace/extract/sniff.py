@@ -6,8 +6,6 @@ import codecs
 import re
 from typing import Literal
 
-import turbohtml.detect
-
 Kind = Literal["html", "markdown", "json", "xml", "text", "pdf", "binary"]
 
 SNIFF_BYTES = 8192
@@ -35,12 +33,16 @@ _HTML_FRAGMENT = re.compile(
 
 def decode(body: bytes, charset: str | None = None) -> str:
     """Text by the WHATWG rules: the byte-order mark, the declared charset, then the content."""
+    import turbohtml.detect
+
     found = turbohtml.detect.detect(body)
     declared = None if found.bom else known_charset(charset)
     return body.decode(f"whatwg-{declared}" if declared else found.codec or "utf-8").removeprefix("\ufeff")
 
 
 def known_charset(label: str | None) -> str | None:
+    import turbohtml.detect  # noqa: F401  (it registers the codecs)
+
     try:
         return label if label and codecs.lookup(f"whatwg-{label}") else None
     except (LookupError, ValueError):
@@ -62,6 +64,9 @@ def sniff(head: bytes, media_type: str = "", charset: str | None = None) -> Kind
         return "pdf"
     if _MAGIC.match(head):
         return "binary"
+    # Most pages give themselves away in ASCII, with no need to load the decoder.
+    if _HTML_DOCUMENT.match(head.decode("latin-1")):
+        return "html"
     text = decode(head, charset)
     is_page = bool(_HTML_DOCUMENT.match(text))
     # A page may carry stray control characters or a wrong charset; browsers show it all the same.

@@ -6,12 +6,15 @@ import os
 import shutil
 import time
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from webspace.errors import WebspaceError
-from webspace.store.layout import PRIVATE, Layout
+from webspace.store import files, packing
+from webspace.store.blobs import BlobReader
+from webspace.store.layout import LEDGER, PRIVATE, Layout
 from webspace.store.repository import Repository
 
 _NAME, _EMAIL = "webspace", "webspace@localhost"
@@ -28,7 +31,6 @@ _LEDGER_IN_BRIEF = (
     r""""fetched_at": "([^".]*).*/\4 \1 \2 \3/'"""
 )
 _LOCK_PATIENCE_SECONDS = 2
-_MIN_PACK_KILOBYTES = 512
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class History:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._own = Repository(layout.root / ".git", layout.root)
+        self._blobs = BlobReader()
 
     def repository(self) -> Repository | None:
         """The repository that webspace may write to, if there is one yet."""
@@ -92,12 +95,12 @@ class History:
         return Repository(home, self._layout.root)
 
     def read_blob(self, blob: str) -> bytes | None:
-        found = (repository.read_blob(blob) for repository in self.readable())
+        found = (self._blobs.read(repository, blob) for repository in self.readable())
         return next((data for data in found if data is not None), None)
 
     def file_at(self, repository: Repository, revision: str, file: str) -> bytes | None:
         blob = self.blob_at(repository, revision, file)
-        return repository.read_blob(blob) if blob else None
+        return self._blobs.read(repository, blob) if blob else None
 
     def blob_at(self, repository: Repository, revision: str, file: str) -> str | None:
         path = (self._layout.root / file).relative_to(repository.work_tree).as_posix()
@@ -134,19 +137,15 @@ class History:
         _wait_for_locks(repository, left_by_us=at_work.exists())
         _touch(repository.git_dir / _MADE_HERE)
         _touch(at_work)
-        entries = self._index_entries(repository, sorted(set(paths)))
-        head = repository.object_id("HEAD")
+        head, old_tree = repository.head()
         parents = ["-p", head] if head else []
-        repository.run("update-index", "-z", "--index-info", stdin=entries)
         if merging:
-            tree = repository.run("write-tree")
+            self.stage(repository, paths)
             parents += ["-p", repository.run("rev-parse", "MERGE_HEAD")]
-        else:
-            tree = _tree_with(repository, head, entries)
-        if merging or not head or tree != repository.object_id(f"{head}^{{tree}}"):
-            _advance(repository, head, [tree, *parents], message)
-        if merging:
+            _advance(repository, head, [repository.run("write-tree"), *parents], message)
             repository.run("merge", "--quit")
+        elif (tree := self._stage_and_build(repository, head, sorted(set(paths)))) != old_tree:
+            _advance(repository, head, [tree, *parents], message)
         at_work.unlink()
 
     def commit_blobs(self, repository: Repository, blobs: Mapping[str, str], message: str) -> None:
@@ -155,22 +154,33 @@ class History:
         tree = _tree_with(repository, head, _index_info(blobs))
         _advance(repository, head, [tree, "-p", head], message)
 
-    def stage(self, repository: Repository, paths: Iterable[str]) -> None:
-        entries = self._index_entries(repository, sorted(set(paths)))
-        repository.run("update-index", "-z", "--index-info", stdin=entries)
-
-    def pack_if_due(self, repository: Repository, text_bytes: int) -> None:
-        """Each commit leaves a loose copy of the ledger. Pack once they weigh a fair part of the text."""
-        sizes = dict(line.split(": ") for line in repository.run("count-objects", "-v").splitlines())
-        if int(sizes["size"]) > max(_MIN_PACK_KILOBYTES, text_bytes * 0.75 / 1024):
-            # Geometric packing rewrites only the newest packs. Long chains suit a file that only grows.
-            repository.attempt("repack", "-d", "-q", "-n", "--geometric=2", "--depth=1000", "--window=4")
-
-    def _index_entries(self, repository: Repository, paths: list[str]) -> bytes:
-        present = [path for path in paths if self._layout.path(path).is_file()]
+    def stage(self, repository: Repository, paths: Iterable[str]) -> dict[str, str]:
+        """Store and stage these files. Gives each one's id, or "" if it is gone."""
+        blobs = dict.fromkeys(paths, "")
+        present = [path for path in blobs if self._layout.path(path).is_file()]
         listing = os.fsencode("".join(f"{path}\n" for path in present))
-        hashed = repository.run("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=listing).split()
-        return _index_info(dict.fromkeys(paths, "") | dict(zip(present, hashed, strict=True)))
+        effort = packing.loose_compression(self._layout.path(LEDGER))
+        hashed = repository.run(
+            "hash-object", "-w", "--no-filters", "--stdin-paths", stdin=listing, env=effort
+        )
+        blobs.update(zip(present, hashed.split(), strict=True))
+        repository.run("update-index", "-z", "--index-info", stdin=_index_info(blobs))
+        return blobs
+
+    def close(self) -> None:
+        self._blobs.close()
+
+    def _stage_and_build(self, repository: Repository, head: str | None, paths: list[str]) -> str:
+        """The new tree. In a large space each half takes most of a second, so they run side by side."""
+        with ThreadPoolExecutor(1) as aside:
+            staging = aside.submit(self.stage, repository, paths)
+            on_disk = {path: self._layout.path(path) for path in paths}
+            expected = {
+                path: files.digest(file).blob if file.is_file() else "" for path, file in on_disk.items()
+            }
+            tree = _tree_with(repository, head, _index_info(expected))
+        staged = staging.result()
+        return tree if staged == expected else _tree_with(repository, head, _index_info(staged))
 
 
 def unfinished(repository: Repository) -> str | None:

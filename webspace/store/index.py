@@ -149,9 +149,10 @@ class Index:
             for table in ("rows", "sources", "aliases"):
                 db.execute(f"DELETE FROM {table}")
             offset = 0
-        tail = io.BytesIO(data)
-        tail.seek(offset)
-        _add_rows(db, filter(ledger.is_row, files.parse_records(tail)))
+        if offset < len(data):
+            tail = io.BytesIO(data)
+            tail.seek(offset)
+            _add_rows(db, filter(ledger.is_row, files.parse_records(tail)))
         # A last line with no newline may still be being written, so it is read again next time.
         end = data.rfind(b"\n") + 1
         _set_progress(db, stamp, end, zlib.crc32(memoryview(data)[:end]))

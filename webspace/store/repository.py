@@ -5,14 +5,15 @@ from __future__ import annotations
 import os
 import re
 import shutil
-import tempfile
+import subprocess
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from webspace.errors import WebspaceError
 
-_NEUTRAL = (
+NEUTRAL_SETTINGS = (
     *(
         f"core.hooksPath={os.devnull}",
         "core.fsmonitor=false",
@@ -21,8 +22,6 @@ _NEUTRAL = (
     ),
     *("commit.gpgsign=false", "log.showSignature=false", "user.useConfigOnly=true", "gc.auto=0"),
     *("i18n.commitEncoding=utf-8", "i18n.logOutputEncoding=utf-8"),
-    # Every commit stores the ledger anew, and packing compresses it properly later.
-    "core.looseCompression=1",
     # The default leaves loose objects to the operating system, and they may be a version's only copy.
     *("core.fsync=committed", "core.fsyncMethod=batch"),
 )
@@ -37,6 +36,11 @@ def require_git() -> str:
         "The git program is not on PATH.",
         "Install git; the next capture commits what is waiting.",
     )
+
+
+def _command(arguments: tuple[str, ...]) -> list[str]:
+    settings = (part for setting in NEUTRAL_SETTINGS for part in ("-c", setting))
+    return [require_git(), "--literal-pathspecs", *settings, *arguments]
 
 
 @dataclass(frozen=True)
@@ -59,22 +63,28 @@ class Repository:
         self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
     ) -> tuple[int, bytes, str]:
         """Exit status, output and complaints."""
-        command = [require_git(), "--literal-pathspecs", *(part for o in _NEUTRAL for part in ("-c", o))]
-        import git
+        # Not through GitPython: importing it would add a tenth to every fetch.
+        done = subprocess.run(
+            _command(arguments),
+            cwd=self.work_tree,
+            env={**os.environ, **self.environment(), **(env or {})},
+            input=stdin,
+            capture_output=True,
+        )
+        return done.returncode, done.stdout, done.stderr.decode(errors="replace")
 
-        with tempfile.TemporaryFile() as given:
-            given.write(stdin)
-            given.seek(0)
-            status, output, complaints = git.Git(self.work_tree).execute(
-                [*command, *arguments],
-                istream=given,
-                env={**self.environment(), **(env or {})},
-                with_extended_output=True,
-                with_exceptions=False,
-                stdout_as_string=False,
-                strip_newline_in_stdout=False,
-            )
-        return status, output, complaints
+    def start(self, *arguments: str) -> None:
+        """Leave git running by itself, as git does with its own housekeeping."""
+        process = subprocess.Popen(
+            _command(arguments),
+            cwd=self.work_tree,
+            env={**os.environ, **self.environment()},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        threading.Thread(target=process.wait, daemon=True).start()
 
     def run(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
         status, output, complaints = self.attempt(*arguments, stdin=stdin, env=env)
@@ -90,11 +100,11 @@ class Repository:
         status, output, _ = self.attempt("rev-parse", "--quiet", "--verify", "--end-of-options", name)
         return None if status else output.decode().strip()
 
-    def read_blob(self, blob: str) -> bytes | None:
-        if not OBJECT_ID.fullmatch(blob):
-            return None
-        status, output, _ = self.attempt("cat-file", "blob", blob)
-        return None if status else output
+    def head(self) -> tuple[str | None, str | None]:
+        """The current commit and its tree, if there is one."""
+        status, output, _ = self.attempt("rev-parse", "HEAD", "HEAD^{tree}", "--")
+        names = output.decode().split()
+        return (None, None) if status else (names[0], names[1])
 
     def blobs_present(self, blobs: set[str]) -> set[str]:
         asked = "".join(f"{blob}\n" for blob in blobs if OBJECT_ID.fullmatch(blob))

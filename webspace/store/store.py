@@ -98,6 +98,7 @@ class Store:
         return all(self.layout.source_path(file).is_file() for file in ledger.blobs(source.current))
 
     def close(self) -> None:
+        self.history.close()
         self.index.close()
         self.cache.close()
 

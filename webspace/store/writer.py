@@ -8,7 +8,7 @@ import shutil
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +21,7 @@ from webspace.store.history import History
 from webspace.store.index import Index
 from webspace.store.layout import ATTRIBUTES, FORMAT, LEDGER, MANIFEST, PRIVATE, Layout
 from webspace.store.ledger import Row
+from webspace.store.packing import pack_if_due
 from webspace.store.repository import Repository
 
 if TYPE_CHECKING:
@@ -108,7 +109,7 @@ class Writer:
 
     def commit_paths(self, paths: Iterable[str], message: str = "", *, merging: bool = False) -> None:
         """Commit `paths` together with every write that is still waiting."""
-        waiting = list(files.read_records(self._layout.path(_UNCOMMITTED)))
+        waiting = list(self._waiting())
         paths = [*paths, *(str(path) for entry in waiting for path in entry.get("paths", ()))]
         if not paths:
             self._layout.path(_UNCOMMITTED).unlink(missing_ok=True)
@@ -118,7 +119,7 @@ class Writer:
         repository = self.repository(paths)
         self._history.commit(repository, paths, f"{message}\n\n{described}".strip(), merging=merging)
         self._layout.path(_UNCOMMITTED).unlink(missing_ok=True)
-        self._history.pack_if_due(repository, self._index.totals()[1])
+        pack_if_due(repository, self._index.totals()[1], self._layout.path(LEDGER))
 
     def keep_in_history(self, paths: Iterable[str]) -> None:
         """Make sure that what is in these files now can be read back after they are replaced."""
@@ -131,6 +132,14 @@ class Writer:
                 source = self._index.with_file(file)
                 captured = source and blob in ledger.blobs(source.current).values()
                 self.commit_paths([file], f"Keep {'the previous' if captured else 'the edited'} {file}")
+
+    def _waiting(self) -> Iterator[dict[str, Any]]:
+        # Read by hand, so that a fetch need not import jsonlines.
+        path = self._layout.path(_UNCOMMITTED)
+        for line in path.read_bytes().split(b"\n") if path.is_file() else ():
+            with suppress(ValueError):
+                if isinstance(entry := json.loads(line), dict):
+                    yield entry
 
     @cached_property
     def _lock(self) -> BaseFileLock:

@@ -105,7 +105,12 @@ def _risky_delimiters(line: str, plain: str) -> set[int]:
         for number, ((start, end), (opens, closes)) in enumerate(zip(runs, sides, strict=True)):
             forced = start > 0 and line[start - 1] == _FORCE
             touches_markup = character in line[start:end] and stand_in in line[start:end]
-            if forced or touches_markup or (opens and number < last_closer) or (has_markup and (opens or closes)):
+            if (
+                forced
+                or touches_markup
+                or (opens and number < last_closer)
+                or (has_markup and (opens or closes))
+            ):
                 risky.update(range(start, end))
     return risky
 

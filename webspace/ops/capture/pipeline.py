@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import dataclasses
 import time
-from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from webspace import urls
 from webspace.clock import Deadline
@@ -21,14 +20,11 @@ from webspace.ops.capture.model import (
     Outcome,
     Request,
 )
-from webspace.ops.capture.retrieve import retrieve
 from webspace.ops.capture.save import page_source, save
+from webspace.ops.capture.workers import Retriever, retriever_for
 from webspace.ops.context import Context
 from webspace.results import Failure
 from webspace.store.ledger import Source
-
-#: `retrieve`, or something that runs it on an executor.
-Retriever: TypeAlias = Callable[[Job, Deadline], Capture | None]
 
 
 @dataclass(frozen=True)
@@ -103,13 +99,9 @@ def obtain(ctx: Context, request: Request, retriever: Retriever | None = None) -
         if not must_ask:
             visits.refuse_if_skipped(store, url, request)
     try:
-        job = locate.locate(ctx, job, known, deadline)
-        capture = rendered.acquire(
-            ctx,
-            job,
-            deadline,
-            lambda: retriever(job, deadline) if retriever else retrieve(job, ctx.http, deadline),
-        )
+        with nullcontext(retriever) if retriever else retriever_for(ctx, None, 1) as retrieve:
+            job = locate.locate(ctx, job, known, deadline)
+            capture = rendered.acquire(ctx, job, deadline, lambda: retrieve(job, deadline))
     except WebspaceError as error:
         if store:
             visits.remember_failure(store, url, error, job.limits.skip_minutes)

@@ -1,0 +1,55 @@
+"""Each commit leaves a loose copy of the ledger. Pack them once they weigh a fair part of the text."""
+
+from __future__ import annotations
+
+import os
+import time
+from pathlib import Path
+
+from webspace.settings import MEGABYTE
+from webspace.store.repository import Repository
+
+_LEAST_BYTES = MEGABYTE // 2
+_SHARE_OF_TEXT = 0.75
+# Geometric packing rewrites only the newest packs. Long chains suit a file that only grows.
+_REPACK = ("repack", "-d", "-q", "-n", "--geometric=2", "--depth=1000", "--window=4", "--threads=1")
+
+# From this size of ledger, packing takes seconds. So it runs in the background, unless it falls behind.
+LARGE_LEDGER_BYTES = 4 * MEGABYTE
+_COPIES_WORTH_PACKING = 10
+_COPIES_THAT_CANNOT_WAIT = 40
+_BYTES_PACKED_A_SECOND = 20 * MEGABYTE
+_BUSY_UNTIL = "webspace/packing"
+
+_UNCOMPRESSED = {
+    "GIT_CONFIG_COUNT": "1",
+    "GIT_CONFIG_KEY_0": "core.looseCompression",
+    "GIT_CONFIG_VALUE_0": "0",
+}
+
+
+def loose_compression(ledger: Path) -> dict[str, str]:
+    """git's environment for storing files. Compressing a large ledger would be most of a commit's time."""
+    return {} if _size(ledger) < LARGE_LEDGER_BYTES else _UNCOMPRESSED
+
+
+def pack_if_due(repository: Repository, text_bytes: int, ledger: Path) -> None:
+    sizes = dict(line.split(": ") for line in repository.run("count-objects", "-v").splitlines())
+    loose = 1024 * int(sizes["size"])
+    if loose <= max(_LEAST_BYTES, _SHARE_OF_TEXT * text_bytes):
+        return
+    size, marker = _size(ledger), repository.git_dir / _BUSY_UNTIL
+    if size < LARGE_LEDGER_BYTES or loose > _COPIES_THAT_CANNOT_WAIT * size:
+        repository.attempt(*_REPACK)
+    # Two at once would be safe, but wasteful.
+    elif loose > _COPIES_WORTH_PACKING * size and not (
+        marker.exists() and marker.stat().st_mtime > time.time()
+    ):
+        until = time.time() + loose / _BYTES_PACKED_A_SECOND
+        marker.touch()
+        os.utime(marker, (until, until))
+        repository.start(*_REPACK)
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.is_file() else 0
