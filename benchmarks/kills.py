@@ -2,7 +2,8 @@
 
     python benchmarks/kills.py [--kills 200] [--seed 1]
 
-The pages change from run to run, so most writes replace a version. No repair is run in between.
+The pages change from run to run, so most writes replace a version. Each kill comes after the
+first write has begun. No repair is run in between.
 """
 
 import argparse
@@ -22,13 +23,17 @@ import webspace
 from spaces import assert_sound, git, rows
 
 
-def run(root, addresses, site, patience):
-    """The results that were printed, and the time from the first request to the end. None is no kill."""
+def run(root, addresses, patience):
+    """The results that were printed, and the time from the first write to the end. None is no kill."""
     command = [WEBSPACE, "--space", root, "fetch", "--force", "--json", *addresses]
-    site.hits.clear()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True) as process:
-        while not site.hits and process.poll() is None:
-            time.sleep(0.002)
+    raw = root / "logs/raw"
+    raw.mkdir(exist_ok=True)
+    untouched = raw.stat().st_mtime_ns
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True
+    ) as process:
+        while raw.stat().st_mtime_ns == untouched and process.poll() is None:
+            time.sleep(0.001)
         started = time.perf_counter()
         with suppress(subprocess.TimeoutExpired):
             process.wait(patience)
@@ -48,14 +53,18 @@ def main(root, kills, rng):
 
     site.serve("/page", page)
     addresses = [f"{site.base}/page?{number}" for number in range(60)]
-    usual = {count: run(root, addresses[:count], site, None)[2] for count in (1, 6)}
+    usual: dict[int, float] = {}
     while done < kills:
         edition += 1
-        count = rng.choice(list(usual))
-        printed, killed, _ = run(root, rng.sample(addresses, count), site, rng.uniform(0, usual[count]))
+        count = rng.choice((1, 6))
+        # Some runs are left to finish, so that a kill meets both a tidy space and what the last one left.
+        patience = rng.uniform(0, usual[count]) if count in usual and rng.random() < 0.65 else None
+        printed, killed, seconds = run(root, rng.sample(addresses, count), patience)
         reported += [(result["id"], result["text"]) for result in printed]
         done += killed
-    run(root, [f"{site.base}/page?last"], site, None)
+        if patience is None:
+            usual[count] = min(seconds, 1.2 * usual.get(count, seconds))
+    run(root, [f"{site.base}/page?last"], None)
     assert_sound(root)
     git(root, "fsck", "--no-dangling")
     with webspace.Space.open(root) as space:

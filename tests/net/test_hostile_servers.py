@@ -111,3 +111,15 @@ def test_plain_text_that_stops_short_does_not_replace_the_whole(site, space):
     site.serve("/", sends(b"HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\n\r\n" + text[:-100].encode()))
     with fails_with("held_back"):
         space.fetch(url, force=True)
+
+
+def test_a_page_of_too_many_elements_is_cut_and_marked(site, space, monkeypatch):
+    monkeypatch.setattr("webspace.ops.capture.retrieve.MAX_ELEMENTS", 101)
+    page = space.fetch(site.serve("/", "<html>" + "".join(f"<p>Line {n}." for n in range(200))))
+    assert page.text.rstrip().endswith("Line 99.\n\n[truncated: page exceeded 101 elements]")
+    assert "size limit" in page.notes[0]
+
+
+def test_a_first_capture_that_stops_short_says_so(site, space):
+    page = space.fetch(site.serve("/", sends(HEAD + b"\r\n" + PAGE[:-9000])))
+    assert page.notes == ["The page has no end tag, so the server may have cut it short."]

@@ -135,6 +135,15 @@ def ancestors(box: Box | None) -> Iterator[Box]:
         box = box.parent
 
 
+def has_more_children(element: Element, count: int) -> bool:
+    """`len` walks every child, which is quadratic when each child asks it of the parent."""
+    try:
+        element[count]
+    except IndexError:
+        return False
+    return True
+
+
 def names_of(element: Element) -> str:
     return f"{element.attr('class') or ''} {element.attr('id') or ''}".lower()
 

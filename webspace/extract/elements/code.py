@@ -11,6 +11,7 @@ from webspace.extract.tree import (
     Replacements,
     Verbatim,
     child_elements,
+    has_more_children,
     names_of,
     parent_elements,
     printable,
@@ -111,7 +112,7 @@ def is_code_block(code: Element) -> bool:
     parent = code.parent
     if len(code) == 1 and "\n" not in code.text.strip():
         return False
-    if not isinstance(parent, Element) or len(parent) > 200:
+    if not isinstance(parent, Element) or has_more_children(parent, 200):
         return False
     several_lines = "\n" in code.text.strip() or code.select_one("br") is not None
     if not several_lines or parent.tag in ("a", "span", "td", "dt"):
@@ -136,7 +137,7 @@ def _trimmings(pre: Element) -> Iterator[Element]:
             if (
                 sibling is None
                 or sibling.tag not in ("div", "span", "pre", "button", "ul")
-                or len(sibling) > 5000
+                or has_more_children(sibling, 5000)
             ):
                 continue
             names, text = names_of(sibling), sibling.text.strip()
@@ -206,7 +207,7 @@ def _text(root: Element) -> str:
 def _precedes_break(newline: Text) -> bool:
     """Prism's React renderer fills an empty line with a newline in a span, and a <br> as well."""
     span = newline.parent
-    if not isinstance(span, Element) or len(span) > 1 or span.tag != "span":
+    if not isinstance(span, Element) or has_more_children(span, 1) or span.tag != "span":
         return False
     following = span.next_sibling
     return isinstance(following, Element) and following.tag == "br"
@@ -242,7 +243,8 @@ def _language(element: Element) -> str:
     inner = element.find_all(["pre", "code"], limit=4)
     own = [*inner[::-1], element]
     # A wrapper holds little else: a title, a button. Further out, "lang" is a human language.
-    wrappers = [one for one in parent_elements(element, 3) if one.tag in ("div", "figure") and len(one) < 8]
+    around = parent_elements(element, 3)
+    wrappers = [one for one in around if one.tag in ("div", "figure") and not has_more_children(one, 7)]
     for candidate in own + wrappers:
         classes = (candidate.attr("class") or "").lower()
         named = [

@@ -100,7 +100,7 @@ class Capture:
     #: The Content-Type that `raw` has to be read with.
     content_type: str
     is_html: bool
-    #: `body` or `source` if a size limit cut the text.
+    #: `body`, `elements` or `source` if a size limit cut the text.
     cut: str | None = None
     #: HTML with no end tag, which is how a body looks when the connection closes early.
     unclosed: bool = False

@@ -183,9 +183,10 @@ def _notes(outcome: Outcome, left_out: object, cut: str | None) -> list[str]:
     if isinstance(left_out, float):
         notes.append(f"About {left_out:.0%} of the page's text was left out. --engine full keeps all of it.")
     if cut:
-        notes.append(
-            f"The text stops at a size limit (fetch.max_{cut}_mb); `webspace download` gets all of it."
-        )
+        setting = "" if cut == "elements" else f" (fetch.max_{cut}_mb)"
+        notes.append(f"The text stops at a size limit{setting}; `webspace download` gets all of it.")
+    elif outcome.capture and outcome.capture.unclosed:
+        notes.append("The page has no end tag, so the server may have cut it short.")
     return notes
 
 

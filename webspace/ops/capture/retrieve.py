@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from email.message import Message
 from functools import lru_cache
+from itertools import islice
 from typing import TYPE_CHECKING, TypeAlias
 
 from webspace import urls
@@ -32,7 +33,11 @@ _TWIN_HEADERS = {"Accept": "text/markdown, text/plain;q=0.9, */*;q=0.1"}
 _MAX_META_REFRESHES = 5
 _NOTE_ROOM = 2048
 _END_TAG = re.compile(rb"</(?:body|html)", re.IGNORECASE)
-_TAIL_BYTES = 200_000
+_PAGE_TAG = re.compile(rb"<(?:body|html)", re.IGNORECASE)
+_EDGE_BYTES = 200_000
+# Memory goes by elements, not bytes. This many fit in 500 MB, and hold a table of 50,000 rows.
+MAX_ELEMENTS = 310_000
+_START_TAG = re.compile(rb"<\x00?[A-Za-z]")
 
 
 def capture_of(job: Job, final_url: str, raw: bytes, content_type: str, body_cut: bool = False) -> Capture:
@@ -42,6 +47,8 @@ def capture_of(job: Job, final_url: str, raw: bytes, content_type: str, body_cut
     kind = sniff.sniff(raw, media_type, charset)
     body.refuse_binary(kind, final_url)
     readable = sniff.whole_characters(raw) if body_cut else raw
+    excess = next(islice(_START_TAG.finditer(raw), MAX_ELEMENTS, None), None) if kind == "html" else None
+    readable = readable[: excess.start()] if excess else readable
     document = body.extract(readable, kind, final_url, charset, job.selector, job.engine)
     if kind == "html" and not document.redirect and (error := blocked.stand_in(document, raw)):
         raise error
@@ -49,12 +56,15 @@ def capture_of(job: Job, final_url: str, raw: bytes, content_type: str, body_cut
     if not text.strip() and not document.redirect:
         raise blocked.empty_error()
     text, source_cut = _within(text.rstrip("\n") + "\n", job.limits.max_source_mb)
+    if excess:
+        text += f"\n[truncated: page exceeded {MAX_ELEMENTS:,} elements]\n"
     if body_cut:
         text += f"\n[truncated: body exceeded {job.limits.max_body_mb:g}MB]\n"
     title = one_line(document.title) or final_url.partition("://")[2].rstrip("/")[:200]
     document = dataclasses.replace(document, markdown=text, title=title)
-    cut = "body" if body_cut else "source" if source_cut else None
-    unclosed = kind == "html" and not _END_TAG.search(raw[-_TAIL_BYTES:].replace(b"\0", b""))
+    cut = "body" if body_cut else "elements" if excess else "source" if source_cut else None
+    start, end = (part.replace(b"\0", b"") for part in (raw[:_EDGE_BYTES], raw[-_EDGE_BYTES:]))
+    unclosed = kind == "html" and bool(_PAGE_TAG.search(start)) and not _END_TAG.search(end)
     return Capture(final_url, document, RawBody.of(raw), content_type, kind == "html", cut, unclosed)
 
 
