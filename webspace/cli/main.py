@@ -57,7 +57,6 @@ COMMANDS = {
         "completion": "Print the shell completion script.",
     },
 }
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _SUMMARIES = {name: summary for group in COMMANDS.values() for name, summary in group.items()}
 
 
@@ -97,9 +96,7 @@ def main() -> None:
     # httpx would load its own command line, with rich and pygments, and Beautiful Soup would load lxml.
     for unused in ("httpx._main", "bs4.builder._lxml"):
         sys.modules.setdefault(unused, None)  # type: ignore[arg-type]
-    # A fifth of a fetch would go on searching freshly imported modules for garbage, and again on the way out.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         cli(prog_name="webspace")
     finally:
-        gc.freeze()
+        gc.freeze()  # or Python would search every module for garbage on its way out

@@ -144,7 +144,11 @@ class QuoteFinder:
                 index = bisect_right(ends, start) - 1
                 if index < 0 or start - ends[index] > MAX_SKIPPED:
                     continue
-                if not misleads(self._plain[max(ends[index], start - 80) : start]):
+                skipped = self._plain[ends[index] : start]
+                # Where the source itself trails off, the quote's ellipsis is that one, and skips nothing.
+                if _ELLIPSIS.match(skipped.lstrip(" ")) and re.search(r"\w", skipped):
+                    continue
+                if not misleads(skipped[-80:]):
                     longer.append((chains[index][0], end))
             chains = longer
         yield from sorted(chains, key=lambda span: span[1] - span[0])
@@ -168,11 +172,18 @@ class QuoteFinder:
         tail = _ASIDES_AFTER.match(self._plain, end)
         stretch = self._plain[start - len(lead[0]) if lead else start : tail.end() if tail else end]
         elided = bool(_ELLIPSIS.search(wording))
-        present = {(0 if elided else place, label) for place, label in _notes(stretch)}
-        return all(
-            label is None or {(0 if elided else place, option) for option in (label, None)} & present
-            for place, label in _notes(wording)
-        )
+        present = _notes(stretch)
+        for place, label, is_footnote in _notes(wording):
+            here = [(other, relabelled) for at, other, relabelled in present if elided or at == place]
+            if is_footnote:
+                # Where the source has no footnote, it is the writer's own.
+                labels = [other for other, relabelled in here if relabelled]
+                agrees = elided or not labels or label in labels
+            else:
+                agrees = any(relabelled or other == label for other, relabelled in here)
+            if not agrees:
+                return False
+        return True
 
     def _is_aside(self, span: Span) -> bool:
         """Whether the stretch begins or ends inside an aside, as a quoted image description does."""
@@ -216,16 +227,18 @@ def _opens_aside(text: str) -> bool:
     return ASIDE not in text.partition(ASIDE_END)[0]
 
 
-def _notes(plain: str) -> Iterator[tuple[int, str | None]]:
-    """Each aside's place, in letters and digits from the start, and its label; None stands for any label."""
+def _notes(plain: str) -> list[tuple[int, str, bool]]:
+    """Each aside's place, in letters and digits from the start; its label; and whether it is a `[^note]`."""
 
     def letters(text: str) -> str:
         return re.sub(r"\W", "", unicodedata.normalize("NFKC", text))
 
+    notes = []
     place = position = 0
     for aside in ASIDES.finditer(plain):
         place, position = place + len(letters(plain[position : aside.start()])), aside.end()
-        yield place, None if RELABELLED in aside[0] else letters(aside[0])
+        notes.append((place, letters(aside[0]), RELABELLED in aside[0]))
+    return notes
 
 
 def _wordings(quote: str) -> Iterator[str]:
@@ -234,6 +247,7 @@ def _wordings(quote: str) -> Iterator[str]:
     literal = unicodedata.normalize("NFC", quote)
     readings = [literal, plain_text(quote), plain_text(quote, excerpt=True)]
     readings.append(_LINE_END_HYPHEN.sub("", literal))
+    readings.append(re.sub(r"^\[[ xX]\] ", "", literal))  # an item of a task list
     readings.append(plain_text(quote.replace(" | ", " "), excerpt=True))  # cells of a table row
     readings.append(_COPIED_NOTE.sub(lambda note: ASIDE + note[0] + ASIDE_END, literal))
     readings = [reading for reading in dict.fromkeys(readings) if readable(reading)]
