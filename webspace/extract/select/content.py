@@ -10,7 +10,8 @@ from webspace.extract.select.manuals import keep_manual_body
 from webspace.extract.select.model import shipped_model
 from webspace.extract.select.outline import Outline
 from webspace.extract.select.plain import is_plain, plain_choice
-from webspace.extract.select.structure import choose, drop_preamble, expected_f1, keep_whole
+from webspace.extract.select.structure import choose, expected_f1, keep_whole
+from webspace.extract.select.trimming import drop_page_footer, drop_preamble, drop_repeated_buttons
 
 # Such a page is a book or a data dump, unlike anything that the model learnt from.
 _MOST_BLOCKS_FOR_MODEL = 12_000
@@ -38,6 +39,8 @@ def select_content(
             chances = shipped_model().predict(outline, block_features(outline, headline, page, url))
             keep = choose(outline, with_second_opinion(outline, chances))
             drop_preamble(outline, keep, headline)
+            drop_page_footer(outline, keep)
+            drop_repeated_buttons(outline, keep)
         keep_manual_body(outline, keep, page)
     if not any(keep[index] and block.text and index != headline for index, block in enumerate(blocks)):
         keep = _last_resort(outline, headline)

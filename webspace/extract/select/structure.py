@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
 
 from webspace.extract.select.features import ratios
 from webspace.extract.select.outline import Outline
-from webspace.extract.tree import Block, Box
+from webspace.extract.tree import HEADINGS, Block, Box, words
 
 # The bar for keeping a block, as a share of the F1 that the page can expect. One half is the optimum
 # for true chances; a little more suits these.
@@ -16,6 +17,8 @@ _BAR = 0.55
 _BETWEEN_ABOVE = 0.12
 _WIDEST_GAP = 12
 _LEANING = 0.2
+_LONGEST_FIELD = 60
+_RUNNING_TEXT = HEADINGS | words("p li ul ol dl dt dd pre blockquote table thead tbody tr td th")
 
 
 def choose(outline: Outline, chances: Sequence[float]) -> list[bool]:
@@ -67,11 +70,30 @@ def _pooled(outline: Outline, chances: Sequence[float]) -> list[float]:
     pooled = [
         own + _LEANING * (groups[group] - own) for own, group in zip(chances, outline.group, strict=True)
     ]
+    _pool_template_fields(outline, pooled)
     for box in units(outline):
         sizes = outline.sizes[box.start : box.end]
         mean = sum(size * chance for size, chance in zip(sizes, pooled[box.start : box.end], strict=True))
         pooled[box.start : box.end] = [mean / (sum(sizes) or 1)] * len(sizes)
     return pooled
+
+
+def _pool_template_fields(outline: Outline, chances: list[float]) -> None:
+    """A short field of a repeated template, such as each post's author, goes one way in all of them."""
+    fields = defaultdict(list)
+    for index, region in enumerate(outline.home):
+        if outline.blocks[index].text:
+            fields[outline.shape[region]].append(index)
+    for indexes in fields.values():
+        is_once_each = len({outline.group[index] for index in indexes}) == len(indexes)
+        if (
+            len(indexes) > 2
+            and is_once_each
+            and all(outline.sizes[index] < _LONGEST_FIELD for index in indexes)
+        ):
+            mean = sum(chances[index] for index in indexes) / len(indexes)
+            for index in indexes:
+                chances[index] = mean
 
 
 def _fill_gaps(outline: Outline, keep: list[bool], chances: Sequence[float]) -> None:
@@ -103,28 +125,6 @@ def _flow(block: Block) -> Box:
     while box.parent and box.tag in _RUNNING_TEXT:
         box = box.parent
     return box
-
-
-_RUNNING_TEXT = frozenset(
-    {
-        "p",
-        "li",
-        "ul",
-        "ol",
-        "dl",
-        "dt",
-        "dd",
-        "pre",
-        "blockquote",
-        "table",
-        "thead",
-        "tbody",
-        "tr",
-        "td",
-        "th",
-    }
-    | {"h1", "h2", "h3", "h4", "h5", "h6"}
-)
 
 
 def _settle_headings(outline: Outline, keep: list[bool], chances: Sequence[float]) -> None:
@@ -166,20 +166,6 @@ def _add_pictures(outline: Outline, keep: list[bool]) -> None:
         surrounded = previous and following
         inside = region != 0 and before[index] > 0 and (previous or following)
         keep[index] = surrounded or (inside and kept[region] > 0.7 * sizes[region])
-
-
-def drop_preamble(outline: Outline, keep: list[bool], headline: int | None) -> None:
-    """Start at the headline, when all that comes before it is scraps: an avatar, a date, a category."""
-    if headline is None:
-        return
-    before = [block for block, chosen in zip(outline.blocks[:headline], keep, strict=False) if chosen]
-    if sum(block.size for block in before) < 200 and all(_is_scrap(block) for block in before):
-        keep[:headline] = [False] * headline
-
-
-def _is_scrap(block: Block) -> bool:
-    is_sentence = block.size - block.linked > 40 and block.text.endswith((".", "。", "!", "?"))
-    return block.kind not in ("code", "math") and not is_sentence
 
 
 def keep_whole(outline: Outline, keep: list[bool]) -> None:

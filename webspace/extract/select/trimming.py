@@ -1,0 +1,57 @@
+"""Takes out scraps that the model lets through and that their place gives away, in any language."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+
+from webspace.extract.select.outline import Outline
+from webspace.extract.select.structure import units
+from webspace.extract.tree import Block, ancestors
+
+_FOOTER = re.compile(r"footer(?:$|\s)", re.IGNORECASE)
+_LONGEST_FOOTER = 600
+_LONGEST_BUTTONS = 30
+
+
+def drop_preamble(outline: Outline, keep: list[bool], headline: int | None) -> None:
+    """Start at the headline, when all that comes before it is scraps: an avatar, a date, a category."""
+    if headline is None:
+        return
+    before = [block for block, chosen in zip(outline.blocks[:headline], keep, strict=False) if chosen]
+    if sum(block.size for block in before) < 200 and all(_is_scrap(block) for block in before):
+        keep[:headline] = [False] * headline
+
+
+def _is_scrap(block: Block) -> bool:
+    is_sentence = block.size - block.linked > 40 and block.text.endswith((".", "。", "!", "?"))
+    return block.kind not in ("code", "math") and not is_sentence
+
+
+def drop_page_footer(outline: Outline, keep: list[bool]) -> None:
+    """A short box that ends the page and is called a footer, if there is a text without it."""
+    blocks = outline.blocks
+    last = next((block for block in reversed(blocks) if block.text), blocks[-1])
+    for box in ancestors(last.parent):
+        if box.tag in ("main", "article") or sum(outline.unlinked[box.start : box.end]) > _LONGEST_FOOTER:
+            return
+        if _FOOTER.search(box.names) and sum(keep[: box.start]) > 2:
+            keep[box.start : box.end] = [False] * (box.end - box.start)
+
+
+def drop_repeated_buttons(outline: Outline, keep: list[bool]) -> None:
+    """The same few links under every post: reply, quote, report. Links to different files are content."""
+    in_unit = {index for box in units(outline) for index in range(box.start, box.end)}
+    rows = {
+        index: (block.text, *((run.style.href or "").partition("?")[0] for run in block.runs))
+        for index, block in enumerate(outline.blocks)
+        if index not in in_unit and not outline.heading[index] and _is_row_of_links(block)
+    }
+    copies = Counter(rows.values())
+    for index, row in rows.items():
+        keep[index] = keep[index] and copies[row] < 3
+
+
+def _is_row_of_links(block: Block) -> bool:
+    links = [run for run in block.runs if run.style.href is not None and run.text.strip()]
+    return len(links) > 1 and block.size < _LONGEST_BUTTONS and block.size - block.linked < 2 * len(links)
