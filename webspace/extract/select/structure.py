@@ -91,9 +91,11 @@ def _pool_template_fields(outline: Outline, chances: list[float]) -> None:
             and is_once_each
             and all(outline.sizes[index] < _LONGEST_FIELD for index in indexes)
         ):
-            mean = sum(chances[index] for index in indexes) / len(indexes)
+            own = [chances[index] for index in indexes]
+            # Above the mean: where the model wavers, the field stays.
+            shared = (sum(own) / len(own) + max(own)) / 2
             for index in indexes:
-                chances[index] = mean
+                chances[index] = shared
 
 
 def _fill_gaps(outline: Outline, keep: list[bool], chances: Sequence[float]) -> None:
