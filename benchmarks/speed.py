@@ -119,15 +119,19 @@ def large_row(folder, real):
 def long_row(folder, real):
     site = generated_site()
     generated = [f"{site.base}/page?{number}" for number in range(5000)]
-    for name, addresses in (("real", real[: len(real) // 10 * 10]), ("generated", generated)):
+    real = real[: len(real) // 10 * 10]
+    cases = (("generated", generated, "auto"), ("real", real, "never"), ("real", real, "auto"))
+    for name, addresses, browser in cases:
         short, long = (
             watch(
-                *(WEBSPACE, "--space", new_space(folder / f"{name}-{step}"), "fetch"),
-                *("--from", listing(folder / "list.txt", addresses[::step])),
+                *(WEBSPACE, "--space", new_space(folder / f"{name}-{browser}-{step}"), "fetch"),
+                *("--browser", browser, "--from", listing(folder / "list.txt", addresses[::step])),
             )
             for step in (10, 1)
         )
-        compare(f"{len(addresses):,} {name} pages, to a tenth of them", long.seconds, short.seconds)
+        compare(
+            f"{len(addresses):,} {name} pages (browser {browser}), to a tenth", long.seconds, short.seconds
+        )
         print(f"  memory: {long.megabytes:.0f} MB against {short.megabytes:.0f} MB")
 
 

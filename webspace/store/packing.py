@@ -10,9 +10,13 @@ from webspace.settings import MEGABYTE
 from webspace.store.repository import Repository
 
 _LEAST_BYTES = MEGABYTE // 2
-_SHARE_OF_TEXT = 0.75
-# Geometric packing rewrites only the newest packs. Long chains suit a file that only grows.
-_REPACK = ("repack", "-d", "-q", "-n", "--geometric=2", "--depth=1000", "--window=4", "--threads=1")
+# As multiples of the text.
+_ALL_OF_HISTORY, _LEAST_LOOSE, _MOST_LOOSE = 1.7, 0.2, 0.75
+# Long chains suit a file that only grows.
+_REPACK = ("repack", "-d", "-q", "-n", "--depth=1000", "--window=4", "--threads=1")
+# Every pack holds one whole ledger, so a small history becomes one. A large one packs only what is new.
+_AS_ONE, _NEWEST = ("-a", "--keep-unreachable"), ("--geometric=2",)
+_AS_ONE_BELOW_BYTES = 32 * MEGABYTE
 
 # From this size of ledger, packing takes seconds. So it runs in the background, unless it falls behind.
 LARGE_LEDGER_BYTES = 4 * MEGABYTE
@@ -35,12 +39,15 @@ def loose_compression(ledger: Path) -> dict[str, str]:
 
 def pack_if_due(repository: Repository, text_bytes: int, ledger: Path) -> None:
     sizes = dict(line.split(": ") for line in repository.run("count-objects", "-v").splitlines())
-    loose = 1024 * int(sizes["size"])
-    if loose <= max(_LEAST_BYTES, _SHARE_OF_TEXT * text_bytes):
+    loose, packed = 1024 * int(sizes["size"]), 1024 * int(sizes["size-pack"])
+    # Where the pages are short, the commits alone take up much of the room.
+    room = _ALL_OF_HISTORY * text_bytes - packed
+    if loose <= max(_LEAST_BYTES, _LEAST_LOOSE * text_bytes, min(room, _MOST_LOOSE * text_bytes)):
         return
+    repack = (*_REPACK, *(_AS_ONE if packed < _AS_ONE_BELOW_BYTES else _NEWEST))
     size, marker = _size(ledger), repository.git_dir / _BUSY_UNTIL
     if size < LARGE_LEDGER_BYTES or loose > _COPIES_THAT_CANNOT_WAIT * size:
-        repository.attempt(*_REPACK)
+        repository.attempt(*repack)
     # Two at once would be safe, but wasteful.
     elif loose > _COPIES_WORTH_PACKING * size and not (
         marker.exists() and marker.stat().st_mtime > time.time()
@@ -48,7 +55,7 @@ def pack_if_due(repository: Repository, text_bytes: int, ledger: Path) -> None:
         until = time.time() + loose / _BYTES_PACKED_A_SECOND
         marker.touch()
         os.utime(marker, (until, until))
-        repository.start(*_REPACK)
+        repository.start(*repack)
 
 
 def _size(path: Path) -> int:
