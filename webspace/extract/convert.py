@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import turbohtml
 
 from webspace.errors import WebspaceError
@@ -19,6 +23,8 @@ from webspace.extract.select.headline import find_headline
 from webspace.extract.select.outline import Outline
 from webspace.extract.tree import Tree
 
+_LARGE_PAGE = 2**20
+
 
 def convert(
     html: bytes | str,
@@ -29,7 +35,24 @@ def convert(
     encoding: str | None = None,
 ) -> Document:
     """Turn a page into clean Markdown. `encoding` is the charset that the server named, if any."""
-    page = read_page(html, encoding)
+    with _collector_paused(len(html) > _LARGE_PAGE):
+        return _convert(read_page(html, encoding), url, selector, engine)
+
+
+@contextmanager
+def _collector_paused(wanted: bool) -> Iterator[None]:
+    """A large page would spend a quarter of its time in searches of a tree that is all still in use."""
+    pausing = wanted and gc.isenabled()
+    if pausing:
+        gc.disable()
+    try:
+        yield
+    finally:
+        if pausing:
+            gc.enable()
+
+
+def _convert(page: turbohtml.Document, url: str | None, selector: str | None, engine: Engine) -> Document:
     addresses = Addresses(page, url)
     titles = declared_titles(page)
     fragment = _fragment(page, addresses, selector) if selector else None

@@ -14,6 +14,7 @@ _UNSAFE_SCHEMES = frozenset({"javascript", "vbscript", "data", "blob", "about", 
 _PLAIN_PATH = r"(?:/[\w%~+,=@:-][\w%~+,=@:.-]*)*/?(?:\?[\w%~+,=@:./&-]*)?(?:#[\w%.-]*)?"
 _PLAIN_ABSOLUTE = re.compile(rf"https?://(?:[a-z0-9-]+\.)+[a-z]+(?=/){_PLAIN_PATH}", re.ASCII)
 _PLAIN_ROOTED = re.compile(rf"(?=/){_PLAIN_PATH}", re.ASCII)
+_PLAIN_RELATIVE = re.compile(rf"\w[\w.-]*{_PLAIN_PATH}", re.ASCII)
 _PERMALINK_TEXTS = frozenset(
     {"", "#", "¶", "§", "🔗", "\U0001f517\ufe0e", "∞", "⚓", "link", "permalink", "anchor"}
 )
@@ -29,6 +30,8 @@ class Addresses:
         self.base = (base and _join(self.url, base.attr("href") or "")) or self.url
         origin = re.match(r"https?://[^/]+", self.base or "")
         self._origin = origin[0] if origin else None
+        folder = re.match(r"https?://[^?#]*/", self.base or "")
+        self._folder = folder[0] if folder else None
 
     def resolve(self, address: str) -> str | None:
         if address not in self._resolved:
@@ -40,6 +43,8 @@ class Addresses:
             return address
         if self._origin and _PLAIN_ROOTED.fullmatch(address):
             return self._origin + address
+        if self._folder and _PLAIN_RELATIVE.fullmatch(address):
+            return self._folder + address
         address = one_line(re.sub(r"[\t\r\n]", "", address))
         if self.base or _SCHEME.match(address):
             return _join(self.base, address)

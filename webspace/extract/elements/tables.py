@@ -68,6 +68,8 @@ def dissolve(table: Box) -> None:
 def grid(rows: list[Box]) -> list[list[Box | None]]:
     """Place each cell in its column. A cell that spans appears in each place that it covers."""
     cells = [cells_of(row) for row in rows]
+    if not any(_has_span(cell) for row in cells for cell in row):
+        return [[*row] for row in cells]
     # Spans may widen a table only so far, and fill only so many places: output stays in line with input.
     widest = min(_WIDEST_SPAN, 2 * max(map(len, cells), default=0) + 8)
     budget = 10 * sum(map(len, cells)) + 1000
@@ -91,6 +93,11 @@ def grid(rows: list[Box]) -> list[list[Box | None]]:
         budget -= len(line) - len(row)
         placed.append(line)
     return placed
+
+
+def _has_span(cell: Box) -> bool:
+    element = cell.element
+    return element is not None and bool(element.attr("colspan") or element.attr("rowspan"))
 
 
 def _span(cell: Box, name: str) -> int:
