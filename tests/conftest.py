@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pytest
 from loopback import Site
+from programs import need
 
 import webspace
 from spaces import WEBSPACE
@@ -29,6 +30,11 @@ def isolated(tmp_path, monkeypatch):
     (tmp_path / "home").mkdir()
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    return need("chromium")
 
 
 @pytest.fixture

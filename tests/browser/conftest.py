@@ -3,18 +3,19 @@ import subprocess
 
 import pytest
 from loopback import HTML
+from programs import need
 
 import webspace
 from webspace.ops.context import Context
 
 
 @pytest.fixture(autouse=True)
-def fallback_on(isolated, monkeypatch):
+def fallback_on(chromium, isolated, monkeypatch):
     monkeypatch.delenv("WEBSPACE_FETCH_BROWSER")
 
 
 @pytest.fixture(scope="session")
-def one_browser(tmp_path_factory):
+def one_browser(chromium, tmp_path_factory):
     from webspace.net.browser import Browser
     from webspace.settings import Browser as BrowserSettings
     from webspace.settings import Network, Settings
@@ -49,7 +50,7 @@ def open_space(tmp_path):
 @pytest.fixture(scope="session")
 def xvfb():
     read, write = os.pipe()
-    command = ["Xvfb", "-displayfd", str(write), "-screen", "0", "1400x1100x24", "-nolisten", "tcp"]
+    command = [need("Xvfb"), "-displayfd", str(write), "-screen", "0", "1400x1100x24", "-nolisten", "tcp"]
     with subprocess.Popen(command, pass_fds=[write], stderr=subprocess.DEVNULL) as server:
         os.close(write)
         with open(read) as number:

@@ -7,7 +7,7 @@ CHALLENGE = '<!doctype html><title>DuckDuckGo</title><form id="challenge-form">S
 
 
 @pytest.fixture
-def wary(engines):
+def wary(chromium, engines):
     """Turns a plain request away, and builds its results by script."""
     results = " ".join(engines.page(("Tide tables", "https://tides.example/")).split())
     scripted = f"<body><script>document.body.innerHTML = `{results}`</script>"
@@ -40,7 +40,7 @@ def test_the_flag_forces_the_browser(wary, cli, flag):
     assert methods(wary) == ["GET"]
 
 
-def test_a_challenge_in_the_browser_too_is_an_error(engines, open_space):
+def test_a_challenge_in_the_browser_too_is_an_error(chromium, engines, open_space):
     engines.site.serve("/html/", CHALLENGE, 202)
     with pytest.raises(WebspaceError, match=r"challenge.*in the browser too"):
         open_space().search("tide", source="web")

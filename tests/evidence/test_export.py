@@ -1,12 +1,12 @@
 import csv
 import io
 import json
-import shutil
 import subprocess
 from dataclasses import replace
 
 import pytest
 from markdown_it import MarkdownIt
+from programs import need
 
 from spaces import fails_with, rows
 from webspace import config
@@ -24,10 +24,8 @@ REFERENCE = Reference(
 
 
 def pandoc(text, *arguments):
-    if not shutil.which("pandoc"):
-        pytest.skip("pandoc is not installed")
     done = subprocess.run(
-        ["pandoc", "--fail-if-warnings", *arguments], input=text.encode(), capture_output=True
+        [need("pandoc"), "--fail-if-warnings", *arguments], input=text.encode(), capture_output=True
     )
     assert done.returncode == 0, done.stderr.decode()
     return done.stdout.decode()

@@ -1,10 +1,9 @@
 import html
-import shutil
 from contextlib import contextmanager
 
-import pytest
 from loopback import long_article
 from playwright.sync_api import sync_playwright
+from programs import need
 
 from spaces import fails_with
 from webspace.store import files
@@ -14,13 +13,8 @@ from webspace.store import files
 def opened(path, **options):
     """The report in Chromium. It may ask for nothing but itself, and raise no error."""
     with sync_playwright() as playwright:
-        program = (
-            shutil.which("chromium") or shutil.which("google-chrome") or playwright.chromium.executable_path
-        )
-        if not shutil.which(program):
-            pytest.skip("Chromium is not installed")
         browser = playwright.chromium.launch(
-            executable_path=program, args=["--host-resolver-rules=MAP * ~NOTFOUND"]
+            executable_path=need("chromium"), args=["--host-resolver-rules=MAP * ~NOTFOUND"]
         )
         page, requests, complaints = browser.new_page(**options), [], []
         page.on("request", lambda request: requests.append(request.url))

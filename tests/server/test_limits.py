@@ -66,7 +66,7 @@ async def test_errors_speak_of_tools(connect, site):
         assert await agent.refusal("fetch_page", url=site.base, max_length=-1) == "invalid_argument"
 
 
-async def test_no_argument_allows_a_host(connect, make_site):
+async def test_no_argument_allows_a_host(chromium, connect, make_site):
     allowed, other = make_site(), make_site()
     granted = {"allow_host": other.host, "allow_hosts": [other.host], "settings": {"vlm": True}}
     async with connect(env={"WEBSPACE_NETWORK_ALLOWED_HOSTS": allowed.host}) as agent:
@@ -118,7 +118,7 @@ async def test_sources_are_resources(connect, site, space):
         assert page.text in (await agent.client.read_resource(resource.uri)).contents[0].text
 
 
-async def test_the_browser_keeps_its_page_and_cookies_and_vlm_shows_them(connect, site):
+async def test_the_browser_keeps_its_page_and_cookies_and_vlm_shows_them(chromium, connect, site):
     start = site.serve("/", article("Start", '<a href="/in">Enter</a>'), headers=HTML | {"Set-Cookie": "a=1"})
     site.serve("/in", lambda handler: (200, HTML, article(f"Cookie {handler.headers['Cookie']}")))
     async with connect("--vlm") as agent:
