@@ -11,7 +11,6 @@ from programs import need
 import webspace
 from spaces import WEBSPACE
 
-
 # A shell's background job ignores Ctrl-C, and the commands that the tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
