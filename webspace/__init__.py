@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from webspace.extract.convert import convert
     from webspace.extract.document import Document
     from webspace.ops.capture.present import Page
-    from webspace.ops.spaces import spaces
+    from webspace.ops.common.spaces import spaces
     from webspace.results import Failure, Result
     from webspace.space import Space
     from webspace.standalone import fetch

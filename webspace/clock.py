@@ -10,6 +10,7 @@ from contextvars import ContextVar
 from datetime import UTC, datetime
 
 from webspace.errors import WebspaceError
+from webspace.hints import Hint, Option
 
 #: The longest that any wait goes without checking for cancellation.
 POLL_SECONDS = 0.2
@@ -72,7 +73,7 @@ class Deadline:
         return WebspaceError(
             "timeout",
             f"No complete answer within {self.seconds:.3g} s.",
-            "Try again later, or allow more time with --timeout.",
+            Hint("Try again later, or allow more time with ", Option("timeout"), "."),
         )
 
     def sleep(self, seconds: float) -> None:

@@ -6,6 +6,8 @@ import errno
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
+from webspace.hints import Command, Hint
+
 
 class WebspaceError(Exception):
     """A failure with a stable `code`, a `message` that names the cause and a `hint` for the next step."""
@@ -54,7 +56,7 @@ def from_os_error(error: OSError) -> WebspaceError:
     message = f"{error.strerror or error}{where}."
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return WebspaceError(
-            "disk_full", message, "Free some room (`webspace check --prune` helps) and retry."
+            "disk_full", message, Hint("Free some room (", Command("check", prune=True), " helps) and retry.")
         )
     if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
         return WebspaceError("permission_denied", message, "Check the permissions, or use a writable folder.")

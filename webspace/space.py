@@ -5,15 +5,15 @@ from __future__ import annotations
 import functools
 import os
 from collections.abc import Callable, Iterable, Mapping
+from importlib import import_module
 from pathlib import Path
 from types import MethodType
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
-from webspace import ops
 from webspace.errors import file_errors
-from webspace.ops.context import Context
-from webspace.ops.failures import logged
-from webspace.ops.spaces import current_space, existing_space
+from webspace.ops.common.context import Context
+from webspace.ops.common.failures import logged
+from webspace.ops.common.spaces import current_space, existing_space
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -71,7 +71,9 @@ class Space:
         cls, path: str | os.PathLike[str], *, topic: str = "", mcp: bool = False, **options: Any
     ) -> Self:
         """Make a space, overwriting nothing, and open it."""
-        return cls(Path(ops.init.init(path, topic=topic, mcp=mcp).path), **options)
+        return cls(
+            Path(import_module("webspace.ops.upkeep.init").init(path, topic=topic, mcp=mcp).path), **options
+        )
 
     @property
     def path(self) -> Path:
@@ -97,36 +99,36 @@ class Space:
     def __repr__(self) -> str:
         return f"Space({str(self.path) if self._context.store else None!r})"
 
-    status = _Operation(lambda: ops.status.status)
+    status = _Operation(lambda: import_module("webspace.ops.library.status").status)
 
-    fetch = _Operation(lambda: ops.fetch.fetch)
-    fetch_many = _Operation(lambda: ops.fetch.fetch_many)
-    browse = _Operation(lambda: ops.browse.browse)
-    login = _Operation(lambda: ops.login.login)
-    download = _Operation(lambda: ops.download.download)
-    request = _Operation(lambda: ops.request.request)
-    add = _Operation(lambda: ops.add.add)
+    fetch = _Operation(lambda: import_module("webspace.ops.capture.fetch").fetch)
+    fetch_many = _Operation(lambda: import_module("webspace.ops.capture.fetch").fetch_many)
+    browse = _Operation(lambda: import_module("webspace.ops.capture.browse").browse)
+    login = _Operation(lambda: import_module("webspace.ops.capture.login").login)
+    download = _Operation(lambda: import_module("webspace.ops.files.download").download)
+    request = _Operation(lambda: import_module("webspace.ops.files.request").request)
+    add = _Operation(lambda: import_module("webspace.ops.files.add").add)
 
-    read = _Operation(lambda: ops.read.read)
-    list = _Operation(lambda: ops.library.list_sources)
-    find = _Operation(lambda: logged(ops.find.find))
-    tag = _Operation(lambda: ops.library.tag)
-    remove = _Operation(lambda: ops.library.remove)
+    read = _Operation(lambda: import_module("webspace.ops.library.read").read)
+    list = _Operation(lambda: import_module("webspace.ops.library.sources").list_sources)
+    find = _Operation(lambda: logged(import_module("webspace.ops.library.find").find))
+    tag = _Operation(lambda: import_module("webspace.ops.library.sources").tag)
+    remove = _Operation(lambda: import_module("webspace.ops.library.sources").remove)
 
-    search = _Operation(lambda: ops.search.search)
-    crawl = _Operation(lambda: ops.crawl.crawl)
-    apis = _Operation(lambda: ops.apis.apis)
+    search = _Operation(lambda: import_module("webspace.ops.discovery.search").search)
+    crawl = _Operation(lambda: import_module("webspace.ops.discovery.crawl").crawl)
+    apis = _Operation(lambda: import_module("webspace.ops.discovery.apis").apis)
 
-    cite = _Operation(lambda: logged(ops.cite.cite))
-    verify = _Operation(lambda: logged(ops.verify.verify))
-    refresh = _Operation(lambda: ops.refresh.refresh)
-    diff = _Operation(lambda: logged(ops.diff.diff))
-    log = _Operation(lambda: ops.log.log)
-    git = _Operation(lambda: ops.git.git)
+    cite = _Operation(lambda: logged(import_module("webspace.ops.evidence.cite").cite))
+    verify = _Operation(lambda: logged(import_module("webspace.ops.evidence.verify").verify))
+    refresh = _Operation(lambda: import_module("webspace.ops.evidence.refresh").refresh)
+    diff = _Operation(lambda: logged(import_module("webspace.ops.evidence.diff").diff))
+    log = _Operation(lambda: import_module("webspace.ops.library.log").log)
+    git = _Operation(lambda: import_module("webspace.ops.library.git").git)
 
-    report = _Operation(lambda: logged(ops.report.report))
-    export = _Operation(lambda: logged(ops.export.export))
-    templates = _Operation(lambda: ops.templates.templates)
+    report = _Operation(lambda: logged(import_module("webspace.ops.evidence.report").report))
+    export = _Operation(lambda: logged(import_module("webspace.ops.evidence.export").export))
+    templates = _Operation(lambda: import_module("webspace.ops.evidence.templates").templates)
 
-    check = _Operation(lambda: ops.check.check)
-    doctor = _Operation(lambda: ops.doctor.doctor)
+    check = _Operation(lambda: import_module("webspace.ops.upkeep.check").check)
+    doctor = _Operation(lambda: import_module("webspace.ops.upkeep.doctor").doctor)

@@ -6,7 +6,7 @@ from loopback import HTML
 from programs import need
 
 import webspace
-from webspace.ops.context import Context
+from webspace.ops.common.context import Context
 
 
 @pytest.fixture(autouse=True)

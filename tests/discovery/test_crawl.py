@@ -14,7 +14,7 @@ import pytest
 from loopback import HTML, article
 
 from webspace import WebspaceError, clock
-from webspace.ops.crawling import pace
+from webspace.ops.discovery.crawling import pace
 from webspace.providers import sitemaps
 
 TEXT = {"Content-Type": "text/plain"}
@@ -142,7 +142,7 @@ def test_a_damaged_sitemap_gives_only_its_own_addresses(tmp_path):
 
 
 @pytest.mark.parametrize("start", ["/docs/", "/docs/llms.txt"])
-def test_llms_txt_gives_pages_by_their_twins(site, llms_on, space, start):
+def test_llms_txt_gives_pages_by_their_copies(site, llms_on, space, start):
     site.serve(
         "/docs/llms.txt",
         "# D\n- [A](a.md)\n- [B](b.html.md)\n- [C](c)\n- [Top](./)\n- [X](/x.md)",
@@ -168,7 +168,7 @@ def test_a_site_that_answers_in_markdown_is_still_walked_by_its_menu(site, llms_
     assert paths(space.crawl(start), site) == ["/", "/a"]
 
 
-def test_robots_txt_covers_links_redirects_twins_and_listings(site, make_site, llms_on, space):
+def test_robots_txt_covers_links_redirects_copies_and_listings(site, make_site, llms_on, space):
     rules = "User-agent: *\nDisallow: /\n\nUser-agent: WebSpace\nDisallow: /*secret\nAllow: /open-secret\n"
     site.serve("/robots.txt", f"\ufeff{rules}Disallow: /*.md$\nDisallow: /sitemap.xml", headers=TEXT)
     site.serve("/llms.txt", "# S\n- [A](/a.md)", headers=TEXT)

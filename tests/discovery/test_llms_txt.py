@@ -12,17 +12,17 @@ pytestmark = pytest.mark.usefixtures("llms_on")
 
 TEXT = {"Content-Type": "text/plain"}
 MARKDOWN = {"Content-Type": "text/markdown"}
-TWIN = "# Guide\n\nThis is the Markdown copy of the guide, which says how the tide tables are to be read.\n"
+COPY = "# Guide\n\nThis is the Markdown copy of the guide, which says how the tide tables are to be read.\n"
 
 
 @pytest.fixture
 def guide(site):
     site.serve("/llms.txt", "# Tides\n\n## Docs\n\n- [Guide](/docs/guide.md): how to\n", headers=TEXT)
-    site.serve("/docs/guide.md", TWIN, headers=TEXT)
+    site.serve("/docs/guide.md", COPY, headers=TEXT)
     return site.serve("/docs/guide", article("Guide", "This is the HTML version."))
 
 
-def test_a_listed_page_comes_from_its_twin_under_its_own_url(site, guide, space, ledger):
+def test_a_listed_page_comes_from_its_copy_under_its_own_url(site, guide, space, ledger):
     page = space.fetch(guide)
     assert "Markdown copy" in page.text and (page.url, page.title) == (guide, "Guide")
     assert [hit.path for hit in site.hits] == ["/llms.txt", "/docs/guide.md"]
@@ -86,14 +86,14 @@ def test_one_that_never_answers_is_given_up_and_not_asked_again(site, guide, spa
         (200, MARKDOWN, "# Page Not Found\n"),
     ],
 )
-def test_a_bad_twin_gives_way_to_the_page(site, guide, space, reply):
+def test_a_bad_copy_gives_way_to_the_page(site, guide, space, reply):
     site.routes["/docs/guide.md"] = reply
     assert "HTML version" in space.fetch(guide).text
 
 
 def test_markdown_is_asked_for(site, space):
     url = site.serve(
-        "/a", lambda h: (200, MARKDOWN, TWIN) if "text/markdown" in h.headers["Accept"] else None
+        "/a", lambda h: (200, MARKDOWN, COPY) if "text/markdown" in h.headers["Accept"] else None
     )
     assert "Markdown copy" in space.fetch(url).text
 
@@ -120,7 +120,7 @@ def forget(space):
     space._context.cache.delete(f"llms:{space.list()[0].url.removesuffix('/docs/guide')}")
 
 
-def test_a_twin_outlasts_faults(site, guide, space, ledger):
+def test_a_copy_outlasts_faults(site, guide, space, ledger):
     space.fetch(guide)
     forget(space)
     site.serve("/llms.txt", "", 500)
@@ -132,18 +132,18 @@ def test_a_twin_outlasts_faults(site, guide, space, ledger):
     assert space.refresh(accept=True).sources[0].status == "changed"
 
 
-def test_the_browser_does_not_stand_in_for_a_twin(site, guide, open_space):
+def test_the_browser_does_not_stand_in_for_a_copy(site, guide, open_space):
     space = open_space({"fetch.browser": "auto"})
     space.fetch(guide)
     site.serve("/docs/guide.md", lambda _: None)
     assert (space.refresh().sources[0].status, site.count("/docs/guide")) == ("failed", 0)
 
 
-def test_a_withdrawn_twin_gives_way_for_good(site, guide, space):
+def test_a_withdrawn_copy_gives_way_for_good(site, guide, space):
     space.fetch(guide)
     del site.routes["/docs/guide.md"]
     assert space.refresh().sources[0].status == "changed"
-    site.serve("/docs/guide.md", TWIN, headers=TEXT)
+    site.serve("/docs/guide.md", COPY, headers=TEXT)
     assert space.refresh().sources[0].status == "same"
 
 
@@ -151,7 +151,7 @@ def test_a_source_that_came_as_html_stays_html(site, guide, open_space):
     page = article("Guide")
     site.serve(
         "/docs/guide",
-        lambda h: (200, MARKDOWN, TWIN) if "markdown" in h.headers["Accept"] else (200, HTML, page),
+        lambda h: (200, MARKDOWN, COPY) if "markdown" in h.headers["Accept"] else (200, HTML, page),
     )
     open_space({"fetch.llms_txt": False}).fetch(guide)
     assert open_space().refresh().sources[0].status == "same"
@@ -173,10 +173,10 @@ def test_a_source_that_came_as_html_stays_html(site, guide, open_space):
         ("/a.md", ["/a.md"], None),
     ],
 )
-def test_which_file_is_a_pages_twin(page, listed, found):
-    twins = llms_txt.twins(f"https://x.example{path}" for path in listed)
-    assert llms_txt.twin_of(f"http://www.x.example{page}", twins) == (found and f"https://x.example{found}")
-    assert llms_txt.twin_of(f"https://y.example{page}", twins) is None
+def test_which_file_is_a_pages_copy(page, listed, found):
+    copies = llms_txt.copies(f"https://x.example{path}" for path in listed)
+    assert llms_txt.copy_of(f"http://www.x.example{page}", copies) == (found and f"https://x.example{found}")
+    assert llms_txt.copy_of(f"https://y.example{page}", copies) is None
 
 
 def test_relative_links_and_the_base_url_line():
@@ -186,7 +186,7 @@ def test_relative_links_and_the_base_url_line():
     assert llms_txt.parse(based, "https://x.example/llms.txt") == ["https://x.example/v2/a.md"]
 
 
-def test_any_text_parses_and_every_twin_is_found_from_its_page():
+def test_any_text_parses_and_every_copy_is_found_from_its_page():
     pieces = [
         "\n- [t](",
         "/a",
@@ -206,9 +206,9 @@ def test_any_text_parses_and_every_twin_is_found_from_its_page():
     rng, checked = random.Random(5), 0
     for _ in range(3000):
         listed = llms_txt.parse("".join(rng.choices(pieces, k=12)), "https://x.example/llms.txt")
-        for twin in llms_txt.twins(listed).values():
+        for copy in llms_txt.copies(listed).values():
             checked += 1
-            assert llms_txt.twin_of(llms_txt.page_of(twin), llms_txt.twins([twin])) == twin
+            assert llms_txt.copy_of(llms_txt.page_of(copy), llms_txt.copies([copy])) == copy
     assert checked > 50
 
 

@@ -9,7 +9,7 @@ import pytest
 from loopback import HTML, article
 
 from webspace import WebspaceError, clock
-from webspace.ops import search as search_operation
+from webspace.ops.discovery import search as search_operation
 
 CHALLENGE = '<!doctype html><title>DuckDuckGo</title><form id="challenge-form">Select the ducks.</form>'
 

@@ -89,7 +89,7 @@ def test_offline_makes_the_twin_again(site, space, pdf, monkeypatch, ledger):
     saved = space.download(site.serve("/a.pdf", pdf("One."), headers=PDF), section="source")
     assert space.refresh(offline=True).sources[0].status == "same"
     better = webspace.Document("Read better.\n", "A")
-    monkeypatch.setattr("webspace.ops.transfer.documents.read_file", lambda *_: better)
+    monkeypatch.setattr("webspace.ops.files.documents.read_file", lambda *_: better)
     assert space.refresh(offline=True).sources[0].status == "changed"
     assert (space.read(saved.id).text, len(site.hits)) == ("Read better.\n", 1)
     assert ledger()[0]["blob"] == ledger()[1]["blob"]

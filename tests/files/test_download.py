@@ -11,7 +11,7 @@ from loopback import HTML
 
 import webspace
 from webspace import clock
-from webspace.ops.transfer.destination import offered_name
+from webspace.ops.files.destination import offered_name
 
 DATA = random.Random(4).randbytes(300_000)
 BINARY = {"Content-Type": "application/octet-stream"}

@@ -13,8 +13,8 @@ from urllib.parse import quote, quote_plus
 import pytest
 
 import webspace
-from webspace.ops.request import confirmation
-from webspace.ops.transfer.secrets import Secrets
+from webspace.ops.common.secrets import Secrets
+from webspace.ops.files.request import confirmation
 from webspace.settings import Secret
 
 KEY = 'k3y/+&"é-9f8a7b6c'

@@ -6,6 +6,7 @@ import re
 
 from webspace.errors import WebspaceError
 from webspace.extract.document import Document
+from webspace.hints import Command, Hint
 
 #: Below this many characters, a page may be waiting for its scripts.
 THIN_CHARS = 200
@@ -90,7 +91,11 @@ def challenge_error() -> WebspaceError:
     return WebspaceError(
         "challenge",
         "The site sent a bot check instead of the page.",
-        "Try `webspace browse URL --no-headless` to pass it in a window, or use another source.",
+        Hint(
+            "Try ",
+            Command("browse", "URL", headless=False),
+            " to pass it in a window, or use another source.",
+        ),
     )
 
 
@@ -98,7 +103,11 @@ def empty_error() -> WebspaceError:
     return WebspaceError(
         "empty_page",
         "The page has no text of its own.",
-        "If scripts build it, try `webspace browse URL --wait-for SELECTOR`; otherwise use another source.",
+        Hint(
+            "If scripts build it, try ",
+            Command("browse", "URL", wait_for="SELECTOR"),
+            "; otherwise use another source.",
+        ),
     )
 
 

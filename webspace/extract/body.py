@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-import shlex
 
 from webspace.errors import WebspaceError
 from webspace.extract.document import Document, Engine
 from webspace.extract.sniff import Kind, decode, known_charset
+from webspace.hints import Command, Hint
 
 
 def refuse_binary(kind: Kind, url: str) -> None:
@@ -15,7 +15,7 @@ def refuse_binary(kind: Kind, url: str) -> None:
         raise WebspaceError(
             f"{kind}_blocked",
             f"This is a {'PDF' if kind == 'pdf' else 'binary file'}, not a page.",
-            f"Use `webspace download {shlex.quote(url)} --section source`, then `webspace read` it.",
+            Hint("Use ", Command("download", url, section="source"), ", then ", Command("read"), " it."),
         )
 
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from webspace.errors import WebspaceError
 from webspace.mcp.calls import calls_of
-from webspace.ops.request import confirmation
+from webspace.ops.files.request import confirmation
 
 
 class Answer(BaseModel):

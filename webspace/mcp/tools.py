@@ -14,11 +14,11 @@ from webspace.mcp import replies
 from webspace.mcp.approval import Approval, verdict
 from webspace.mcp.calls import answer
 from webspace.ops.capture.model import DEFAULT_SCROLL, DEFAULT_TIMEOUT, TOTAL_SECONDS
-from webspace.ops.crawl import DEFAULT_MAX_PAGES
-from webspace.ops.download import DEFAULT_TIMEOUT as DOWNLOAD_TIMEOUT
-from webspace.ops.download import Section
-from webspace.ops.search import Sources
-from webspace.ops.viewing import Format
+from webspace.ops.common.viewing import Format
+from webspace.ops.discovery.crawl import DEFAULT_MAX_PAGES
+from webspace.ops.discovery.search import Sources
+from webspace.ops.files.download import DEFAULT_TIMEOUT as DOWNLOAD_TIMEOUT
+from webspace.ops.files.download import Section
 from webspace.providers.search.model import TimeRange
 from webspace.settings import BrowserMode
 from webspace.text.links import Links

@@ -13,6 +13,7 @@ import httpx
 from webspace import urls
 from webspace.clock import Deadline
 from webspace.errors import WebspaceError
+from webspace.hints import Command, Hint
 from webspace.net.guard import Guard
 from webspace.net.response import Response
 from webspace.net.transport import GuardedTransport, basic_auth, current_deadline, proxy_for
@@ -153,7 +154,7 @@ def too_many_redirects(url: str) -> WebspaceError:
     return WebspaceError(
         "too_many_redirects",
         f"{urls.host(url)} keeps redirecting.",
-        "The address is in a loop; try `webspace browse`, or another source.",
+        Hint("The address is in a loop; try ", Command("browse"), ", or another source."),
     )
 
 

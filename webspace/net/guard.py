@@ -14,6 +14,7 @@ from typing import TypeAlias
 from webspace import urls
 from webspace.clock import POLL_SECONDS, Deadline
 from webspace.errors import WebspaceError
+from webspace.hints import Hint, Option
 
 Address: TypeAlias = ipaddress.IPv4Address | ipaddress.IPv6Address
 Resolver: TypeAlias = Callable[[str], list[str]]
@@ -163,5 +164,9 @@ def _blocked(host: str, port: int, why: str) -> WebspaceError:
     return WebspaceError(
         "ssrf_blocked",
         f"{host} {why}.",
-        f"If the user trusts it, they can add --allow-host {rule}, or list it in network.allowed_hosts.",
+        Hint(
+            "If the user trusts it, they can add ",
+            Option("allow_host", rule),
+            ", or list it in network.allowed_hosts.",
+        ),
     )

@@ -13,6 +13,7 @@ import httpx
 
 from webspace import urls
 from webspace.errors import WebspaceError
+from webspace.hints import Command, Hint
 
 _CHUNK_BYTES = 256 * 1024
 _GZIP_MAGIC = b"\x1f\x8b"
@@ -81,8 +82,15 @@ class Response:
 
 
 def status_error(url: str, status: int, retry_after: float | None = None) -> WebspaceError:
+    hint: str
     if status in (401, 403):
-        hint = "If the page needs an account, sign in with `webspace login URL`, then use `webspace browse`."
+        hint = Hint(
+            "If the page needs an account, sign in with ",
+            Command("login", "URL"),
+            ", then use ",
+            Command("browse"),
+            ".",
+        )
     elif status in (404, 410):
         hint = "Check the address, or search for where the page went."
     elif retry_after:
@@ -119,4 +127,6 @@ def inflate(chunks: Iterator[bytes]) -> Iterator[bytes]:
 
 
 def _unreadable(why: str) -> WebspaceError:
-    return WebspaceError("network_error", f"The response {why}.", "Try again, or use `webspace browse`.")
+    return WebspaceError(
+        "network_error", f"The response {why}.", Hint("Try again, or use ", Command("browse"), ".")
+    )

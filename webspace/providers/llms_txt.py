@@ -1,4 +1,4 @@
-"""llms.txt (llmstxt.org): a site's own list of its pages, and of their Markdown twins."""
+"""llms.txt (llmstxt.org): a site's own list of its pages, and of their Markdown copies."""
 
 from __future__ import annotations
 
@@ -57,12 +57,12 @@ def absolute(base: str, address: str) -> str:
     return address if _PLAIN_URL.fullmatch(address) else urls.normalise(urls.join(base, address))
 
 
-def twins(listed: Iterable[str]) -> dict[str, str]:
-    """The Markdown files among `listed`, in the form that `twin_of` searches."""
+def copies(listed: Iterable[str]) -> dict[str, str]:
+    """The Markdown files among `listed`, in the form that `copy_of` searches."""
     return {_place(url): url for url in listed if url.partition("?")[0].endswith(".md")}
 
 
-def twin_of(url: str, known: Mapping[str, str]) -> str | None:
+def copy_of(url: str, known: Mapping[str, str]) -> str | None:
     """The listed Markdown copy of the page at this normalised URL."""
     path, mark, query = _place(url).partition("?")
     if not known or path.endswith(".md") or "#" in url:
@@ -74,9 +74,9 @@ def twin_of(url: str, known: Mapping[str, str]) -> str | None:
     return next(filter(None, (known.get(f"{name}.md{mark}{query}") for name in names)), None)
 
 
-def page_of(twin: str) -> str:
+def page_of(copy: str) -> str:
     """The page that a Markdown file stands for, by the convention alone."""
-    path, mark, query = twin.partition("?")
+    path, mark, query = copy.partition("?")
     return re.sub(r"(?:(?<=/)index(?:\.html)?)?\.md$", "", path) + mark + query
 
 

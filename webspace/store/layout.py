@@ -7,6 +7,7 @@ import unicodedata
 from pathlib import Path
 
 from webspace.errors import WebspaceError
+from webspace.hints import Command, Hint
 
 FORMAT = 1
 MANIFEST = "webspace.toml"
@@ -87,5 +88,5 @@ def _unsafe(relative: str) -> WebspaceError:
     return WebspaceError(
         "unsafe_path",
         f"{relative!r} is a symbolic link, or leads out of its place in the space.",
-        "Replace the link with a real file or folder; `webspace check` lists such paths.",
+        Hint("Replace the link with a real file or folder; ", Command("check"), " lists such paths."),
     )

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from webspace import clock, config, urls
 from webspace.errors import WebspaceError
+from webspace.hints import Command, Hint
 from webspace.store import files, source_file
 from webspace.store.damage import Survey
 from webspace.store.history import unfinished
@@ -86,8 +87,8 @@ class Repair:
     def _restore(self, file: str, survey: Survey) -> None:
         data = self._store.history.read_blob(survey.expected[file])
         if data is None:
-            self.actions[file] = (
-                "History lacks this version. `webspace remove` the source and fetch it again."
+            self.actions[file] = Hint(
+                "History lacks this version. ", Command("remove"), " the source and fetch it again."
             )
             return
         kept = self._keep(file, survey) if file in survey.on_disk else ""

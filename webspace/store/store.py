@@ -8,6 +8,7 @@ from pathlib import Path
 
 from webspace import config, urls
 from webspace.errors import WebspaceError, file_errors
+from webspace.hints import Command, Hint
 from webspace.store import files, ledger, source_file
 from webspace.store.cache import CACHE_FILE, Cache
 from webspace.store.history import History
@@ -59,13 +60,13 @@ class Store:
             raise WebspaceError(
                 "unknown_source",
                 f"No source in this space is called {urls.redact(name) if '://' in name else name!r}.",
-                "`webspace list` shows the sources; `webspace fetch URL` adds one.",
+                Hint(Command("list"), " shows the sources; ", Command("fetch", "URL"), " adds one."),
             )
         if source.removed and not removed:
             raise WebspaceError(
                 "unknown_source",
                 f"Source {source.id} was removed.",
-                f"Its text is in history: `webspace read {source.id} --at {len(source.versions)}`.",
+                Hint("Its text is in history: ", Command("read", source.id, at=len(source.versions)), "."),
             )
         return source
 
@@ -78,7 +79,9 @@ class Store:
         path = self.layout.source_path(source.text_file)
         if not path.is_file():
             raise WebspaceError(
-                "missing_file", f"{source.text_file} is missing.", "`webspace check --repair` restores it."
+                "missing_file",
+                f"{source.text_file} is missing.",
+                Hint(Command("check", repair=True), " restores it."),
             )
         with file_errors():
             return source_file.parse(path.read_bytes())

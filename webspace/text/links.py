@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from webspace import urls
+from webspace.hints import Command, Hint, Option, joined
 from webspace.terminal import one_line
 from webspace.text.blocks import blocks
 
@@ -52,7 +53,8 @@ def links_in(markdown: str) -> list[tuple[str, str]]:
 
 def link_list(links: Iterable[tuple[str, str]], max_chars: int) -> str:
     pending = list(links)
-    lines, size = [], 0
+    lines: list[str] = []
+    size = 0
     for text, url in pending:
         label = re.sub(r"([\[\]\\<`*])", r"\\\1", one_line(text, 80)) or url
         line = f"- [{label}]({url.replace('(', '%28').replace(')', '%29')})"
@@ -61,8 +63,15 @@ def link_list(links: Iterable[tuple[str, str]], max_chars: int) -> str:
             break
         lines.append(line)
     if len(lines) < len(pending):
-        lines.append(f"- and {len(pending) - len(lines)} more: raise --max-chars, or use `webspace crawl`")
-    return "\n".join(lines)
+        lines.append(
+            Hint(
+                f"- and {len(pending) - len(lines)} more: raise ",
+                Option("max_chars"),
+                ", or use ",
+                Command("crawl"),
+            )
+        )
+    return joined("\n", lines)
 
 
 def _after_label(match: re.Match[str]) -> int:

@@ -7,6 +7,7 @@ from collections import defaultdict
 from itertools import pairwise
 
 from webspace.errors import WebspaceError
+from webspace.hints import Hint, Option
 
 PAGE_MARKER = re.compile(r"^<!-- page (\d{1,9}) -->\r?$", re.MULTILINE)
 _RANGE = re.compile(r"(\d{1,9})(?: ?([-–]) ?(\d{1,9})?)?")
@@ -40,7 +41,9 @@ def select_pages(markdown: str, spec: str) -> str:
     markers = list(PAGE_MARKER.finditer(markdown))
     if not markers:
         raise WebspaceError(
-            "invalid_argument", "This document has no pages.", "Only a PDF has; omit --pages."
+            "invalid_argument",
+            "This document has no pages.",
+            Hint("Only a PDF has; omit ", Option("pages"), "."),
         )
     last = max(int(marker[1]) for marker in markers)
     ranges = [_parse_range(part.strip(), last) for part in spec.split(",")]

@@ -12,7 +12,7 @@ from webspace.cli.frame import Terminal, subcommand
 from webspace.errors import WebspaceError, require
 
 if TYPE_CHECKING:
-    from webspace.ops.request import Confirmation
+    from webspace.ops.files.request import Confirmation
 
 
 @subcommand()

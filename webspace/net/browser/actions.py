@@ -11,6 +11,7 @@ from playwright.async_api import Error, Frame, Locator
 from webspace import urls
 from webspace.clock import Deadline
 from webspace.errors import WebspaceError
+from webspace.hints import Hint, Option
 from webspace.net.browser.model import Action, Visit
 from webspace.net.browser.tab import Tab
 from webspace.terminal import one_line
@@ -143,5 +144,9 @@ def _failed(number: int, action: Action, why: str) -> WebspaceError:
     return WebspaceError(
         "action_failed",
         f"Action {number} ({what}) failed: {why}.",
-        "Browse with --elements to list what can be acted on. The actions before it were done.",
+        Hint(
+            "Browse with ",
+            Option("elements", True),
+            " to list what can be acted on. The actions before it were done.",
+        ),
     )

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from webspace.clock import POLL_SECONDS, Deadline
 from webspace.errors import WebspaceError, from_os_error
+from webspace.hints import Command, Hint, Option
 from webspace.net.browser import machine
 from webspace.net.browser.jar import Jar
 from webspace.net.browser.model import Snapshot, Visit
@@ -65,7 +66,7 @@ class Browser:
             raise WebspaceError(
                 "no_display",
                 "There is no display to open a window on.",
-                "Run this on a desktop, or import a login with `webspace login --cookies FILE`.",
+                Hint("Run this on a desktop, or import a login with ", Command("login", cookies="FILE"), "."),
             )
         deadline.check()
         with self._lock:
@@ -120,7 +121,7 @@ class _Loop:
             raise WebspaceError(
                 "browser_error",
                 f"The browser's page {what or 'could not be read'}.",
-                "Try again, or fetch with --browser never.",
+                Hint("Try again, or fetch with ", Option("browser", "never"), "."),
             ) from None
         finally:
             self._calls.discard(task)

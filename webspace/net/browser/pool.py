@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from webspace.clock import Deadline
 from webspace.errors import WebspaceError
+from webspace.hints import Command, Hint
 from webspace.net.browser import window
 from webspace.net.browser.model import Snapshot, Visit
 from webspace.net.browser.session import Session, quietly
@@ -119,7 +120,9 @@ class Pool:
         self._open_tabs[session] -= 1
         if may_retry:
             return await self._open(visible, may_retry=False)
-        raise WebspaceError("browser_error", "The browser would not open a page.", "Run `webspace doctor`.")
+        raise WebspaceError(
+            "browser_error", "The browser would not open a page.", Hint("Run ", Command("doctor"), ".")
+        )
 
     async def _release(self, tab: Tab) -> None:
         session = tab.session

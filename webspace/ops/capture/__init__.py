@@ -1,1 +1,1 @@
-"""From a URL to a stored source: plan, retrieve, save, present."""
+"""Bring pages into a space: fetch, browse and login. `pipeline.py` is the path that every page takes."""

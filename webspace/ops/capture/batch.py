@@ -18,7 +18,7 @@ from webspace.errors import WebspaceError, file_errors, require
 from webspace.ops.capture.model import Outcome, Request
 from webspace.ops.capture.pipeline import Obtained, failure, obtain, settle
 from webspace.ops.capture.workers import retriever_for
-from webspace.ops.context import Context
+from webspace.ops.common.context import Context
 from webspace.results import Failure
 
 MAX_JOBS = 256

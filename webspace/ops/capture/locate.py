@@ -1,4 +1,4 @@
-"""Where a page's text is best asked for: behind a news link, or in a Markdown twin."""
+"""Where a page's text is best asked for: behind a news link, or in a Markdown copy."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from webspace.clock import Deadline
 from webspace.errors import WebspaceError
 from webspace.ops.capture.model import Job
 from webspace.ops.capture.save import page_source
-from webspace.ops.context import Context
+from webspace.ops.common.context import Context
 from webspace.providers import llms_txt
 from webspace.store.ledger import Source
 
@@ -29,7 +29,7 @@ _NEWS_LINK = re.compile(r"(https?://[^/]+)(?:/rss)?/(?:articles|read)/([\w-]+)(?
 
 
 def locate(ctx: Context, job: Job, source: Source | None, deadline: Deadline) -> Job:
-    """A new `url` becomes the page's identity, with the old one as an alias; a `twin_url` is tried first."""
+    """The job, with the publisher as its `url` if it was a news link, and any Markdown copy to try first."""
     if publisher := _behind_news_link(ctx, job, deadline):
         job = dataclasses.replace(job, url=publisher)
         source = page_source(ctx.store, urls.normalise(publisher), job.selector) if ctx.store else None
@@ -43,26 +43,26 @@ def locate(ctx: Context, job: Job, source: Source | None, deadline: Deadline) ->
         was_html = "html" in (source.current.get("content_type") or "").lower()
         return dataclasses.replace(job, limits=dataclasses.replace(job.limits, llms_txt=not was_html))
     if source and source.url == url:
-        twin = source.current["markdown_url"]
+        copy = source.current["markdown_url"]
         # The ledger may be a stranger's: it cannot pass another site's text off as this page.
-        twin = twin if isinstance(twin, str) and urls.same_site(twin, url) else None
+        copy = copy if isinstance(copy, str) and urls.same_site(copy, url) else None
     elif urls.split_credentials(job.url)[1]:
-        twin = None
+        copy = None
     else:
         # A crawl has read llms.txt already, if robots.txt let it.
-        known = remembered_twins(ctx, url) if job.may_follow else _site_twins(ctx, url, deadline)
-        twin = llms_txt.twin_of(url, known)
-    is_allowed = twin and (job.may_follow is None or job.may_follow(twin))
-    return dataclasses.replace(job, twin_url=twin if is_allowed else None)
+        known = remembered_copies(ctx, url) if job.crawl_scope else _site_copies(ctx, url, deadline)
+        copy = llms_txt.copy_of(url, known)
+    is_allowed = copy and (job.crawl_scope is None or job.crawl_scope(copy))
+    return dataclasses.replace(job, markdown_url=copy if is_allowed else None)
 
 
-def remembered_twins(ctx: Context, url: str) -> dict[str, str]:
-    twins: dict[str, str] = (ctx.cache.get(_llms_key(url)) or {}).get("twins", {})
-    return twins
+def remembered_copies(ctx: Context, url: str) -> dict[str, str]:
+    copies: dict[str, str] = (ctx.cache.get(_llms_key(url)) or {}).get("copies", {})
+    return copies
 
 
-def remember_twins(ctx: Context, url: str, twins: dict[str, str]) -> None:
-    ctx.cache.put(_llms_key(url), {"twins": twins}, _ANSWER_SECONDS)
+def remember_copies(ctx: Context, url: str, copies: dict[str, str]) -> None:
+    ctx.cache.put(_llms_key(url), {"copies": copies}, _ANSWER_SECONDS)
 
 
 def known_publisher(ctx: Context, url: str) -> str | None:
@@ -72,7 +72,7 @@ def known_publisher(ctx: Context, url: str) -> str | None:
     return publisher
 
 
-def _site_twins(ctx: Context, url: str, deadline: Deadline) -> dict[str, str]:
+def _site_copies(ctx: Context, url: str, deadline: Deadline) -> dict[str, str]:
     """Of all the threads and processes that want to know, one asks the site and the rest wait for it."""
     key, client = _llms_key(url), ctx.http
     if url.startswith("https:"):
@@ -87,22 +87,22 @@ def _site_twins(ctx: Context, url: str, deadline: Deadline) -> dict[str, str]:
         while 0 < entry.get("asking_until", 0) - time.time() <= _CLAIM_SECONDS:
             deadline.sleep(0.02)
             entry = ctx.cache.get(key) or {}
-        return dict(entry.get("twins", {}))
+        return dict(entry.get("copies", {}))
     try:
         listed = llms_txt.read(client, f"{urls.origin(url)}/llms.txt", deadline.within(LOOKUP_SECONDS))
     except WebspaceError as error:
         if error.code in ("cancelled", "ssrf_blocked"):
             ctx.cache.delete(key)  # the site was not heard, and the next call may be allowed to ask it
         else:
-            ctx.cache.put(key, {"twins": {}}, _NO_ANSWER_SECONDS)
+            ctx.cache.put(key, {"copies": {}}, _NO_ANSWER_SECONDS)
         return {}
-    twins = llms_txt.twins(listed)
-    remember_twins(ctx, url, twins)
-    return twins
+    copies = llms_txt.copies(listed)
+    remember_copies(ctx, url, copies)
+    return copies
 
 
 def _behind_news_link(ctx: Context, job: Job, deadline: Deadline) -> str | None:
-    article = None if job.may_follow else _article_id(ctx, job.url)
+    article = None if job.crawl_scope else _article_id(ctx, job.url)
     if article is None:
         return None
     if publisher := known_publisher(ctx, job.url):

@@ -47,7 +47,7 @@ class Request:
     #: The search that led here.
     query: str | None = None
     #: For a crawl: which other addresses the request may lead to. A redirect elsewhere is an `http_error`.
-    may_follow: Callable[[str], bool] | None = None
+    crawl_scope: Callable[[str], bool] | None = None
     #: How often a busy server is asked again. A crawl sets its own pace.
     retries: int = RETRIES
     #: False gets the page and stores nothing.
@@ -78,12 +78,12 @@ class Job:
     network: Network
     limits: Fetch
     #: A Markdown copy of the page to try first.
-    twin_url: str | None = None
+    markdown_url: str | None = None
     etag: str | None = None
     last_modified: str | None = None
-    #: The stored text is the twin's, so the page must not take its place for a passing fault.
-    waits_for_twin: bool = False
-    may_follow: Callable[[str], bool] | None = None
+    #: The stored text is the copy's, so the page must not take its place for a passing fault.
+    waits_for_copy: bool = False
+    crawl_scope: Callable[[str], bool] | None = None
     retries: int = RETRIES
     #: If a browser is used, it takes the screenshot on the same visit.
     screenshot: bool = False
@@ -107,7 +107,7 @@ class Capture:
     etag: str | None = None
     last_modified: str | None = None
     #: The llms.txt copy that the text came from.
-    twin_url: str | None = None
+    markdown_url: str | None = None
     #: Set when a browser rendered the page: how many times it could scroll.
     scroll: int | None = None
     signed_in: bool = False

@@ -5,10 +5,11 @@ from __future__ import annotations
 import dataclasses
 
 from webspace.errors import WebspaceError
+from webspace.hints import Hint, Option
 from webspace.ops.capture.model import Capture, Job, Request
 from webspace.ops.capture.pipeline import plan
 from webspace.ops.capture.retrieve import capture_of
-from webspace.ops.context import Context
+from webspace.ops.common.context import Context
 from webspace.store.ledger import Source
 
 
@@ -19,7 +20,7 @@ def extract_again(ctx: Context, request: Request, source: Source) -> tuple[Job, 
         raise WebspaceError(
             "raw_missing",
             "The body that this source came from is not in logs/raw.",
-            "Clones do not have it. Refresh without --offline.",
+            Hint("Clones do not have it. Refresh without ", Option("offline", True), "."),
         )
     job = plan(ctx, request, source)
     was_cut = row.get("truncated") == "body"
@@ -28,7 +29,7 @@ def extract_again(ctx: Context, request: Request, source: Source) -> tuple[Job, 
         capture,
         etag=row.get("etag"),
         last_modified=row.get("last_modified"),
-        twin_url=row.get("markdown_url"),
+        markdown_url=row.get("markdown_url"),
         scroll=job.scroll if row.get("tool") == "browse" else None,
         signed_in=bool(row.get("signed_in")),
         state=row.get("state"),

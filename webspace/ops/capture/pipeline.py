@@ -22,7 +22,7 @@ from webspace.ops.capture.model import (
 )
 from webspace.ops.capture.save import page_source, save
 from webspace.ops.capture.workers import Retriever, retriever_for
-from webspace.ops.context import Context
+from webspace.ops.common.context import Context
 from webspace.results import Failure
 from webspace.store.ledger import Source
 
@@ -71,8 +71,8 @@ def plan(ctx: Context, request: Request, source: Source | None) -> Job:
         timeout=request.timeout,
         network=ctx.settings.network,
         limits=ctx.settings.fetch,
-        waits_for_twin=bool(row.get("markdown_url")) and not request.accept,
-        may_follow=request.may_follow,
+        waits_for_copy=bool(row.get("markdown_url")) and not request.accept,
+        crawl_scope=request.crawl_scope,
         retries=request.retries,
         screenshot=ctx.store is not None and wants_screenshot(ctx, request),
     )

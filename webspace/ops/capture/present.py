@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 
 from webspace import urls
 from webspace.errors import WebspaceError
-from webspace.ops import viewing
+from webspace.hints import Command, Hint, Option
 from webspace.ops.capture import relevance
 from webspace.ops.capture.model import Outcome, Status
-from webspace.ops.context import Context
-from webspace.ops.viewing import ViewOptions
+from webspace.ops.common import viewing
+from webspace.ops.common.context import Context
+from webspace.ops.common.viewing import ViewOptions
 from webspace.results import Result
 from webspace.store.source_file import SourceText
 from webspace.terminal import one_line
@@ -181,10 +182,18 @@ def _notes(outcome: Outcome, left_out: object, cut: str | None) -> list[str]:
     if outcome.selector_matched is False:
         notes.append(f"The selector {outcome.request.selector!r} matched nothing, so this is the whole page.")
     if isinstance(left_out, float):
-        notes.append(f"About {left_out:.0%} of the page's text was left out. --engine full keeps all of it.")
+        notes.append(
+            Hint(
+                f"About {left_out:.0%} of the page's text was left out. ",
+                Option("engine", "full"),
+                " keeps all of it.",
+            )
+        )
     if cut:
         setting = "" if cut == "elements" else f" (fetch.max_{cut}_mb)"
-        notes.append(f"The text stops at a size limit{setting}; `webspace download` gets all of it.")
+        notes.append(
+            Hint(f"The text stops at a size limit{setting}; ", Command("download"), " gets all of it.")
+        )
     elif outcome.capture and outcome.capture.unclosed:
         notes.append("The page has no end tag, so the server may have cut it short.")
     return notes
@@ -195,12 +204,14 @@ def _read_on(ctx: Context, outcome: Outcome) -> str:
         return viewing.read_command(ctx, outcome.source.id)
     if ctx.speaks_mcp:
         return "the same call with start_index={offset}"
-    return f"the same options in: webspace fetch {shlex.quote(outcome.url)} --offset {{offset}}"
+    return Hint(
+        f"the same options in: webspace fetch {shlex.quote(outcome.url)} ", Option("offset"), " {offset}"
+    )
 
 
 def _irrelevant(ctx: Context, outcome: Outcome) -> str:
     verdict = "This page does not look relevant to the need, so it is not shown. Try another source."
     if outcome.source is None:
-        return f"{verdict} To see it anyway, fetch it with another --need."
+        return Hint(f"{verdict} To see it anyway, fetch it with another ", Option("need"), ".")
     command = viewing.read_command(ctx, outcome.source.id).replace("{offset}", "0")
     return f"{verdict} Its text is in {outcome.source.file}: {command}"

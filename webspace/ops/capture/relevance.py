@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 
 from webspace import urls
 from webspace.errors import WebspaceError
-from webspace.ops.context import Context
+from webspace.hints import Hint, Option
+from webspace.ops.common.context import Context
 from webspace.results import counted
 from webspace.text.blocks import blocks
 
 if TYPE_CHECKING:
-    from webspace.ops.judging import Judge
+    from webspace.ops.common.judging import Judge
 
 log = logging.getLogger("webspace")
 
@@ -44,7 +45,7 @@ def filter_view(
     """
     if not has_model(ctx) or not piece.strip():
         return piece, []
-    from webspace.ops.judging import Judge, unfiltered_warning
+    from webspace.ops.common.judging import Judge, unfiltered_warning
 
     judge = Judge(ctx)
     need = (need or "").strip() or (ctx.store.topic.strip() if ctx.store else "")
@@ -79,7 +80,7 @@ def _without_noise(ctx: Context, judge: Judge, piece: str, title: str, url: str)
     if noisy == sum(bool(text) for _, text, _ in parts):
         return piece, ["The decision model took every block for noise, so all are shown."]
     kept = "".join(_line_mark(whole) if verdicts.get(name) else whole for whole, _, name in parts)
-    whole_text = "The stored text has them" if ctx.store else "--keep-links shows them"
+    whole_text = "The stored text has them" if ctx.store else Hint(Option("keep_links", True), " shows them")
     return kept, [
         f"The decision model left {counted(noisy, 'block')} of noise out of this view. {whole_text}."
     ]

@@ -12,9 +12,10 @@ from webspace import urls
 from webspace.clock import Deadline
 from webspace.errors import WebspaceError
 from webspace.extract import blocked
+from webspace.hints import Command, Hint
 from webspace.ops.capture.model import Capture, Job
 from webspace.ops.capture.retrieve import capture_of
-from webspace.ops.context import Context
+from webspace.ops.common.context import Context
 from webspace.settings import MEGABYTE
 
 if TYPE_CHECKING:
@@ -104,7 +105,7 @@ def capture_from(job: Job, snapshot: Snapshot) -> Capture:
     if snapshot.status not in _FINAL_STATUSES and _is_challenge(snapshot):
         raise blocked.challenge_error()
     _raise_for_status(snapshot)
-    if job.may_follow and not _is_same_page(job.url, snapshot.url) and not job.may_follow(snapshot.url):
+    if job.crawl_scope and not _is_same_page(job.url, snapshot.url) and not job.crawl_scope(snapshot.url):
         raise WebspaceError("http_error", "The page forwards elsewhere.", "Fetch it by itself.", 302)
     if snapshot.body is None:
         data, content_type = snapshot.html.encode(errors="replace"), "text/html; charset=utf-8"
@@ -123,7 +124,7 @@ def capture_from(job: Job, snapshot: Snapshot) -> Capture:
 
 
 def _is_worth_a_browser(job: Job, error: WebspaceError, deadline: Deadline) -> bool:
-    if job.waits_for_twin and job.twin_url:
+    if job.waits_for_copy and job.markdown_url:
         return False  # it would put the page in the place of its Markdown copy
     if error.code != "http_error":
         return error.code in _RETRIED_CODES
@@ -172,7 +173,7 @@ def _after_thin_page(ctx: Context, job: Job, deadline: Deadline, plain: Capture)
 
 def _why_not(error: WebspaceError) -> str:
     if error.code == "browser_missing":
-        return "No browser was found to try it in; see `webspace doctor`."
+        return Hint("No browser was found to try it in; see ", Command("doctor"), ".")
     return f"In the browser: {error.message}"
 
 

@@ -14,6 +14,7 @@ from webspace import urls
 from webspace.clock import Deadline
 from webspace.errors import WebspaceError
 from webspace.extract import blocked, body, sniff
+from webspace.hints import Hint, Option
 from webspace.ops.capture.model import Capture, Job
 from webspace.settings import MEGABYTE, Network
 from webspace.store.logs import RawBody
@@ -29,7 +30,7 @@ Extractor: TypeAlias = Callable[[Job, str, bytes, str, bool], Capture]
 
 _HTML_FIRST = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _MARKDOWN_FIRST = "text/markdown,text/html;q=0.9,application/xhtml+xml;q=0.9,*/*;q=0.8"
-_TWIN_HEADERS = {"Accept": "text/markdown, text/plain;q=0.9, */*;q=0.1"}
+_MARKDOWN_COPY_HEADERS = {"Accept": "text/markdown, text/plain;q=0.9, */*;q=0.1"}
 _MAX_META_REFRESHES = 5
 _NOTE_ROOM = 2048
 _END_TAG = re.compile(rb"</(?:body|html)", re.IGNORECASE)
@@ -70,8 +71,8 @@ def capture_of(job: Job, final_url: str, raw: bytes, content_type: str, body_cut
 
 def retrieve(job: Job, client: Client, deadline: Deadline, extract: Extractor = capture_of) -> Capture | None:
     """The page over plain HTTP, or None if the server says that it has not changed."""
-    if job.twin_url and (twin := _from_twin(job, job.twin_url, client, deadline, extract)):
-        return twin
+    if job.markdown_url and (copy := _from_copy(job, job.markdown_url, client, deadline, extract)):
+        return copy
     deadline = deadline.within(job.timeout)
     url = job.url
     wants_markdown = job.limits.llms_txt and not job.selector and job.engine == "auto"
@@ -93,7 +94,7 @@ def retrieve(job: Job, client: Client, deadline: Deadline, extract: Extractor = 
                 capture, etag=seen.get("etag"), last_modified=seen.get("last-modified")
             )
         url, conditions = urls.join(response.url, target), {}
-        if job.may_follow and not job.may_follow(url):
+        if job.crawl_scope and not job.crawl_scope(url):
             raise WebspaceError("http_error", "The page forwards elsewhere.", "Fetch it by itself.", 302)
     from webspace.net.client import too_many_redirects
 
@@ -115,30 +116,36 @@ def _worker_client(network: Network) -> Client:
     return Client(network)
 
 
-def _from_twin(
-    job: Job, twin_url: str, client: Client, deadline: Deadline, extract: Extractor
+def _from_copy(
+    job: Job, markdown_url: str, client: Client, deadline: Deadline, extract: Extractor
 ) -> Capture | None:
     try:
-        seconds, retries = (job.timeout, job.retries) if job.waits_for_twin else (job.timeout / 6, 0)
-        response = _download(job, twin_url, client, deadline.within(seconds), _TWIN_HEADERS, retries)
+        seconds, retries = (job.timeout, job.retries) if job.waits_for_copy else (job.timeout / 6, 0)
+        response = _download(
+            job, markdown_url, client, deadline.within(seconds), _MARKDOWN_COPY_HEADERS, retries
+        )
         charset = f"; charset={response.charset}" if response.charset else ""
         capture = extract(job, job.url, response.body, f"text/markdown{charset}", response.cut)
     except WebspaceError as error:
         status = error.status or 0
         may_pass = error.code in ("timeout", "network_error", "challenge") or status == 429 or status >= 500
-        if job.waits_for_twin and may_pass:
+        if job.waits_for_copy and may_pass:
             message = f"The Markdown copy that this source came from did not answer. {error.message}"
-            hint = "The stored text is unchanged. Try again later; --accept takes the page itself instead."
+            hint = Hint(
+                "The stored text is unchanged. Try again later; ",
+                Option("accept", True),
+                " takes the page itself instead.",
+            )
             raise WebspaceError(error.code, message, hint, error.status, error.retry_after) from None
         return None
     is_page = capture.is_html or response.media_type == "text/html" or blocked.stand_in(capture.document, b"")
-    return None if is_page else dataclasses.replace(capture, twin_url=urls.normalise(twin_url))
+    return None if is_page else dataclasses.replace(capture, markdown_url=urls.normalise(markdown_url))
 
 
 def _download(
     job: Job, url: str, client: Client, deadline: Deadline, headers: dict[str, str], retries: int
 ) -> Response:
-    with client.open("GET", url, deadline, headers, retries, job.may_follow) as response:
+    with client.open("GET", url, deadline, headers, retries, job.crawl_scope) as response:
         if response.status == 304 and len(headers) > 1:
             return response
         if response.headers.get("cf-mitigated") == "challenge":

@@ -9,6 +9,7 @@ from webspace import urls
 from webspace.errors import WebspaceError
 from webspace.extract import blocked
 from webspace.extract.document import EXTRACTOR_VERSION
+from webspace.hints import Command, Hint, Option
 from webspace.ops.capture.model import Capture, Job, Request, Status
 from webspace.store import source_file
 from webspace.store.layout import source_name
@@ -112,7 +113,15 @@ def _refuse_login_wall(url: str, capture: Capture, source: Source | None) -> Non
         raise WebspaceError(
             "login_required",
             "The site sent a sign-in form instead of the page.",
-            "Sign in with `webspace login URL`, then use `webspace browse`. --accept stores the form anyway.",
+            Hint(
+                "Sign in with ",
+                Command("login", "URL"),
+                ", then use ",
+                Command("browse"),
+                ". ",
+                Option("accept", True),
+                " stores the form anyway.",
+            ),
         )
 
 
@@ -144,7 +153,11 @@ def _refuse_worse(store: Store, source: Source, job: Job, capture: Capture) -> N
     raise WebspaceError(
         "held_back",
         f"The new text {why}. It begins: {one_line(new, 100)!r}",
-        f"{source.file} is unchanged. If the new text is right, run this again with --accept.",
+        Hint(
+            f"{source.file} is unchanged. If the new text is right, run this again with ",
+            Option("accept", True),
+            ".",
+        ),
     )
 
 
@@ -199,7 +212,7 @@ def _write(
         "state": capture.state,
         "signed_in": capture.signed_in or None,
         "login_form": blocked.is_login_form(document) or None,
-        "markdown_url": capture.twin_url,
+        "markdown_url": capture.markdown_url,
         "etag": capture.etag,
         "last_modified": capture.last_modified,
         "truncated": capture.cut,

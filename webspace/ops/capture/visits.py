@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 
 from webspace import clock, urls
 from webspace.errors import WebspaceError
+from webspace.hints import Hint, Option
 from webspace.ops.capture.model import Request
 from webspace.store.ledger import Source
 from webspace.store.store import Store
@@ -18,7 +19,7 @@ _SERVER_ERROR_SHARE = 1 / 3
 
 
 @dataclass(frozen=True)
-class Visit:
+class LastVisit:
     source_id: str
     #: The version that the page matched. The visit says nothing about any other.
     blob: str
@@ -29,10 +30,10 @@ class Visit:
 
 def last_visit(
     store: Store, url: str, selector: str | None, own: Source | None
-) -> tuple[Source, Visit] | None:
+) -> tuple[Source, LastVisit] | None:
     """The source that answers for this request, and when that was last confirmed."""
     if remembered := store.cache.get(f"visit:{urls.source_id(url, selector)}"):
-        visit = Visit(**remembered)
+        visit = LastVisit(**remembered)
         source = own or store.index.get(visit.source_id)
         if source and not source.removed and source.current.get("blob") == visit.blob:
             return source, visit
@@ -40,13 +41,13 @@ def last_visit(
         return None
     row = own.current
     at = clock.seconds_of(row["fetched_at"]) if row.get("reason") != "extractor" else 0
-    return own, Visit(own.id, row.get("blob", ""), at, row.get("etag"), row.get("last_modified"))
+    return own, LastVisit(own.id, row.get("blob", ""), at, row.get("etag"), row.get("last_modified"))
 
 
 def remember_visit(
     store: Store, url: str, selector: str | None, source: Source, etag: str | None, last_modified: str | None
 ) -> None:
-    visit = Visit(source.id, source.current.get("blob", ""), time.time(), etag, last_modified)
+    visit = LastVisit(source.id, source.current.get("blob", ""), time.time(), etag, last_modified)
     store.cache.put(f"visit:{urls.source_id(url, selector)}", asdict(visit), _REMEMBER_SECONDS)
     store.cache.delete(_failure_key(url))
 
@@ -70,7 +71,7 @@ def refuse_if_skipped(store: Store, url: str, request: Request) -> None:
         "http_error",
         f"This URL answered HTTP {status} at {clock.readable(at)}, "
         f"and is skipped until {clock.readable(until)}.",
-        "Use --force to try it now.",
+        Hint("Use ", Option("force", True), " to try it now."),
         status,
     )
 

@@ -15,7 +15,7 @@ from webspace.clock import POLL_SECONDS, Deadline, check_cancelled
 from webspace.errors import WebspaceError
 from webspace.ops.capture.model import Capture, Job
 from webspace.ops.capture.retrieve import capture_of, retrieve, retrieve_elsewhere
-from webspace.ops.context import Context
+from webspace.ops.common.context import Context
 
 T = TypeVar("T")
 #: `retrieve`, or something that runs all or part of it elsewhere.

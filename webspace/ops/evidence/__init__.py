@@ -1,1 +1,1 @@
-"""What find, cite, verify, diff and report share."""
+"""Check notes against their sources, and show what changed: cite, verify, refresh, diff, report, export."""

@@ -6,8 +6,8 @@ import os
 from pathlib import Path
 
 from webspace.errors import require
-from webspace.ops.context import Context
-from webspace.ops.paths import permitted
+from webspace.ops.common.context import Context
+from webspace.ops.common.paths import permitted
 from webspace.store import files
 from webspace.store.layout import PRIVATE
 from webspace.store.writer import SPACE_FILES

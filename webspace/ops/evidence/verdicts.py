@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from webspace import urls
 from webspace.errors import WebspaceError
+from webspace.ops.common.versions import version_with_hash
 from webspace.ops.evidence.captured import Quotable, pin, quotable
-from webspace.ops.versions import version_with_hash
 from webspace.results import Result
 from webspace.store import ledger
 from webspace.store.ledger import Row, Source
@@ -76,7 +76,7 @@ class Verdict(Result):
         return "\n    ".join(lines)
 
 
-class Judge:
+class CitationChecker:
     """With `look_elsewhere`, a quote that is not in its source is sought in the others."""
 
     def __init__(self, store: Store, *, strict: bool = False, look_elsewhere: bool = True) -> None:
@@ -172,7 +172,7 @@ class Judge:
         return about | {"status": "not_found", "reason": _no_such_version(citation) if unknown_pin else None}
 
     def _other_source(self, quote: str) -> Source | None:
-        from webspace.ops.evidence.passage_index import open_index
+        from webspace.ops.library.passage_index import open_index
         from webspace.store.passages import Scope
         from webspace.text.terms import phrase_query
 

@@ -11,6 +11,7 @@ import turbohtml
 from webspace import urls
 from webspace.clock import Deadline
 from webspace.errors import WebspaceError
+from webspace.hints import Hint, Option
 from webspace.net.endpoints import Endpoint
 from webspace.providers.search.model import Edition, Hit, Query, distinct, hit, with_query
 
@@ -47,7 +48,7 @@ def search(endpoint: Endpoint, query: Query, deadline: Deadline) -> list[Hit]:
     response = endpoint.request("POST", endpoint.url, deadline, data=_fields(query) | {"b": ""})
     if response.status == RATE_LIMITED:
         raise challenge(RATE_LIMITED)
-    endpoint.require_success(response, "Try --browser, or another search.engine.")
+    endpoint.require_success(response, Hint("Try ", Option("browser", True), ", or another search.engine."))
     return parse(endpoint, response.body.decode("utf-8", "replace"))
 
 
@@ -70,7 +71,7 @@ def challenge(status: int | None = None) -> WebspaceError:
     return WebspaceError(
         "challenge",
         "DuckDuckGo sent a bot check instead of results.",
-        "Wait a few minutes, try --browser, or choose another search.engine.",
+        Hint("Wait a few minutes, try ", Option("browser", True), ", or choose another search.engine."),
         status,
     )
 

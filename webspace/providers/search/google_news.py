@@ -13,6 +13,7 @@ import turbohtml
 from webspace import urls
 from webspace.clock import Deadline
 from webspace.errors import WebspaceError
+from webspace.hints import Command, Hint
 from webspace.net.endpoints import Endpoint
 from webspace.providers.search.model import Hit, Query, distinct, hit, with_query
 
@@ -107,5 +108,5 @@ def _unresolved() -> WebspaceError:
     return WebspaceError(
         "unresolved_link",
         "Google News did not say where this article is.",
-        "Search the web for its title, or open the link with `webspace browse`.",
+        Hint("Search the web for its title, or open the link with ", Command("browse"), "."),
     )

@@ -1,0 +1,235 @@
+"""Render a page in the browser, act on it, and capture it as `fetch` does."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import unquote_plus
+
+from webspace import urls
+from webspace.clock import Deadline
+from webspace.errors import WebspaceError, file_errors, require
+from webspace.extract.document import Engine
+from webspace.net.browser.model import Snapshot, parse_actions
+from webspace.ops.capture import rendered
+from webspace.ops.capture.model import DEFAULT_SCROLL, TOTAL_SECONDS, Outcome, Request
+from webspace.ops.capture.pipeline import Obtained, plan, settle, wants_screenshot
+from webspace.ops.capture.present import Page, present
+from webspace.ops.capture.save import page_source
+from webspace.ops.common.context import Context
+from webspace.ops.common.secrets import Secrets
+from webspace.ops.common.viewing import Format, ViewOptions
+from webspace.results import Result, counted
+from webspace.settings import Secret
+from webspace.terminal import one_line
+from webspace.text.links import Links
+
+# Such a page is not stored, but an agent may need its fields in order to get past it.
+_STILL_ACTABLE = ("login_required", "empty_page", "held_back", "error_page", "http_error")
+_LEAST_LISTED_CHARS = 2000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Element(Result):
+    #: `link`, `button`, `field`, `password`, `select`, `checkbox` or `radio`.
+    kind: str
+    label: str
+    #: What to name in an action.
+    target: str
+    url: str | None = None
+    options: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        address = f" -> {one_line(self.url, 200)}" if self.url and "[href=" not in self.target else ""
+        options = f" (options: {one_line(' | '.join(self.options), 400)})" if self.options else ""
+        return f"{self.kind} {json.dumps(self.label, ensure_ascii=False)}: {self.target}{address}{options}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class BrowsedPage(Page):
+    signed_in: bool = False
+    #: None unless they were asked for.
+    elements: list[Element] | None = None
+
+    def __str__(self) -> str:
+        if self.elements is None:
+            return super().__str__()
+        if self._bare:
+            view = json.loads(self.text) | {"elements": [element.to_dict() for element in self.elements]}
+            return json.dumps(view, ensure_ascii=False)
+        listing = "\n".join(f"- {element}" for element in self.elements) or "None."
+        return f"{super().__str__().rstrip()}\n\n## Elements, each with its target\n\n{listing}"
+
+
+def browse(
+    ctx: Context,
+    url: str | None = None,
+    *,
+    actions: Iterable[Mapping[str, Any]] = (),
+    elements: bool = False,
+    scroll: int = DEFAULT_SCROLL,
+    headless: bool = True,
+    selector: str | None = None,
+    engine: Engine | None = None,
+    timeout: float = TOTAL_SECONDS,
+    accept: bool = False,
+    screenshot: bool = False,
+    format: Format = "markdown",
+    links: Links = "all",
+    keep_links: bool = False,
+    max_chars: int | None = None,
+    offset: int = 0,
+    focus: str | None = None,
+    need: str | None = None,
+) -> BrowsedPage:
+    """Capture a page as the browser has it after `actions`. With no `url`, go on with the page left open.
+
+    An action is `{"click": TARGET}`, `{"fill": TARGET, "value": TEXT}`, `{"select": TARGET, "value": TEXT}`,
+    `{"press": KEY}` (with `"on": TARGET` if wanted) or `{"wait_for": TARGET}`. A target is a CSS selector, or
+    an element's text or label; `elements` lists them.
+    """
+    snapshot = None
+    try:
+        with file_errors():
+            require(
+                0 < timeout <= TOTAL_SECONDS,
+                f"timeout must be above 0 and at most {TOTAL_SECONDS:g} seconds.",
+            )
+            view = ViewOptions(format, links, max_chars, offset, focus)
+            # Planned for a stand-in when there is no URL: the page's own is not known until it has been seen.
+            request = Request(
+                "http://open.invalid" if url is None else url,
+                *(selector, engine, "always", scroll, timeout, screenshot),
+                accept=accept,
+                tool="browse",
+            )
+            snapshot = _visit(ctx, request, url is None, actions, elements, headless)
+            if url is None or snapshot.acted:
+                # What actions lead to is another page, and says nothing about the one that they began on.
+                logged_url = _without(snapshot.url, snapshot.typed) if snapshot.typed else None
+                request = dataclasses.replace(request, url=snapshot.url, logged_url=logged_url)
+            try:
+                page = present(ctx, _store(ctx, request, snapshot), view, keep_links, need)
+            except WebspaceError as error:
+                if not (snapshot.elements and error.code in _STILL_ACTABLE):
+                    raise
+                _log_failure(ctx, url, snapshot, error)
+                page = _unsaved(request, snapshot, error)
+    except WebspaceError as error:
+        _log_failure(ctx, url, snapshot, error)
+        raise
+    finally:
+        if ctx.store:
+            ctx.store.writer.commit()
+    listed = _listed(snapshot, max(view.budget(ctx), _LEAST_LISTED_CHARS)) if elements else None
+    shown = {part.name: getattr(page, part.name) for part in dataclasses.fields(page)}
+    if listed is not None and (left_out := len(snapshot.elements) - len(listed)):
+        shown["notes"] = [*page.notes, f"{counted(left_out, 'more element')} not listed; raise max_chars."]
+    return BrowsedPage(**shown, signed_in=snapshot.signed_in, elements=listed)
+
+
+def _visit(
+    ctx: Context,
+    request: Request,
+    goes_on: bool,
+    actions: Iterable[Mapping[str, Any]],
+    elements: bool,
+    headless: bool,
+) -> Snapshot:
+    job = plan(ctx, request, None)
+    snapshot = rendered.look(
+        ctx,
+        job,
+        Deadline(request.timeout),
+        url=None if goes_on else job.url,
+        actions=parse_actions(actions),
+        elements=elements,
+        visible=not headless,
+        keep_open=True,
+        fill_in=lambda value, page_url: Secrets(ctx.settings.secrets, page_url).fill(value),
+    )
+    return _without_passwords(snapshot)
+
+
+def _store(ctx: Context, request: Request, snapshot: Snapshot) -> Outcome:
+    selector = (request.selector or "").strip() or None
+    known = ctx.store and page_source(ctx.store, urls.normalise(request.url), selector, state=snapshot.state)
+    job = plan(ctx, request, known or None)
+    capture = rendered.capture_from(job, snapshot)
+    is_homeless = ctx.store is None and wants_screenshot(ctx, request)
+    notes = ("No screenshot: it is saved only in a space.",) if is_homeless else ()
+    return settle(ctx, Obtained(request, job, capture, screenshot=snapshot.screenshot, notes=notes))
+
+
+def _unsaved(request: Request, snapshot: Snapshot, error: WebspaceError) -> Page:
+    url = urls.normalise(request.url)
+    return Page(
+        status="unsaved",
+        id=urls.source_id(url),
+        url=url,
+        final_url=urls.normalise(snapshot.url),
+        title="",
+        file=None,
+        chars=0,
+        truncated=False,
+        next_offset=None,
+        text="",
+        via="browser",
+        notes=[f"Not stored ({error.code}): {error.message} The page is open, and can be acted on."],
+    )
+
+
+def _listed(snapshot: Snapshot, room: int) -> list[Element]:
+    listed = []
+    for found in snapshot.elements:
+        address = str(found["url"] or "")
+        element = Element(
+            kind=found["kind"],
+            label=one_line(str(found["label"]), 80),
+            target=one_line(str(found["target"]), 1000),
+            url=urls.redact(address) if address.startswith("http") else None,
+            options=[one_line(str(option), 80) for option in found["options"]],
+        )
+        room -= len(str(element)) + 3
+        if room < 0:
+            break
+        listed.append(element)
+    return listed
+
+
+def _without_passwords(snapshot: Snapshot) -> Snapshot:
+    """A site may put a password in its next address or page."""
+    if not snapshot.confidential:
+        return snapshot
+    # A short value or a plain word would be found in the page's own text and markup too.
+    distinct = [v for v in snapshot.confidential if len(v) >= (16 if v.isalpha() else 6)]
+    hide = Secrets({f"typed-{n}": Secret(value=value) for n, value in enumerate(distinct, 1)}, "")
+    return dataclasses.replace(
+        snapshot,
+        url=hide.hide(_without(snapshot.url, snapshot.confidential, normalise=False)),
+        html=hide.hide(snapshot.html),
+        body=snapshot.body and hide.hide_bytes(snapshot.body),
+        elements=tuple(json.loads(hide.hide(json.dumps(snapshot.elements)))),
+    )
+
+
+def _without(url: str, typed: tuple[str, ...], normalise: bool = True) -> str:
+    """`url` with every parameter or path segment that was typed replaced."""
+    values = {value.strip().casefold() for value in typed}
+    origin = urls.origin(url)
+    rest = (urls.normalise(url) if normalise else urls.split_credentials(url)[0]).removeprefix(origin)
+    return origin + re.sub(
+        r"(?<==)[^&#]+|(?<=/)[^/?#]+",
+        lambda part: "typed" if unquote_plus(part[0]).strip().casefold() in values else part[0],
+        rest,
+    )
+
+
+def _log_failure(ctx: Context, url: str | None, snapshot: Snapshot | None, error: WebspaceError) -> None:
+    # After typing, the message may quote the page or its address.
+    told = {"code": error.code} if snapshot and snapshot.typed else error.to_dict()
+    ctx.log("browse", url=urls.redact(url) if url else None, status="error", error=told)

@@ -1,0 +1,1 @@
+"""What every operation needs: the context, permitted paths, versions, views and secrets."""

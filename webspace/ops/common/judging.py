@@ -1,0 +1,106 @@
+"""The questions that webspace puts to a decision model."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Iterator, Sequence
+from weakref import WeakKeyDictionary
+
+from webspace import urls
+from webspace.clock import Deadline
+from webspace.errors import WebspaceError
+from webspace.ops.common.context import Context
+from webspace.providers.judge import DecisionModel, Question, RemoteModel, denials
+from webspace.terminal import one_line
+
+_PAGE_CHARS = 4000
+_BLOCK_CHARS = 500
+_NEED_CHARS = 1000
+# A stalled model would otherwise cost every page of a batch its whole timeout.
+_REST_SECONDS = 60
+_stalled: WeakKeyDictionary[Context, float] = WeakKeyDictionary()
+
+
+class Judge:
+    """One call's use of the model, within one `decision.timeout`. Each method raises if the model fails."""
+
+    def __init__(self, ctx: Context, within: Deadline | None = None) -> None:
+        self._ctx = ctx
+        seconds = ctx.settings.decision.timeout
+        self._deadline = within.within(seconds) if within else Deadline(seconds)
+
+    @property
+    def name(self) -> str:
+        """Tells one model's verdicts from another's."""
+        model, settings = self._ctx.decision_model, self._ctx.settings.decision
+        if model is None:
+            return urls.name_id(f"{settings.url} {settings.protocol} {settings.model}")
+        return urls.name_id(
+            f"{type(model).__module__}.{type(model).__qualname__} {getattr(model, 'name', '')}"
+        )
+
+    def irrelevant_titles(self, need: str, titles: Sequence[str]) -> Iterator[bool]:
+        questions = [
+            Question(
+                f"Could a search result with this title serve the need? {_quoted(title)}",
+                "It is on the subject of the need, or might be.",
+                "It is about something else.",
+            )
+            for title in titles
+        ]
+        return self._denials({"need": one_line(need, _NEED_CHARS)}, questions)
+
+    def noise(self, title: str, blocks: Sequence[str]) -> Iterator[bool]:
+        questions = [
+            Question(
+                f"Is this block part of the page's own content? {_quoted(one_line(block, _BLOCK_CHARS))}",
+                "It is the page's own text, heading, data, caption, quotation or reference.",
+                "It is an ad, menu, share or subscribe prompt, cookie notice, footer or related link.",
+            )
+            for block in blocks
+        ]
+        return self._denials({"title": title}, questions)
+
+    def is_irrelevant_page(self, need: str, title: str, url: str, text: str) -> bool:
+        question = Question(
+            "Could this page serve the need?",
+            "It is on the subject of the need, or might be.",
+            "It is about something else.",
+        )
+        state = {"need": one_line(need, _NEED_CHARS), "title": title, "url": url, "text": text[:_PAGE_CHARS]}
+        return next(self._denials(state, [question]))
+
+    def _denials(self, state: dict[str, str], questions: list[Question]) -> Iterator[bool]:
+        ctx = self._ctx
+        if not questions:
+            return
+        if time.monotonic() < _stalled.get(ctx, 0):
+            raise WebspaceError(
+                "model_error", "It stalled a moment ago.", "It is asked again within a minute."
+            )
+        model = ctx.decision_model
+        if model is None:
+            model = RemoteModel(ctx.settings.network, ctx.settings.decision, self._deadline)
+        if not isinstance(model, DecisionModel):
+            raise WebspaceError(
+                "model_error", "It has no decide(state, questions).", "See docs/discovery.md."
+            )
+        try:
+            yield from denials(model, state, questions, self._deadline)
+        except WebspaceError as error:
+            if error.code != "timeout":
+                raise
+            _stalled[ctx] = time.monotonic() + _REST_SECONDS
+            raise WebspaceError("timeout", error.message, "decision.timeout allows it longer.") from None
+
+
+def unfiltered_warning(error: WebspaceError) -> str:
+    """What to tell the reader when the model has failed. Cancellation is not its failure, and goes on."""
+    if error.code == "cancelled":
+        raise error
+    return f"The decision model failed, so nothing was filtered. {error.message} {error.hint}"
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

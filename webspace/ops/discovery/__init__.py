@@ -1,0 +1,1 @@
+"""Find new sources: search, crawl and apis."""

@@ -1,0 +1,76 @@
+"""Collect a documentation site."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from concurrent.futures import Executor
+
+from webspace import urls
+from webspace.errors import WebspaceError, require
+from webspace.ops.capture.batch import Batch
+from webspace.ops.capture.model import DEFAULT_TIMEOUT
+from webspace.ops.common.context import Context
+from webspace.ops.discovery.crawling.results import Crawled
+from webspace.ops.discovery.crawling.walk import Plan, Walk
+from webspace.results import Progress, counted
+
+DEFAULT_MAX_PAGES = 1000
+
+
+def crawl(
+    ctx: Context,
+    url: str,
+    *,
+    depth: int | None = None,
+    max_pages: int = DEFAULT_MAX_PAGES,
+    include: Iterable[str] = (),
+    exclude: Iterable[str] = (),
+    dry_run: bool = False,
+    force: bool = False,
+    timeout: float = DEFAULT_TIMEOUT,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Crawled:
+    """Store the pages under `url`'s host and path, found by llms.txt, sitemaps and links, in one commit.
+
+    Pages that the space has are not asked for again, unless `force`; so running it again resumes it.
+    `include` and `exclude` are parts of a path, or patterns with `*`. `dry_run` stores nothing.
+    """
+    try:
+        require(depth is None or depth >= 0, "depth cannot be negative.")
+        require(max_pages > 0, "max_pages must be above 0.")
+        require(timeout > 0, "timeout must be above 0.")
+        if not dry_run:
+            ctx.require_store()
+        plan = Plan(url, depth, max_pages, _patterns(include), _patterns(exclude), dry_run, force, timeout)
+        with Batch(ctx, jobs, executor, max_pages if depth != 0 else 1) as batch:
+            walk = Walk(ctx, plan, batch, progress)
+            walk.run()
+    except WebspaceError as error:
+        ctx.log("crawl", start=urls.redact(url), status="error", error=error.to_dict())
+        raise
+    remaining, skipped = walk.frontier.remaining(), walk.frontier.skipped()
+    root = walk.scope.origin + walk.scope.folder
+    if remaining and walk.is_full:
+        option = "max_pages" if ctx.speaks_mcp else "--max-pages"
+        walk.warnings.append(
+            f"The limit was met with {counted(remaining, 'page')} waiting. Raise {option} to go on."
+        )
+    elif len(walk.pages) == 1 and "outside" in skipped and depth != 0:
+        walk.warnings.append(f"No other page is under {root}. To collect more, start from a shorter path.")
+    ctx.log("crawl", start=urls.redact(url), status="ok", pages=len(walk.pages), dry_run=dry_run or None)
+    for_agents = "Narrow the list with include." if dry_run else "list_sources shows what is stored."
+    return Crawled(
+        url=root,
+        dry_run=dry_run,
+        pages=walk.pages,
+        skipped=skipped,
+        remaining=remaining,
+        warnings=walk.warnings,
+        _all_pages=for_agents if ctx.speaks_mcp else "--json lists every page.",
+    )
+
+
+def _patterns(given: Iterable[str]) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, [given] if isinstance(given, str) else given)))

@@ -1,0 +1,102 @@
+"""The pages that a site lists itself, in llms.txt and sitemaps."""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+from urllib.parse import urlsplit
+
+from webspace.clock import Deadline
+from webspace.errors import WebspaceError
+from webspace.net.client import Client
+from webspace.ops.capture import locate
+from webspace.ops.common.context import Context
+from webspace.ops.discovery.crawling.pace import Pace
+from webspace.ops.discovery.crawling.scope import Scope
+from webspace.providers import llms_txt, sitemaps
+
+T = TypeVar("T")
+
+_LLMS_SECONDS = 5
+_SITEMAP_SECONDS = 30
+_MAX_LLMS_FILES = 20
+_MAX_SITEMAPS = 200
+_MAX_PAGES = 200_000
+
+
+def is_listing(url: str) -> bool:
+    return bool(re.search(r"/llms\.txt$|\.xml(?:\.gz)?$", urlsplit(url).path))
+
+
+class Listings:
+    def __init__(self, ctx: Context, scope: Scope, pace: Pace, start: str, warnings: list[str]) -> None:
+        self._ctx, self._scope, self._pace, self._start, self._warnings = ctx, scope, pace, start, warnings
+        #: Those of the whole site that are known, for `llms_txt.copy_of`.
+        self.copies: dict[str, str] = {}
+
+    def from_llms_txt(self) -> list[str]:
+        """Also remembers the copies, so that fetching a page finds its own."""
+        scope = self._scope
+        if not (self._ctx.settings.fetch.llms_txt or self._start.endswith("/llms.txt")):
+            return []
+        root = f"{scope.origin}/llms.txt"
+        files = list(dict.fromkeys([f"{scope.origin}{scope.folder}llms.txt", root]))
+        pages: list[str] = []
+        for file in files:  # grows: a large site's file lists one for each of its parts
+            for url in self._read(llms_txt.read, file, _LLMS_SECONDS) or ():
+                if not url.endswith("/llms.txt"):
+                    pages.append(url)
+                elif scope.contains(url) and url not in files and len(files) < _MAX_LLMS_FILES:
+                    files.append(url)
+        if self._ctx.settings.fetch.llms_txt:
+            # The first file is the most specific, and wins.
+            self.copies = llms_txt.copies(reversed(pages))
+            earlier = locate.remembered_copies(self._ctx, root)
+            locate.remember_copies(self._ctx, root, earlier | self.copies)
+        return pages
+
+    def from_sitemaps(self) -> list[str]:
+        scope = self._scope
+        named = [self._start] if ".xml" in self._start and is_listing(self._start) else []
+        usual = [f"{scope.folder}sitemap.xml", *([] if scope.robots.sitemaps else ["/sitemap.xml"])]
+        waiting = deque(self._local(f"{scope.origin}/", [*named, *scope.robots.sitemaps, *usual]))
+        pages: list[str] = []
+        seen: set[str] = set()
+        while waiting:
+            if (url := waiting.popleft()) in seen:
+                continue
+            if len(seen) == _MAX_SITEMAPS or len(pages) >= _MAX_PAGES:
+                self._warnings.append(f"Only the first {len(seen)} sitemaps were read.")
+                break
+            seen.add(url)
+            if sitemap := self._read(sitemaps.read, url, _SITEMAP_SECONDS):
+                pages += filter(scope.contains, self._local(url, sitemap.pages))
+                waiting += self._local(url, sitemap.sitemaps)
+        return pages
+
+    def _read(self, read: Callable[[Client, str, Deadline], T], url: str, seconds: float) -> T | None:
+        if not self._scope.robots.allows(url):
+            return None
+        self._pace.wait()
+        try:
+            return read(self._ctx.http, url, Deadline(seconds))
+        except WebspaceError as error:
+            if error.code == "cancelled":
+                raise
+            if error.status == 429:
+                self._pace.slow_down(error.retry_after)
+            if error.status not in (401, 403, 404, 410):
+                self._warnings.append(f"{url} could not be read. {error.message}")
+            return None
+        finally:
+            self._pace.answered()
+
+    def _local(self, base: str, addresses: list[str]) -> list[str]:
+        found = []
+        for address in addresses:
+            with suppress(WebspaceError):
+                found.append(self._scope.local(llms_txt.absolute(base, address)))
+        return list(filter(None, found))

@@ -1,0 +1,256 @@
+"""Visit a site's pages, politely, until none are left or a limit is met."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import dataclass
+
+from webspace import clock, urls
+from webspace.clock import Deadline
+from webspace.errors import WebspaceError
+from webspace.net.robots import read_robots
+from webspace.ops.capture.batch import Batch
+from webspace.ops.capture.model import RETRIES, Outcome, Request
+from webspace.ops.common.context import Context
+from webspace.ops.discovery.crawling import visit
+from webspace.ops.discovery.crawling.frontier import Entry, Frontier
+from webspace.ops.discovery.crawling.listings import Listings, is_listing
+from webspace.ops.discovery.crawling.pace import LONGEST_REST_SECONDS, Pace
+from webspace.ops.discovery.crawling.results import CrawledPage
+from webspace.ops.discovery.crawling.scope import Scope, folder_of
+from webspace.ops.discovery.crawling.visit import VisitedPage
+from webspace.results import Failure, Progress
+
+_PAGES_A_ROUND = 64
+_TRIES, _TRIES_WHEN_TOO_FAST = 2, 6
+_FAULTS_BEFORE_STOPPING = 8
+# Failures and duplicates do not count as pages, so they need a bound of their own.
+_VISITS_PER_PAGE, _SPARE_VISITS = 2, 50
+
+
+@dataclass(frozen=True)
+class Plan:
+    #: As typed, so it may hold a user name and password.
+    url: str = dataclasses.field(repr=False)
+    depth: int | None
+    max_pages: int
+    include: tuple[str, ...]
+    exclude: tuple[str, ...]
+    dry_run: bool
+    force: bool
+    timeout: float
+
+
+class Walk:
+    def __init__(self, ctx: Context, plan: Plan, batch: Batch, progress: Progress | None) -> None:
+        self._ctx, self._plan, self._batch, self._progress = ctx, plan, batch, progress
+        self.pages: list[CrawledPage] = []
+        self.warnings: list[str] = []
+        self._collected: set[str] = set()
+        self._visits = self._faults = self._under_way = 0
+        self._stopped = False
+        self._enter(urls.normalise(plan.url))
+
+    @property
+    def is_full(self) -> bool:
+        most = self._plan.max_pages
+        return len(self._collected) >= most or self._visits >= _VISITS_PER_PAGE * most + _SPARE_VISITS
+
+    def run(self) -> None:
+        self._begin()
+        while self.frontier and not (self.is_full or self._stopped):
+            room = self._plan.max_pages - len(self._collected)
+            missing = []
+            entries = self.frontier.take(1 if self._pace.delay else min(room, _PAGES_A_ROUND))
+            self._under_way = len(entries)
+            for entry in entries:
+                clock.check_cancelled()
+                if page := self._held(entry.url):
+                    self._under_way -= 1
+                    self._arrive(entry, page)
+                else:
+                    missing.append(entry)
+            if missing:
+                self._fetch(missing)
+
+    def _enter(self, start: str, known: Scope | None = None) -> None:
+        """Learn the rules and the llms.txt of the place where `start` is."""
+        plan, origin = self._plan, urls.origin(start)
+        if known and known.origin == origin:
+            robots = known.robots
+        else:
+            robots = read_robots(self._ctx.http, start, Deadline(self._plan.timeout))
+            self._pace = Pace(robots.delay)
+        if not robots.allows(start):
+            raise WebspaceError(
+                "robots_blocked",
+                f"robots.txt of {urls.host(start)} does not let crawlers have {start}.",
+                "Fetch the pages that you need one by one, or use another source.",
+            )
+        if robots.delay > LONGEST_REST_SECONDS:
+            raise WebspaceError(
+                "robots_blocked",
+                f"robots.txt of {urls.host(start)} asks for {robots.delay:,.0f} s between pages.",
+                "Fetch the pages that you need one by one.",
+            )
+        self.scope = Scope(origin, folder_of(start), robots, plan.include, plan.exclude)
+        self._listings = Listings(self._ctx, self.scope, self._pace, start, self.warnings)
+        self._in_llms_txt = self._listings.from_llms_txt()
+        self.frontier = Frontier(self.scope, plan.depth, self._listings.copies)
+
+    def _begin(self) -> None:
+        start = Entry(urls.normalise(self._plan.url), 0)
+        first = None if is_listing(start.url) else self._first_page(start.url)
+        if isinstance(first, VisitedPage) and not self.scope.contains(first.final_url):
+            self.warnings.append(f"{start.url} leads to {first.final_url}, so the crawl went there.")
+            self._enter(first.final_url, self.scope)
+        listed = self._in_llms_txt + (self._listings.from_sitemaps() if self._plan.depth != 0 else [])
+        has_list = any(map(self.scope.contains, filter(None, map(self.scope.local, listed))))
+        if isinstance(first, Failure):
+            # Some sites have no page at the top of their documentation.
+            if not has_list:
+                raise first.error
+            self.warnings.append(f"The start page could not be fetched. {first.error.message}")
+        self.frontier.add(self._in_llms_txt, 1)
+        if isinstance(first, VisitedPage):
+            self._arrive(start, first)
+            if not (first.is_html or has_list or self._plan.depth == 0):
+                self.frontier.add(self._navigation(first.final_url), 1)
+        self.frontier.add(listed[len(self._in_llms_txt) :], 1)
+        if first is None and not listed:
+            raise WebspaceError(
+                "empty_page", f"{start.url} lists no page of this site.", "Start from the site's first page."
+            )
+
+    def _first_page(self, url: str) -> VisitedPage | Failure:
+        page = self._held(url)
+        # An alias of a page elsewhere may be a redirect or only the same text, which the site has to say.
+        if page and page.source and (page.source.url == url or self.scope.contains(page.final_url)):
+            return page
+        request = dataclasses.replace(self._request(url, self.scope.may_start_at), retries=RETRIES)
+        self._pace.wait()
+        ((_, ended),) = self._batch.run([request])
+        self._pace.answered()
+        return visit.fetched(self._ctx, ended) if isinstance(ended, Outcome) else ended
+
+    def _navigation(self, url: str) -> list[str]:
+        """A Markdown copy has no menus, and on a site with no list of pages they may be the only way on."""
+        self._pace.wait()
+        links = []
+        with suppress(WebspaceError):
+            page = self._ctx.http.request(
+                "GET",
+                url,
+                Deadline(self._plan.timeout),
+                headers={"Accept": "text/html"},
+                may_follow=self.scope.may_follow,
+            )
+            links = visit.html_links(page.body, page.url, page.headers.get("content-type", ""))
+        self._pace.answered()
+        return links
+
+    def _held(self, url: str) -> VisitedPage | None:
+        return None if self._plan.force else visit.held(self._ctx, url)
+
+    def _request(self, url: str, may_follow: Callable[[str], bool]) -> Request:
+        typed = urls.parse(self._plan.url)
+        bare, login = urls.split_credentials(typed)
+        address = url
+        if login and urls.origin(url) == urls.origin(bare):
+            address = typed[: typed.index("@") + 1] + url.partition("://")[2]
+        # A start page that the patterns leave out is still read for its links.
+        keep = not self._plan.dry_run and self.scope.is_wanted(url)
+        return Request(
+            address,
+            timeout=self._plan.timeout,
+            tool="crawl",
+            crawl_scope=may_follow,
+            retries=0,
+            keep=keep,
+            revisit=True,  # what the space has is settled by now, and an old failure may have passed
+            force=not keep,
+        )
+
+    def _fetch(self, entries: list[Entry]) -> None:
+        waiting = dict(enumerate(entries))
+        self._pace.wait()
+        requests = [self._request(entry.url, self.scope.may_follow) for entry in entries]
+        with closing(self._batch.run(requests)) as results:
+            for position, ended in results:
+                self._settle(waiting.pop(position), ended)
+                if self._pace.delay or self._stopped:
+                    break
+        # Only those that were already under way.
+        for position, ended in self._batch.run([]):
+            self._settle(waiting.pop(position), ended)
+        self.frontier.put_back(list(waiting.values()))
+
+    def _settle(self, entry: Entry, ended: Outcome | Failure) -> None:
+        self._under_way -= 1
+        error = ended.error if isinstance(ended, Failure) else None
+        status = (error and error.status) or 0
+        if error and status in (429, 503):
+            self._pace.slow_down(error.retry_after)
+        else:
+            self._pace.answered()
+        if error is None:
+            assert isinstance(ended, Outcome)
+            self._faults = 0
+            self._arrive(entry, visit.fetched(self._ctx, ended))
+        elif error.code in ("cancelled", "disk_full", "permission_denied"):
+            raise error
+        elif error.code in ("pdf_blocked", "binary_blocked") or 300 <= status < 400:
+            self._visits += 1
+            self.frontier.pass_over(entry, "redirected" if status else "not_a_page")
+        elif error.code in ("timeout", "network_error", "worker_error") or status in (429, 502, 503, 504):
+            self._fault(entry, error)
+        else:
+            self._report(CrawledPage(status="failed", url=entry.url, depth=entry.depth, error=error))
+
+    def _fault(self, entry: Entry, error: WebspaceError) -> None:
+        """A failure that may pass: the page goes to the back, unless the whole site seems to be down."""
+        entry.tries += 1
+        self._faults += 1
+        is_spent = entry.tries >= (_TRIES_WHEN_TOO_FAST if error.status == 429 else _TRIES)
+        is_down = is_spent and self._faults >= _FAULTS_BEFORE_STOPPING
+        gives_up = is_down or (error.retry_after or 0) > LONGEST_REST_SECONDS
+        if gives_up and not self._stopped:
+            self._stopped = True
+            self.warnings.append(f"The crawl stopped: {error.message} {error.hint} Run it again to go on.")
+        if gives_up or is_spent:
+            self._report(CrawledPage(status="failed", url=entry.url, depth=entry.depth, error=error))
+        elif self._faults >= _FAULTS_BEFORE_STOPPING:
+            self.frontier.put_back([entry])
+        else:
+            self.frontier.try_later(entry)
+
+    def _arrive(self, entry: Entry, page: VisitedPage) -> None:
+        self.frontier.reached(entry.url, page.final_url)
+        repeats = self.frontier.repeats.is_repeat(entry.url, page.text, entry.suspect)
+        self.frontier.add(page.links, entry.depth + 1, suspect=repeats)
+        if not self.scope.is_wanted(entry.url):
+            return
+        source = page.source
+        self._collected.add(source.id if source else page.final_url)
+        facts = {"id": source and source.id, "file": source and source.file}
+        if page.status not in ("kept", "unsaved"):
+            self._ctx.log("crawl", url=entry.url, status=page.status, **facts, chars=len(page.text), shown=0)
+        self._report(
+            CrawledPage(
+                status=page.status,
+                url=entry.url,
+                depth=entry.depth,
+                id=source.id if source else None,
+                title=page.title,
+                file=source.file if source else None,
+            )
+        )
+
+    def _report(self, page: CrawledPage) -> None:
+        self._visits += 1
+        self.pages.append(page)
+        if self._progress:
+            ahead = min(len(self.frontier) + self._under_way, self._plan.max_pages - len(self._collected))
+            self._progress(len(self.pages), len(self.pages) + max(ahead, 0), page.url)

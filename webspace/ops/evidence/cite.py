@@ -1,0 +1,134 @@
+"""Write a citation of a quote, having checked that its source has it."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from webspace.errors import WebspaceError, require
+from webspace.hints import Hint, Option
+from webspace.ops.common.context import Context
+from webspace.ops.common.versions import pick_version
+from webspace.ops.evidence.captured import Quotable, pin, quotable
+from webspace.results import Result
+from webspace.store.ledger import Row, Source, text_file
+from webspace.store.store import Store
+from webspace.terminal import one_line
+from webspace.text.citations import format_citation, parse_citations
+from webspace.text.plain import plain_text, readable
+from webspace.text.quotes import Passage
+
+MAX_QUOTE_CHARS = 10_000
+
+_MAX_EARLIER_VERSIONS = 20
+_WRAPPED = re.compile(r"\s*[\"“„«「『‘'](.+)[\"”“»」』’']\s*", re.DOTALL)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cited(Result):
+    #: Markdown, to paste into a note.
+    citation: str
+    quote: str
+    id: str
+    url: str
+    title: str
+    version: str
+    #: Where the quote is in the source.
+    file: str
+    line: int
+    page: int | None
+
+    def __str__(self) -> str:
+        return self.citation
+
+
+def cite(ctx: Context, source: str, quote: str, *, at: str | None = None) -> Cited:
+    """A Markdown citation that pins the source's version: the current one, or that of `at`."""
+    store = ctx.require_store()
+    cited = _cite(store, store.source(str(source), removed=bool(at)), quote, at)
+    ctx.log("cite", url=cited.url, status="ok", id=cited.id)
+    return cited
+
+
+def _cite(store: Store, source: Source, quote: str, at: str | None) -> Cited:
+    require(re.search(r"\w", quote), "The quote has no words.", "Copy some from the source.")
+    require(
+        len(quote) <= MAX_QUOTE_CHARS, f"The quote is over {MAX_QUOTE_CHARS:,} characters.", "Shorten it."
+    )
+    version = pick_version(store, source, at) if at else source.current
+    text = quotable(store, version)
+    if text is None:
+        raise _no_text(source, version)
+    passage = text.find(quote)
+    if passage is None and (wrapped := _WRAPPED.fullmatch(quote)):
+        passage = text.find(quote := wrapped[1])
+    if passage is None:
+        raise _not_found(store, source, text, quote)
+    title = one_line(version.get("title") or source.title, 150)
+    # The source's own spelling is best, unless that would bring back what an ellipsis skipped.
+    wordings = [readable(plain_text(quote, excerpt=True)), quote]
+    wordings.insert(len(wordings) if re.search(r"[…⋯]|\. ?\. ?\.", quote) else 0, passage.text)
+    for wording in wordings:
+        citation = _written(source, version, title, wording, passage)
+        # What is handed out has to pass `verify`.
+        if (read_back := parse_citations(citation)) and text.find(read_back[0].quote):
+            return Cited(
+                citation=citation,
+                quote=read_back[0].quote,
+                id=source.id,
+                url=source.url,
+                title=title,
+                version=pin(version),
+                file=text_file(version) or source.file,
+                line=text.line_of(passage),
+                page=passage.page,
+            )
+    raise WebspaceError(
+        "quote_not_found", "This quote cannot be written so that it verifies.", "Quote a shorter part of it."
+    )
+
+
+def _written(source: Source, version: Row, title: str, wording: str, passage: Passage) -> str:
+    # One of the user's own files has no address on the web, so the link is to its copy in the space.
+    url = source.url if source.url.startswith(("http://", "https://")) else source.file
+    fragment = "" if source.is_file else passage.fragment
+    return format_citation(
+        wording, title=title, url=url, version=pin(version), fragment=fragment, page=passage.page
+    )
+
+
+def _no_text(source: Source, version: Row) -> WebspaceError:
+    if text_file(version) is None:
+        return WebspaceError(
+            "unsupported_document", f"{source.file} has no text to quote.", "Use another source."
+        )
+    if version is source.current and not source.removed:
+        return WebspaceError(
+            "version_unavailable",
+            f"{source.text_file} is missing or edited, and this copy's history lacks the captured text.",
+            "Restore the file, or fetch the page again.",
+        )
+    return WebspaceError(
+        "version_unavailable",
+        f"Version {pin(version)} is not in this copy of the space.",
+        "Get the space's full history, or cite the current version.",
+    )
+
+
+def _not_found(store: Store, source: Source, text: Quotable, quote: str) -> WebspaceError:
+    message, hint = f"The quote is not in source {source.id}.", "Copy the words exactly; … may skip text."
+    if nearest := text.finder.nearest(quote):
+        message += (
+            f' The nearest passage, at line {text.line_of(nearest)}, is: "{one_line(nearest.text, 600)}"'
+        )
+    else:
+        message += " Nothing in it is close."
+    for number, version in list(enumerate(source.versions, 1))[::-1][:_MAX_EARLIER_VERSIONS]:
+        if version is not text.version and (other := quotable(store, version)) and other.find(quote):
+            hint = Hint(
+                f"It is in version {number}, of {version['fetched_at'][:10]}; ",
+                Option("at", number),
+                " cites that one.",
+            )
+            break
+    return WebspaceError("quote_not_found", message, hint)

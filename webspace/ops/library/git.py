@@ -1,0 +1,46 @@
+"""Run git on the space's history, wherever it lives."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from webspace.ops.common.context import Context
+from webspace.results import Result
+from webspace.store.repository import require_git
+
+
+@dataclass(frozen=True, kw_only=True)
+class GitRun(Result):
+    returncode: int
+    stdout: str
+    stderr: str
+
+    @property
+    def failed(self) -> bool:
+        return self.returncode != 0
+
+    def __str__(self) -> str:
+        return self.stdout
+
+
+def git(ctx: Context, *arguments: str, capture_output: bool = True) -> GitRun:
+    """Run git as the user would. Without `capture_output` it has the terminal, pager and all."""
+    store = ctx.require_store()
+    repository = store.history.repository()
+    if repository is None:
+        with store.writer.locked():
+            repository = store.writer.repository()
+    here = Path.cwd().resolve()
+    done = subprocess.run(
+        [require_git(), *arguments],
+        cwd=here if here.is_relative_to(store.root) else store.root,
+        env=os.environ | repository.environment(),
+        capture_output=capture_output,
+        encoding="utf-8",
+        errors="replace",
+        check=False,
+    )
+    return GitRun(returncode=done.returncode, stdout=done.stdout or "", stderr=done.stderr or "")

@@ -1,0 +1,1 @@
+"""Make a space and keep it healthy: init, check, doctor and demo."""
