@@ -1,4 +1,8 @@
-"""The one place that parses, normalises and names addresses."""
+"""Read a typed address, normalise it for storing, and derive a source's id from it.
+
+An address that is requested or stored goes through this module. Code that only needs a part of an address
+that is already valid, such as its path, uses `urllib.parse`. `extract/` resolves a page's links by itself.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +26,7 @@ _CREDENTIAL = re.compile(
     r"|client[_-]?secret|x-(?:amz|goog)-(?:signature|credential|security-token)",
     re.IGNORECASE,
 )
-# These may be a secret or may choose the page, so a digest stands in: distinct, but of no use to a reader.
+# Such a value may be a secret, or may select the page. Its hash keeps pages apart and reveals nothing.
 _MAYBE_CREDENTIAL = re.compile(r"token|secret|sig|signature|jwt", re.IGNORECASE)
 _MASK = "redacted-"
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
@@ -86,6 +90,7 @@ def source_id(url: str, selector: str | None = None) -> str:
 
 
 def name_id(identity: str) -> str:
+    """The id for any name: the first 12 hex digits of its SHA-256."""
     return hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:12]
 
 
@@ -103,6 +108,7 @@ def port(url: str) -> int:
 
 
 def site(url: str) -> str:
+    """The host without a leading `www.`."""
     return host(url).removeprefix("www.")
 
 
@@ -140,6 +146,7 @@ def _public_query(query: str) -> str:
 
 
 def _scrub(text: str) -> str:
+    """Remove whatever looks like a credential from text that is not a valid URL."""
     address, _, query = re.sub(r"^((?:[^/@]*//)?).*@", r"\1", text.strip()[:300], flags=re.S).partition("?")
     query = _public_query(query)
     return address + (f"?{query}" if query else "")

@@ -1,4 +1,4 @@
-"""Write references as BibTeX, CSL JSON, CSV or Markdown. Their fields come from pages, and stay text."""
+"""Write references as BibTeX, CSL JSON, CSV or Markdown. Each writer escapes what came from a page."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ class Reference:
 
     @property
     def key(self) -> str:
-        """The same for life and in every clone, so that a paper's citations keep working."""
+        """The citation key. It comes from the id, so it never changes and is the same in every clone."""
         return "ws" + re.sub(r"[^0-9A-Za-z]", "", self.id)
 
     @property
@@ -151,7 +151,7 @@ def _tex(text: str) -> str:
 
 
 def _names(author: str) -> list[dict[str, str]]:
-    """People by family and given name where the byline clearly lists people; else the byline whole."""
+    """Split a byline into family and given names. If it may not be a list of people, keep it whole."""
     if not author:
         return []
     people = [_PERSON.fullmatch(part) for part in re.split(r",? (?:and|&) |[,;] ", author[:300])]

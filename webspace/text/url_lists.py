@@ -1,4 +1,4 @@
-"""Read a list of addresses as people write one."""
+"""Read the addresses from a plain list, a Markdown list or a CSV file."""
 
 from __future__ import annotations
 
@@ -67,7 +67,7 @@ def _schemeless(text: str) -> list[str]:
 
 
 def _unwrapped(address: str) -> str:
-    """Without the punctuation of the sentence or list around it."""
+    """The address without the punctuation that follows it in a sentence or list."""
     address = address.rstrip(".,;:!'\"`>*|")
     for opening, closing in ("()", "[]"):
         surplus = address.count(closing) - address.count(opening)

@@ -59,7 +59,7 @@ def export(
 
 def _reference(source: Source) -> Reference:
     row = source.current
-    # Extracting a kept body again is not a visit.
+    # A version made by extracting the stored body again does not change the access date.
     visit = next((v for v in reversed(source.versions) if v.get("reason") != "extractor"), row)
     fields = {
         "id": source.id,

@@ -1,4 +1,4 @@
-"""List, annotate and remove sources."""
+"""List, tag and remove sources."""
 
 from __future__ import annotations
 
@@ -121,6 +121,7 @@ def remove(ctx: Context, sources: Iterable[str] | str) -> list[SourceEntry]:
 
 
 def _tags(given: Iterable[str]) -> list[str]:
+    """Tags as they are stored: split at commas, in lower case, without a leading `#`, each once."""
     names = (
         name for text in ([given] if isinstance(given, str) else given) for name in re.split("[,，]", text)
     )
