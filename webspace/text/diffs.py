@@ -19,7 +19,7 @@ _Change = tuple[int, int, int, int]
 _TOKEN = re.compile(
     rf"\d++(?:[.,]\d++)++|(?:[^\W{UNSPACED}]|[\u0300-\u036f\u0900-\u0963])++|[^\S\n]++|.", re.S
 )
-# Exact matching is quadratic or worse, so it gets small gaps only, and a fixed amount of work in all.
+# difflib takes quadratic time or worse, so it is used only on small gaps, and its total work is limited.
 _MAX_EXACT_CELLS = 90_000
 _EXACT_BUDGET = 6_000_000
 _MAX_DEPTH = 6
@@ -88,7 +88,7 @@ def diff_words(old: str, new: str, *, context: int = 80) -> list[Hunk]:
 
 
 def diff_segments(old: str, new: str) -> list[Segment]:
-    """Both texts in full: leave out what was added to get `old`, or what was removed to get `new`."""
+    """Both texts in full. Without the added segments they spell `old`; without the removed ones, `new`."""
     matcher = _Matcher()
     old_lines, new_lines = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (old, new))
     segments: list[Segment] = []
@@ -166,7 +166,7 @@ def _common_length(a: list[str], b: list[str]) -> int:
 
 
 def _anchors(a: list[str], b: list[str]) -> list[tuple[int, int]]:
-    """The longest ordered chain of items that are unique on both sides; failing that, of runs of items."""
+    """Matching positions, in order, of items that occur once on each side. If none does, try runs of six."""
     for size in (1, 6):
         left, right = (list(zip(*(side[i:] for i in range(size)), strict=False)) for side in (a, b))
         in_left, in_right = Counter(left), Counter(right)

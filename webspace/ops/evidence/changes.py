@@ -10,7 +10,7 @@ from webspace.text.diffs import Hunk, Segment, diff_words
 
 
 def hunks_between(old: Row, old_text: SourceText, new: Row, new_text: SourceText) -> list[Hunk]:
-    """With lines counted in the file. A new title is a change too, on the line of the front matter."""
+    """The edits between two versions, with the line numbers of the file. A new title is an edit on line 2."""
     titles = [f"title: {version.get('title') or ''}" for version in (old, new)]
     in_title = [dataclasses.replace(hunk, old_line=2, new_line=2) for hunk in diff_words(*titles)]
     in_body = diff_words(old_text.body, new_text.body)
@@ -18,7 +18,7 @@ def hunks_between(old: Row, old_text: SourceText, new: Row, new_text: SourceText
 
 
 def _placed(hunk: Hunk, old_start: int, new_start: int) -> Hunk:
-    """In its file, and without the blank lines that come and go with a whole paragraph."""
+    """Number a hunk's lines as in the file, and drop the blank lines around an added or removed paragraph."""
     segments, old_line, new_line = list(hunk.segments), hunk.old_line, hunk.new_line
     if (first := segments[0]).kind != "same" and first.text.strip():
         segments[0] = Segment(first.kind, first.text.lstrip("\n"))
@@ -35,7 +35,7 @@ def size(hunk: Hunk) -> int:
 
 
 def clipped(hunk: Hunk, max_chars: int) -> Hunk:
-    """The hunk within about `max_chars`. It says how much it leaves out."""
+    """Cut a hunk to about `max_chars`, with a mark at each cut that says how much is left out."""
     if size(hunk) <= max_chars:
         return hunk
     segments: list[Segment] = []

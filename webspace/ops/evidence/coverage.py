@@ -1,4 +1,4 @@
-"""How much of each source the call log says was shown."""
+"""Work out from the call log how much of each source was shown to an agent or a user."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ class Shown:
 
     @property
     def percent(self) -> int:
-        """0 and 100 mean exactly that."""
+        """Rounded, but 0 only if nothing was shown, and 100 only if everything was."""
         shown = sum(end - start for start, end in self.ranges)
         return (
             100 if shown >= self.chars else min(99, max(1, round(100 * shown / self.chars))) if shown else 0
@@ -46,12 +46,12 @@ class Coverage:
                 self._sizes[key] = chars
 
     def of(self, source: Source) -> Shown | None:
-        """For the latest version of which anything was shown. None if the log has no word on the source."""
+        """What was shown of the latest version that was shown at all. None if the log lacks the source."""
         for version in reversed(source.versions):
             if (key := (source.id, str(version.get("blob")))) in self._sizes:
                 earlier = version.get("blob") != source.current.get("blob")
                 return Shown(self._sizes[key], _merged(self._views[key]), earlier)
-        # The log is not versioned, so a clone cannot tell what was shown where the source was captured.
+        # The log is not versioned. Only the copy that captured a source knows that none of it was shown.
         return Shown(1, [], False) if source.id in self._logged else None
 
 

@@ -9,6 +9,7 @@ from typing import Literal
 
 from webspace import clock
 from webspace.errors import WebspaceError, require
+from webspace.hints import Command, Hint, InShell, Option
 from webspace.ops.common.context import Context
 from webspace.ops.common.versions import parse_moment, pick_version, version_before
 from webspace.ops.evidence import changes
@@ -27,9 +28,9 @@ _HEADER_CHARS = 250
 
 @dataclass(frozen=True, kw_only=True)
 class Edit(Result):
-    #: In the newer file.
+    #: The line of the newer file on which the edit starts.
     line: int
-    #: With its context, as `[-removed-]{+added+}`.
+    #: The edit and the words around it, written as `[-removed-]{+added+}`.
     text: str
     removed: list[str]
     added: list[str]
@@ -78,7 +79,7 @@ class Change(Result):
 class Changes(Result):
     sources: list[Change]
     truncated: bool
-    #: The `offset` that continues, counted in edits.
+    #: Pass this as `offset` to get the next edits.
     next_offset: int | None
     _rest: str = field(default="", repr=False)
 
@@ -95,9 +96,9 @@ def diff(
     offset: int = 0,
     all: bool = False,
 ) -> Changes:
-    """The latest change to a source, or to each that has changed, newest first.
+    """Show the latest change to one source, or to every source that has changed, newest first.
 
-    With `since` (a commit, a date or an age; for one source, also a version), every change since then.
+    With `since`, show all changes since that commit, date or age. For one source it may be a version.
     """
     require(offset >= 0 and (max_chars is None or max_chars > 0), "offset or max_chars is too small.")
     store = ctx.require_store()
@@ -122,14 +123,14 @@ def diff(
         sources=list(shown.values()),
         truncated=was_cut or next_offset is not None,
         next_offset=next_offset,
-        _rest=_rest(ctx, next_offset, was_cut),
+        _rest=_rest(next_offset, was_cut),
     )
 
 
 def _entries(
     store: Store, source: Source, old: Row | None, has_since: bool
 ) -> Iterator[tuple[Change, Hunk | None]]:
-    """`old` is None if the source was not there yet."""
+    """Each edit to a source since `old`, which is None if the source had not been captured by then."""
     clock.check_cancelled()
     new = source.current
     status: Status = "changed"
@@ -173,7 +174,7 @@ def _previous(source: Source) -> Row | None:
 
 
 def _baseline(store: Store, chosen: Source | None, since: str) -> Callable[[Source], Row | None]:
-    """What gives the version that a source had at `since`, or None if it had none."""
+    """A function that gives the version that a source had at `since`, or None if it had none."""
     if (moment := parse_moment(since)) is not None:
         return lambda source: _present_at(store, source, moment)
     if chosen:
@@ -189,7 +190,7 @@ def _baseline(store: Store, chosen: Source | None, since: str) -> Callable[[Sour
         raise WebspaceError(
             "unknown_version",
             f"{since!r} is not a commit of this space, a date or an age.",
-            "`webspace log` lists the commits. A date looks like 2026-01-31, and an age like 7d.",
+            Hint(Command("log"), " lists the commits. A date looks like 2026-01-31, and an age like 7d."),
         )
     return lambda source: next(
         (version for version in reversed(source.versions) if blobs & {*ledger.blobs(version).values()}), None
@@ -216,10 +217,10 @@ def _blobs_in_commit(store: Store, revision: str) -> set[str] | None:
     return None
 
 
-def _rest(ctx: Context, next_offset: int | None, was_cut: bool) -> str:
+def _rest(next_offset: int | None, was_cut: bool) -> str:
     if next_offset is not None:
-        how = f"diff_source again with offset={next_offset}"
-        how = how if ctx.speaks_mcp else f"the same command with --offset {next_offset}, or --all"
-        return f"... (truncated; continue with {how})"
-    whole = "read_source shows either version whole" if ctx.speaks_mcp else "--all shows it whole"
-    return f"... (a long edit was cut; {whole})" if was_cut else ""
+        how = Hint(Option("offset", next_offset), InShell(Hint(", or ", Option("all", True))))
+        return Hint("... (truncated; continue with the same command with ", how, ")")
+    either = Hint(Command("read"), " shows either version whole")
+    whole = InShell(Hint(Option("all", True), " shows it whole"), otherwise=either)
+    return Hint("... (a long edit was cut; ", whole, ")") if was_cut else ""

@@ -29,7 +29,7 @@ def output_path(ctx: Context, output: str | os.PathLike[str]) -> Path:
 
 
 def write_output(path: Path, text: str) -> int:
-    """Gives the size in bytes."""
+    """Write the file, and return its size in bytes."""
     data = text.encode(errors="replace")
     path.parent.mkdir(parents=True, exist_ok=True)
     try:

@@ -171,7 +171,7 @@ def _as_read(text: SourceText) -> SourceText:
 
 
 def _compared(quote: str, nearest: str) -> tuple[list[Segment], list[Segment]]:
-    """Each with its differences marked. The rest of the sentence around a quote is not a difference."""
+    """A quote and a passage, with their differences marked. Words before and after the quote are not."""
     segments = diff_segments(quote, nearest)
     theirs = [segment for segment in segments if segment.kind != "removed"]
     if segments[0].kind == "added":
@@ -182,7 +182,7 @@ def _compared(quote: str, nearest: str) -> tuple[list[Segment], list[Segment]]:
 
 
 def _events(store: Store, sources: list[Source]) -> list[tuple[Row, Source]]:
-    """Newest first. Only a source with more to its story than its versions needs its rows read."""
+    """The timeline, newest first. To save time, a source captured once and never touched is not looked up."""
     events = []
     for source in sources:
         is_plain = (
