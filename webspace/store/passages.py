@@ -1,4 +1,4 @@
-"""The full-text index. Disposable: before each search it catches up with `source/` by itself.
+"""The full-text index. It can be deleted: before each search it indexes what has changed in `source/`.
 
 It holds no text, only where each passage is, so what a search shows always comes from the files.
 """
@@ -40,7 +40,7 @@ CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(above, titles, text, content
 # A passage's key is its file's number and then its place in the file.
 _PLACE_BITS = 24
 _FILES_PER_COMMIT = 250
-# A file can change again within one tick of the file system's clock, so a stamp this young proves nothing.
+# Two writes within one tick of the clock get the same time, so a file this new is read again next time.
 _SETTLE_NS = 2 * 10**9
 
 
@@ -122,7 +122,7 @@ class PassageIndex:
         self._database.close()
 
     def _locate(self) -> Path:
-        """In the space; for a read-only one, in the user's cache, so that it is still built only once."""
+        """Where the index is kept: in the space, or in the user's cache if the space is read-only."""
         with suppress(OSError):
             path = self._layout.file_in(PRIVATE, _FILE)
             if os.access(path.parent, os.W_OK) and (not path.exists() or os.access(path, os.W_OK)):
@@ -134,7 +134,7 @@ class PassageIndex:
     def _catch_up(self, db: sqlite3.Connection, progress: Progress | None) -> None:
         settled = time.time_ns() - _SETTLE_NS
         stamps = _stamps(self._layout.path("source"))
-        # The ledger is one of the files, so this covers it too.
+        # The ledger is in source/ too, so a new row also changes the fingerprint.
         fingerprint = str(hash(tuple(stamps.values())))
         if (fingerprint,) == db.execute("SELECT fingerprint FROM state").fetchone():
             return
@@ -191,7 +191,7 @@ class PassageIndex:
 
 
 def _stamps(folder: Path) -> dict[str, tuple[int, int, int, int]]:
-    """What changes when a file does. This is all that a search does for each source, so it is kept lean."""
+    """Each file's inode, size and times. Every search does this for every source, so it must be fast."""
     stamps = {}
     with suppress(FileNotFoundError), ExitStack() as exits:
         place: Path | int = folder
@@ -226,7 +226,7 @@ def _forget_all_but(db: sqlite3.Connection, wanted: Iterable[str]) -> dict[str, 
 
 
 def _retire(db: sqlite3.Connection, number: int) -> None:
-    """An index without text cannot delete words. They stay, unreachable, until it is built again."""
+    """Forget a file. FTS5 cannot delete words without their text, so they stay until the next rebuild."""
     for table in ("files", "captures"):
         db.execute(f"DELETE FROM {table} WHERE number = ?", (number,))
     db.execute(

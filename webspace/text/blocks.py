@@ -14,7 +14,7 @@ _LINK = re.compile(r"!?\[((?:\\.|[^\[\]\\])*)\]\((?:<[^<>]*>|(?:[^()]|\([^()]*\)
 
 @dataclass(frozen=True, slots=True)
 class Block:
-    """Blocks tile the text: each runs up to the next, taking the blank lines after it."""
+    """A paragraph, heading or fenced code, with the blank lines after it. Blocks leave no gaps."""
 
     start: int
     end: int

@@ -12,7 +12,7 @@ _REACH = 24
 _LETTER = rf"[^\W\d_{UNSPACED}]"
 _NUMERAL = "[〇零一二两三四五六七八九十百千万萬億亿兆]"
 _INVISIBLE = re.compile("[\x03\x04\x07\xad\u200c\u200d\u2060\ufeff]")
-# Each pattern is tried at the cut, which is written as a NUL.
+# `is_boundary` puts a NUL where the quote is cut, and these patterns match around it.
 _INSIDE_TOKEN = re.compile(
     "|".join(
         [
@@ -51,7 +51,7 @@ def is_boundary(plain: str, position: int) -> bool:
 
 
 def misleads(skipped: str) -> bool:
-    """Whether an ellipsis over this text would do little but drop a "not", or pass for the source's own."""
+    """Whether skipping this text would hide a negation, or look like an ellipsis that the source has."""
     text = readable(ASIDES.sub("", skipped))
     words = re.findall(rf"[{UNSPACED}]{{1,2}}|[\w'’]+", text)
     is_short = len(words) <= _SHORT_GAP_WORDS

@@ -1,4 +1,4 @@
-"""Pick the passages of one text that best match a query, and the words of a passage that do."""
+"""Pick the passages of one text that best match a query, and cut a passage down to a snippet."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from webspace.text.terms import BY_CHARACTER, TOKENIZER, Query, fold, parse_quer
 
 SNIPPET_CHARS = 240
 
-# The "[line N]" above a passage, and the fences that a piece of code may need.
+# Room for the "[line N]" above a passage, and for the fences around a piece of code.
 _MARK_CHARS = 24
 _UNIT = re.compile(rf"[{BY_CHARACTER}][^\w\s]{{0,3}}|[^\s{BY_CHARACTER}]{{1,80}}")
 _SENTENCE_END = re.compile(r"[.!?] |[。！？]")
@@ -52,7 +52,7 @@ def focused(body: str, query: str, max_chars: int, first_line: int) -> list[tupl
 
 
 class Snippets:
-    """Cuts passages down to their matching words. FTS5 says which those are, so word forms agree."""
+    """Cuts passages down to their matching words. FTS5 marks the matches, so it stems as the search did."""
 
     def __init__(self, query: Query) -> None:
         self._query = query
@@ -89,7 +89,7 @@ class Snippets:
         return "…" * cut_before + text + "…" * cut_after, plain.count("\n", 0, anchor)
 
     def _matches(self, units: list[str]) -> list[tuple[int, str]]:
-        """The number of the unit in which each match starts, and the start of what matched."""
+        """For each matching word: the number of the unit that holds it, and its first five letters."""
         self._db.execute("REPLACE INTO t (rowid, text) VALUES (1, ?)", (_EDGE.join(map(fold, units)),))
         sql = "SELECT highlight(t, 0, ?, ?) FROM t(?)"
         (marked,) = self._db.execute(sql, (_OPEN, _CLOSE, self._query.some)).fetchone() or ("",)

@@ -28,7 +28,7 @@ class Span:
 
 
 def passages(body: str, size: int = PASSAGE_CHARS) -> Iterator[Span]:
-    """Runs of whole blocks of one section, up to `size` characters. A far longer block is cut."""
+    """Runs of whole blocks of one section, up to `size` characters. A block over twice that is cut."""
     start = end = 0
     heading, opens, only_heading = "", False, False
     for block in blocks(body):

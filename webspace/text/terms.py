@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from webspace.text.folding import UNSPACED
 
 TOKENIZER = "porter unicode61 remove_diacritics 0 categories 'L* N* Co M*'"
-#: Indexed a character at a time, so that a word of any length is a phrase. Korean glues particles to words.
+#: Scripts indexed one character at a time: those with no spaces, and Korean, which joins particles to words.
 BY_CHARACTER = UNSPACED + "\uac00-\ud7a3"
 
-# Private-use characters are letters to the tokenizer, and stand in for signs that it would drop.
+# The tokenizer drops signs but keeps private-use characters, so these replace the signs that matter.
 _PLUS, _SHARP, _JOINT, _STOP = "\ue000", "\ue001", "\ue002", "\ue003"
 _SIGNS = re.compile(r"\+(?<=[a-z]\+)\+|#(?<=\b[a-z]#)(?![a-z])")
 _COMPOUND = re.compile(r"\b[a-z0-9]++(?:[-_./:]++[a-z0-9]++)++")
@@ -43,7 +43,7 @@ def searchable(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Without case and accents, with C++ and C# made words, and with unspaced scripts spaced."""
+    """Drop case and accents, turn C++ and C# into words, and put a space between unspaced characters."""
     if text.isascii():
         text = text.lower()
     else:
@@ -60,11 +60,11 @@ def fold(text: str) -> str:
 
 @dataclass(frozen=True)
 class Query:
-    """FTS5 expressions. Every term in them is quoted, so nothing that was typed is syntax."""
+    """FTS5 expressions. Every term is quoted, so typed text is never read as FTS5 syntax."""
 
     #: Every word and phrase.
     every: str
-    #: Most of the words; "" if there are too few to spare one.
+    #: Most of the words; "" if the query is too short to leave one out.
     most: str
     #: Any word.
     some: str
@@ -92,7 +92,7 @@ def parse_query(typed: str) -> Query | None:
     loose = [] if exact else list(dict.fromkeys(part for text, _ in telling for part in _loose_parts(text)))
     some = " OR ".join(dict.fromkeys([*groups, *loose[:_MAX_TERMS]]))
     if len(groups) > 1 and not exact:
-        # This adds no match, but words that stand together as typed then rank higher.
+        # The phrase matches nothing new. It raises the rank of passages with the words side by side.
         together = _phrase(" ".join(text for text, _ in telling))
         every, some = f"({every}) OR {together}", f"{some} OR {together}"
     return Query(every, _most_of(loose), some, len(groups) == 1)
@@ -119,7 +119,7 @@ def _joined(compound: str) -> str:
 
 
 def _loose_parts(text: str) -> list[str]:
-    """A long unspaced run is several words, and pairs of characters stand in for them."""
+    """Split a long run of unspaced text into pairs of characters, which approximate its words."""
     if not any(len(run) >= _LONG_RUN for run in _RUN.findall(text)):
         return [_term(text, False)]
     # Between Japanese words, hiragana is mostly grammar.

@@ -10,7 +10,7 @@ from webspace.terminal import one_line
 from webspace.text.blocks import Block, Heading, blocks, headings
 
 _OUTLINE_ENTRIES = 12
-# A page that would end emptier than this takes part of the next block instead.
+# If whole blocks would fill less than this share of a page, it takes part of the next block too.
 _LEAST_FILL = 0.25
 _SPLITS = (re.compile(r"\n"), re.compile(r"[.!?] |[。！？]"), re.compile(r"[ ,、，]"))
 
@@ -19,7 +19,7 @@ _SPLITS = (re.compile(r"\n"), re.compile(r"[.!?] |[。！？]"), re.compile(r"[ 
 class Window:
     start: int
     end: int
-    #: Fence lines that make a piece of a long code block stand on its own.
+    #: The fence lines to add when the window starts or ends inside a code block.
     reopen: str = ""
     close: str = ""
 
@@ -61,7 +61,7 @@ def outline(entries: list[Heading], max_chars: int) -> tuple[str, int | None]:
 
 
 def remaining_headings(text: str, start: int, stop: int, max_chars: int) -> str:
-    """A compact outline of what comes next. The deepest levels go first when it is long."""
+    """A compact outline of what comes next. If it is too long, the deepest levels are left out."""
     ahead = [heading for heading in headings(text) if start <= heading.offset < stop]
     most = max(3, min(_OUTLINE_ENTRIES, max_chars // 400))
     shown = ahead

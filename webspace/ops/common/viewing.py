@@ -39,7 +39,7 @@ class ViewOptions:
 
 @dataclass(frozen=True)
 class Selection:
-    #: Markdown that stands on its own.
+    #: Valid Markdown by itself: a code block that was cut has both of its fences.
     markdown: str
     #: The parts of the text that it shows, as offsets.
     ranges: list[tuple[int, int]]
@@ -80,7 +80,7 @@ def select(
     window = views.window(body, options.offset, budget, stop)
     markdown = _shown(window.standalone(body), options, url)
     if options.format != "markdown":
-        # Markup takes room too.
+        # The HTML or JSON markup counts against the budget, so show less text.
         size = len(as_html(markdown) if options.format == "html" else as_json(markdown, {}))
         if size > budget:
             window = views.window(body, options.offset, max(1, len(markdown) * budget // size), stop)

@@ -108,7 +108,7 @@ def _strict(query: Query) -> str:
 
 
 def _in_passage(expression: str, query: Query) -> str:
-    """The titles above a passage may supply some of the words, but not all."""
+    """Require one of the words in the passage itself. The others may be in the titles above it."""
     return f"({expression}) AND {{titles text}} : ({query.some})"
 
 

@@ -1,4 +1,4 @@
-"""A space's full-text index, filled with the passages that `text` cuts."""
+"""Connect the index in `store` to the passage splitting in `text`, which may not import each other."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from webspace.text.terms import TOKENIZER
 
 
 def open_index(store: Store) -> PassageIndex:
-    """The caller closes it. It catches up at its first search."""
+    """Open a space's index, which the caller must close. Its first search indexes what has changed."""
     return PassageIndex(store.layout, store.index, TOKENIZER, _entries)
 
 

@@ -33,7 +33,7 @@ class Excerpt(Result):
     offset: int
     truncated: bool
     next_offset: int | None
-    #: Just this part of the text, so that the pages join up into the whole.
+    #: This part of the text with nothing added, so that consecutive pages join up into the whole.
     text: str
     notes: list[str] = field(default_factory=list)
     _view: str = field(default="", repr=False)
@@ -127,7 +127,7 @@ def read(
 def _open(ctx: Context, name: str, at: str | None) -> _Opened:
     store = ctx.store
     path = None if at else _file_named(ctx, name)
-    # A file's name can look like an address or an id prefix; a file that is there wins unless it is a source.
+    # A name may be both a file and an address or id prefix. The file is read, unless it is a source's own.
     if path and not (store and path.parent == store.root / "source" and store.lookup(f"source/{path.name}")):
         return _open_file(ctx, path)
     if store is None:
@@ -174,7 +174,7 @@ def _open_file(ctx: Context, path: Path) -> _Opened:
 
 
 def _in_whole_text(whole: str, part: str, ranges: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    """Offsets into chosen pages, as offsets into the source. Empty if the pages are not one run."""
+    """Turn offsets in the chosen pages into offsets in the source. Ranges across a gap are left out."""
     if part is whole:
         return ranges
     found = ((whole.find(part[start:end].rstrip("\n")), end - start) for start, end in ranges)
