@@ -1,4 +1,7 @@
-"""Timestamps, time limits and cancellation."""
+"""The time, time limits and cancellation.
+
+Ask this module for the time and for pauses, not `time` itself, so that tests can use a fake clock.
+"""
 
 from __future__ import annotations
 
@@ -18,9 +21,23 @@ POLL_SECONDS = 0.2
 _stop_signals: ContextVar[tuple[threading.Event, ...]] = ContextVar("stop_signals", default=())
 
 
+def now() -> float:
+    """Seconds since 1970."""
+    return time.time()
+
+
+def monotonic() -> float:
+    """Seconds on a clock that is never set back, for measuring how long something takes."""
+    return time.monotonic()
+
+
+def sleep(seconds: float) -> None:
+    time.sleep(seconds)
+
+
 def timestamp(seconds: float | None = None) -> str:
     """UTC in ISO 8601, to the microsecond so that ledger rows order by time alone."""
-    moment = datetime.fromtimestamp(time.time() if seconds is None else seconds, UTC)
+    moment = datetime.fromtimestamp(now() if seconds is None else seconds, UTC)
     return moment.strftime("%Y-%m-%dT%H:%M:%S.%fZ")
 
 
@@ -53,10 +70,10 @@ class Deadline:
 
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
-        self._end = time.monotonic() + seconds
+        self._end = monotonic() + seconds
 
     def left(self) -> float:
-        return max(0.0, self._end - time.monotonic())
+        return max(0.0, self._end - monotonic())
 
     def within(self, seconds: float) -> Deadline:
         """A limit of `seconds` that also ends when this one does."""
@@ -79,4 +96,4 @@ class Deadline:
     def sleep(self, seconds: float) -> None:
         pause = Deadline(seconds)
         while left := pause.left():
-            time.sleep(min(left, self.check(), POLL_SECONDS))
+            sleep(min(left, self.check(), POLL_SECONDS))

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 import sqlite3
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from webspace import clock
 from webspace.store.database import Database, transaction
 
 CACHE_FILE = "cache-1.sqlite"
@@ -42,7 +42,7 @@ class Cache:
         self._database.run(lambda db: db.execute("DELETE FROM entries WHERE key = ?", (key,)))
 
     def prune(self) -> None:
-        self._database.run(lambda db: db.execute("DELETE FROM entries WHERE expires <= ?", (time.time(),)))
+        self._database.run(lambda db: db.execute("DELETE FROM entries WHERE expires <= ?", (clock.now(),)))
         self._database.run(lambda db: db.execute("VACUUM"))
 
     def close(self) -> None:
@@ -51,10 +51,10 @@ class Cache:
 
 def _get(db: sqlite3.Connection, key: str) -> Any:
     found = db.execute(
-        "SELECT value FROM entries WHERE key = ? AND expires > ?", (key, time.time())
+        "SELECT value FROM entries WHERE key = ? AND expires > ?", (key, clock.now())
     ).fetchone()
     return json.loads(found[0]) if found else None
 
 
 def _put(db: sqlite3.Connection, key: str, value: Any, seconds: float) -> None:
-    db.execute("REPLACE INTO entries VALUES (?, ?, ?)", (key, json.dumps(value), time.time() + seconds))
+    db.execute("REPLACE INTO entries VALUES (?, ?, ?)", (key, json.dumps(value), clock.now() + seconds))

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import shutil
-import time
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from webspace import clock
 from webspace.errors import WebspaceError
 from webspace.store import files, packing
 from webspace.store.blobs import BlobReader
@@ -222,12 +222,12 @@ def _wait_for_locks(repository: Repository, left_by_us: bool) -> None:
     """A killed git leaves its locks behind. Those of our own last commit are safe to remove."""
     git_dir = repository.git_dir
     locks = [git_dir / "index.lock", git_dir / "HEAD.lock", *(git_dir / "refs/heads").rglob("*.lock")]
-    give_up = time.monotonic() + _LOCK_PATIENCE_SECONDS
-    while (held := [lock for lock in locks if lock.exists()]) and time.monotonic() < give_up:
-        time.sleep(0.05)
+    give_up = clock.monotonic() + _LOCK_PATIENCE_SECONDS
+    while (held := [lock for lock in locks if lock.exists()]) and clock.monotonic() < give_up:
+        clock.sleep(0.05)
     for lock in held:
         with suppress(FileNotFoundError):
-            if not left_by_us and time.time() - lock.stat().st_mtime < 600:
+            if not left_by_us and clock.now() - lock.stat().st_mtime < 600:
                 raise WebspaceError(
                     "git_busy",
                     f"Another git process holds {lock}.",

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-import time
 from pathlib import Path
 
+from webspace import clock
 from webspace.settings import MEGABYTE
 from webspace.store.repository import Repository
 
@@ -50,9 +50,9 @@ def pack_if_due(repository: Repository, text_bytes: int, ledger: Path) -> None:
         repository.attempt(*repack)
     # Two at once would be safe, but wasteful.
     elif loose > _COPIES_WORTH_PACKING * size and not (
-        marker.exists() and marker.stat().st_mtime > time.time()
+        marker.exists() and marker.stat().st_mtime > clock.now()
     ):
-        until = time.time() + loose / _BYTES_PACKED_A_SECOND
+        until = clock.now() + loose / _BYTES_PACKED_A_SECOND
         marker.touch()
         os.utime(marker, (until, until))
         repository.start(*repack)

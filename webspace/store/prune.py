@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import time
 from pathlib import Path
 
+from webspace import clock
 from webspace.store.layout import PRIVATE
 from webspace.store.logs import RAW, RESPONSES, SCREENSHOTS
 from webspace.store.store import Store
@@ -24,7 +24,7 @@ def prune(store: Store, cutoff: float) -> tuple[int, int]:
     doomed = [path for path in inside(RAW, "*.gz", float("inf")) if path.name not in needed]
     doomed += inside(SCREENSHOTS, "*.png", cutoff) + inside(RESPONSES, "*", cutoff)
     for folder in (RAW, SCREENSHOTS, PRIVATE, f"{PRIVATE}/incoming", "input", "source"):
-        doomed += inside(folder, ".webspace-*.part", time.time() - _ABANDONED_SECONDS)
+        doomed += inside(folder, ".webspace-*.part", clock.now() - _ABANDONED_SECONDS)
     size = sum(path.lstat().st_size for path in doomed)
     for path in doomed:
         path.unlink()

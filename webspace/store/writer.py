@@ -6,7 +6,6 @@ import json
 import logging
 import shutil
 import threading
-import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
@@ -79,7 +78,7 @@ class Writer:
         with self.locked():
             before = self._index.get(source_id)
             # Later than the source's other rows even if another machine's clock ran ahead.
-            moment = max(time.time(), before.touched + 1e-5 if before else 0)
+            moment = max(clock.now(), before.touched + 1e-5 if before else 0)
             row: Row = {"v": FORMAT, "event": event, "id": source_id, "url": url}
             row["fetched_at"] = clock.timestamp(moment)
             row |= {key: value for key, value in (fields or {}).items() if value is not None}

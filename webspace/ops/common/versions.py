@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-import time
 from datetime import UTC, datetime, timedelta
 
-from webspace.clock import seconds_of
+from webspace import clock
 from webspace.errors import WebspaceError
 from webspace.hints import Command, Hint
 from webspace.store import ledger
@@ -30,7 +29,7 @@ def parse_moment(text: str, *, end_of_day: bool = False) -> float | None:
     """An ISO date or time (UTC unless it says otherwise), or an age such as "7d", as seconds since 1970."""
     text = text.strip()
     if (age := parse_age(text)) is not None:
-        return time.time() - age
+        return clock.now() - age
     if not re.match(r"\d{4}[-/]\d\d[-/]\d\d", text):
         return None
     try:
@@ -63,7 +62,7 @@ def version_with_hash(source: Source, prefix: str) -> Row | None:
 
 
 def version_before(source: Source, moment: float) -> Row | None:
-    return next((v for v in reversed(source.versions) if seconds_of(v["fetched_at"]) <= moment), None)
+    return next((v for v in reversed(source.versions) if clock.seconds_of(v["fetched_at"]) <= moment), None)
 
 
 def pick_version(store: Store, source: Source, at: str) -> Row:
