@@ -26,7 +26,7 @@ def format_citation(
 
 
 def as_address(url: str) -> str:
-    """Fit to be the target of a Markdown link."""
+    """Escape a URL for use as the target of a Markdown link."""
     url = _UNSAFE_IN_ADDRESS.sub(lambda match: percent_encode(match[0]), url)
     return re.sub(r"&(?=#?\w+;)", "&amp;", url)
 

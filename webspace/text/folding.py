@@ -1,4 +1,4 @@
-"""Reduce text to a key in which differences of form are gone, keeping the way back to the text."""
+"""Normalise white space, quote marks, dashes and Unicode for matching, and map matches back to the text."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ _SIGNED = re.compile(r"(?:(?<![^\s(\[=:,;<>~â‰ˆ\"^/])|(?<=[\u3040-\u9fff]))-[$â‚
 
 
 class Folded:
-    """`key` is the text without its form; `span` maps a stretch of the key back to the text."""
+    """`key` is the normalised text; `span` maps a range of the key back to the original."""
 
     def __init__(self, plain: str, *, asides: bool = True, hyphens: bool = True) -> None:
         self.key = plain
@@ -78,7 +78,7 @@ class Folded:
         self._steps.append((new_starts, new_ends, old_ends))
 
     def _spacing(self, match: re.Match[str]) -> str:
-        """White space counts only where it parts two words or two numbers."""
+        """Keep white space only where it separates two words or two numbers."""
         text, (start, end) = match.string, match.span()
         before, after = text[start - 1 : start], text[end : end + 1]
         between_letters = _is_letter(before) and _is_letter(after)
@@ -98,7 +98,7 @@ def _is_letter(char: str) -> bool:
 
 
 def _without_aside(match: re.Match[str]) -> str:
-    """Keeps apart what the aside stood between: "1[2]3" is not "13"."""
+    """Leave a space where needed, so that "1[2]3" does not become "13"."""
     return " " if match.string[match.end() : match.end() + 1].isalnum() else ""
 
 

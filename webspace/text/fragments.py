@@ -52,7 +52,7 @@ def with_fragment(url: str, directive: str) -> str:
 
 
 def _word_overhang(text: str) -> int:
-    """How far the unspaced run that holds the first character goes on."""
+    """How many more characters belong to the run of Chinese, Japanese or Korean that `text` starts with."""
     run = _UNSPACED_RUN.match(text)
     return max(0, run.end() - 1) if run else 0
 

@@ -23,7 +23,7 @@ def nearest_span(text: str, wanted: str) -> tuple[int, int, float] | None:
 
 
 def _likely_starts(text: str, wanted: str) -> list[int]:
-    """Short pieces of `wanted` vote for where it would start; a rare piece has more say."""
+    """Where `wanted` may start, judged by where its short substrings occur. Rare ones count for more."""
     size = min(8 if wanted.isascii() else 5, max(2, len(wanted) // 4))
     width = max(16, len(wanted) // 4)
     votes: dict[int, float] = defaultdict(float)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
-#: Around the text of each link in `Block.text`.
+#: Around the text of each link in `NoteBlock.text`.
 LINK, LINK_END = "\x01", "\x02"
 
 # The parser has no footnotes. A definition is handed to it as a list item, which nests the same way, and
@@ -47,7 +47,7 @@ class Link:
 
 
 @dataclass
-class Block:
+class NoteBlock:
     line: int
     #: The same for all paragraphs of one block quote; None outside block quotes.
     quote_id: int | None
@@ -57,7 +57,7 @@ class Block:
     code: list[tuple[int, int]] = field(default_factory=list)
 
 
-def read_blocks(note: str) -> list[Block]:
+def read_blocks(note: str) -> list[NoteBlock]:
     """The note's text outside code blocks, with footnotes resolved to the first link they hold."""
     from markdown_it import MarkdownIt
 
@@ -72,7 +72,7 @@ def read_blocks(note: str) -> list[Block]:
     parser.normalizeLink = lambda url: url  # type: ignore[method-assign]
     parser.validateLink = lambda url: True  # type: ignore[method-assign]
 
-    blocks: list[Block] = []
+    blocks: list[NoteBlock] = []
     footnotes: dict[str, Link] = {}
     quotes: list[int] = []
     label, in_row = None, False
@@ -87,7 +87,7 @@ def read_blocks(note: str) -> list[Block]:
             in_row = False
         elif token.type == "tr_open" or (token.type == "inline" and not in_row):
             in_row = token.type == "tr_open"
-            blocks.append(Block((token.map or [0])[0] + 1, quotes[0] if quotes else None))
+            blocks.append(NoteBlock((token.map or [0])[0] + 1, quotes[0] if quotes else None))
         if token.type == "inline":
             block = blocks[-1]
             if definition := _TAGGED_DEFINITION.match(token.content):
@@ -124,7 +124,7 @@ def _tag(label: str) -> str:
     return label.casefold().encode(errors="replace").hex()
 
 
-def _append(block: Block, tokens: list[Token], separator: str) -> None:
+def _append(block: NoteBlock, tokens: list[Token], separator: str) -> None:
     pieces = [block.text, separator]
     size = len(block.text) + len(separator)
     opened: Link | None = None

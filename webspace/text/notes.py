@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from webspace.text.fragments import with_fragment
-from webspace.text.note_blocks import LINK, LINK_END, Block, Link, read_blocks
+from webspace.text.note_blocks import LINK, LINK_END, Link, NoteBlock, read_blocks
 
 _PINNED_VERSION = re.compile(r"\bversion ([\w.:-]+)$")
 _PAIRS = {'"': '"', "“": "”", "„": "“”", "«": "»", "»": "«", "「": "」", "『": "』", "‘": "’", "'": "'"}
@@ -69,9 +69,9 @@ def _citation(line: int, quote: str, link: Link) -> Citation:
     )
 
 
-def _block_quotes(blocks: list[Block], following: Block | None) -> Iterator[Citation]:
+def _block_quotes(blocks: list[NoteBlock], following: NoteBlock | None) -> Iterator[Citation]:
     """One block quote may hold several quotes, each closed by its own attribution."""
-    pending: list[Block] = []
+    pending: list[NoteBlock] = []
     outside = following is not None and _is_attribution(following)
     for block, after in zip(blocks, [*blocks[1:], None], strict=True):
         # A link that ends a paragraph belongs to the quote when the attribution stands by itself below.
@@ -98,7 +98,7 @@ def _block_quotes(blocks: list[Block], following: Block | None) -> Iterator[Cita
             yield from _inline_quotes(block, None)
 
 
-def _trailing_source(block: Block, outside: bool) -> tuple[int, Link] | None:
+def _trailing_source(block: NoteBlock, outside: bool) -> tuple[int, Link] | None:
     """Where the quoted words of a paragraph end and which link names their source."""
     if not block.links:
         return None
@@ -125,7 +125,7 @@ def _trailing_source(block: Block, outside: bool) -> tuple[int, Link] | None:
     return link.start - (len(lead[0]) if lead else 0), link
 
 
-def _is_attribution(block: Block) -> bool:
+def _is_attribution(block: NoteBlock) -> bool:
     if not block.links or block.is_footnote:
         return False
     rest = _LINKS.sub("", block.text)
@@ -142,7 +142,7 @@ def _unwrap(quote: str) -> str:
     return quote
 
 
-def _inline_quotes(block: Block, following: Block | None) -> Iterator[Citation]:
+def _inline_quotes(block: NoteBlock, following: NoteBlock | None) -> Iterator[Citation]:
     text, links = block.text, block.links
     # Quotation marks in code or in a link's text, as around a title, quote nothing.
     masked = list(text)
@@ -177,7 +177,7 @@ def _inline_quotes(block: Block, following: Block | None) -> Iterator[Citation]:
 
 
 def _links_quote(text: str, link: Link) -> bool:
-    """Whether the link's text is a quotation that it pins or points at."""
+    """Whether the link's text is a quotation, and the link has a text fragment or a pinned version."""
     return text[link.start + 1 : link.start + 2] in _PAIRS and (
         ":~:text=" in link.url or bool(_PINNED_VERSION.search(link.title))
     )

@@ -1,8 +1,8 @@
 """Markdown to the text that a reader sees, line for line.
 
-Line N of the result is line N of the Markdown. What a reader sees in more than one way is set off by
-control characters, which `readable` turns into ordinary text. This is one linear pass, not a full
-CommonMark parse, which takes several times as long on a large source.
+Line N of the result is line N of the Markdown. Footnote markers, formulas, superscripts and the like can be
+quoted in more than one way, so control characters mark them; `readable` removes those. This is one linear
+pass, because a full CommonMark parse takes several times as long on a large source.
 """
 
 from __future__ import annotations
@@ -38,7 +38,7 @@ _INLINE = re.compile(
     r"\\(?P<escaped>[!-/:-@\[-`{-~]|(?=\n))"
     r"|(?P<ticks>`{1,8}+)(?!`)(?P<code>(?:[^`\n]++|(?!(?P=ticks)(?!`))`++){1,40}+)(?P=ticks)"
     r"|(?P<unpaired>`++)"
-    # A formula holds no link and no paragraph break, and what stands between two prices ($$) may.
+    # Text between two dollar signs is not a formula if it holds a link or a paragraph break.
     r"|(?P<math>\$\$(?![),])(?:(?!\n\n|\]\(http)[^$]){1,4000}+\$\$"
     r"|\$(?![\s\d),])(?:(?!\]\(http)[^$\n]){1,1000}+(?<![\s\\])\$(?!\d)"
     r"|\$\d[^$\n*\[\]]{0,200}+(?<![\s\\])\$(?!\d))"
@@ -56,7 +56,7 @@ _INLINE = re.compile(
 )
 _BRACKETED_NOTE = re.compile(rf"\[{NOTE_LABEL}\]")
 _BARE_NOTE = re.compile(r"\d{1,3}(?:[,–-] ?\d{1,3})*|[*†‡]+")
-# A raised number after a word or a stop is a note; after a figure, a unit or a variable it is a power.
+# A superscript number is a footnote after a word or punctuation, and a power after a figure or a unit.
 _BEFORE_NOTE = re.compile(r"(?:[^\W\d_]{4}|[.,;:!?\"”’%。，、\u3040-\u9fff\x02]) ?$")
 _SCRIPT = re.compile(f"([{SUP}{SUB}])([^{SUP}{SUB}{SCRIPT_END}]*+){SCRIPT_END}")
 _MAX_NOTE_PIECES = 24
@@ -106,7 +106,7 @@ def _script_text(match: re.Match[str]) -> str:
 
 
 def is_power(plain: str, position: int) -> bool:
-    """Whether the script that opens at `position` would turn into another number if set on the line."""
+    """Whether the superscript or subscript at `position` follows a digit, so that 10² would read as 102."""
     return plain[position - 1 : position].isdecimal() and bool(
         re.match(r"[-−–+]?\d|[-−–+(]?[nkxi]\b", plain[position + 1 : position + 4])
     )

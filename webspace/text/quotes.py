@@ -1,4 +1,4 @@
-"""Find a quote in a stored text, ignoring form and nothing else."""
+"""Find a quote in a stored text. Only white space, markup and styles of punctuation may differ."""
 
 from __future__ import annotations
 
@@ -130,7 +130,7 @@ class QuoteFinder:
         if len(keys) == 1:
             yield from self._occurrences(view, keys[0], everywhere)
             return
-        # A part may be as common as "the", so all are sought only around the rarest.
+        # A part may be as common as "the", so search only near the occurrences of the rarest part.
         reach = sum(len(key) + MAX_SKIPPED for key in keys)
         windows: list[Span] = []
         for position in _positions(view.key, min(keys, key=view.key.count), everywhere):
@@ -145,7 +145,7 @@ class QuoteFinder:
                 if index < 0 or start - ends[index] > MAX_SKIPPED:
                     continue
                 skipped = self._plain[ends[index] : start]
-                # Where the source itself trails off, the quote's ellipsis is that one, and skips nothing.
+                # If the source has an ellipsis here, the quote's ellipsis stands for it and may not skip.
                 if _ELLIPSIS.match(skipped.lstrip(" ")) and re.search(r"\w", skipped):
                     continue
                 if not misleads(skipped[-80:]):
@@ -176,7 +176,7 @@ class QuoteFinder:
         for place, label, is_footnote in _notes(wording):
             here = [(other, relabelled) for at, other, relabelled in present if elided or at == place]
             if is_footnote:
-                # Where the source has no footnote, it is the writer's own.
+                # If the source has no footnote here, the marker belongs to the note's writer.
                 labels = [other for other, relabelled in here if relabelled]
                 agrees = elided or not labels or label in labels
             else:
@@ -251,7 +251,7 @@ def _wordings(quote: str) -> Iterator[str]:
     readings.append(plain_text(quote.replace(" | ", " "), excerpt=True))  # cells of a table row
     readings.append(_COPIED_NOTE.sub(lambda note: ASIDE + note[0] + ASIDE_END, literal))
     readings = [reading for reading in dict.fromkeys(readings) if readable(reading)]
-    # Writers fit a quote to their sentence: its first letter's case and its closing stop are theirs.
+    # Writers fit a quote to their sentence, so the first letter's case and the final stop may differ.
     trimmed = [re.sub(r"(?<=[^.\s])[.,。，]$", "", _FIRST_LETTER.sub(r"\1", reading)) for reading in readings]
     recased = [
         reading[0].swapcase() + reading[1:]

@@ -65,12 +65,12 @@ def _cite(store: Store, source: Source, quote: str, at: str | None) -> Cited:
     if passage is None:
         raise _not_found(store, source, text, quote)
     title = one_line(version.get("title") or source.title, 150)
-    # The source's own spelling is best, unless that would bring back what an ellipsis skipped.
+    # Prefer the source's own spelling, unless the quote has an ellipsis: it would be filled in.
     wordings = [readable(plain_text(quote, excerpt=True)), quote]
     wordings.insert(len(wordings) if re.search(r"[…⋯]|\. ?\. ?\.", quote) else 0, passage.text)
     for wording in wordings:
         citation = _written(source, version, title, wording, passage)
-        # What is handed out has to pass `verify`.
+        # Return only a citation that `verify` can read back.
         if (read_back := parse_citations(citation)) and text.find(read_back[0].quote):
             return Cited(
                 citation=citation,

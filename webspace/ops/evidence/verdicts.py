@@ -77,7 +77,7 @@ class Verdict(Result):
 
 
 class CitationChecker:
-    """With `look_elsewhere`, a quote that is not in its source is sought in the others."""
+    """Checks citations. With `look_elsewhere`, a quote that its source lacks is sought in the others."""
 
     def __init__(self, store: Store, *, strict: bool = False, look_elsewhere: bool = True) -> None:
         self._store = store
@@ -92,7 +92,7 @@ class CitationChecker:
             self._passages.close()
 
     def verdict(self, file: str, citation: Citation) -> Verdict | None:
-        """None when the link leads neither to the web nor into `source/`, as one to another note does."""
+        """None if the link is not a citation: it leads neither to the web nor into `source/`."""
         sources = self._sources_at(citation.url)
         if sources is None:
             return None
@@ -107,7 +107,7 @@ class CitationChecker:
             reason="This address was never captured. Fetch it, then verify again.",
             _strict=self._strict,
         )
-        # One address can stand for a page, parts of it and a download. A pin says which was meant.
+        # One address may have several sources (the page, selections, a download). A pinned version picks one.
         meant = [source for source in sources if _pinned(source, citation)] or sources
         verdicts = (dataclasses.replace(unknown, **self._judge(source, citation)) for source in meant)
         best = min(verdicts, key=lambda verdict: STATUSES.index(verdict.status), default=unknown)
@@ -122,7 +122,7 @@ class CitationChecker:
             with suppress(WebspaceError):
                 url = urls.normalise(address)
                 own = index.at_url(url)
-                # An address that has a source of its own no longer stands for the one it once matched.
+                # Once an address has been captured itself, ignore the source that it used to be an alias of.
                 has_page = any(not s.removed and not s.current.get("selector") for s in own)
                 return own if has_page else own + index.aliased_by(url)
             return []
@@ -204,7 +204,7 @@ def _place(text: Quotable, passage: Passage) -> dict[str, Any]:
 
 
 def _remark(source: Source, citation: Citation, text: Quotable, passage: Passage) -> str | None:
-    """What is worth knowing about a quote that is in the current text."""
+    """A remark on a quote that was found, such as a wrong page number; None if there is none."""
     if citation.page and passage.page and citation.page != passage.page:
         with suppress(WebspaceError):
             if find_quote(select_pages(text.text.body, str(citation.page)), citation.quote):

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from webspace import clock
 from webspace.errors import WebspaceError, file_errors, require
+from webspace.hints import Command, Hint, InShell
 from webspace.ops.common.context import Context
 from webspace.ops.common.paths import permitted
 from webspace.ops.evidence.note_files import MAX_NOTE_BYTES, notes_under, read_note
@@ -24,6 +25,9 @@ from webspace.text.notes import Citation, parse_citations
 log = logging.getLogger("webspace")
 
 MAX_LISTED = 20
+_SEE_THE_REST = Hint(
+    InShell("`citations` has them all", Hint("fix these and call ", Command("verify"), " again"))
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +37,7 @@ class Verified(Result):
     files: list[str]
     #: How many citations have each status.
     counts: dict[str, int]
-    _speaks_mcp: bool = field(default=False, repr=False)
+    _see_the_rest: str = field(default=_SEE_THE_REST, repr=False)
 
     @property
     def failed(self) -> bool:
@@ -51,8 +55,8 @@ class Verified(Result):
         if most is None or len(listed) <= most:
             return "\n".join([*map(str, listed), self.summary()])
         worst = sorted(listed, key=lambda citation: -STATUSES.index(citation.status))[:most]
-        rest = "fix these and call verify_citations again" if self._speaks_mcp else "`citations` has them all"
-        return "\n".join([*map(str, worst), f"... and {len(listed) - most:,} more: {rest}.", self.summary()])
+        more = f"... and {len(listed) - most:,} more: {self._see_the_rest}."
+        return "\n".join([*map(str, worst), more, self.summary()])
 
     def __str__(self) -> str:
         return self.describe(MAX_LISTED)
@@ -67,7 +71,8 @@ def verify(
 ) -> Verified:
     """Check every citation in these files and folders and in `text`; with neither, in all the space's notes.
 
-    With `strict`, an outdated citation fails too. Outside a space, each file goes by the space that holds it.
+    With `strict`, an outdated citation fails too. When no space is open, each file is checked against the
+    space that contains it.
     """
     names = [files] if isinstance(files, str | os.PathLike) else list(files)
     require(len(text or "") <= MAX_NOTE_BYTES, "text is too long.", "Check it in parts.")
@@ -93,7 +98,6 @@ def verify(
         citations=verdicts,
         files=[*notes.values(), *([] if text is None else ["-"])],
         counts={status: tally[status] for status in STATUSES},
-        _speaks_mcp=ctx.speaks_mcp,
     )
     ctx.log(
         "verify", status="failed" if result.failed else "ok", files=result.files[:50], counts=result.counts
@@ -102,7 +106,7 @@ def verify(
 
 
 def verify_notes(ctx: Context, *, look_elsewhere: bool = False) -> list[Verdict]:
-    """The citations of all the space's notes. A note that cannot be read is passed over with a warning."""
+    """Check the citations in all the space's notes. An unreadable note is skipped with a warning."""
     store = ctx.require_store()
     citations: list[tuple[str, Citation]] = []
     for path in _space_notes(ctx):
@@ -147,13 +151,13 @@ def _named(ctx: Context, name: Path) -> Iterator[Path]:
     path = permitted(ctx, path, writing=False)
     if path.is_dir():
         yield from _permitted_notes(ctx, path)
-    # A hook or a glob names the sources along with the notes, and a page's own quotations are not ours.
+    # A hook or a glob may name stored sources too. Skip them: their quotations are not the user's.
     elif not (path.parent.name == "source" and is_space(path.parent.parent) and path.is_file()):
         yield path
 
 
 def _label(ctx: Context, path: Path) -> str:
-    """From the working directory, where an editor can follow it. A model knows only the top of the space."""
+    """The path to show: relative to the working directory for a person, and to the space for a model."""
     base = ctx.store.root if ctx.store and ctx.confined else Path.cwd()
     shares_space = ctx.store and all(place.is_relative_to(ctx.store.root) for place in (base, path))
     if shares_space or path.is_relative_to(base):

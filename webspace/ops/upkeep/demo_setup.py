@@ -85,7 +85,7 @@ def serving() -> Iterator[DemoSite]:
 
 @contextmanager
 def demo_folder(path: str | os.PathLike[str] | None) -> Iterator[Path]:
-    """An empty folder. What the demo leaves in it is recorded, so that the next run knows it for its own."""
+    """Yield an empty folder, then record its contents so that the next run knows it may replace them."""
     if path is None:
         names = itertools.chain(["demo"], (f"demo-{number}" for number in itertools.count(2)))
         root = next(filter(_is_free, (spaces_folder() / name for name in names)))
@@ -126,7 +126,7 @@ def _is_free(root: Path) -> bool:
 
 
 def _contents(root: Path) -> dict[str, str]:
-    """Whatever a person could have put or changed here, commits included. Caches and logs do not count."""
+    """Hashes of the files that a person could have added or changed, including git refs but not caches."""
     contents = {}
     for path in root.rglob("*"):
         name = path.relative_to(root).as_posix()
