@@ -5,14 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Container
 
-from webspace.extract.render.escape import STAND_INS, disguise, escape_link_text, is_punctuation, reveal
+from webspace.escaping import STAND_INS, disguise, escape_address, guard_brackets, is_punctuation, reveal
 from webspace.extract.tree import Run
 
 _DELIMITERS = {"strong": "**", "em": "*", "del": "~~"}
 _LINK = "link"
 _AUTOLINK = re.compile(r"https?://[^\s<>]+")
-_UNSAFE_IN_ADDRESS = re.compile(r"[\s<>\\`|]|&(?=#?\w+;)")
-_BALANCED = re.compile(r"[^()]*(?:\([^()]*\)[^()]*)*")
 _MARKUP = frozenset("*~`[]()<>$!\\" + STAND_INS)
 
 #: A run with the marks that have not been written yet.
@@ -20,7 +18,7 @@ _Pending = tuple[Run, tuple[str, ...]]
 
 
 class InlineWriter:
-    """Writes lines that `escape.finish` completes. `notes` are the footnotes that are in the output."""
+    """Writes lines that `escaping.finish` completes. `notes` are the footnotes that are in the output."""
 
     def __init__(self, notes: Container[str], code_span: Callable[[str], str]) -> None:
         self._notes = notes
@@ -75,7 +73,7 @@ class InlineWriter:
         if run.kind == "break":
             return "\n"
         if run.kind == "image" and run.target:
-            return f"![{escape_link_text(disguise(run.text))}]({_address(run.target)})"
+            return f"![{guard_brackets(disguise(run.text))}]({escape_address(run.target)})"
         if run.kind == "math":
             fence = "$$" if run.target else "$"
             return fence + inert_tex(run.text) + fence
@@ -118,15 +116,8 @@ def _extent(items: list[_Pending], start: int, mark: str) -> int:
 def _link(text: str, href: str) -> str:
     if reveal(text) in (href, href.removesuffix("/")) and _AUTOLINK.fullmatch(href):
         return f"<{reveal(text)}>"
-    text = escape_link_text(text)
-    return f"[{' ' * text.startswith('^')}{text}]({_address(href)})"
-
-
-def _address(url: str) -> str:
-    url = _UNSAFE_IN_ADDRESS.sub(
-        lambda m: "&amp;" if m[0] == "&" else "".join(f"%{b:02X}" for b in m[0].encode()), url
-    )
-    return url if _BALANCED.fullmatch(url) else url.replace("(", "%28").replace(")", "%29")
+    text = guard_brackets(text)
+    return f"[{' ' * text.startswith('^')}{text}]({escape_address(href)})"
 
 
 def _join(pieces: list[tuple[str, str]]) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from webspace.extract.render.escape import finish
+from webspace.escaping import finish
 from webspace.extract.render.inline import InlineWriter, inert_tex
 from webspace.extract.render.library import ATX, MarkdownConverter
 from webspace.extract.render.tables import pipe_table

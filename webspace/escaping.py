@@ -1,8 +1,10 @@
-"""Escapes page text only where it would otherwise be read as markup.
+"""Backslash escapes that keep text from being read as Markdown markup.
 
-Whether `*` or `[` needs a backslash depends on the rest of the line. So the page's own special
-characters are first swapped for control characters, which page text never holds; markup is added;
-and then each one is judged in its finished line.
+`escape` makes a piece of text safe whatever is put around it, and `escape_line` does so for a whole line.
+
+Stored pages get only the backslashes that they need. Whether `*` or `[` needs one depends on the rest of
+the line, so this takes two passes. `disguise` swaps the text's special characters for control characters,
+which page text never holds. The caller adds its markup. `finish` then judges each one in the complete line.
 """
 
 from __future__ import annotations
@@ -24,7 +26,38 @@ _BLOCK_START = re.compile(
     re.M,
 )
 _ASCII_PUNCTUATION = frozenset("!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~")
+# Marks the next character as one that must have a backslash.
 _FORCE = "\x0f"
+CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_COULD_BE_MARKUP = re.compile(
+    r"[\\`*\[\]~]|<(?=[A-Za-z/!?]|$)|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|\$(?![\d ])"
+)
+_COULD_START_BLOCK = re.compile(r"^(?:\d{1,9}(?=[.)](?: |$))|(?=[>|]|#{1,6}(?: |$)|[-+](?: |$)|[-=][-= ]*$))")
+_UNSAFE_IN_ADDRESS = re.compile(r"[\s\x00-\x1f<>\\`|]|&(?=#?\w+;)")
+_BALANCED = re.compile(r"[^()]*(?:\([^()]*\)[^()]*)*")
+
+
+def escape(text: str) -> str:
+    """Text that is safe inside a line, a link's label or emphasis. Control characters are dropped."""
+    return _COULD_BE_MARKUP.sub(r"\\\g<0>", CONTROLS.sub("", text))
+
+
+def as_paragraph(markdown: str) -> str:
+    """Escaped text as one line that cannot be taken for a heading, a list, a quote, a rule or a table."""
+    return _COULD_START_BLOCK.sub(r"\g<0>\\", " ".join(markdown.split()))
+
+
+def escape_line(text: str) -> str:
+    """Any text as one line of Markdown that reads back as that text."""
+    return as_paragraph(escape(text))
+
+
+def escape_address(url: str) -> str:
+    """An address that is safe as the target of a link."""
+    url = _UNSAFE_IN_ADDRESS.sub(
+        lambda m: "&amp;" if m[0] == "&" else "".join(f"%{b:02X}" for b in m[0].encode()), url
+    )
+    return url if _BALANCED.fullmatch(url) else url.replace("(", "%28").replace(")", "%29")
 
 
 def disguise(text: str) -> str:
@@ -35,8 +68,8 @@ def reveal(text: str) -> str:
     return text.translate(_REVEAL)
 
 
-def escape_link_text(text: str) -> str:
-    """Brackets may stay as they are inside a link only when they pair up."""
+def guard_brackets(text: str) -> str:
+    """In the disguised label of a link, mark the brackets for a backslash unless they pair up."""
     if "\x06" not in text and "\x07" not in text:
         return text
     if re.fullmatch(r"[^\x06\x07]*(?:\x06[^\x06\x07]*\x07(?!\()[^\x06\x07]*)*", text):
@@ -45,7 +78,7 @@ def escape_link_text(text: str) -> str:
 
 
 def is_punctuation(character: str) -> bool:
-    """As CommonMark counts it, when it decides whether a delimiter can open or close."""
+    """Is this punctuation to CommonMark? That decides whether a delimiter beside it can open or close."""
     if character.isascii():
         return character in _ASCII_PUNCTUATION or character in STAND_INS or character == _FORCE
     return unicodedata.category(character)[0] in "PS"
