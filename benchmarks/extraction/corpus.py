@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from webspace.extract.tree import Block
+from webspace.extract.tree import PageBlock
 
 SETS = ("wcxb", "articles", "snippets")
 Page = dict[str, Any]
@@ -40,7 +40,7 @@ def fold_of(site: str, folds: int, salt: str = "") -> int:
     return zlib.crc32((site + salt).encode()) // 7 % folds
 
 
-def label_blocks(page: Page, blocks: list[Block]) -> tuple[list[float], list[float]]:
+def label_blocks(page: Page, blocks: list[PageBlock]) -> tuple[list[float], list[float]]:
     """For each block, how much of it is content, and how much it should count in training."""
     if page["set"] == "snippets":
         return _label_by_snippets(page, blocks)
@@ -93,7 +93,7 @@ def _drop_extra_copies(
     return labels
 
 
-def _label_by_snippets(page: Page, blocks: list[Block]) -> tuple[list[float], list[float]]:
+def _label_by_snippets(page: Page, blocks: list[PageBlock]) -> tuple[list[float], list[float]]:
     texts = ["".join(block.text.split()) for block in blocks]
     labels, weights = [0.0] * len(blocks), [0.0] * len(blocks)
     for key, label in (("without", 0.0), ("with", 1.0)):

@@ -1,6 +1,7 @@
 """Whatever the page says, a Markdown parser reads back the same text with the same emphasis."""
 
 import html
+import re
 
 import turbohtml
 from hypothesis import example, given, settings
@@ -8,6 +9,10 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from webspace.extract.convert import convert
+from webspace.extract.elements.links import Addresses
+from webspace.extract.normalise import normalise
+from webspace.extract.render.markdown import render
+from webspace.extract.render.markdownify import render_with_markdownify
 
 GFM = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 QUICK = settings(max_examples=300, derandomize=True, deadline=None, database=None)
@@ -81,3 +86,34 @@ def test_code_survives_a_round_trip(text):
     code = f"start{text}end"
     tokens = GFM.parse(convert(f"<ol><li><blockquote><pre>{html.escape(code)}</pre>", engine="full").markdown)
     assert [token.content for token in tokens if token.type == "fence"] == [code + "\n"]
+
+
+LAYOUT = st.recursive(
+    st.sampled_from(["<p>a *b*</p>", "<p>1. c<br>d</p>", "<pre>e\n\n  ```</pre>", "<h2>f #</h2>", "g"]),
+    lambda inner: st.builds(
+        str.format,
+        st.sampled_from(
+            [
+                "<div>{}{}</div>",
+                "<blockquote>{}{}</blockquote>",
+                "<div><ul><li>{}<li>{}</ul><p>h</div>",
+                "<div><ol start=9><li>{}<li>{}</ol><p>h</div>",
+                "<table><tr><th>A|<th>B<tr><td>{}<td>{}</table>",
+            ]
+        ),
+        inner,
+        inner,
+    ),
+    max_leaves=5,
+)
+
+
+@settings(QUICK, max_examples=100)
+@given(LAYOUT)
+def test_markdownify_lays_out_the_same_document(layout):
+    page = turbohtml.parse(layout)
+    tree = normalise(page, Addresses(page, None))
+    ours, theirs = (
+        re.sub(r"</?p>|\n", "", GFM.render(write(tree))) for write in (render, render_with_markdownify)
+    )
+    assert theirs == ours

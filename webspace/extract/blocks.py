@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from webspace.extract.elements.math import split_tex
-from webspace.extract.tree import Block, Box, Run, printable, weight
+from webspace.extract.tree import Box, PageBlock, Run, visible_characters, weight
 
 _SPACES = re.compile(r"  +")
 # A line break in the source between two such characters is not a space (CSS Text 3, segment breaks).
@@ -14,7 +14,7 @@ _WRAPPED_CJK = rf"(?<={_UNSPACED})[ \t]*\n\s*(?={_UNSPACED})"
 _CJK_PUNCTUATION = ("。", "，", "、")
 
 
-def make_block(parent: Box, pieces: list[Run]) -> Block | None:
+def make_block(parent: Box, pieces: list[Run]) -> PageBlock | None:
     if len(pieces) == 1 and (block := _simple_block(parent, pieces[0])):
         return block
     runs = _tidy(pieces)
@@ -37,14 +37,14 @@ def make_block(parent: Box, pieces: list[Run]) -> Block | None:
     if not text:
         kinds = {run.kind for run in runs}
         if "note" in kinds or (parent.tag in ("td", "th") and kinds - {"text", "break"}):
-            return Block(parent, "text", "", runs)
-        return Block(parent, "image", "", runs) if any(run.target for run in runs) else None
+            return PageBlock(parent, "text", "", runs)
+        return PageBlock(parent, "image", "", runs) if any(run.target for run in runs) else None
     if len(runs) == 1 and runs[0].target == "display":
-        return Block(parent, "math", text, size=size)
-    return Block(parent, "text", text, runs, "", size, linked, control)
+        return PageBlock(parent, "math", text, size=size)
+    return PageBlock(parent, "text", text, runs, "", size, linked, control)
 
 
-def _simple_block(parent: Box, run: Run) -> Block | None:
+def _simple_block(parent: Box, run: Run) -> PageBlock | None:
     """A shortcut for the commonest block: ASCII text of one style, with nothing to mend."""
     if run.kind != "text" or not run.text.isascii() or "\\" in run.text or "$" in run.text:
         return None
@@ -53,7 +53,7 @@ def _simple_block(parent: Box, run: Run) -> Block | None:
         return None
     linked = 0 if style.href is None else len(text)
     control = len(text) if style.control and not linked else 0
-    return Block(parent, "text", text, [Run(text, style)], "", len(text), linked, control)
+    return PageBlock(parent, "text", text, [Run(text, style)], "", len(text), linked, control)
 
 
 def _tidy(pieces: list[Run]) -> list[Run]:
@@ -73,7 +73,7 @@ def _tidy(pieces: list[Run]) -> list[Run]:
         text = run.text
         if "\n" in text and not text.isascii() and any(mark in text for mark in _CJK_PUNCTUATION):
             text = re.sub(_WRAPPED_CJK, "", text)
-        text = printable(text.replace("\n", " "))
+        text = visible_characters(text.replace("\n", " "))
         if "  " in text:
             text = _SPACES.sub(" ", text)
         if after_space:

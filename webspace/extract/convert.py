@@ -2,18 +2,12 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import turbohtml
 
 from webspace.errors import WebspaceError
 from webspace.extract.document import Document, Engine
 from webspace.extract.elements.links import Addresses, page_links
-from webspace.extract.elements.preloaded import place_preloaded_thread
 from webspace.extract.elements.refresh import prompt_redirect
-from webspace.extract.elements.streaming import place_streamed_content
 from webspace.extract.metadata import declared_titles, read_metadata
 from webspace.extract.normalise import normalise
 from webspace.extract.parse import parse
@@ -21,9 +15,8 @@ from webspace.extract.render.markdown import render
 from webspace.extract.select.content import select_content, unusual_loss
 from webspace.extract.select.headline import find_headline
 from webspace.extract.select.outline import Outline
+from webspace.extract.sites import RULES
 from webspace.extract.tree import Tree
-
-_LARGE_PAGE = 2**20
 
 
 def convert(
@@ -34,25 +27,16 @@ def convert(
     engine: Engine = "auto",
     encoding: str | None = None,
 ) -> Document:
-    """Turn a page into clean Markdown. `encoding` is the charset that the server named, if any."""
-    with _collector_paused(len(html) > _LARGE_PAGE):
-        return _convert(read_page(html, encoding), url, selector, engine)
+    """Turn a page into clean Markdown, and read what it says about itself. Needs no space and no network.
 
-
-@contextmanager
-def _collector_paused(wanted: bool) -> Iterator[None]:
-    """A large page would spend a quarter of its time in searches of a tree that is all still in use."""
-    pausing = wanted and gc.isenabled()
-    if pausing:
-        gc.disable()
-    try:
-        yield
-    finally:
-        if pausing:
-            gc.enable()
-
-
-def _convert(page: turbohtml.Document, url: str | None, selector: str | None, engine: Engine) -> Document:
+    Args:
+        html: The page. Give bytes if you have them, so that its own encoding is used.
+        url: The page's address, to make its links absolute.
+        selector: A CSS selector. Only the elements that match are converted, if any do.
+        engine: "auto" keeps the content, "readability" readability-lxml's choice, "full" all that is visible.
+        encoding: The charset that the server named, if any.
+    """
+    page = read_page(html, encoding)
     addresses = Addresses(page, url)
     titles = declared_titles(page)
     fragment = _fragment(page, addresses, selector) if selector else None
@@ -69,7 +53,7 @@ def _convert(page: turbohtml.Document, url: str | None, selector: str | None, en
     about = read_metadata(page, titles, tree.blocks, headline)
     canonical = page.select_one("link[rel~=canonical i][href]")
     return Document(
-        markdown=render(tree),
+        markdown=_markdown(tree, chosen_by),
         title=about.title,
         author=about.author,
         published=about.published,
@@ -87,9 +71,17 @@ def _convert(page: turbohtml.Document, url: str | None, selector: str | None, en
 def read_page(html: bytes | str, encoding: str | None) -> turbohtml.Document:
     """The DOM, with the content in place that the page's scripts would have put there."""
     page = parse(html, encoding)
-    place_streamed_content(page)
-    place_preloaded_thread(page)
+    for rewrite in RULES:
+        rewrite(page)
     return page
+
+
+def _markdown(tree: Tree, engine: Engine) -> str:
+    if engine != "readability":
+        return render(tree)
+    from webspace.extract.render.markdownify import render_with_markdownify
+
+    return render_with_markdownify(tree)
 
 
 def _fragment(page: turbohtml.Document, addresses: Addresses, selector: str) -> Tree | None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from turbohtml import Document, unescape
 
-from webspace.extract.tree import Block, one_line
+from webspace.extract.tree import PageBlock, collapse_spaces
 
 TITLE_SEPARATOR = re.compile(r" +(?:[-–—·•»/]|::) +| *[|｜／] *|(?<=[^ -~])_|_(?=[^ -~])")
 _AUTHOR_KEYS = (
@@ -67,14 +67,16 @@ def declared_titles(page: Document) -> list[str]:
     social = page.select_one("meta[property='og:title'], meta[name='og:title'], meta[name='twitter:title']")
     title = page.select_one("title:not(svg *)")
     texts = ((social and social.attr("content")) or "", title.text if title else "")
-    return [title for title in (one_line(text[:1000]) for text in texts) if title]
+    return [title for title in (collapse_spaces(text[:1000]) for text in texts) if title]
 
 
-def read_metadata(page: Document, titles: list[str], blocks: list[Block], headline: int | None) -> Metadata:
+def read_metadata(
+    page: Document, titles: list[str], blocks: list[PageBlock], headline: int | None
+) -> Metadata:
     meta: dict[str, list[str]] = {}
     for tag in page.select("meta[content]"):
         key = tag.attr("property") or tag.attr("name") or tag.attr("itemprop") or tag.attr("http-equiv") or ""
-        if value := one_line((tag.attr("content") or "")[:1000]):
+        if value := collapse_spaces((tag.attr("content") or "")[:1000]):
             meta.setdefault(key.lower(), []).append(value)
     works = _linked_data(page)
     site = next(
@@ -87,7 +89,7 @@ def read_metadata(page: Document, titles: list[str], blocks: list[Block], headli
     return Metadata(title, author, published, _language(page, meta) or _by_script(blocks), site or rest)
 
 
-def _credit_lines(blocks: list[Block], headline: int) -> list[str]:
+def _credit_lines(blocks: list[PageBlock], headline: int) -> list[str]:
     """The short lines under the headline, and the one above it. A date in a sentence is not the page's."""
     near = [*blocks[headline + 1 : headline + 5], *blocks[max(headline - 1, 0) : headline]]
     return [
@@ -103,7 +105,7 @@ def _credited(line: str) -> str | None:
 
 
 def _title(titles: list[str], headline: str, site: str | None) -> tuple[str, str | None]:
-    """The title without the site's name, and that name if the title gave it away."""
+    """The title without the site's name, and that name if it was part of the title."""
     for title in reversed(titles):
         parts = TITLE_SEPARATOR.split(title)
         named_after_site = (
@@ -157,7 +159,7 @@ def _names(works: list[dict[str, Any]], key: str) -> list[str]:
     for work in works:
         values = (value.get("name") if isinstance(value, dict) else value for value in work[key])
         if names := [
-            name for value in values if isinstance(value, str) and (name := one_line(unescape(value)))
+            name for value in values if isinstance(value, str) and (name := collapse_spaces(unescape(value)))
         ]:
             return names
     return []
@@ -179,7 +181,7 @@ def _author(page: Document, meta: dict[str, list[str]], works: list[dict[str, An
 
 
 def _person(text: str) -> str | None:
-    name = re.sub(r"(?i)^.{0,40}?\bby:? |^(?:author|von|par):? ", "", one_line(text))
+    name = re.sub(r"(?i)^.{0,40}?\bby:? |^(?:author|von|par):? ", "", collapse_spaces(text))
     name = re.split(r" [|·•–—-] |,? (?:on|am) |,? (?:\w+ \d|\d)", name)[0].strip(" ,")
     return name if 1 < len(name) <= 80 and "/" not in name else None
 
@@ -203,7 +205,7 @@ def _published(page: Document, meta: dict[str, list[str]], works: list[dict[str,
 
 def parse_date(text: str) -> str | None:
     """The first date in the text as YYYY-MM-DD. Forms that could be day-first or month-first are skipped."""
-    text = one_line(text[:300]).lower()
+    text = collapse_spaces(text[:300]).lower()
     for form in _DATE_FORMS:
         if match := re.search(form, text):
             try:
@@ -216,7 +218,7 @@ def parse_date(text: str) -> str | None:
     return None
 
 
-def _by_script(blocks: list[Block]) -> str | None:
+def _by_script(blocks: list[PageBlock]) -> str | None:
     """Chinese, Japanese and Korean show in their letters; other languages share theirs."""
     sample = "".join(block.text[:200] for block in blocks[:500] if block.keep)
     han, kana, hangul = (len(re.findall(script, sample)) for script in _SCRIPTS)

@@ -16,8 +16,8 @@ from webspace.extract.elements.visibility import Visibility
 from webspace.extract.tree import (
     HEADINGS,
     PLAIN,
-    Block,
     Box,
+    PageBlock,
     Piece,
     Replacements,
     Run,
@@ -25,7 +25,7 @@ from webspace.extract.tree import (
     Tree,
     Verbatim,
     Wrapped,
-    printable,
+    visible_characters,
     weight,
     words,
 )
@@ -167,7 +167,7 @@ class _Walk:
             self.runs.append(Run(text, self.style))
 
     def _line_break(self) -> None:
-        """Two in a row end a paragraph."""
+        """Add a line break. Two in a row end the paragraph."""
         while self.runs and self.runs[-1].kind == "text" and not self.runs[-1].text.strip():
             self.runs.pop()
         if self.runs and self.runs[-1] is _BREAK:
@@ -225,12 +225,12 @@ class _Walk:
             self.keeps_lines = True
 
     def _special(self, element: Element, tag: str) -> bool:
-        """Handle an element whose children are not walked, or say that this is not one."""
+        """Handle an element whose children are not walked. Returns False for any other element."""
         if tag == "br":
             self._line_break()
         elif tag == "hr":
             self._flush()
-            self._add(Block(self.box, "rule", ""))
+            self._add(PageBlock(self.box, "rule", ""))
         elif tag in ("img", "amp-img"):
             if run := images.image_run(element, self.style, self.addresses):
                 self.runs.append(run)
@@ -283,13 +283,15 @@ class _Walk:
         if piece.text.strip():
             names = (element and element.attr("class")) or ""
             box = self._open(Box("pre", element=element, names=names))
-            self._add(Block(box, piece.kind, piece.text, language=piece.language, size=weight(piece.text)))
+            self._add(
+                PageBlock(box, piece.kind, piece.text, language=piece.language, size=weight(piece.text))
+            )
             self._close(box)
 
     def _fold(self, box: Box, entries: str) -> None:
-        text = printable(entries)
+        text = visible_characters(entries)
         self._open(box)
-        self._add(Block(box, "menu", text, [Run(text, Style(href=""))], "", weight(text), weight(text)))
+        self._add(PageBlock(box, "menu", text, [Run(text, Style(href=""))], "", weight(text), weight(text)))
         self._close(box)
 
     def _flush(self) -> None:
@@ -299,7 +301,7 @@ class _Walk:
             if block is not None:
                 self._add(block)
 
-    def _add(self, block: Block) -> None:
+    def _add(self, block: PageBlock) -> None:
         self.box.children.append(block)
         self.tree.blocks.append(block)
 

@@ -55,7 +55,7 @@ class Box:
     #: A footnote's label.
     label: str = ""
     index: int = 0
-    children: list[Box | Block] = field(default_factory=list, repr=False)
+    children: list[Box | PageBlock] = field(default_factory=list, repr=False)
     #: The page's blocks from `start` up to `end` are inside this box.
     start: int = 0
     end: int = 0
@@ -65,7 +65,7 @@ class Box:
 
 
 @dataclass(slots=True, eq=False)
-class Block:
+class PageBlock:
     """One paragraph's worth of content, which is kept or dropped whole."""
 
     parent: Box = field(repr=False)
@@ -86,7 +86,7 @@ class Tree:
     """Boxes and blocks in document order; the first box is the root."""
 
     boxes: list[Box]
-    blocks: list[Block]
+    blocks: list[PageBlock]
 
 
 class Verbatim(NamedTuple):
@@ -114,13 +114,13 @@ def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-def printable(text: str) -> str:
+def visible_characters(text: str) -> str:
     """Turn every kind of line break into a space, and drop characters that nobody can see."""
     return text if text.isprintable() else _INVISIBLE.sub("", _BLANKS.sub(" ", text))
 
 
-def one_line(text: str) -> str:
-    return " ".join(printable(" ".join(text.split())).split())
+def collapse_spaces(text: str) -> str:
+    return " ".join(visible_characters(" ".join(text.split())).split())
 
 
 def weight(text: str) -> int:
@@ -136,7 +136,7 @@ def ancestors(box: Box | None) -> Iterator[Box]:
 
 
 def has_more_children(element: Element, count: int) -> bool:
-    """`len` walks every child, which is quadratic when each child asks it of the parent."""
+    """Like `len(element) > count`, but without walking every child as `len` does."""
     try:
         element[count]
     except IndexError:

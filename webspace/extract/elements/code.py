@@ -14,8 +14,8 @@ from webspace.extract.tree import (
     has_more_children,
     names_of,
     parent_elements,
-    printable,
     sibling_element,
+    visible_characters,
     words,
 )
 
@@ -126,7 +126,7 @@ def code_block(element: Element, *, numbered: bool = False) -> Verbatim:
     if numbered:
         source = element.select_one("td + td") or element
     lines = _text(source).replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    clean = ("\t".join(map(printable, line.split("\t"))).rstrip() for line in lines)
+    clean = ("\t".join(map(visible_characters, line.split("\t"))).rstrip() for line in lines)
     return Verbatim("code", "\n".join(clean).strip("\n"), _language(element))
 
 

@@ -14,8 +14,8 @@ from webspace.extract.tree import (
     Run,
     Wrapped,
     child_elements,
+    collapse_spaces,
     names_of,
-    one_line,
     parent_elements,
     sibling_element,
 )
@@ -91,7 +91,7 @@ def _labels_and_backlinks(note: Element, target: Element, marker: str) -> list[E
     parts = [target] if target.tag == "dt" else []
     opening = note.text.lstrip()
     for element in note.select("a, span, sup"):
-        text = one_line(element.text)
+        text = collapse_spaces(element.text)
         backlink = element.attr("role") == "doc-backlink" or _BACKLINK_NAMES.search(names_of(element))
         inward = "#" in (element.attr("href") or "")
         is_label = text.strip("[]().: ") == marker and (inward or opening.startswith(text))

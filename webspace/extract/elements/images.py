@@ -7,7 +7,7 @@ import re
 from turbohtml import Element
 
 from webspace.extract.elements.links import Addresses
-from webspace.extract.tree import Run, Style, one_line, sibling_element
+from webspace.extract.tree import Run, Style, collapse_spaces, sibling_element
 
 _LAZY_SOURCES = (
     "data-src", "data-lazy-src", "data-original", "data-original-src", "data-actualsrc", "data-lazy",
@@ -26,7 +26,7 @@ _ICON_PIXELS = 24
 
 def image_run(image: Element, style: Style, addresses: Addresses) -> Run | None:
     """A picture, or its alternative text when it has no address, or nothing for a decoration."""
-    alt = one_line(image.attr("alt") or "")
+    alt = collapse_spaces(image.attr("alt") or "")
     classes = image.attr("class") or ""
     if "emoji" in classes or "smil" in classes:
         return Run(alt, style) if alt else None
@@ -74,11 +74,11 @@ def noscript_images(noscript: Element) -> list[Element]:
     """The picture that a lazy loader offers to readers without scripts, unless it is there already."""
     if noscript.text.strip():
         return []
-    twin = sibling_element(noscript, before=True) or sibling_element(noscript)
+    neighbour = sibling_element(noscript, before=True) or sibling_element(noscript)
     if (
-        twin
-        and twin.tag == "img"
-        and (_source(twin) or any(_is_real(twin.attr(name)) for name in _LAZY_SOURCES))
+        neighbour
+        and neighbour.tag == "img"
+        and (_source(neighbour) or any(_is_real(neighbour.attr(name)) for name in _LAZY_SOURCES))
     ):
         return []
     return [image for image in noscript.select("img") if not _is_icon(image)]

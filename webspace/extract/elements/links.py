@@ -6,7 +6,7 @@ import re
 
 from turbohtml import Document, Element
 
-from webspace.extract.tree import one_line
+from webspace.extract.tree import collapse_spaces
 
 _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
 _UNSAFE_SCHEMES = frozenset({"javascript", "vbscript", "data", "blob", "about", "file"})
@@ -45,7 +45,7 @@ class Addresses:
             return self._origin + address
         if self._folder and _PLAIN_RELATIVE.fullmatch(address):
             return self._folder + address
-        address = one_line(re.sub(r"[\t\r\n]", "", address))
+        address = collapse_spaces(re.sub(r"[\t\r\n]", "", address))
         if self.base or _SCHEME.match(address):
             return _join(self.base, address)
         return re.sub(r"^//[^/]*@", "//", address) or None
@@ -80,7 +80,7 @@ def is_permalink(link: Element, href: str) -> bool:
     """The ¶ or # that documentation generators put beside each heading."""
     if "#" not in href:
         return False
-    text = one_line(link.text).lower()
+    text = collapse_spaces(link.text).lower()
     if text in _PERMALINK_TEXTS:
         return link.select_one("img") is None
     return text.startswith(("permalink to", "link to this", "direct link to", "section titled"))
@@ -92,10 +92,10 @@ def page_links(page: Document, addresses: Addresses) -> tuple[tuple[str, str], .
     for link in page.select("a[href], area[href]"):
         url = addresses.resolve(link.attr("href") or "")
         if url and url.startswith(("http://", "https://")) and not found.get(url):
-            found[url] = one_line(link.text[:2000]) or _spoken_name(link)
+            found[url] = collapse_spaces(link.text[:2000]) or _spoken_name(link)
     return tuple((text, url) for url, text in found.items())
 
 
 def _spoken_name(link: Element) -> str:
     image = link.select_one("img[alt]") or link
-    return one_line(link.attr("aria-label") or link.attr("title") or image.attr("alt") or "")
+    return collapse_spaces(link.attr("aria-label") or link.attr("title") or image.attr("alt") or "")

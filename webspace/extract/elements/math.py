@@ -12,7 +12,7 @@ from webspace.extract.tree import (
     Replacements,
     Run,
     Verbatim,
-    one_line,
+    collapse_spaces,
     parent_elements,
     sibling_element,
 )
@@ -51,7 +51,7 @@ def replace_math(page: Document) -> Replacements:
             replacements.update((drawing, []) for drawing in _drawings_before(element))
         number = element.select_one(".eqno")
         if number is not None:
-            tex += rf" \tag{{{one_line(number.text).strip('()¶# ')}}}"
+            tex += rf" \tag{{{collapse_spaces(number.text).strip('()¶# ')}}}"
         piece: Piece = Verbatim("math", tex) if displayed or _is_displayed(element) else Run(tex, kind="math")
         replacements[element] = [piece]
     return replacements
@@ -60,7 +60,7 @@ def replace_math(page: Document) -> Replacements:
 def _tex(element: Element) -> tuple[str, bool]:
     source = _source(element)
     # A TeX comment runs to the end of its line, and the lines are about to be joined.
-    tex = one_line(re.sub(r"(?<!\\)%.*\n", " ", source))
+    tex = collapse_spaces(re.sub(r"(?<!\\)%.*\n", " ", source))
     displayed = tex.startswith((r"\[", "$$"))
     if (delimited := _DELIMITED.fullmatch(tex)) is not None:
         tex = delimited[delimited.lastindex or 1].strip()

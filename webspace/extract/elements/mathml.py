@@ -6,7 +6,7 @@ import re
 
 from turbohtml import Element
 
-from webspace.extract.tree import child_elements, one_line, words
+from webspace.extract.tree import child_elements, collapse_spaces, words
 
 # Each entry is a symbol followed by the name of its command.
 _COMMANDS = words(
@@ -49,7 +49,7 @@ def _convert(element: Element, depth: int) -> str:
     if tag in ("annotation", "annotation-xml", "mphantom"):
         return ""
     if not children or depth > _MAX_DEPTH:
-        return _token(tag, one_line(element.text))
+        return _token(tag, collapse_spaces(element.text))
     parts = [_convert(child, depth + 1) for child in children]
     if tag == "mfrac" and len(parts) == 2:
         command = "binom" if element.attr("linethickness") in ("0", "0pt") else "frac"

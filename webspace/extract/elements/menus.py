@@ -1,4 +1,4 @@
-"""Menus hold most of a page's elements and none of its content, so each is read as one line of links."""
+"""Reads each menu as one line of links. That saves time: menus hold most of the elements of a page."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ class Menus:
 
     def __init__(self, page: Document) -> None:
         links = len(page.select("a"))
-        # Each look costs as much as the element is large, so nested candidates share a budget.
+        # Checking a candidate reads all of it, so limit the checks: nested ones would be quadratic.
         self._looks = 150 if links >= _FEWEST_LINKS_ON_PAGE else 0
         self._links = 8 * links
         self._named: dict[str, bool] = {}

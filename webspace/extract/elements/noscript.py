@@ -13,7 +13,7 @@ _OVERLAY = re.compile(r"modal|dialog|popup|cookie|consent|menu|nav|privacy")
 
 
 def real_content(tree: Tree, withheld: list[Element]) -> set[Element]:
-    """Of the hidden and <noscript> elements, the ones without which the page would be a shell."""
+    """The hidden and <noscript> elements that hold the real text of a page that is otherwise near empty."""
     shown = sum(block.size - block.linked - block.control for block in tree.blocks)
     has_headline = any(box.tag == "h1" for box in tree.boxes)
     prose = sum(block.size for block in tree.blocks if block.size - block.linked > 60)

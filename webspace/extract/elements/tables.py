@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from webspace.extract.tree import HEADINGS, Block, Box
+from webspace.extract.tree import HEADINGS, Box, PageBlock
 
 _GROUPS = ("thead", "tbody", "tfoot")
 _CELLS = ("td", "th")
@@ -22,7 +22,7 @@ def cells_of(row: Box) -> list[Box]:
     return [cell for cell in row.children if isinstance(cell, Box) and cell.tag in _CELLS]
 
 
-def is_layout(table: Box, inner: list[Box], blocks: list[Block]) -> bool:
+def is_layout(table: Box, inner: list[Box], blocks: list[PageBlock]) -> bool:
     """Would this table's content be crushed if each cell had to fit on one line?"""
     rows = [cells for cells in map(cells_of, rows_of(table)) if cells]
     cells = [cell for row in rows for cell in row]

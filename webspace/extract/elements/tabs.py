@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from turbohtml import Document, Element
 
-from webspace.extract.tree import Replacements, Run, Style, Wrapped, child_elements, one_line, parent_elements
+from webspace.extract.tree import (
+    Replacements,
+    Run,
+    Style,
+    Wrapped,
+    child_elements,
+    collapse_spaces,
+    parent_elements,
+)
 
 
 def label_panels(page: Document, ids: dict[str, Element]) -> Replacements:
@@ -22,7 +30,7 @@ def label_panels(page: Document, ids: dict[str, Element]) -> Replacements:
         if not any(panels):
             panels = [*_panels_after(strip, len(tabs))]
         for tab, panel in zip(tabs, panels, strict=False):
-            label = one_line(tab.text)
+            label = collapse_spaces(tab.text)
             # An accordion's header is already in the right place.
             if panel and label and len(tabs) > 1 and len(label) < 120 and tab.parent != panel.parent:
                 replacements[tab] = []

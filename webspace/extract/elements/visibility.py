@@ -103,17 +103,21 @@ class Visibility:
 def _is_small_aside(element: Element) -> bool:
     """Is this `aria-hidden` element decoration?
 
-    Scripts also set the attribute on slides, and on the whole page behind a dialog. And text drawn for the
-    eye has it when a twin is there for screen readers, which is the copy that gets dropped.
+    Not always. Scripts also set the attribute on slides, and on the whole page behind a dialog. Visible text
+    has it too when there is a second copy for screen readers; we drop that copy, so this one must stay.
     """
     if element.tag not in ("span", "i", "p", "div") or element.select_one("div, p, li, img, h1, h2, h3"):
         return False
     if element.tag in ("p", "div"):
         return not any("slide" in names_of(one) for one in (element, *parent_elements(element, 1)))
-    twins = (sibling_element(element, before=True), sibling_element(element), *parent_elements(element, 1))
+    neighbours = (
+        sibling_element(element, before=True),
+        sibling_element(element),
+        *parent_elements(element, 1),
+    )
     return not any(
-        twin and (twin.attr("aria-label") or re.search("sr-|hidden|screen", twin.attr("class") or ""))
-        for twin in twins
+        other and (other.attr("aria-label") or re.search("sr-|hidden|screen", other.attr("class") or ""))
+        for other in neighbours
     )
 
 

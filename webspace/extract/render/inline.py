@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Container
+from collections.abc import Container
 
 from webspace.escaping import STAND_INS, disguise, escape_address, guard_brackets, is_punctuation, reveal
 from webspace.extract.tree import Run
@@ -20,9 +20,8 @@ _Pending = tuple[Run, tuple[str, ...]]
 class InlineWriter:
     """Writes lines that `escaping.finish` completes. `notes` are the footnotes that are in the output."""
 
-    def __init__(self, notes: Container[str], code_span: Callable[[str], str]) -> None:
+    def __init__(self, notes: Container[str]) -> None:
         self._notes = notes
-        self._code_span = code_span
 
     def write(self, runs: list[Run], line_break: str, ignore: tuple[str, ...] = ()) -> str:
         if len(runs) == 1 and runs[0].kind == "text" and not runs[0].style.marks and not runs[0].style.href:
@@ -58,7 +57,7 @@ class InlineWriter:
             return [("", inner)]
         lead, trail = inner[: len(inner) - len(inner.lstrip())], inner[len(inner.rstrip()) :]
         if mark == "code":
-            piece = ("code", self._code_span(core))
+            piece = ("code", code_span(core))
         elif mark == _LINK:
             piece = ("", _link(core, items[0][0].style.href or ""))
         elif mark in _DELIMITERS:
@@ -80,6 +79,12 @@ class InlineWriter:
         if run.kind == "note":
             return f"[^{run.text}]" if run.text in self._notes else disguise(f"[{run.text}]")
         return run.text if run.kind == "task" else disguise(run.text)
+
+
+def code_span(text: str) -> str:
+    text = text.strip()
+    ticks = "`" * max(map(len, re.findall("`+", text)), default=0)
+    return f"`{ticks} {text} {ticks}`" if ticks else f"`{text}`"
 
 
 def inert_tex(tex: str) -> str:

@@ -1,34 +1,33 @@
-"""The kept blocks as GFM, through markdownify's conversions."""
+"""The kept blocks as GitHub-flavoured Markdown."""
 
 from __future__ import annotations
 
 import re
-from typing import Any
 
 from webspace.escaping import finish
-from webspace.extract.render.inline import InlineWriter, inert_tex
-from webspace.extract.render.library import ATX, MarkdownConverter
-from webspace.extract.render.tables import pipe_table
-from webspace.extract.tree import HEADINGS, Block, Box, Tree
+from webspace.extract.render.inline import InlineWriter, code_span, inert_tex
+from webspace.extract.render.tables import pipe_table, table_rows
+from webspace.extract.tree import HEADINGS, Box, PageBlock, Tree
 
 _STRUCTURES = HEADINGS | {"ul", "ol", "li", "blockquote", "table", "footnote"}
 _LIST_START = re.compile(r"(?:-|1\.) ")
+_SPACES = re.compile("  +")
 _LONGEST_HEADING = 300
 _RULE = "---"
 
 
 def render(tree: Tree) -> str:
-    chunks = _Converter(tree).chunks(tree.boxes[0])
+    chunks = Writer(tree).chunks(tree.boxes[0])
     return "\n\n".join(chunks) + "\n" if chunks else ""
 
 
-def _content(box: Box) -> list[Box | Block]:
+def content_of(box: Box) -> list[Box | PageBlock]:
     """What is in a box, with the boxes that Markdown has no form for replaced by their contents."""
-    found: list[Box | Block] = []
+    found: list[Box | PageBlock] = []
     stack = box.children[::-1]
     while stack:
         node = stack.pop()
-        if isinstance(node, Block):
+        if isinstance(node, PageBlock):
             if node.keep:
                 found.append(node)
         elif node.tag in _STRUCTURES:
@@ -38,19 +37,10 @@ def _content(box: Box) -> list[Box | Block]:
     return found
 
 
-class _Converter(MarkdownConverter):
-    """Walks the normalised tree where markdownify would walk a soup, which is several times slower.
-
-    Lists, tables and inline text are written here: markdownify's are quadratic or escape too little.
-    """
-
-    # The library's stubs leave out its conversion methods.
-    convert_blockquote: Any
-    convert_code: Any
-    convert_hN: Any
+class Writer:
+    """Writes the boxes and blocks of one page."""
 
     def __init__(self, tree: Tree) -> None:
-        super().__init__(heading_style=ATX)
         self._blocks = tree.blocks
         cited = {run.text for block in tree.blocks if block.keep for run in block.runs if run.kind == "note"}
         self._notes = {
@@ -58,25 +48,22 @@ class _Converter(MarkdownConverter):
             for box in tree.boxes
             if box.label in cited and any(b.keep for b in tree.blocks[box.start : box.end])
         }
-        self._inline = InlineWriter(self._notes, self._code_span)
+        self._inline = InlineWriter(self._notes)
         self._in_heading = False
 
-    def _code_span(self, text: str) -> str:
-        return str(self.convert_code(None, text, ()))
-
     def chunks(self, box: Box) -> list[str]:
-        return self._chunks(_content(box))
+        return self._chunks(content_of(box))
 
-    def _chunks(self, nodes: list[Box | Block]) -> list[str]:
+    def _chunks(self, nodes: list[Box | PageBlock]) -> list[str]:
         """Top-level pieces of Markdown, to be set apart by blank lines."""
         chunks: list[str] = []
         for node in nodes:
-            for chunk in [self._block(node)] if isinstance(node, Block) else self._structure(node):
+            for chunk in [self.block(node)] if isinstance(node, PageBlock) else self._structure(node):
                 if chunk and (chunk != _RULE or (chunks and chunks[-1] != _RULE)):
                     chunks.append(chunk)
         return chunks[:-1] if chunks and chunks[-1] == _RULE else chunks
 
-    def _block(self, block: Block) -> str:
+    def block(self, block: PageBlock) -> str:
         if block.kind == "rule":
             return _RULE
         if block.kind == "math":
@@ -88,26 +75,27 @@ class _Converter(MarkdownConverter):
 
     def _structure(self, box: Box) -> list[str]:
         if box.tag in HEADINGS:
-            return self._heading(box)
+            return self.heading(box)
         if box.tag == "table":
             return self._table(box)
         if box.tag in ("ul", "ol"):
-            return self._list(box, _content(box))
+            return self._list(box, content_of(box))
         if box.tag == "li":
             return self._list(box, [box])
         if box.tag == "footnote":
-            return self._footnote(box)
-        return [self.convert_blockquote(None, "\n\n".join(self.chunks(box)), ()).strip("\n")]
+            return self.footnote(box)
+        quoted = "\n\n".join(self.chunks(box)).strip(" \t\r\n")
+        return ["\n".join(f"> {line}" if line else ">" for line in quoted.split("\n"))] if quoted else []
 
-    def _heading(self, box: Box) -> list[str]:
+    def heading(self, box: Box) -> list[str]:
         """An unclosed heading swallows what follows it, so only its opening text is the heading."""
         blocks = [block for block in self._blocks[box.start : box.end] if block.keep]
         if self._in_heading:
-            return [self._block(block) for block in blocks]
-        content = _content(box)
-        whole = all(isinstance(node, Block) and node.kind in ("text", "image") for node in content)
+            return [self.block(block) for block in blocks]
+        content = content_of(box)
+        whole = all(isinstance(node, PageBlock) and node.kind in ("text", "image") for node in content)
         count = len(content) if whole and sum(block.size for block in blocks) < _LONGEST_HEADING else 1
-        opening = [node for node in content[:count] if isinstance(node, Block) and node.kind == "text"]
+        opening = [node for node in content[:count] if isinstance(node, PageBlock) and node.kind == "text"]
         if not opening:
             count = 0
         lines = (
@@ -117,13 +105,13 @@ class _Converter(MarkdownConverter):
         self._in_heading = True
         rest = self._chunks(content[count:])
         self._in_heading = False
-        return [self.convert_hN(int(box.tag[1]), None, text, ()).strip() if text else "", *rest]
+        return [f"{'#' * int(box.tag[1])} {_SPACES.sub(' ', text.strip())}".strip() if text else "", *rest]
 
-    def _list(self, box: Box, content: list[Box | Block]) -> list[str]:
+    def _list(self, box: Box, content: list[Box | PageBlock]) -> list[str]:
         chunks: list[str] = []
         items: list[list[str]] = []
         numbers: list[int] = []
-        number = _integer(box.attr("start"), 1)
+        number = integer(box.attr("start"), 1)
 
         def end_list() -> None:
             markers = (f"{one}. " if box.tag == "ol" else "- " for one in numbers)
@@ -133,8 +121,8 @@ class _Converter(MarkdownConverter):
 
         for node in content:
             if isinstance(node, Box) and node.tag == "li":
-                number = _integer(node.attr("value"), number)
-                inner = _content(node)
+                number = integer(node.attr("value"), number)
+                inner = content_of(node)
                 if inner and all(isinstance(one, Box) and one.tag == "footnote" for one in inner):
                     end_list()
                     chunks += self._chunks(inner)
@@ -151,10 +139,10 @@ class _Converter(MarkdownConverter):
         end_list()
         return chunks
 
-    def _footnote(self, box: Box) -> list[str]:
-        content = _content(box)
+    def footnote(self, box: Box) -> list[str]:
+        content = content_of(box)
         if len(content) == 1 and isinstance(content[0], Box) and content[0].tag == "li":
-            content = _content(content[0])
+            content = content_of(content[0])
         chunks = self._chunks(content)
         if not chunks:
             return []
@@ -170,16 +158,16 @@ class _Converter(MarkdownConverter):
         captions = [part for part in table.children if isinstance(part, Box) and part.tag == "caption"]
         return [
             *(chunk for caption in captions for chunk in self.chunks(caption)),
-            pipe_table(table, self._blocks, self._cell),
+            pipe_table(table_rows(table, self._blocks, self.cell)),
         ]
 
-    def _cell(self, cell: Box) -> str:
+    def cell(self, cell: Box) -> str:
         """Everything in a cell on one line, with `<br>` between its blocks."""
         lines = []
         numbers: dict[Box, int] = {}
         for block in self._blocks[cell.start : cell.end]:
             if block.kind == "code":
-                lines += [self._code_span(line) for line in block.text.split("\n") if line.strip()]
+                lines += [code_span(line) for line in block.text.split("\n") if line.strip()]
             elif block.kind == "math":
                 lines.append(f"${inert_tex(block.text)}$")
             elif line := self._inline.write(block.runs, "<br>"):
@@ -201,5 +189,5 @@ def _indent(text: str, width: int) -> str:
     return re.sub(r"\n(?=[^\n])", "\n" + " " * width, text) if "\n" in text else text
 
 
-def _integer(value: str, default: int) -> int:
+def integer(value: str, default: int) -> int:
     return int(value) if value.isdecimal() and len(value) < 9 else default

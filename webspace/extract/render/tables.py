@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from webspace.extract.elements.tables import grid, rows_of
-from webspace.extract.tree import Block, Box
+from webspace.extract.tree import Box, PageBlock
 
 # A longer cell is not repeated in the rows that it spans.
 _LONGEST_REPEAT = 300
@@ -13,7 +13,13 @@ _LONGEST_REPEAT = 300
 _WIDEST_PADDED = 64
 
 
-def pipe_table(table: Box, blocks: list[Block], cell_text: Callable[[Box], str]) -> str:
+def pipe_table(rows: list[list[str]]) -> str:
+    lines = [rows[0], ["---"] * len(rows[0]), *rows[1:]] if rows else []
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def table_rows(table: Box, blocks: list[PageBlock], cell_text: Callable[[Box], str]) -> list[list[str]]:
+    """The Markdown of each cell, with spans resolved. The first row is the header."""
     rows = rows_of(table)
     placed = grid(rows)
     heads = _header_rows(rows, placed, blocks)
@@ -31,13 +37,13 @@ def pipe_table(table: Box, blocks: list[Block], cell_text: Callable[[Box], str])
         lines.append(line)
     used = sorted({column for line in lines for column, text in enumerate(line) if text})
     if not used:
-        return ""
+        return []
     header = [
         " ".join(dict.fromkeys(line[column] for line in lines[:heads] if column < len(line) and line[column]))
         for column in used
     ]
     body = [_used_cells(line, used) for line in lines[heads:] if any(line)]
-    return "\n".join(f"| {' | '.join(line)} |" for line in (header, ["---"] * len(used), *body))
+    return [header, *body]
 
 
 def _used_cells(line: list[str], used: list[int]) -> list[str]:
@@ -45,7 +51,7 @@ def _used_cells(line: list[str], used: list[int]) -> list[str]:
     return [line[column] if column < len(line) else "" for column in columns]
 
 
-def _header_rows(rows: list[Box], placed: list[list[Box | None]], blocks: list[Block]) -> int:
+def _header_rows(rows: list[Box], placed: list[list[Box | None]], blocks: list[PageBlock]) -> int:
     """How many rows name the columns. GFM has room for one, so several are joined."""
     count = 0
     for row, line in zip(rows[:3], placed, strict=False):
@@ -62,6 +68,6 @@ def _header_rows(rows: list[Box], placed: list[list[Box | None]], blocks: list[B
     return int(_is_bold(first) and not _is_bold(second))
 
 
-def _is_bold(blocks: list[Block]) -> bool:
+def _is_bold(blocks: list[PageBlock]) -> bool:
     runs = [run for block in blocks for run in block.runs if run.text.strip()]
     return bool(runs) and all("strong" in run.style.marks for run in runs)

@@ -6,14 +6,14 @@ from turbohtml import Document
 
 from webspace.extract.document import Engine
 from webspace.extract.select.features import block_features
-from webspace.extract.select.manuals import keep_manual_body
 from webspace.extract.select.model import shipped_model
 from webspace.extract.select.outline import Outline
 from webspace.extract.select.plain import is_plain, plain_choice
 from webspace.extract.select.structure import choose, expected_f1, keep_whole
 from webspace.extract.select.trimming import drop_page_footer, drop_preamble, drop_repeated_buttons
+from webspace.extract.sites.manuals import keep_manual_body
 
-# Such a page is a book or a data dump, unlike anything that the model learnt from.
+# A page with more blocks is a book or a data dump, unlike anything that the model learnt from.
 _MOST_BLOCKS_FOR_MODEL = 12_000
 # Readability takes longer than all the rest, so it is asked only about the pages that the model is
 # least sure of, and only about blocks that have some chance. Its vote can save a block, never drop one.
@@ -21,7 +21,7 @@ _UNSURE_BELOW = 0.7
 _HOPELESS_BELOW = 0.03
 _MOST_BLOCKS_FOR_VOTE = 600
 _ODDS_OF_A_VOTE = 2.7
-# Losing more than this share of the running text, and this much of it, is worth a word.
+# The view warns when more than this share of the running text is dropped, and at least this many bytes.
 _UNUSUAL_SHARE = 0.6
 _UNUSUAL_AMOUNT = 2000
 

@@ -10,7 +10,7 @@ from itertools import accumulate, compress
 from turbohtml import Document, Element
 
 from webspace.extract.select.outline import Outline
-from webspace.extract.tree import Block
+from webspace.extract.tree import PageBlock
 
 Columns = dict[str, Sequence[float]]
 
@@ -121,7 +121,7 @@ def _commas(text: str) -> int:
     return text.count(",") if text.isascii() else text.count(",") + text.count("，") + text.count("、")
 
 
-def _is_teaser(block: Block, heading: int) -> bool:
+def _is_teaser(block: PageBlock, heading: int) -> bool:
     """A linked headline, or text that trails off: signs of a summary of some other page."""
     ending = block.text[-16:]
     return "..." in ending or "…" in ending or block.linked > (5 if heading else max(35, 0.8 * block.size))
@@ -239,7 +239,7 @@ def _paragraph_scores(outline: Outline, link_shares: list[float]) -> list[float]
 
 
 def _nearness(outline: Outline, name: str, span: tuple[int, int]) -> Columns:
-    """Where in the tree each block meets the given blocks, and how far from them it stands."""
+    """Each block's distance from the given blocks: up the tree to a common region, and along the page."""
     first, last = span
     holds = [start <= first and last <= end for start, end in outline.spans]
     meeting, depth = [0], [0]

@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 from itertools import accumulate
 
-from webspace.extract.tree import HEADINGS, Block, Box, Tree, words
+from webspace.extract.tree import HEADINGS, Box, PageBlock, Tree, words
 
 _FURNITURE_ROLES = words("navigation banner contentinfo complementary search dialog menu menubar")
 _NAMED_TAGS = words("div ul aside section form p layout layout-cell footer")
@@ -54,7 +54,7 @@ def furniture(tree: Tree) -> list[bool]:
 _SECTIONS = words("main article blockquote section figure")
 
 
-def _is_furniture(box: Box, in_main: bool, blocks: list[Block]) -> bool:
+def _is_furniture(box: Box, in_main: bool, blocks: list[PageBlock]) -> bool:
     if box.tag == "nav" or box.role in _FURNITURE_ROLES:
         return True
     # A section's id is usually made from its heading, which may be about anything.
@@ -86,8 +86,8 @@ def _is_incidental(name: list[str]) -> bool:
     return name[0] in ("has", "no", "with", "tag", "category") or "the" in name or "and" in name
 
 
-def _is_amid_text(box: Box, blocks: list[Block]) -> bool:
-    """Does it stand between paragraphs of one text, as a callout or a list of sources does?"""
+def _is_amid_text(box: Box, blocks: list[PageBlock]) -> bool:
+    """Is the box between paragraphs of one text, as a callout or a list of sources is?"""
     if box.start == 0 or box.end >= len(blocks):
         return False
     return all(

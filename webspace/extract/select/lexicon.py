@@ -44,7 +44,7 @@ class Lexicon:
         names = [inherited[region] + score for region, score in zip(outline.home, inline, strict=True)]
         text = _scores(self.text, words.text)
         mean_text = ratios(outline.totals(text), [end - start for start, end in outline.spans])
-        # "Related articles" or "Leave a comment" condemns what follows it.
+        # A heading such as "Related articles" also counts against the blocks under it.
         section, latest = [], 0.0
         for score, level in zip(text, outline.heading, strict=True):
             latest = score if level else latest

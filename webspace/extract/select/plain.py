@@ -9,7 +9,7 @@ from turbohtml import Document
 from webspace.extract.select.landmarks import is_main
 from webspace.extract.select.outline import Outline
 from webspace.extract.select.structure import units
-from webspace.extract.tree import Block, Box, ancestors
+from webspace.extract.tree import Box, PageBlock, ancestors
 
 _FEW_STYLES = 24
 _FEW_RESOURCES = 12
@@ -21,7 +21,7 @@ _LEGAL = re.compile(r"©|copyright|rights reserved|版权所有|版權所有|無
 
 
 def is_plain(outline: Outline, page: Document) -> bool:
-    """So little variety in its markup, however long it is, that it can be taken at its word."""
+    """Does the page use so few classes and resources that its landmarks can be trusted?"""
     if len(page.select("script[src], link, meta")) > _FEW_RESOURCES:
         return False
     styles = {re.sub(r"\d+", "", name) for name in {box.attr("class") for box in outline.tree.boxes}}
@@ -85,7 +85,7 @@ def _drop_site_matter(outline: Outline, keep: list[bool], headline: int | None) 
             keep[box.start : box.end] = [False] * (box.end - box.start)
 
 
-def _is_legal(block: Block) -> bool:
+def _is_legal(block: PageBlock) -> bool:
     return block.kind == "text" and block.size < 200 and _LEGAL.search(block.text) is not None
 
 

@@ -9,7 +9,7 @@ from lxml import etree, html
 from readability import Document
 from readability.readability import Unparseable
 
-from webspace.extract.tree import Block, Box, Tree
+from webspace.extract.tree import Box, PageBlock, Tree
 
 _HTML_TAGS = {"layout": "table", "layout-row": "tr", "layout-cell": "td"}
 # Readability deletes forms, but some sites wrap the whole page in one.
@@ -23,12 +23,12 @@ def readability_choice(tree: Tree, candidates: list[bool]) -> list[bool]:
     before = [0, *accumulate(candidates)]
     page = html.Element("html")
     numbers = {block: str(number) for number, block in enumerate(tree.blocks)}
-    pending: list[tuple[Box | Block, etree._Element, int]] = [
+    pending: list[tuple[Box | PageBlock, etree._Element, int]] = [
         (tree.boxes[0], etree.SubElement(page, "body"), 0)
     ]
     while pending:
         node, parent, depth = pending.pop()
-        if isinstance(node, Block):
+        if isinstance(node, PageBlock):
             if candidates[int(numbers[node])]:
                 _add_block(parent, node, numbers[node])
             continue
@@ -52,7 +52,7 @@ def readability_choice(tree: Tree, candidates: list[bool]) -> list[bool]:
     return [numbers[block] in kept for block in tree.blocks]
 
 
-def _add_block(parent: etree._Element, block: Block, number: str) -> None:
+def _add_block(parent: etree._Element, block: PageBlock, number: str) -> None:
     if parent.tag == "div" and len(block.parent.children) > 1:
         parent = etree.SubElement(parent, "p")
     span = etree.SubElement(parent, "span", {"data-block": number})

@@ -8,12 +8,12 @@ from itertools import accumulate
 
 from webspace.extract.select.features import ratios
 from webspace.extract.select.outline import Outline
-from webspace.extract.tree import HEADINGS, Block, Box, words
+from webspace.extract.tree import HEADINGS, Box, PageBlock, words
 
-# The bar for keeping a block, as a share of the F1 that the page can expect. One half is the optimum
-# for true chances; a little more suits these.
+# A block is kept when its chance exceeds this share of the page's expected F1. With exact chances the
+# best share would be one half; a little more measures better with the model's.
 _BAR = 0.55
-# What stands between kept paragraphs, beside them in the tree, needs much less.
+# A block between two kept paragraphs of the same text needs only this chance.
 _BETWEEN_ABOVE = 0.12
 _WIDEST_GAP = 12
 _LEANING = 0.2
@@ -32,7 +32,7 @@ def choose(outline: Outline, chances: Sequence[float]) -> list[bool]:
 
 
 def expected_f1(sizes: Sequence[int], chances: Sequence[float]) -> float:
-    """The best that any bar could do. It is low when the model is unsure, and then more text is kept."""
+    """The F1 to expect from the best threshold. It is low when the model is unsure, so more is kept."""
     content = sum(size * chance for size, chance in zip(sizes, chances, strict=True))
     best = found = kept = 0.0
     for chance, size in sorted(zip(chances, sizes, strict=True), reverse=True):
@@ -53,7 +53,7 @@ def units(outline: Outline) -> list[Box]:
     return found
 
 
-def _is_plain_list(box: Box, blocks: list[Block]) -> bool:
+def _is_plain_list(box: Box, blocks: list[PageBlock]) -> bool:
     inside = blocks[box.start : box.end]
     direct = sum(
         block.parent.tag in ("li", "pre")
@@ -64,7 +64,7 @@ def _is_plain_list(box: Box, blocks: list[Block]) -> bool:
 
 
 def _pooled(outline: Outline, chances: Sequence[float]) -> list[float]:
-    """Lean each block towards its kin, and give all of a list or table one chance."""
+    """Move each block's chance towards its group's, and give all of a list or table one chance."""
     amounts = [size * chance for size, chance in zip(outline.sizes, chances, strict=True)]
     groups = ratios(outline.totals(amounts), outline.totals(outline.sizes))
     pooled = [
@@ -79,7 +79,7 @@ def _pooled(outline: Outline, chances: Sequence[float]) -> list[float]:
 
 
 def _pool_template_fields(outline: Outline, chances: list[float]) -> None:
-    """A short field of a repeated template, such as each post's author, goes one way in all of them."""
+    """Keep or drop a short field of a repeated template, such as a post's author, in every copy alike."""
     fields = defaultdict(list)
     for index, region in enumerate(outline.home):
         if outline.blocks[index].text:
@@ -121,7 +121,7 @@ def _fill_gaps(outline: Outline, keep: list[bool], chances: Sequence[float]) -> 
                 keep[index] = introduced or (near and not pointer and chances[index] > _BETWEEN_ABOVE)
 
 
-def _flow(block: Block) -> Box:
+def _flow(block: PageBlock) -> Box:
     """The nearest box around a block that is not itself a part of running text."""
     box = block.parent
     while box.parent and box.tag in _RUNNING_TEXT:
@@ -171,7 +171,7 @@ def _add_pictures(outline: Outline, keep: list[bool]) -> None:
 
 
 def keep_whole(outline: Outline, keep: list[bool]) -> None:
-    """Whatever chose the blocks: a table is all or nothing, and a cited note stays."""
+    """For every engine: keep all of a table or none of it, and keep the notes that kept text cites."""
     for box in units(outline):
         if box.tag == "table":
             keep[box.start : box.end] = [any(keep[box.start : box.end])] * (box.end - box.start)

@@ -1,4 +1,4 @@
-"""Takes out scraps that the model lets through and that their place gives away, in any language."""
+"""Drops scraps that the model kept. They are known by their position, so this works in any language."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections import Counter
 
 from webspace.extract.select.outline import Outline
 from webspace.extract.select.structure import units
-from webspace.extract.tree import Block, ancestors
+from webspace.extract.tree import PageBlock, ancestors
 
 _FOOTER = re.compile(r"footer(?:$|\s)", re.IGNORECASE)
 _LONGEST_FOOTER = 600
@@ -23,7 +23,7 @@ def drop_preamble(outline: Outline, keep: list[bool], headline: int | None) -> N
         keep[:headline] = [False] * headline
 
 
-def _is_scrap(block: Block) -> bool:
+def _is_scrap(block: PageBlock) -> bool:
     is_sentence = block.size - block.linked > 40 and block.text.endswith((".", "。", "!", "?"))
     return block.kind not in ("code", "math") and not is_sentence
 
@@ -52,6 +52,6 @@ def drop_repeated_buttons(outline: Outline, keep: list[bool]) -> None:
         keep[index] = keep[index] and copies[row] < 3
 
 
-def _is_row_of_links(block: Block) -> bool:
+def _is_row_of_links(block: PageBlock) -> bool:
     links = [run for run in block.runs if run.style.href is not None and run.text.strip()]
     return len(links) > 1 and block.size < _LONGEST_BUTTONS and block.size - block.linked < 2 * len(links)

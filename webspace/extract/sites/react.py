@@ -11,7 +11,7 @@ _MOVE = re.compile(r"""\$R[CSR]\(\s*["']([^"']+)["']\s*,\s*["']([^"']+)["']""")
 _CONTAINER = re.compile(r"(.*)S:([0-9a-f]+)")
 
 
-def place_streamed_content(page: Document) -> None:
+def rewrite(page: Document) -> None:
     containers = page.select('[hidden][id*="S:"], table[hidden] [id*="S:"]')
     if not containers:
         return

@@ -7,7 +7,7 @@ import json
 from turbohtml import Document, escape
 
 
-def place_preloaded_thread(page: Document) -> None:
+def rewrite(page: Document) -> None:
     holder = page.select_one("body #data-preloaded[data-preloaded]")
     # Most also send the thread as HTML, for crawlers.
     if holder is None or page.select_one(".crawler-post, .cooked, [itemprop=text]"):

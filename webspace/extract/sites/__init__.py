@@ -1,0 +1,6 @@
+"""Rules for one site or framework each. A rule knows its pages by their markup, never by their address."""
+
+from webspace.extract.sites import discourse, react
+
+#: Each rewrites the DOM into ordinary HTML, before anything else reads it.
+RULES = (react.rewrite, discourse.rewrite)
