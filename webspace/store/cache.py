@@ -1,4 +1,4 @@
-"""Things worth remembering for a while, shared between processes."""
+"""JSON values that expire, shared between processes."""
 
 from __future__ import annotations
 

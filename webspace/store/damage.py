@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from webspace.errors import WebspaceError
 from webspace.results import counted
 from webspace.store import files, ledger
 from webspace.store.history import unfinished
 from webspace.store.layout import ATTRIBUTES, FORMAT, LEDGER, PRIVATE, is_source_file
-from webspace.store.ledger import Row, Source
+from webspace.store.ledger import Source
 from webspace.store.logs import CALLS, RAW, SCREENSHOTS
 from webspace.store.store import Store
 
@@ -35,7 +35,7 @@ class Damage:
 
 
 def links(store: Store) -> list[Damage]:
-    """Symbolic links where webspace keeps things. Nothing else can be looked at through them."""
+    """The symbolic links in webspace's own folders. The rest of a check must not follow them."""
     root = store.root
     found = [name for name in _FOLDERS if (root / name).is_symlink()]
     inner = [RAW, SCREENSHOTS, f"logs/{CALLS}"] if "logs" not in found else []
@@ -52,7 +52,7 @@ class Survey:
     def __init__(self, store: Store) -> None:
         self._store = store
         #: Each sound row once, in order: its line and its fields.
-        self.rows: dict[str, tuple[bytes, Row]] = {}
+        self.rows: dict[str, tuple[bytes, Mapping[str, Any]]] = {}
         #: Every file that one of them names.
         self.named: set[str] = set()
         self.ledger_damage = [*self._read_ledger(), *self._add_lost_rows()]
@@ -89,7 +89,7 @@ class Survey:
     @cached_property
     def in_history(self) -> set[str]:
         """The versions that git can give back."""
-        return {blob for r in self._store.history.readable() for blob in r.blobs_present(self.versions)}
+        return {blob for r in self._store.history.readers() for blob in r.blobs_present(self.versions)}
 
     def unavailable(self) -> set[str]:
         return self.versions - self.in_history - set(self.on_disk.values())
@@ -111,12 +111,9 @@ class Survey:
 
     def add_row(self, line: bytes) -> str | None:
         """Take a line of a ledger. Gives the kind of damage if it is not a sound, new row."""
-        try:
-            row = json.loads(line)
-        except (ValueError, RecursionError):
-            return "torn_row"
+        row = next(files.parse_records([line]), {})
         # A later format's rows are kept and skipped.
-        if not isinstance(row, dict) or not (ledger.is_row(row) or _is_later_format(row)):
+        if not (ledger.is_row(row) or _is_later_format(row)):
             return "torn_row"
         stored = ledger.blobs(row) if ledger.is_row(row) and ledger.stores_text(row) else {}
         if not all(map(is_source_file, stored)):
@@ -152,8 +149,8 @@ class Survey:
         """The ledger only grows, so a row that was committed belongs in it."""
         history, present = self._store.history, len(self.rows)
         # An outer repository goes first: on another of its branches the ledger is rightly different.
-        for repository in reversed(history.readable()):
-            committed = [history.file_at(repository, name, LEDGER) for name in ("HEAD", "MERGE_HEAD")]
+        for reader in reversed(history.readers()):
+            committed = [reader.file_at(name, LEDGER) for name in ("HEAD", "MERGE_HEAD")]
             if any(data is not None for data in committed):
                 known = {line for line, _ in self.rows.values()}
                 for line in b"\n".join(filter(None, committed)).split(b"\n"):
@@ -175,7 +172,8 @@ class Survey:
             return
         whole = {file: blob for file, blob in self.expected.items() if self.on_disk.get(file) == blob}
         if repository and repository == history.outer():
-            committed, ledger_path = repository.tree("source"), self._store.layout.path(LEDGER)
+            committed = history.reader(repository).sources_at("HEAD")
+            ledger_path = self._store.layout.path(LEDGER)
             whole |= {LEDGER: files.digest(ledger_path).blob} if not self.ledger_damage else {}
             waiting = [file for file, blob in whole.items() if committed.get(file) != blob]
         else:
@@ -184,11 +182,11 @@ class Survey:
             yield Damage("uncommitted", file, "It is not committed.")
         if not waiting and self._store.writer.has_unfinished_work():
             yield Damage("uncommitted", LEDGER, "A write was interrupted before its commit.")
-        if repository and self.unavailable() and not repository.is_whole():
+        if repository and self.unavailable() and not history.reader(repository).is_whole():
             yield Damage(
                 "damaged_history", repository.git_dir.name, "Git lacks objects that its commits name."
             )
 
 
-def _is_later_format(row: Row) -> bool:
+def _is_later_format(row: Mapping[str, Any]) -> bool:
     return type(row.get("v")) is int and row["v"] > FORMAT

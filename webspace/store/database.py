@@ -25,7 +25,7 @@ class Database:
         self._lock = threading.RLock()
 
     def run(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        """Call `work`. If the file lets it down, call it again on an empty database."""
+        """Call `work`. If the file is damaged or unwritable, call it again on an empty database."""
         with self._lock:
             try:
                 return work(self._connection or self._connect(self._locate()))
@@ -45,7 +45,9 @@ class Database:
                 self._connection = None
 
     def _connect(self, path: Path | str) -> sqlite3.Connection:
-        self._connection = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        self._connection = sqlite3.connect(
+            path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
         self._connection.executescript(
             f"PRAGMA synchronous = OFF; PRAGMA trusted_schema = OFF; {self._schema}"
         )

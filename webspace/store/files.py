@@ -1,8 +1,9 @@
-"""Writes that survive a crash."""
+"""Hash files, write them so that a crash leaves no half, and read and write JSON Lines."""
 
 from __future__ import annotations
 
 import hashlib
+import io
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -70,7 +71,11 @@ def sync_folder(folder: Path) -> None:
 
 
 def json_line(record: Mapping[str, Any]) -> bytes:
-    return json.dumps(record, ensure_ascii=False).translate(_LINE_BREAKS).encode(errors="replace") + b"\n"
+    import jsonlines
+
+    line = io.StringIO()
+    jsonlines.Writer(line).write(record)
+    return line.getvalue().translate(_LINE_BREAKS).encode(errors="replace")
 
 
 def fingerprint(record: Mapping[str, Any]) -> str:
@@ -81,7 +86,8 @@ def fingerprint(record: Mapping[str, Any]) -> str:
 def append_line(path: Path, line: bytes, *, locked: bool = False) -> None:
     """Append, ending a torn last line first so that it cannot swallow this one.
 
-    A `locked` file has no other writer: it is synced, and a torn start of this very line is finished.
+    `locked` says that the file has no other writer. It is then synced, and if the torn line is the start of
+    `line`, only the rest is added.
     """
     with path.open("a+b") as file:
         file.seek(max(0, file.seek(0, os.SEEK_END) - len(line)))
@@ -99,7 +105,14 @@ def parse_records(lines: IO[bytes] | Iterable[bytes]) -> Iterator[dict[str, Any]
 
     # Decoded here because the reader's own decoding error ends the iteration.
     text = (line.decode("utf-8-sig", errors="replace") for line in lines)
-    return jsonlines.Reader(text).iter(type=dict, skip_invalid=True, skip_empty=True)
+    return jsonlines.Reader(text, loads=_loads).iter(type=dict, skip_invalid=True, skip_empty=True)
+
+
+def _loads(line: str | bytes) -> Any:
+    try:
+        return json.loads(line)
+    except RecursionError:
+        raise ValueError("nested too deeply") from None
 
 
 def read_records(path: Path) -> Iterator[dict[str, Any]]:

@@ -7,14 +7,13 @@ import shutil
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from webspace import clock
 from webspace.errors import WebspaceError
 from webspace.store import files, packing
-from webspace.store.blobs import BlobReader
 from webspace.store.layout import LEDGER, PRIVATE, Layout
+from webspace.store.reading import Commit, Reader
 from webspace.store.repository import Repository
 
 _NAME, _EMAIL = "webspace", "webspace@localhost"
@@ -33,21 +32,13 @@ _LEDGER_IN_BRIEF = (
 _LOCK_PATIENCE_SECONDS = 2
 
 
-@dataclass(frozen=True)
-class Commit:
-    id: str
-    time: str
-    author: str
-    subject: str
-
-
 class History:
-    """Writers hold the space's lock."""
+    """Call the methods that write only while holding the space's lock."""
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._own = Repository(layout.root / ".git", layout.root)
-        self._blobs = BlobReader()
+        self._readers: dict[Repository, Reader] = {}
 
     def repository(self) -> Repository | None:
         """The repository that webspace may write to, if there is one yet."""
@@ -77,6 +68,14 @@ class History:
     def readable(self) -> list[Repository]:
         return list(dict.fromkeys(filter(None, (self.repository(), self.outer()))))
 
+    def reader(self, repository: Repository) -> Reader:
+        if repository not in self._readers:
+            self._readers.setdefault(repository, Reader(repository, self._layout.root))
+        return self._readers[repository]
+
+    def readers(self) -> list[Reader]:
+        return [self.reader(repository) for repository in self.readable()]
+
     def create(self) -> Repository:
         # Built aside and renamed, so that a crash cannot leave half a repository.
         shutil.rmtree(self._layout.path(f"{PRIVATE}/new-git"), ignore_errors=True)
@@ -95,33 +94,19 @@ class History:
         return Repository(home, self._layout.root)
 
     def read_blob(self, blob: str) -> bytes | None:
-        found = (self._blobs.read(repository, blob) for repository in self.readable())
+        found = (reader.blob(blob) for reader in self.readers())
         return next((data for data in found if data is not None), None)
 
-    def file_at(self, repository: Repository, revision: str, file: str) -> bytes | None:
-        blob = self.blob_at(repository, revision, file)
-        return self._blobs.read(repository, blob) if blob else None
+    def blobs_in(self, revision: str) -> set[str] | None:
+        """The ids of the files under `source/` in a commit, or None if there is no such commit."""
+        for reader in self.readers():
+            if commit := reader.object_id(f"{revision}^{{commit}}"):
+                return set(reader.sources_at(commit).values())
+        return None
 
-    def blob_at(self, repository: Repository, revision: str, file: str) -> str | None:
-        path = (self._layout.root / file).relative_to(repository.work_tree).as_posix()
-        return None if "\0" in revision else repository.object_id(f"{revision}:{path}")
-
-    def last_change(self, repository: Repository, file: str) -> str | None:
-        _, commit, _ = repository.attempt("rev-list", "-1", "HEAD", "--", str(self._layout.root / file))
-        return commit.decode().strip() or None
-
-    def commits(self, limit: int | None = None, paths: Iterable[str] = ()) -> list[Commit]:
+    def commits(self, limit: int | None = None) -> list[Commit]:
         repository = self.repository() or self.outer()
-        if not repository or not repository.object_id("HEAD"):
-            return []
-        scope = [str(self._layout.root / path) for path in paths]
-        if not scope and repository.work_tree != self._layout.root:
-            scope = [str(self._layout.root)]
-        listing = repository.run(
-            *("rev-list", f"--max-count={-1 if limit is None else limit}", "--no-commit-header"),
-            *("--format=%H%x00%aI%x00%an%x00%s", "HEAD", "--", *scope),
-        )
-        return [Commit(*line.split("\0", 3)) for line in listing.split("\n") if line]
+        return self.reader(repository).commits(limit) if repository else []
 
     def commit(
         self, repository: Repository, paths: Iterable[str], message: str, *, merging: bool = False
@@ -168,10 +153,11 @@ class History:
         return blobs
 
     def close(self) -> None:
-        self._blobs.close()
+        for reader in self._readers.values():
+            reader.close()
 
     def _stage_and_build(self, repository: Repository, head: str | None, paths: list[str]) -> str:
-        """The new tree. In a large space each half takes most of a second, so they run side by side."""
+        """Stage the files and build the new tree. Each is slow in a large space, so both run at once."""
         with ThreadPoolExecutor(1) as aside:
             staging = aside.submit(self.stage, repository, paths)
             on_disk = {path: self._layout.path(path) for path in paths}
@@ -219,7 +205,7 @@ def _commit_tree(repository: Repository, arguments: list[str], message: str) -> 
 
 
 def _wait_for_locks(repository: Repository, left_by_us: bool) -> None:
-    """A killed git leaves its locks behind. Those of our own last commit are safe to remove."""
+    """Wait for git's lock files to go. Remove those that are old, or that our own killed git left."""
     git_dir = repository.git_dir
     locks = [git_dir / "index.lock", git_dir / "HEAD.lock", *(git_dir / "refs/heads").rglob("*.lock")]
     give_up = clock.monotonic() + _LOCK_PATIENCE_SECONDS

@@ -1,4 +1,4 @@
-"""Look sources up without reading the whole ledger. Disposable: it catches up from the ledger by itself."""
+"""Look sources up without reading the whole ledger. The index is rebuilt from the ledger when need be."""
 
 from __future__ import annotations
 
@@ -56,7 +56,7 @@ class Index:
         return self._sources("SELECT id FROM aliases WHERE url = ? ORDER BY at DESC", url)
 
     def for_url(self, url: str) -> Source | None:
-        """The source that a person means by an address: a present one, and the whole page, if possible."""
+        """The source at an address. It prefers one that is not removed, and a whole page to a part."""
         try:
             url = url if url.startswith("file:") else urls.normalise(url)  # `add` gives these
         except WebspaceError:
@@ -118,7 +118,7 @@ class Index:
             with transaction(db):
                 stamp, offset, checksum = _progress(db)
                 if stamp == before and offset + len(line) == self._layout.path(LEDGER).stat().st_size:
-                    _add_rows(db, [json.loads(line)])
+                    _add_rows(db, filter(ledger.is_row, files.parse_records([line])))
                     _set_progress(db, self.stamp(), offset + len(line), zlib.crc32(line, checksum))
 
         self._database.run(keep_up)

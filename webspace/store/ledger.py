@@ -3,14 +3,69 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, Literal, Required, TypedDict, TypeGuard
 
 from webspace.clock import seconds_of
 from webspace.store.layout import FORMAT
 
-Row: TypeAlias = dict[str, Any]
+
+class Row(TypedDict, total=False):
+    """One line of the ledger. It may also hold fields of a later release."""
+
+    v: Required[int]
+    event: Required[str]
+    id: Required[str]
+    url: Required[str]
+    fetched_at: Required[str]
+    # A version's files.
+    file: str
+    bytes: int
+    sha256: str
+    blob: str
+    twin: str
+    twin_bytes: int
+    twin_sha256: str
+    twin_blob: str
+    # What the page says of itself.
+    title: str
+    author: str
+    published: str
+    language: str
+    site_name: str
+    canonical: str
+    # How it was captured.
+    tool: str
+    selector: str
+    engine: Literal["auto", "readability", "full"]
+    scroll: int
+    markdown_url: str
+    state: str
+    name: str
+    render: str
+    html: bool
+    query: str
+    reason: str
+    # The response, and its extraction.
+    final_url: str
+    content_type: str
+    etag: str
+    last_modified: str
+    raw: str
+    content: str
+    extractor: str
+    truncated: str
+    left_out: float
+    unclosed: bool
+    login_form: bool
+    signed_in: bool
+    notes: list[str]
+    # An `annotated` row.
+    add_tags: list[str]
+    remove_tags: list[str]
+    note: str
+
 
 _TEXT_FIELDS = (
     *("title", "file", "sha256", "blob", "final_url", "tool", "raw", "content", "selector", "engine", "note"),
@@ -18,7 +73,7 @@ _TEXT_FIELDS = (
 )
 
 
-def is_row(record: Row) -> bool:
+def is_row(record: Mapping[str, Any]) -> TypeGuard[Row]:
     """Whether a line has what every row has, and no known field of the wrong type."""
     if record.get("v") != FORMAT or not all(
         isinstance(record.get(key), str) for key in ("event", "id", "url")

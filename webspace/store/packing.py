@@ -1,4 +1,4 @@
-"""Each commit leaves a loose copy of the ledger. Pack them once they weigh a fair part of the text."""
+"""Pack git's loose objects before they take much room: each commit leaves a whole copy of the ledger."""
 
 from __future__ import annotations
 
@@ -10,11 +10,11 @@ from webspace.settings import MEGABYTE
 from webspace.store.repository import Repository
 
 _LEAST_BYTES = MEGABYTE // 2
-# As multiples of the text.
+# The room allowed for history, and the bounds on loose objects, as multiples of the sources' size.
 _ALL_OF_HISTORY, _LEAST_LOOSE, _MOST_LOOSE = 1.7, 0.2, 0.75
-# Long chains suit a file that only grows.
+# Long chains of deltas suit the ledger, which only grows.
 _REPACK = ("repack", "-d", "-q", "-n", "--depth=1000", "--window=4", "--threads=1")
-# Every pack holds one whole ledger, so a small history becomes one. A large one packs only what is new.
+# Each pack holds a whole ledger, so a small history is kept in one pack. A large one packs only what is new.
 _AS_ONE, _NEWEST = ("-a", "--keep-unreachable"), ("--geometric=2",)
 _AS_ONE_BELOW_BYTES = 32 * MEGABYTE
 
@@ -48,7 +48,7 @@ def pack_if_due(repository: Repository, text_bytes: int, ledger: Path) -> None:
     size, marker = _size(ledger), repository.git_dir / _BUSY_UNTIL
     if size < LARGE_LEDGER_BYTES or loose > _COPIES_THAT_CANNOT_WAIT * size:
         repository.attempt(*repack)
-    # Two at once would be safe, but wasteful.
+    # The marker is dated to when the last packing should end. Two at once would be safe, but wasteful.
     elif loose > _COPIES_WORTH_PACKING * size and not (
         marker.exists() and marker.stat().st_mtime > clock.now()
     ):

@@ -61,15 +61,14 @@ class Repair:
 
     def _rows_from_history(self, file: str, survey: Survey) -> None:
         """A file's rows are in the ledger of the commit that last changed it."""
-        history = self._store.history
-        for repository in history.readable():
-            commit = file not in survey.named and history.last_change(repository, file)
-            data = commit and history.file_at(repository, commit, LEDGER)
+        for reader in self._store.history.readers():
+            commit = file not in survey.named and reader.last_change(file)
+            data = commit and reader.file_at(commit, LEDGER)
             for line in data.split(b"\n") if data else ():
                 survey.add_row(line)
 
     def _row_from_front_matter(self, file: str, survey: Survey) -> bool:
-        """Only for a file whose name and front matter agree that it is the capture of a page."""
+        """Rebuild a page's row from its file, if the id in the name is that of the URL inside."""
         path = self._layout.path(file)
         about = source_file.front_matter(path.read_bytes()) if file.endswith(".md") and path.is_file() else {}
         try:
@@ -116,9 +115,10 @@ class Repair:
     def _commit(self, survey: Survey) -> None:
         writer = self._store.writer
         repository = writer.repository()
-        committed = repository.tree("source")
+        reader = self._store.history.reader(repository)
+        committed = reader.sources_at("HEAD")
         state = unfinished(repository)
-        unmerged = repository.unmerged() if state else {}
+        unmerged = reader.unmerged() if state else {}
         on_disk = Survey(self._store).on_disk
         # A file that could not be restored stays as it was committed.
         settled = (
@@ -136,7 +136,7 @@ class Repair:
         elif state == "MERGE_HEAD" and set(unmerged) <= set(paths):
             writer.commit_paths(paths, "Merge, keeping the newest capture of each source", merging=True)
         else:
-            # A rebase drops the commit that it replays, which may be all that holds an outdone version.
+            # A rebase drops the commit that it replays, and that may be the older version's only copy.
             outdone = {f: b for f, b in unmerged.items() if b in survey.versions and b != on_disk.get(f)}
             if outdone and state != "MERGE_HEAD":
                 self._store.history.commit_blobs(repository, outdone, "Keep the captures that others outdid")

@@ -1,4 +1,7 @@
-"""Run git on one repository, untouched by the user's hooks, signing and inherited environment."""
+"""Run git on one repository, without the user's hooks, signing or inherited environment.
+
+Writing calls git directly, so that a fetch need not import GitPython. `reading.py` does the reading.
+"""
 
 from __future__ import annotations
 
@@ -12,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from webspace.errors import WebspaceError
+from webspace.hints import Command, Hint
 
 NEUTRAL_SETTINGS = (
     *(
@@ -22,7 +26,7 @@ NEUTRAL_SETTINGS = (
     ),
     *("commit.gpgsign=false", "log.showSignature=false", "user.useConfigOnly=true", "gc.auto=0"),
     *("i18n.commitEncoding=utf-8", "i18n.logOutputEncoding=utf-8"),
-    # The default leaves loose objects to the operating system, and they may be a version's only copy.
+    # By default git does not sync loose objects to disk, and one may be a version's only copy.
     *("core.fsync=committed", "core.fsyncMethod=batch"),
 )
 OBJECT_ID = re.compile(r"[0-9a-f]{40}")
@@ -36,6 +40,19 @@ def require_git() -> str:
         "The git program is not on PATH.",
         "Install git; the next capture commits what is waiting.",
     )
+
+
+def git_version() -> str:
+    answer = subprocess.run([require_git(), "--version"], capture_output=True, text=True)
+    if answer.returncode:
+        raise WebspaceError("git_missing", f"{require_git()} does not run.", "Install git again.")
+    return answer.stdout.strip().removeprefix("git version ")
+
+
+def git_failed(command: str, status: int, complaints: str) -> WebspaceError:
+    cause = complaints.strip().partition("\n")[0] or status
+    hint = Hint("Fix that, then run ", Command("check", repair=True), ".")
+    return WebspaceError("git_error", f"git {command} failed: {cause}", hint)
 
 
 def _command(arguments: tuple[str, ...]) -> list[str]:
@@ -63,7 +80,6 @@ class Repository:
         self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
     ) -> tuple[int, bytes, str]:
         """Exit status, output and complaints."""
-        # Not through GitPython: importing it would add a tenth to every fetch.
         done = subprocess.run(
             _command(arguments),
             cwd=self.work_tree,
@@ -74,7 +90,7 @@ class Repository:
         return done.returncode, done.stdout, done.stderr.decode(errors="replace")
 
     def start(self, *arguments: str) -> None:
-        """Leave git running by itself, as git does with its own housekeeping."""
+        """Start git in the background. It may outlive this process."""
         process = subprocess.Popen(
             _command(arguments),
             cwd=self.work_tree,
@@ -89,11 +105,7 @@ class Repository:
     def run(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
         status, output, complaints = self.attempt(*arguments, stdin=stdin, env=env)
         if status:
-            raise WebspaceError(
-                "git_error",
-                f"git {arguments[0]} failed: {complaints.strip().partition(chr(10))[0] or status}",
-                "Fix that, then run `webspace check --repair`.",
-            )
+            raise git_failed(arguments[0], status, complaints)
         return output.decode(errors="replace").removesuffix("\n")
 
     def object_id(self, name: str) -> str | None:
@@ -106,21 +118,15 @@ class Repository:
         names = output.decode().split()
         return (None, None) if status else (names[0], names[1])
 
-    def blobs_present(self, blobs: set[str]) -> set[str]:
-        asked = "".join(f"{blob}\n" for blob in blobs if OBJECT_ID.fullmatch(blob))
-        answers = self.run("cat-file", "--batch-check=%(objecttype) %(objectname)", stdin=asked.encode())
-        return {line[5:] for line in answers.splitlines() if line.startswith("blob ")}
-
-    def tree(self, folder: str) -> dict[str, str]:
-        """The committed files under a folder, and their ids."""
-        _, listing, _ = self.attempt("ls-tree", "-r", "-z", "HEAD", "--", folder)
-        entries = (entry.partition("\t") for entry in os.fsdecode(listing).split("\0") if entry)
-        return {path: about.split()[2] for about, _, path in entries}
-
-    def unmerged(self) -> dict[str, str]:
-        """Each path in conflict, and the id of the incoming side if it has one."""
-        entries = (entry.partition("\t") for entry in self.run("ls-files", "--unmerged", "-z").split("\0"))
-        return {path: about.split()[1] for about, _, path in entries if path}
-
-    def is_whole(self) -> bool:
-        return self.attempt("rev-list", "--objects", "--quiet", "--all")[0] == 0
+    def run_for_user(
+        self, arguments: tuple[str, ...], folder: Path, capture_output: bool
+    ) -> subprocess.CompletedProcess[str]:
+        """Run git as the user would, with their settings, hooks and pager."""
+        return subprocess.run(
+            [require_git(), *arguments],
+            cwd=folder,
+            env=os.environ | self.environment(),
+            capture_output=capture_output,
+            encoding="utf-8",
+            errors="replace",
+        )

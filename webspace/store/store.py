@@ -97,6 +97,14 @@ class Store:
             data = path.read_bytes() if on_disk else self.history.read_blob(blob)
         return None if data is None else source_file.parse(data)
 
+    def is_edited(self, source: Source) -> bool:
+        """Whether the source's Markdown file is there, but differs from what was captured."""
+        if source.text_file is None:
+            return False
+        with file_errors():
+            path = self.layout.source_path(source.text_file)
+            return path.is_file() and files.digest(path).blob != ledger.text_blob(source.current)
+
     def has_files(self, source: Source) -> bool:
         return all(self.layout.source_path(file).is_file() for file in ledger.blobs(source.current))
 

@@ -1,4 +1,4 @@
-"""How `source/` is changed. docs/format.md derives its order of steps."""
+"""Every change to `source/` is made here. docs/format.md explains the order of the steps."""
 
 from __future__ import annotations
 
@@ -7,11 +7,11 @@ import logging
 import shutil
 import threading
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from webspace import clock, urls
 from webspace.errors import WebspaceError, file_errors
@@ -79,7 +79,7 @@ class Writer:
             before = self._index.get(source_id)
             # Later than the source's other rows even if another machine's clock ran ahead.
             moment = max(clock.now(), before.touched + 1e-5 if before else 0)
-            row: Row = {"v": FORMAT, "event": event, "id": source_id, "url": url}
+            row: dict[str, Any] = {"v": FORMAT, "event": event, "id": source_id, "url": url}
             row["fetched_at"] = clock.timestamp(moment)
             row |= {key: value for key, value in (fields or {}).items() if value is not None}
             staged = {file: self._stage(data) for file, data in (content or {}).items()}
@@ -91,7 +91,7 @@ class Writer:
             self._layout.folder(_STAGING)
             files.replace(self._layout.path(_INTENT), files.json_line(intent), sync=False)
             self._carry_out(intent)
-            return row
+            return cast(Row, row)
 
     def commit(self) -> None:
         """Commit what has been written. If git cannot, the text is safe and the next write tries again."""
@@ -108,7 +108,7 @@ class Writer:
 
     def commit_paths(self, paths: Iterable[str], message: str = "", *, merging: bool = False) -> None:
         """Commit `paths` together with every write that is still waiting."""
-        waiting = list(self._waiting())
+        waiting = list(files.read_records(self._layout.path(_UNCOMMITTED)))
         paths = [*paths, *(str(path) for entry in waiting for path in entry.get("paths", ()))]
         if not paths:
             self._layout.path(_UNCOMMITTED).unlink(missing_ok=True)
@@ -131,14 +131,6 @@ class Writer:
                 source = self._index.with_file(file)
                 captured = source and blob in ledger.blobs(source.current).values()
                 self.commit_paths([file], f"Keep {'the previous' if captured else 'the edited'} {file}")
-
-    def _waiting(self) -> Iterator[dict[str, Any]]:
-        # Read by hand, so that a fetch need not import jsonlines.
-        path = self._layout.path(_UNCOMMITTED)
-        for line in path.read_bytes().split(b"\n") if path.is_file() else ():
-            with suppress(ValueError):
-                if isinstance(entry := json.loads(line), dict):
-                    yield entry
 
     @cached_property
     def _lock(self) -> BaseFileLock:

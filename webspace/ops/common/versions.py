@@ -54,9 +54,10 @@ def require_moment(name: str, text: str, *, end_of_day: bool = False) -> float:
 
 def version_with_hash(source: Source, prefix: str) -> Row | None:
     """The latest version whose git id or SHA-256 starts with `prefix`."""
-    keys = ("blob", "twin_blob", "sha256")
     matches = (
-        v for v in reversed(source.versions) if any((v.get(k) or "").startswith(prefix.lower()) for k in keys)
+        v
+        for v in reversed(source.versions)
+        if any(name.startswith(prefix.lower()) for name in (*ledger.blobs(v).values(), v.get("sha256") or ""))
     )
     return next(matches, None) if len(prefix) >= 4 else None
 
@@ -99,8 +100,8 @@ def text_of(store: Store, version: Row) -> SourceText:
 
 
 def _version_in_commit(store: Store, source: Source, revision: str) -> Row | None:
-    for repository in store.history.readable():
-        blob = store.history.blob_at(repository, revision, source.file)
+    for reader in store.history.readers():
+        blob = reader.blob_at(revision, source.file)
         if version := next((v for v in reversed(source.versions) if blob in ledger.blobs(v).values()), None):
             return version
     return None

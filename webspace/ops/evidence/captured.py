@@ -1,4 +1,4 @@
-"""The text of a version as it was captured, which is the only text that can bear out a quote."""
+"""The text of a version as it was captured. Quotes are checked against this, never an edited file."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from webspace.errors import WebspaceError
 from webspace.store import ledger, source_file
 from webspace.store.ledger import Row
-from webspace.store.repository import OBJECT_ID
 from webspace.store.source_file import SourceText
 from webspace.store.store import Store
 from webspace.text.quotes import Passage, QuoteFinder
@@ -33,19 +32,9 @@ def captured_text(store: Store, version: Row) -> SourceText | None:
 
 
 def old_texts(store: Store, versions: Iterable[Row]) -> dict[str, SourceText]:
-    """The texts that git has of these versions, by `ledger.text_blob`, without a process for each."""
-    wanted = {blob for blob in map(ledger.text_blob, versions) if OBJECT_ID.fullmatch(blob)}
-    texts: dict[str, SourceText] = {}
-    for repository in store.history.readable() if wanted else ():
-        asked = "".join(f"{blob}\n" for blob in wanted - texts.keys())
-        output = repository.attempt("cat-file", "--batch", stdin=asked.encode())[1] if asked else b""
-        position = 0
-        while (end := output.find(b"\n", position)) >= 0:
-            blob, kind, *size = output[position:end].split()
-            position = end + 1 + (int(size[0]) + 1 if size else 0)
-            if kind == b"blob":
-                texts[blob.decode()] = source_file.parse(output[end + 1 : position - 1])
-    return texts
+    """The texts that git has of these versions, by `ledger.text_blob`."""
+    found = ((blob, store.history.read_blob(blob)) for blob in set(map(ledger.text_blob, versions)))
+    return {blob: source_file.parse(data) for blob, data in found if data is not None}
 
 
 @dataclass(frozen=True)
@@ -58,14 +47,14 @@ class Quotable:
         return QuoteFinder(self.text.body)
 
     def find(self, quote: str) -> Passage | None:
-        """The passage. A quote of the page's title, which the text need not repeat, is on line 0."""
+        """The passage with this quote. If only the page's title has it, its line is 0."""
         if passage := self.finder.find(quote):
             return passage
         in_title = QuoteFinder(self.version.get("title") or "").find(quote)
         return Passage(in_title.text, 0, 0, None, "") if in_title else None
 
     def line_of(self, passage: Passage) -> int:
-        """In the file, whose second line is the title."""
+        """The passage's line in the source file. The title is on line 2, in the front matter."""
         return self.text.first_line + passage.line - 1 if passage.line else 2
 
 

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import os
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 from webspace.ops.common.context import Context
 from webspace.results import Result
-from webspace.store.repository import require_git
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,13 +31,6 @@ def git(ctx: Context, *arguments: str, capture_output: bool = True) -> GitRun:
         with store.writer.locked():
             repository = store.writer.repository()
     here = Path.cwd().resolve()
-    done = subprocess.run(
-        [require_git(), *arguments],
-        cwd=here if here.is_relative_to(store.root) else store.root,
-        env=os.environ | repository.environment(),
-        capture_output=capture_output,
-        encoding="utf-8",
-        errors="replace",
-        check=False,
-    )
+    folder = here if here.is_relative_to(store.root) else store.root
+    done = repository.run_for_user(arguments, folder, capture_output)
     return GitRun(returncode=done.returncode, stdout=done.stdout or "", stderr=done.stderr or "")
