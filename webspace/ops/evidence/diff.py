@@ -183,9 +183,9 @@ def _baseline(store: Store, chosen: Source | None, since: str) -> Callable[[Sour
             return lambda _: version
         except WebspaceError as error:
             # It may be a commit from before the source was captured.
-            if error.code != "unknown_version" or _blobs_in_commit(store, since) is None:
+            if error.code != "unknown_version" or store.history.blobs_in(since) is None:
                 raise
-    blobs = _blobs_in_commit(store, since)
+    blobs = store.history.blobs_in(since)
     if blobs is None:
         raise WebspaceError(
             "unknown_version",
@@ -206,15 +206,6 @@ def _present_at(store: Store, source: Source, moment: float) -> Row | None:
         then = ledger.fold(earlier)
         return None if then is None or then.removed else version
     return version
-
-
-def _blobs_in_commit(store: Store, revision: str) -> set[str] | None:
-    for repository in store.history.readable() if revision.isprintable() else ():
-        if commit := repository.object_id(f"{revision}^{{commit}}"):
-            folder = (store.root / "source").relative_to(repository.work_tree).as_posix()
-            listing = repository.run("ls-tree", "-r", "-z", commit, "--", folder)
-            return {entry.split()[2] for entry in listing.split("\0") if entry}
-    return None
 
 
 def _rest(next_offset: int | None, was_cut: bool) -> str:
