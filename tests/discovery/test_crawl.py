@@ -11,10 +11,10 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 
 import pytest
+from fake_clock import FakeClock
 from loopback import HTML, article
 
 from webspace import WebspaceError, clock
-from webspace.ops.discovery.crawling import pace
 from webspace.providers import sitemaps
 
 TEXT = {"Content-Type": "text/plain"}
@@ -199,25 +199,27 @@ def timed(site, paths):
     """When each of these routes is asked for."""
     arrivals = []
     for path in paths:
-        site.serve(path, lambda _, reply=site.routes[path]: (arrivals.append(time.monotonic()), reply)[1])
+        site.serve(path, lambda _, reply=site.routes[path]: (arrivals.append(clock.monotonic()), reply)[1])
     return arrivals
 
 
-def test_the_crawl_delay_separates_requests(site, docs, space):
-    site.serve("/robots.txt", "User-agent: *\nCrawl-delay: 0.2", headers=TEXT)
+def test_the_crawl_delay_separates_requests(site, docs, space, monkeypatch):
+    FakeClock(monkeypatch)
+    site.serve("/robots.txt", "User-agent: *\nCrawl-delay: 20", headers=TEXT)
     arrivals = timed(site, ["/robots.txt", *ALL])
     assert paths(space.crawl(docs), site) == ALL
-    assert min(later - earlier for earlier, later in itertools.pairwise(arrivals)) >= 0.2
+    assert min(later - earlier for earlier, later in itertools.pairwise(arrivals)) >= 20
 
 
-def test_a_429_slows_the_crawl_and_loses_no_page(site, space):
+def test_a_429_slows_the_crawl_and_loses_no_page(site, space, monkeypatch):
+    FakeClock(monkeypatch)
     names = [f"/{n}" for n in range(6)]
     for name in names:
         put(site, name)
     arrivals = timed(site, names)
     answers = iter([lambda _: (429, {"Retry-After": "1"}, "")])
     site.serve("/0", lambda handler, page=site.routes["/0"]: next(answers, page)(handler))
-    started = time.monotonic()
+    started = clock.monotonic()
     result = space.crawl(put(site, "/", *names), jobs=1)
     assert paths(result, site) == ["/", *names] and not result.failed
     # One request may already have been under way.
@@ -226,12 +228,12 @@ def test_a_429_slows_the_crawl_and_loses_no_page(site, space):
 
 
 def test_a_burst_of_429s_is_waited_out(site, space, monkeypatch):
-    monkeypatch.setattr(pace, "_ANSWERS_BEFORE_SPEEDING_UP", 1)
+    FakeClock(monkeypatch)
     opens = []
 
     def limited(handler):
-        opens.append(opens[0] if opens else time.monotonic() + 1)
-        return (200, HTML, html(handler.path)) if time.monotonic() > opens[0] else (429, {}, "")
+        opens.append(opens[0] if opens else clock.monotonic() + 1)
+        return (200, HTML, html(handler.path)) if clock.monotonic() > opens[0] else (429, {}, "")
 
     result = space.crawl(put(site, "/", *(site.serve(f"/{n}", limited) for n in range(12))))
     assert len(paths(result, site)) == 13 and not result.failed

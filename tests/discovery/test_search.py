@@ -3,13 +3,17 @@ import json
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from typing import get_args, get_type_hints
 from urllib.parse import quote
 
 import pytest
+from fake_clock import FakeClock
 from loopback import HTML, article
 
 from webspace import WebspaceError, clock
 from webspace.ops.discovery import search as search_operation
+from webspace.providers.search.table import ENGINES
+from webspace.settings import Search
 
 CHALLENGE = '<!doctype html><title>DuckDuckGo</title><form id="challenge-form">Select the ducks.</form>'
 
@@ -18,6 +22,13 @@ def error_of(call, *arguments, **options):
     with pytest.raises(WebspaceError) as caught:
         call(*arguments, **options)
     return caught.value
+
+
+def test_the_table_of_engines_agrees_with_the_settings():
+    settings = get_type_hints(Search)
+    news_only = {engine.news_from for engine in ENGINES.values()} - {None}
+    assert set(ENGINES) == {*get_args(settings["engine"]), *news_only}
+    assert [name for name in ENGINES if f"{name}_url" not in settings] == []
 
 
 def test_json_has_both_lists_and_says_what_the_space_has(engines, site, space, cli):
@@ -116,10 +127,10 @@ def test_results_are_cached_for_half_an_hour_and_force_skips_that(engines, open_
     assert len(engines.site.hits) == 2
     assert not cli("search", "tide", "--json", "--force").json["cached"]
     assert not space.search("tide", edition="DE:de").cached
-    now = time.time
-    monkeypatch.setattr(time, "time", lambda: now() + 29 * 60)
+    fake = FakeClock(monkeypatch)
+    fake.advance(25 * 60)
     assert space.search("tide").cached
-    monkeypatch.setattr(time, "time", lambda: now() + 31 * 60)
+    fake.advance(6 * 60)
     assert not space.search("tide").cached
 
 

@@ -2,11 +2,11 @@ import email.utils
 import gzip
 import socket
 import ssl
-import time
 import zlib
 
 import pytest
 import trustme
+from fake_clock import FakeClock
 from loopback import HTML, article
 
 import webspace
@@ -75,18 +75,18 @@ def test_a_proxy_is_no_way_round_the_guard(site, monkeypatch):
 
 
 @pytest.mark.parametrize("as_date", [False, True])
-def test_a_retry_waits_as_long_as_the_server_asks(site, as_date):
-    ready_at = []
+def test_a_retry_waits_as_long_as_the_server_asks(site, as_date, monkeypatch):
+    time, ready_at = FakeClock(monkeypatch).time, []
 
     def busy(_):
         if not ready_at:
-            ready_at.append(int(time.time()) + 2 if as_date else time.time() + 1)
+            ready_at.append(int(time()) + 11 if as_date else time() + 10)
             return (
                 429,
-                {"Retry-After": email.utils.formatdate(ready_at[0], usegmt=True) if as_date else 1},
+                {"Retry-After": email.utils.formatdate(ready_at[0], usegmt=True) if as_date else 10},
                 "",
             )
-        return (200, HTML, article()) if time.time() >= ready_at[0] else (403, {}, "too soon")
+        return (200, HTML, article()) if time() >= ready_at[0] else (403, {}, "too soon")
 
     assert webspace.fetch(site.serve("/", busy)).title == "Tide tables"
     assert site.count("/") == 2

@@ -58,8 +58,8 @@ class Client:
     ) -> Iterator[Response]:
         """Send a request and give the answer, whatever its status, with the body still unread.
 
-        `body` is httpx's `content`, `data`, `files` or `json`. A redirect that `may_follow` turns down is
-        itself the answer.
+        `body` is httpx's `content`, `data`, `files` or `json`. If `may_follow` refuses a redirect's target,
+        the redirect itself is returned.
         """
         token = current_deadline.set(deadline)
         try:
@@ -124,7 +124,7 @@ class Client:
                 answer.close()
                 raise
             becomes_get = answer.status_code <= 303 and method != "HEAD"  # RFC 9110 §15.4
-            leaves = urls.origin(target) not in (urls.origin(url), _secure_twin(url))
+            leaves = urls.origin(target) not in (urls.origin(url), _upgraded_origin(url))
             # A body was meant for the first origin only.
             if (leaves and not becomes_get and method != "GET") or (may_follow and not may_follow(target)):
                 return url, answer
@@ -158,7 +158,8 @@ def too_many_redirects(url: str) -> WebspaceError:
     )
 
 
-def _secure_twin(url: str) -> str:
+def _upgraded_origin(url: str) -> str:
+    """The https origin of a plain http URL: a redirect to it stays on the same site."""
     return urls.origin(url).replace("http:", "https:", 1) if urls.port(url) == 80 else ""
 
 

@@ -1,4 +1,4 @@
-"""Talking to a service that the user's own settings name."""
+"""Send requests to a service whose address is in the user's settings, such as a search engine."""
 
 from __future__ import annotations
 
@@ -16,9 +16,9 @@ from webspace.settings import Network
 
 
 class Endpoint:
-    """Naming a service allows its host and port for these requests, unless `only_allowed_hosts` is set."""
+    """The guard lets these requests reach the service's host and port, unless `only_allowed_hosts` is set."""
 
-    def __init__(self, network: Network, setting: str, url: str) -> None:
+    def __init__(self, network: Network, setting: str, url: str, key: str = "") -> None:
         try:
             self.url = urls.parse(url)
         except WebspaceError:
@@ -27,7 +27,7 @@ class Endpoint:
                 f"{setting} is {'not a web address' if url else 'not set'}.",
                 "Give the service's address in your config.toml; see docs/discovery.md.",
             ) from None
-        self.setting = setting
+        self.setting, self.key = setting, key.strip()
         self.origin = urls.origin(self.url)
         self._network = network
 

@@ -118,7 +118,7 @@ class Guard:
         return vetted
 
     def vet_for_proxy(self, host: str, port: int, deadline: Deadline) -> None:
-        """The user's proxy does the dialling, and may know names that this machine cannot look up."""
+        """Like `vet`, but a name that cannot be looked up here passes: the user's proxy may know it."""
         try:
             self.vet(host, port, deadline)
         except WebspaceError as error:
@@ -142,7 +142,7 @@ class Guard:
         )
 
     def _look_up(self, host: str, deadline: Deadline) -> list[str]:
-        # The system's resolver takes no time limit, so it runs where it can be left behind.
+        # The system's resolver has no timeout, so it runs in a daemon thread that can be abandoned.
         answer: queue.SimpleQueue[list[str]] = queue.SimpleQueue()
 
         def resolve() -> None:

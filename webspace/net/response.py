@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import email.utils
-import time
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from email.message import Message
 
 import httpx
 
-from webspace import urls
+from webspace import clock, urls
 from webspace.errors import WebspaceError
 from webspace.hints import Command, Hint
 
@@ -49,7 +48,7 @@ class Response:
         if value.isdecimal():
             return float(value[:12])
         date = email.utils.parsedate_tz(value)
-        return max(0.0, email.utils.mktime_tz(date) - time.time()) if date and date[0] < 9999 else None
+        return max(0.0, email.utils.mktime_tz(date) - clock.now()) if date and date[0] < 9999 else None
 
     def chunks(self) -> Iterator[bytes]:
         """The body, decompressed a bounded piece at a time: httpx's own decoders would inflate a bomb."""

@@ -41,7 +41,7 @@ class Robots:
 
 
 def read_robots(client: Client, url: str, deadline: Deadline) -> Robots:
-    """The site's rules. A missing file allows everything; one that cannot be had, nothing (§2.3.1)."""
+    """The site's rules. A missing file allows everything, and a server error forbids everything (§2.3.1)."""
     try:
         response = client.request("GET", urls.join(url, "/robots.txt"), deadline, _MAX_BYTES, retries=2)
     except WebspaceError as error:

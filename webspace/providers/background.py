@@ -1,4 +1,4 @@
-"""Run work where it can be left behind."""
+"""Run a call in a daemon thread, so that a slow service cannot delay exit."""
 
 from __future__ import annotations
 

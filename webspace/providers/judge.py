@@ -29,7 +29,7 @@ _CHAT_ROLE = (
 
 @runtime_checkable
 class DecisionModel(Protocol):
-    """System One's exchange as a method."""
+    """Any object that answers questions in the form that the System One API uses."""
 
     def decide(self, state: dict[str, str], questions: dict[str, dict[str, Any]]) -> Mapping[str, Any]:
         """For each question's name, `{"noul": p}` or just `p`: the probability of yes."""
@@ -60,7 +60,7 @@ class RemoteModel:
     """The model in the user's config."""
 
     def __init__(self, network: Network, settings: Decision, deadline: Deadline) -> None:
-        self._endpoint = Endpoint(network, "decision.url", settings.url)
+        self._endpoint = Endpoint(network, "decision.url", settings.url, settings.key)
         self._settings = settings
         self._deadline = deadline
 
@@ -87,7 +87,7 @@ class RemoteModel:
         return answers
 
     def _address(self) -> tuple[str, str]:
-        """The setting may be the server, its /v1, or a full address, which then says the protocol too."""
+        """The protocol and URL. `decision.url` may be a server, its /v1, or the full path of a protocol."""
         base, mark, query = self._endpoint.url.partition("?")
         base = base.rstrip("/")
         for protocol, path in _PATHS.items():
@@ -97,8 +97,7 @@ class RemoteModel:
         return self._settings.protocol, f"{base}{version}{_PATHS[self._settings.protocol]}{mark}{query}"
 
     def _post(self, url: str, body: dict[str, Any]) -> dict[str, Any]:
-        key = self._settings.key.strip()
-        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        headers = {"Authorization": f"Bearer {self._endpoint.key}"} if self._endpoint.key else {}
         response = self._endpoint.request("POST", url, self._deadline, headers=headers, json=body)
         self._endpoint.require_success(response, "Check decision.key and decision.model.")
         return self._endpoint.json(response)

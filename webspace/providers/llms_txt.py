@@ -25,7 +25,7 @@ _HTML = re.compile(r"\s*(?:<\?xml|<(?:!doctype|html|head|body|meta|script|div|ti
 
 
 def read(client: Client, url: str, deadline: Deadline) -> list[str]:
-    """What the file at `url` lists: nothing if there is no such file. Raises if the site did not say."""
+    """The addresses in the file at `url`; none if it is missing. Raises on a 429, a 5xx or no answer."""
     response = client.request("GET", url, deadline, _MAX_BYTES, headers={"Accept": "text/plain, */*;q=0.5"})
     if response.status >= 500 or response.status == 429:
         response.raise_for_status()

@@ -1,7 +1,7 @@
 """The cookie jar that every webspace process shares.
 
-Chromium forgets session cookies when it exits, and lets one process at a time open a profile. The jar is how
-a login outlasts the first and reaches the others.
+Chromium forgets session cookies when it exits, and lets one process at a time open a profile. The jar keeps
+those cookies between runs, and passes them from one process to another.
 """
 
 from __future__ import annotations
@@ -39,7 +39,7 @@ class Jar:
         self._path = profile / "webspace-cookies.json"
 
     def exchange(self, before: dict[str, Cookie] | None, now: dict[str, Cookie]) -> dict[str, Cookie]:
-        """Take in what a browser has changed since `before`, and give what it should hold.
+        """Merge the changes that a browser made since `before`, and return the cookies that it should have.
 
         A browser that has just started has no `before`. Its cookies count only where the jar knows nothing.
         """
@@ -64,7 +64,7 @@ class Jar:
         with self._editing() as jar:
             for host in {urls.host(url) for url in addresses}:
                 own = [key for key, cookie in jar.cookies.items() if is_for_host(cookie, host)]
-                # A site that hides any cookie from scripts hides its session.
+                # If the site has HttpOnly cookies, its session cookie is among them.
                 jar.logins += [key for key in own if jar.cookies[key].get("httpOnly")] or own
                 jar.hosts += [] if own else [host]
 

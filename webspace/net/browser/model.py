@@ -72,7 +72,7 @@ class Snapshot:
 
 @dataclass(frozen=True)
 class Visit:
-    #: None goes on with the page that was kept open.
+    #: None means the page that an earlier visit kept open.
     url: str | None = field(repr=False)
     scroll: int = 0
     actions: tuple[Action, ...] = ()
@@ -82,7 +82,7 @@ class Visit:
     keep_open: bool = False
     #: Seconds for the server to deliver the page itself.
     patience: float = 30
-    #: Asked of short pages. While it says yes, the page is given `challenge_seconds` to move on.
+    #: Says whether a short page is a bot check. If so, it gets `challenge_seconds` to clear by itself.
     is_challenge: Callable[[Snapshot], bool] | None = None
     challenge_seconds: float = 6
     #: Given a value and the page's address, what to type in its place.

@@ -90,7 +90,7 @@ class _Loop:
         self._calls: set[asyncio.Task[Any]] = set()
         self._stopping = asyncio.Event()
         self.loop = asyncio.new_event_loop()
-        # Closing a page fails whatever Playwright still had pending on it, which nobody is waiting to hear.
+        # Closing a page fails Playwright's pending calls on it. Nothing awaits those, so only log them.
         self.loop.set_exception_handler(lambda _, context: log.debug("browser: %s", context["message"]))
         self._thread = threading.Thread(target=self._run, name="webspace-browser", daemon=True)
         self._thread.start()
@@ -116,7 +116,7 @@ class _Loop:
             # Playwright reports a dead driver as a bare Exception.
             if not isinstance(error, Error) and type(error) is not Exception:
                 raise
-            # Its own words may quote what was typed.
+            # Playwright's message is not passed on: it may quote a typed password.
             what = "crashed" if "crash" in str(error) else "was closed" if "closed" in str(error) else ""
             raise WebspaceError(
                 "browser_error",

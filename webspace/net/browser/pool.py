@@ -21,7 +21,7 @@ from webspace.settings import Settings
 T = TypeVar("T")
 
 MAX_TABS = 8
-# An idle browser gives back its memory, and the profile to whoever wants it next.
+# An idle browser is closed, to free its memory and let another process use the profile.
 IDLE_SECONDS = 120
 # Chromium grows a little with every page.
 PAGES_PER_BROWSER = 200
@@ -30,7 +30,7 @@ PAGES_PER_BROWSER = 200
 class Pool:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        #: By whether they are visible.
+        #: The headless browser (False) and the one with a window (True).
         self._current: dict[bool, Session] = {}
         self._open_tabs: Counter[Session] = Counter()
         self._pages_served: Counter[Session] = Counter()
@@ -134,7 +134,7 @@ class Pool:
             if is_spent and not self._open_tabs[session]:
                 await self._end(session)
             elif not self._open_tabs[session]:
-                # Any left were opened by pages that have gone, apart from the blank one that it starts with.
+                # Close stray pop-ups. The first page is the blank one that the browser starts with.
                 await asyncio.gather(*(quietly(page.close()) for page in session.context.pages[1:]))
         if self._idle_timer:
             self._idle_timer.cancel()

@@ -70,7 +70,7 @@ def spare_profile(profile: Path) -> Iterator[Path]:
 
 
 def _clear_abandoned(spares: Path) -> None:
-    """A process that was killed could not remove its own."""
+    """Remove the spare profiles that killed processes left behind."""
     for folder in spares.iterdir():
         with suppress(OSError):
             if time.time() - folder.stat().st_mtime > _JUST_MADE_SECONDS:

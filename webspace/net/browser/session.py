@@ -97,7 +97,7 @@ class Session:
             if changes := new + gone:
                 await self._set(changes)
                 touched, now = {key_of(cookie) for cookie in changes}, await self._held()
-                # Any other difference is a page's doing, and is left for the next exchange to see.
+                # A page may have changed other cookies meanwhile. The next exchange picks those up.
                 self._cookies = {key: held[key] for key in held.keys() - touched}
                 self._cookies |= {key: now[key] for key in touched & now.keys()}
             return self._cookies
@@ -115,7 +115,7 @@ class Session:
                 await self._set(cookies[len(cookies) // 2 :])
 
     async def _launch(self, chromium: BrowserType, folder: Path, proxy: str) -> BrowserContext | None:
-        """None if a browser that is not webspace's has the profile."""
+        """Start the browser. Returns None if some other browser has the profile open."""
         try:
             return await chromium.launch_persistent_context(
                 folder,
@@ -144,7 +144,7 @@ def script(name: str) -> str:
 
 
 async def quietly(work: Awaitable[object], seconds: float = _CLOSE_SECONDS) -> bool:
-    """Tidy up, whatever state the browser is in. Says whether it worked."""
+    """Await `work`, ignoring errors and giving up after `seconds`. Returns whether it succeeded."""
     # Playwright reports a dead driver as a bare Exception.
     with suppress(Exception):
         await asyncio.wait_for(work, seconds)

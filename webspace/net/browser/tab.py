@@ -1,4 +1,4 @@
-"""One open page: where it has got to, and whether it has come to rest."""
+"""One open page: what it has loaded, and whether it has stopped changing."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ class Tab:
         self.response: Response | None = None
         #: How many pages a plain GET has brought to this tab.
         self.loads = 0
-        #: The actions since the page was last just what its address gives.
+        #: The actions that, after opening the current address, would bring the page to this state.
         self.steps: list[str] = []
         self.acted = False
         self.typed: list[str] = []
@@ -100,7 +100,7 @@ class Tab:
         return pulse
 
     async def settle(self, limit: Deadline, restless: float = _RESTLESS_SECONDS) -> dict[str, Any]:
-        """Wait until nothing is on its way and the text has stopped changing, or for as long as is fair."""
+        """Wait until no request is pending, then up to `restless` seconds for the text to stop changing."""
         limit = limit.within(_SLOW_REQUEST_SECONDS + restless)
         changed = fetched = time.monotonic()
         shape = None
@@ -143,7 +143,7 @@ class Tab:
         await asyncio.gather(*(quietly(page.close()) for page in popups))
 
     async def close(self) -> bool:
-        """Says whether the browser answered."""
+        """Close the page and its pop-ups. Returns False if the browser did not respond."""
         pages = [self.page, *self._others, *self._popups]
         return all(await asyncio.gather(*(quietly(page.close()) for page in pages)))
 

@@ -1,4 +1,4 @@
-"""What happens in a tab: load, act, scroll, and take down what is there."""
+"""Carry out one visit in a tab: load the page, act, scroll, and take a snapshot."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from webspace.settings import MEGABYTE, Settings
 MAX_HTML_CHARS = 50 * MEGABYTE
 MAX_ELEMENTS = 2000
 
-# Waiting stops this long before the limit, to leave time for taking down what has come.
+# Waiting stops this long before the limit, to leave time for the snapshot.
 _RESERVE_SECONDS = 5.0
 _RESTLESS_AFTER_SCROLL_SECONDS = 3.0
 _CHALLENGE_CHARS = 3000
@@ -69,7 +69,7 @@ async def carry_out(tab: Tab, visit: Visit, settings: Settings, deadline: Deadli
 async def _lasting_challenge(
     tab: Tab, visit: Visit, pulse: dict[str, Any], limit: Deadline
 ) -> Snapshot | None:
-    """Some checks pass by themselves, and in a window the user can pass one. Nothing here solves any."""
+    """Wait for a bot check to clear, by itself or by the user's hand. Returns it if it is still there."""
     limit = limit.within(visit.challenge_seconds)
     while visit.is_challenge and pulse["chars"] < _CHALLENGE_CHARS:
         snapshot = await _snapshot(tab, pulse)

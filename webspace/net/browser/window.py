@@ -1,4 +1,4 @@
-"""A window left to the user, to sign in."""
+"""Show a window in which the user signs in."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _LOAD_SECONDS = 60
 
 
 async def attend(tab: Tab, url: str, wait_for: str | None, limit: Deadline) -> bool:
-    """Until the user closes the window or `wait_for` appears. Says whether that was within the limit."""
+    """Wait until the user closes the window or `wait_for` appears. Returns False if time ran out first."""
     session, last = tab.session, url
     await session.sync_cookies()
     for page in session.context.pages:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import json
-import time
 from collections.abc import Iterator, Sequence
 from weakref import WeakKeyDictionary
 
-from webspace import urls
+from webspace import clock, urls
 from webspace.clock import Deadline
 from webspace.errors import WebspaceError
 from webspace.ops.common.context import Context
@@ -23,7 +22,7 @@ _stalled: WeakKeyDictionary[Context, float] = WeakKeyDictionary()
 
 
 class Judge:
-    """One call's use of the model, within one `decision.timeout`. Each method raises if the model fails."""
+    """Asks the model questions, all within one `decision.timeout`. Each method raises if the model fails."""
 
     def __init__(self, ctx: Context, within: Deadline | None = None) -> None:
         self._ctx = ctx
@@ -32,7 +31,7 @@ class Judge:
 
     @property
     def name(self) -> str:
-        """Tells one model's verdicts from another's."""
+        """An id for the model, so that one model's cached verdicts are not used for another."""
         model, settings = self._ctx.decision_model, self._ctx.settings.decision
         if model is None:
             return urls.name_id(f"{settings.url} {settings.protocol} {settings.model}")
@@ -75,7 +74,7 @@ class Judge:
         ctx = self._ctx
         if not questions:
             return
-        if time.monotonic() < _stalled.get(ctx, 0):
+        if clock.monotonic() < _stalled.get(ctx, 0):
             raise WebspaceError(
                 "model_error", "It stalled a moment ago.", "It is asked again within a minute."
             )
@@ -91,12 +90,12 @@ class Judge:
         except WebspaceError as error:
             if error.code != "timeout":
                 raise
-            _stalled[ctx] = time.monotonic() + _REST_SECONDS
+            _stalled[ctx] = clock.monotonic() + _REST_SECONDS
             raise WebspaceError("timeout", error.message, "decision.timeout allows it longer.") from None
 
 
 def unfiltered_warning(error: WebspaceError) -> str:
-    """What to tell the reader when the model has failed. Cancellation is not its failure, and goes on."""
+    """The warning for a model that failed. A cancellation is raised again instead."""
     if error.code == "cancelled":
         raise error
     return f"The decision model failed, so nothing was filtered. {error.message} {error.hint}"

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-import time
 from dataclasses import dataclass, field
 from typing import Any
 
 from webspace import clock, urls
 from webspace.clock import Deadline
 from webspace.errors import WebspaceError
+from webspace.hints import Hint, InShell
 from webspace.net.endpoints import Endpoint
 from webspace.ops.common.context import Context
 from webspace.providers import catalog
@@ -18,7 +18,7 @@ from webspace.terminal import one_line
 
 LIMIT_SECONDS = 30.0
 
-# With an old copy to hand, a silent network is not worth the whole limit.
+# When an old copy can be used instead, a download that stalls is given up sooner.
 _RENEWAL_SECONDS = 8.0
 _KEEP_SECONDS = 10 * 365 * 86_400
 _SHOWN = 120
@@ -41,7 +41,7 @@ class Api(Result):
 class Apis(Result):
     #: As the catalog spells it.
     category: str | None
-    #: Every category, unless APIs were asked for and the category exists.
+    #: Every category. Empty when the result lists APIs.
     categories: list[str]
     apis: list[Api]
     #: Whether the catalog could not be renewed, so that an old copy was used.
@@ -108,8 +108,9 @@ def apis(
         stale=bool(warnings),
         warnings=warnings,
         error=unknown,
-        _next_step="Narrow the list with a category or more keywords"
-        + ("." if ctx.speaks_mcp else "; --json gives all."),
+        _next_step=Hint(
+            "Narrow the list with a category or more keywords", InShell("; --json gives all"), "."
+        ),
     )
 
 
@@ -118,7 +119,7 @@ def _catalog(ctx: Context, force: bool) -> tuple[dict[str, list[catalog.Entry]],
     endpoint = Endpoint(ctx.settings.network, "apis.catalog_url", settings.catalog_url)
     key = f"catalog:{urls.name_id(endpoint.url)}"
     copy = ctx.user_cache.get(key)
-    if copy and not force and 0 <= time.time() - copy["at"] < settings.cache_hours * 3600:
+    if copy and not force and 0 <= clock.now() - copy["at"] < settings.cache_hours * 3600:
         return copy["catalog"], []
     try:
         listed = catalog.read(endpoint, Deadline(_RENEWAL_SECONDS if copy and not force else LIMIT_SECONDS))
@@ -127,7 +128,7 @@ def _catalog(ctx: Context, force: bool) -> tuple[dict[str, list[catalog.Entry]],
             raise
         age = f"This is the catalog of {clock.readable(copy['at'])}; it could not be renewed."
         return copy["catalog"], [f"{age} {error.message}"]
-    ctx.user_cache.put(key, {"at": time.time(), "catalog": listed}, _KEEP_SECONDS)
+    ctx.user_cache.put(key, {"at": clock.now(), "catalog": listed}, _KEEP_SECONDS)
     return listed, []
 
 

@@ -7,6 +7,7 @@ from concurrent.futures import Executor
 
 from webspace import urls
 from webspace.errors import WebspaceError, require
+from webspace.hints import Command, Hint, InShell, Option
 from webspace.ops.capture.batch import Batch
 from webspace.ops.capture.model import DEFAULT_TIMEOUT
 from webspace.ops.common.context import Context
@@ -53,14 +54,13 @@ def crawl(
     remaining, skipped = walk.frontier.remaining(), walk.frontier.skipped()
     root = walk.scope.origin + walk.scope.folder
     if remaining and walk.is_full:
-        option = "max_pages" if ctx.speaks_mcp else "--max-pages"
-        walk.warnings.append(
-            f"The limit was met with {counted(remaining, 'page')} waiting. Raise {option} to go on."
-        )
+        waiting = f"The limit was met with {counted(remaining, 'page')} waiting."
+        walk.warnings.append(Hint(waiting, " Raise ", Option("max_pages"), " to go on."))
     elif len(walk.pages) == 1 and "outside" in skipped and depth != 0:
         walk.warnings.append(f"No other page is under {root}. To collect more, start from a shorter path.")
     ctx.log("crawl", start=urls.redact(url), status="ok", pages=len(walk.pages), dry_run=dry_run or None)
-    for_agents = "Narrow the list with include." if dry_run else "list_sources shows what is stored."
+    narrow = Hint("Narrow the list with ", Option("include"), ".")
+    without_json = narrow if dry_run else Hint(Command("list"), " shows what is stored.")
     return Crawled(
         url=root,
         dry_run=dry_run,
@@ -68,7 +68,7 @@ def crawl(
         skipped=skipped,
         remaining=remaining,
         warnings=walk.warnings,
-        _all_pages=for_agents if ctx.speaks_mcp else "--json lists every page.",
+        _all_pages=Hint(InShell("--json lists every page.", without_json)),
     )
 
 

@@ -1,23 +1,20 @@
-"""Ask the chosen search engine: from the cache, in turn with other processes, by browser if need be."""
+"""Ask one search engine. Results are cached, calls are spaced out, and a bot check leads to the browser."""
 
 from __future__ import annotations
 
 import dataclasses
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from webspace import urls
+from webspace import clock, urls
 from webspace.clock import Deadline
 from webspace.errors import WebspaceError
 from webspace.net.endpoints import Endpoint
 from webspace.ops.common.context import Context
-from webspace.providers.search import brave, duckduckgo, google_news, searxng
+from webspace.providers.search import duckduckgo
 from webspace.providers.search.model import Hit, Kind, Query
+from webspace.providers.search.table import ENGINES
 
-NAMES = {"duckduckgo": "DuckDuckGo", "news": "Google News", "searxng": "SearXNG", "brave": "Brave"}
-
-# SearXNG and Brave are meant for programs, and take a web and a news call for each search.
 _API_INTERVAL_SECONDS = 1.0
 _STAY_IN_BROWSER_SECONDS = 1800
 _REQUEST_SECONDS = 30
@@ -25,26 +22,24 @@ _REQUEST_SECONDS = 30
 
 def engine_for(ctx: Context, kind: Kind) -> str:
     engine = ctx.settings.search.engine
-    return "news" if (engine, kind) == ("duckduckgo", "news") else engine
+    return (ENGINES[engine].news_from or engine) if kind == "news" else engine
 
 
 def ask(ctx: Context, query: Query, browser: bool, force: bool, deadline: Deadline) -> tuple[list[Hit], bool]:
     """The engine's unfiltered results, and whether they came from the cache."""
     settings, engine = ctx.settings.search, engine_for(ctx, query.kind)
-    endpoint = Endpoint(ctx.settings.network, f"search.{engine}_url", getattr(settings, f"{engine}_url"))
+    url, api_key = getattr(settings, f"{engine}_url"), getattr(settings, f"{engine}_key", "")
+    endpoint = Endpoint(ctx.settings.network, f"search.{engine}_url", url, api_key)
     key = f"search:{engine}:{urls.name_id(f'{endpoint.url} {query!r}')}"
     lifetime = settings.cache_minutes * 60
-    if not force and (known := ctx.user_cache.get(key)) and 0 <= time.time() - known["at"] < lifetime:
+    if not force and (known := ctx.user_cache.get(key)) and 0 <= clock.now() - known["at"] < lifetime:
         return [Hit(**fields) for fields in known["hits"]], True
     if engine == "duckduckgo":
         hits = _duckduckgo(ctx, endpoint, query, browser, deadline)
     else:
         with _turn(ctx, engine, endpoint, deadline) as limit:
-            if engine == "brave":
-                hits = brave.search(endpoint, query, limit, settings.brave_key)
-            else:
-                hits = (google_news if engine == "news" else searxng).search(endpoint, query, limit)
-    ctx.user_cache.put(key, {"at": time.time(), "hits": list(map(dataclasses.asdict, hits))}, lifetime)
+            hits = ENGINES[engine].search(endpoint, query, limit)
+    ctx.user_cache.put(key, {"at": clock.now(), "hits": list(map(dataclasses.asdict, hits))}, lifetime)
     return hits, False
 
 
@@ -53,7 +48,7 @@ def _duckduckgo(
 ) -> list[Hit]:
     if browser:
         return _in_browser(ctx, endpoint, query, deadline)
-    # Once it has turned a plain request away, more of them only prolong that.
+    # After one plain request is refused, more of them only make the block last longer.
     wary = f"search-browser:{endpoint.origin}"
     if not ctx.user_cache.get(wary):
         try:
@@ -94,14 +89,14 @@ def _in_browser(ctx: Context, endpoint: Endpoint, query: Query, deadline: Deadli
 def _turn(ctx: Context, engine: str, endpoint: Endpoint, deadline: Deadline) -> Iterator[Deadline]:
     """Wait until none of the user's processes has called this engine for an interval."""
     interval = ctx.settings.search.interval_seconds
-    if engine in ("searxng", "brave"):
+    if ENGINES[engine].is_api:
         interval = min(interval, _API_INTERVAL_SECONDS)
     key = f"search-turn:{engine}:{endpoint.origin}"
     pause = 0.0
 
     def claim(last: float | None) -> float:
         nonlocal pause
-        now = time.time()
+        now = clock.now()
         last = min(last or 0, now)  # the clock may have been set back
         pause = last + interval - now
         return last if pause > 0 else now
@@ -110,7 +105,7 @@ def _turn(ctx: Context, engine: str, endpoint: Endpoint, deadline: Deadline) -> 
         if pause >= deadline.left():
             raise WebspaceError(
                 "timeout",
-                f"Calls to {NAMES[engine]} are {interval:g} s apart, and this one's turn came too late.",
+                f"Calls to {ENGINES[engine].name} are {interval:g} s apart, so this one would come too late.",
                 "Run fewer searches at once.",
             )
         deadline.sleep(pause)
@@ -118,4 +113,4 @@ def _turn(ctx: Context, engine: str, endpoint: Endpoint, deadline: Deadline) -> 
         yield deadline.within(_REQUEST_SECONDS)
     finally:
         # Connecting, or starting a browser, may have used up part of the interval.
-        ctx.user_cache.update(key, lambda _: time.time(), interval)
+        ctx.user_cache.update(key, lambda _: clock.now(), interval)

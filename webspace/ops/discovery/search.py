@@ -11,6 +11,7 @@ from typing import Literal, get_args
 from webspace import clock
 from webspace.clock import Deadline
 from webspace.errors import WebspaceError, require, require_choice
+from webspace.hints import Hint, Option
 from webspace.ops.capture import locate, relevance
 from webspace.ops.capture.model import Outcome, Request
 from webspace.ops.capture.present import Page, present
@@ -18,6 +19,7 @@ from webspace.ops.common.context import Context
 from webspace.ops.discovery import engines
 from webspace.providers.background import on_thread
 from webspace.providers.search.model import Edition, Hit, Kind, Query, TimeRange
+from webspace.providers.search.table import ENGINES
 from webspace.results import Failure, Progress, Result, counted
 from webspace.terminal import one_line
 
@@ -53,7 +55,7 @@ class SearchResults(Result):
     query: str
     web: list[SearchResult]
     news: list[SearchResult]
-    #: Whether no engine had to be asked.
+    #: Whether every result came from the cache.
     cached: bool
     #: How many results the decision model left out.
     dropped: int
@@ -62,7 +64,8 @@ class SearchResults(Result):
     warnings: list[str]
     captured: list[Page | Failure]
     _shown: int = field(default=_SHOWN, repr=False)
-    _limit_option: str = field(default="--limit ", repr=False)
+    #: The option that prints every result, for the web and for the news.
+    _show_all: list[str] = field(default_factory=lambda: ["", ""], repr=False)
 
     @property
     def failed(self) -> bool:
@@ -71,11 +74,13 @@ class SearchResults(Result):
     def __str__(self) -> str:
         parts = [f"Warning: {warning}" for warning in self.warnings]
         number = 0
-        for title, results in (("Web", self.web), ("News", self.news)):
+        for title, results, option in zip(
+            ("Web", "News"), (self.web, self.news), self._show_all, strict=True
+        ):
             lines = [f"{number + n}. {result}" for n, result in enumerate(results[: self._shown], 1)]
             number += len(lines)
             if rest := len(results) - len(lines):
-                lines.append(f"[{rest} more: search again with {self._limit_option}{len(results)}]")
+                lines.append(f"[{rest} more: search again with {option}]")
             parts += ["\n".join([f"{title}:", *lines])] if lines else []
         if self.hint:
             parts.append(self.hint)
@@ -142,7 +147,7 @@ def search(
         warnings=warnings,
         captured=captured,
         _shown=limit or _SHOWN,
-        _limit_option="limit=" if ctx.speaks_mcp else "--limit ",
+        _show_all=[Hint(Option("limit", len(hits))) for hits in (web, news)],
     )
 
 
@@ -151,7 +156,8 @@ def _ask_together(
 ) -> tuple[dict[Kind, list[Hit]], bool, list[str]]:
     found: dict[Kind, list[Hit]] = {}
     errors: list[WebspaceError] = []
-    warnings, all_cached, stop = [], True, threading.Event()
+    warnings: list[str] = []
+    all_cached, stop = True, threading.Event()
     with clock.cancellable(stop):
         answers = [on_thread(partial(engines.ask, ctx, q, browser, force, deadline)) for q in queries]
     try:
@@ -161,11 +167,13 @@ def _ask_together(
                 all_cached &= cached
             except WebspaceError as error:
                 clock.check_cancelled()
-                name = engines.NAMES[engines.engine_for(ctx, query.kind)]
-                if "--timeout" in error.hint:  # a search has no such option
+                name = ENGINES[engines.engine_for(ctx, query.kind)].name
+                # A search has no timeout option to raise.
+                if isinstance(error.hint, Hint) and Option("timeout") in error.hint.parts:
                     error = WebspaceError(error.code, error.message, "Try again later.")
                 errors.append(error)
-                warnings.append(f"The {query.kind} search ({name}) failed with {error}")
+                failure = f"The {query.kind} search ({name}) failed with {error.code}: {error.message} "
+                warnings.append(Hint(failure, error.hint))
     finally:
         stop.set()
     # With nothing to show, a failure must not read as "no results".

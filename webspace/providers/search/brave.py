@@ -10,8 +10,8 @@ from webspace.net.endpoints import Endpoint
 from webspace.providers.search.model import Edition, Hit, Query, distinct, hit, with_query
 
 
-def search(endpoint: Endpoint, query: Query, deadline: Deadline, key: str) -> list[Hit]:
-    if not key.strip():
+def search(endpoint: Endpoint, query: Query, deadline: Deadline) -> list[Hit]:
+    if not endpoint.key:
         raise WebspaceError(
             "invalid_config", "Brave needs a key.", "Set search.brave_key, or WEBSPACE_SEARCH_BRAVE_KEY."
         )
@@ -29,7 +29,7 @@ def search(endpoint: Endpoint, query: Query, deadline: Deadline, key: str) -> li
         "text_decorations": "false" if query.kind == "web" else None,
     }
     base = endpoint.url.rstrip("/").removesuffix("/web/search")
-    headers = {"X-Subscription-Token": key.strip(), "Accept": "application/json"}
+    headers = {"X-Subscription-Token": endpoint.key, "Accept": "application/json"}
     response = endpoint.request(
         "GET", with_query(f"{base}/{query.kind}/search", fields), deadline, headers=headers, retries=1
     )

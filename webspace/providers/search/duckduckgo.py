@@ -88,7 +88,7 @@ def _region(edition: Edition) -> str:
 
 
 def _hits(endpoint: Endpoint, page: turbohtml.Document) -> Iterator[Hit | None]:
-    # Both layouts give a result's parts in order, though only one wraps them in an element.
+    # The Lite page has no element round each result, so group the parts by their order.
     results: list[dict[str, str | None]] = []
     for part in page.select(f"{_TITLES}, {_SNIPPETS}, {_DATES}"):
         if part.matches(_TITLES):

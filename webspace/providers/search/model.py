@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal, TypeAlias
+from urllib.parse import urlencode
 
 from webspace import urls
 from webspace.errors import WebspaceError
@@ -99,8 +100,6 @@ def distinct(hits: Iterable[Hit | None]) -> list[Hit]:
 
 
 def with_query(url: str, fields: dict[str, str | None]) -> str:
-    from urllib.parse import urlencode
-
     given = urlencode({name: value for name, value in fields.items() if value is not None})
     return f"{url}{'&' if '?' in url else '?'}{given}"
 

@@ -16,7 +16,7 @@ from webspace.providers import llms_txt
 class Entry:
     url: str
     depth: int
-    #: Linked only from pages that repeat others.
+    #: Whether only near-copies of other pages link to it, so that it may be part of a link trap.
     suspect: bool = False
     #: The address was worked out from a Markdown copy's, and no link has confirmed it.
     guessed: bool = False
@@ -24,7 +24,7 @@ class Entry:
 
 
 class Frontier:
-    """Breadth first, each page once however its address is spelt."""
+    """A breadth-first queue. A page enters it once, however many spellings its address has."""
 
     def __init__(self, scope: Scope, max_depth: int | None, copies: dict[str, str]) -> None:
         self.repeats = Repeats()
@@ -62,7 +62,7 @@ class Frontier:
 
     def take(self, most: int) -> list[Entry]:
         taken: dict[str, Entry] = {}
-        # Whether suspects are a trap is known only once some have been read.
+        # Take few suspects at a time: only reading some shows whether they are a trap.
         suspects = max(1, self.repeats.patience // 5)
         while self._queue and len(taken) < most and suspects and self._page(self._queue[0].url) not in taken:
             entry = self._queue.popleft()

@@ -34,11 +34,11 @@ def is_listing(url: str) -> bool:
 class Listings:
     def __init__(self, ctx: Context, scope: Scope, pace: Pace, start: str, warnings: list[str]) -> None:
         self._ctx, self._scope, self._pace, self._start, self._warnings = ctx, scope, pace, start, warnings
-        #: Those of the whole site that are known, for `llms_txt.copy_of`.
+        #: The Markdown copies that the site lists, in the form that `llms_txt.copy_of` takes.
         self.copies: dict[str, str] = {}
 
     def from_llms_txt(self) -> list[str]:
-        """Also remembers the copies, so that fetching a page finds its own."""
+        """The pages in the site's llms.txt files. Their Markdown copies are cached for the fetches."""
         scope = self._scope
         if not (self._ctx.settings.fetch.llms_txt or self._start.endswith("/llms.txt")):
             return []

@@ -1,12 +1,11 @@
-"""How fast a crawl asks."""
+"""The pause between a crawl's requests: the site's crawl delay, or longer after it says "too fast"."""
 
 from __future__ import annotations
 
-import time
-
+from webspace import clock
 from webspace.clock import Deadline
 
-#: A server that wants a longer rest than this is left for another run.
+#: If a server asks for a longer wait than this, the crawl stops.
 LONGEST_REST_SECONDS = 120
 
 _FIRST_SLOWDOWN_SECONDS = 0.5
@@ -19,7 +18,7 @@ class Pace:
         self._floor = crawl_delay
         self._caution = 0.0
         self._calm = 0
-        self._next = time.monotonic() + crawl_delay
+        self._next = clock.monotonic() + crawl_delay
 
     @property
     def delay(self) -> float:
@@ -27,7 +26,7 @@ class Pace:
         return max(self._floor, self._caution)
 
     def wait(self) -> None:
-        left = self._next - time.monotonic()
+        left = self._next - clock.monotonic()
         Deadline(left + 60).sleep(left)
 
     def answered(self) -> None:
@@ -35,12 +34,12 @@ class Pace:
         if self._caution and self._calm >= _ANSWERS_BEFORE_SPEEDING_UP:
             halved = self._caution / 2
             self._caution, self._calm = halved if halved >= _FIRST_SLOWDOWN_SECONDS / 2 else 0, 0
-        self._next = max(self._next, time.monotonic() + self.delay)
+        self._next = max(self._next, clock.monotonic() + self.delay)
 
     def slow_down(self, retry_after: float | None) -> None:
-        # Requests that were out together are refused together, and count as one.
-        if time.monotonic() >= self._next or not self._caution:
+        # Requests sent together are refused together, so double the pause once for them all.
+        if clock.monotonic() >= self._next or not self._caution:
             self._caution = min(max(2 * self.delay, _FIRST_SLOWDOWN_SECONDS), _SLOWEST_SECONDS)
         self._calm = 0
         rest = min(retry_after or 0, LONGEST_REST_SECONDS)
-        self._next = max(self._next, time.monotonic() + max(self.delay, rest))
+        self._next = max(self._next, clock.monotonic() + max(self.delay, rest))

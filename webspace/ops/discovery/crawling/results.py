@@ -25,7 +25,7 @@ _SKIPPED = {
 
 @dataclass(frozen=True, kw_only=True)
 class CrawledPage(Result):
-    #: That of a fetch; `kept` if the space had it, so it was not asked for; or `failed`.
+    #: A fetch's status, or `failed`, or `kept` if the space had the page and it was not requested.
     status: str
     url: str
     depth: int

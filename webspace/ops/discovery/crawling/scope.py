@@ -23,7 +23,7 @@ _NOT_A_PAGE = re.compile(
 
 @dataclass(frozen=True)
 class Scope:
-    """Can be sent to a worker."""
+    """The host, path, patterns and robots.txt rules of one crawl. It can be pickled for a worker."""
 
     origin: str
     #: Ends with a slash.
@@ -33,7 +33,7 @@ class Scope:
     exclude: tuple[str, ...] = ()
 
     def local(self, url: str) -> str | None:
-        """`url` under the crawl's own scheme and host, which sites mix with http and www; None if foreign."""
+        """`url` with the crawl's scheme and host, since links vary in `http` and `www`. None if off site."""
         origin = urls.origin(url)
         return self.origin + url[len(origin) :] if _site(origin) == _site(self.origin) else None
 
@@ -61,7 +61,7 @@ class Scope:
         return self.contains(url) or self.contains(llms_txt.page_of(url))
 
     def may_start_at(self, target: str) -> bool:
-        """The start URL's redirect says where the site is, so it may lead anywhere that robots.txt allows."""
+        """Whether the start URL may redirect to `target`: anywhere, unless robots.txt forbids it."""
         url = self.local(urls.normalise(target))
         return url is None or self.robots.allows(url)
 

@@ -1,4 +1,4 @@
-"""Endless spaces of addresses: calendars, session ids, and relative links that nest for ever."""
+"""Detect link traps, which never run out of addresses: calendars, session ids, ever deeper paths."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ _MAX_SEGMENTS = 20
 _MAX_REPEATS = 3
 _MAX_URL_CHARS = 2000
 _MAX_PARAMETERS = 8
-# How many repeats that were reached from repeats are read, before such links are no longer followed.
+# After this many repeats that were linked from other repeats, links on repeats are no longer followed.
 _PATIENCE = 50
 _SAME_TEXT_COST = 5
 _WORD = re.compile(r"[^\W\d_]+")
@@ -37,7 +37,7 @@ def looks_endless(url: str) -> bool:
 class Repeats:
     """A page repeats another if they differ only in numbers, dates, links and their own addresses.
 
-    Real sites have some, but reach them from pages that say something. A trap is repeats leading to repeats.
+    Real sites have repeats too, but link to them from ordinary pages. In a trap, repeats link to repeats.
     """
 
     def __init__(self) -> None:

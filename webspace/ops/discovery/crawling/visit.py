@@ -22,7 +22,7 @@ from webspace.text.links import links_in
 
 @dataclass(frozen=True)
 class VisitedPage:
-    #: That of a fetch, or `kept` for a page that the space had.
+    #: A fetch's status, or `kept` for a page that the space had.
     status: str
     source: Source | None
     final_url: str
@@ -34,7 +34,7 @@ class VisitedPage:
 
 
 def held(ctx: Context, url: str) -> VisitedPage | None:
-    """The page as the space has it. Links come from the raw body, so resuming needs no other record."""
+    """The stored page, if any. Its links are read from the raw body, so a crawl saves no queue to resume."""
     source = ctx.store and ctx.store.index.for_url(url)
     if not (ctx.store and source) or source.removed or source.is_file or source.current.get("selector"):
         return None

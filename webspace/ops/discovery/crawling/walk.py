@@ -26,7 +26,7 @@ from webspace.results import Failure, Progress
 _PAGES_A_ROUND = 64
 _TRIES, _TRIES_WHEN_TOO_FAST = 2, 6
 _FAULTS_BEFORE_STOPPING = 8
-# Failures and duplicates do not count as pages, so they need a bound of their own.
+# Failures and duplicates do not count towards `max_pages`, so all visits are limited too.
 _VISITS_PER_PAGE, _SPARE_VISITS = 2, 50
 
 
@@ -76,7 +76,7 @@ class Walk:
                 self._fetch(missing)
 
     def _enter(self, start: str, known: Scope | None = None) -> None:
-        """Learn the rules and the llms.txt of the place where `start` is."""
+        """Read robots.txt and llms.txt for `start`, and set the scope and an empty frontier from them."""
         plan, origin = self._plan, urls.origin(start)
         if known and known.origin == origin:
             robots = known.robots
@@ -126,7 +126,7 @@ class Walk:
 
     def _first_page(self, url: str) -> VisitedPage | Failure:
         page = self._held(url)
-        # An alias of a page elsewhere may be a redirect or only the same text, which the site has to say.
+        # If `url` is an alias of a page outside the scope, ask the site whether it redirects there.
         if page and page.source and (page.source.url == url or self.scope.contains(page.final_url)):
             return page
         request = dataclasses.replace(self._request(url, self.scope.may_start_at), retries=RETRIES)
@@ -136,7 +136,7 @@ class Walk:
         return visit.fetched(self._ctx, ended) if isinstance(ended, Outcome) else ended
 
     def _navigation(self, url: str) -> list[str]:
-        """A Markdown copy has no menus, and on a site with no list of pages they may be the only way on."""
+        """The links on the HTML page. A Markdown copy lacks the menus, which may be the only links."""
         self._pace.wait()
         links = []
         with suppress(WebspaceError):
@@ -169,7 +169,7 @@ class Walk:
             crawl_scope=may_follow,
             retries=0,
             keep=keep,
-            revisit=True,  # what the space has is settled by now, and an old failure may have passed
+            revisit=True,  # stored pages were skipped already, and an old failure may have cleared
             force=not keep,
         )
 
@@ -182,7 +182,7 @@ class Walk:
                 self._settle(waiting.pop(position), ended)
                 if self._pace.delay or self._stopped:
                     break
-        # Only those that were already under way.
+        # Collect the requests that were under way when the loop ended; this starts no new ones.
         for position, ended in self._batch.run([]):
             self._settle(waiting.pop(position), ended)
         self.frontier.put_back(list(waiting.values()))
@@ -210,7 +210,7 @@ class Walk:
             self._report(CrawledPage(status="failed", url=entry.url, depth=entry.depth, error=error))
 
     def _fault(self, entry: Entry, error: WebspaceError) -> None:
-        """A failure that may pass: the page goes to the back, unless the whole site seems to be down."""
+        """After a temporary failure, queue the page again. Stop if the whole site seems to be down."""
         entry.tries += 1
         self._faults += 1
         is_spent = entry.tries >= (_TRIES_WHEN_TOO_FAST if error.status == 429 else _TRIES)
