@@ -5,9 +5,7 @@ from __future__ import annotations
 import importlib.util
 import os
 import platform
-import shutil
 import sqlite3
-import subprocess
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
@@ -23,6 +21,7 @@ from webspace.net.guard import HostRule
 from webspace.net.transport import proxy_for
 from webspace.ops.common.context import Context
 from webspace.results import Result, counted
+from webspace.store.repository import git_version
 
 _LAUNCH_SECONDS = 60
 
@@ -60,7 +59,7 @@ def doctor(ctx: Context) -> Diagnosis:
         ("webspace", lambda _: f"{__version__}, on Python {platform.python_version()}", None),
         ("config", _config, None),
         ("space", _space, None),
-        ("git", _git, None),
+        ("git", lambda _: git_version(), None),
         ("sqlite", _sqlite, "`find` needs it."),
         ("browser", _browser, "Without one, pages are fetched but not rendered; all else works."),
         ("display", _display, Hint("`login URL` and ", Option("headless", False), " need one.")),
@@ -95,15 +94,6 @@ def _space(ctx: Context) -> str:
     if ctx.store is None:
         return Hint("none here, so nothing would be stored; ", Command("init", "NAME"), " makes one")
     return f"{ctx.store.root}{'' if os.access(ctx.store.root, os.W_OK) else ' (read-only)'}"
-
-
-def _git(_: Context) -> str:
-    if not (program := shutil.which("git")):
-        raise WebspaceError("git_missing", "git is not on PATH.", "Install git: it keeps a space's history.")
-    answer = subprocess.run([program, "--version"], capture_output=True, text=True, check=False)
-    if answer.returncode:
-        raise WebspaceError("git_missing", f"{program} does not run.", "Install git again.")
-    return answer.stdout.strip().removeprefix("git version ")
 
 
 def _sqlite(_: Context) -> str:
