@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from webspace.text.citations import as_address, as_text
+from webspace.escaping import escape_address, escape_line
 
 _DATE = re.compile(r"([12]\d{3})(?:-(0[1-9]|1[0-2])(?:-(0[1-9]|[12]\d|3[01]))?)?(?!\d)")
 _NAME_WORD = r"[^\W\d_](?:[^\W\d_]|[.'’-])*+"
@@ -104,11 +104,11 @@ def csv_table(references: Sequence[Reference]) -> str:
 def markdown_list(references: Sequence[Reference]) -> str:
     lines = []
     for reference in references:
-        link = f"[{as_text(reference.title)}]({as_address(reference.web_address or reference.file)})"
+        link = f"[{escape_line(reference.title)}]({escape_address(reference.web_address or reference.file)})"
         where = ", ".join(filter(None, (reference.site, reference.published)))
-        parts = (as_text(reference.author), link, as_text(where), f"Accessed {reference.accessed}")
+        parts = (escape_line(reference.author), link, escape_line(where), f"Accessed {reference.accessed}")
         sentence = " ".join(f"{part.rstrip('.')}." for part in parts if part)
-        lines.append(f"- {sentence} {as_text(reference.note)}".rstrip() + "\n")
+        lines.append(f"- {sentence} {escape_line(reference.note)}".rstrip() + "\n")
     return "".join(lines)
 
 
