@@ -4,7 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from webspace.errors import WebspaceError
-from webspace.extract.files import pdf, read_file
+from webspace.extract.files import read_file
+from webspace.extract.files.pdf import reader
 
 SCAN = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
 
@@ -77,7 +78,7 @@ def test_encrypted(tmp_path):
 
 
 def test_too_many_pages(tmp_path, monkeypatch):
-    monkeypatch.setattr(pdf, "MAX_PAGES", 1)
+    monkeypatch.setattr(reader, "MAX_PAGES", 1)
     with pytest.raises(WebspaceError, match=r"too_large.*2 pages"):
         read_file(write_pdf(tmp_path / "a.pdf", text("a"), text("b")))
 

@@ -19,7 +19,7 @@ _SAMPLE_CHARS = 64_000
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 
 
-def read_delimited(path: Path, name: str) -> Document:
+def read(path: Path, name: str, url: str | None) -> Document:
     text = decode(path.read_bytes()).rstrip("\x1a").replace("\0", "")
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_BYTES))
     hint = _EXCEL_HINT.match(text)

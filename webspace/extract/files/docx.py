@@ -6,16 +6,20 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote
 
-from lxml.etree import _Element
-
+from webspace.escaping import as_paragraph, escape
 from webspace.extract.document import Document
 from webspace.extract.files.docx_styles import Styles, attribute, local_name, value
 from webspace.extract.files.failures import broken
-from webspace.extract.files.markup import escape, join_blocks, one_line, paragraph, table
+from webspace.extract.files.markup import join_blocks, table
 from webspace.extract.files.package import Package, open_package
+from webspace.extract.files.sample import Sample
+from webspace.terminal import one_line
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element
 
 # Deleted and moved-away text, the second copy of a drawing, phonetic guides, and properties.
 _SKIPPED = frozenset({"del", "moveFrom", "Fallback", "rt", "pPr", "rPr", "sdtPr"})
@@ -32,7 +36,11 @@ class _Run(NamedTuple):
     form: str = ""
 
 
-def read_docx(path: Path, name: str) -> Document:
+def recognise(sample: Sample) -> bool:
+    return sample.has(r"word/document\d*\.xml")
+
+
+def read(path: Path, name: str, url: str | None) -> Document:
     with open_package(path, name) as package:
         main = min(part for part in package.names if re.fullmatch(r"word/document\d*\.xml", part))
         body = package.xml(main).find("{*}body")
@@ -175,7 +183,7 @@ def _boxes(element: _Element) -> Iterator[_Element]:
 
 
 def _lines(text: str) -> str:
-    return "<br>".join(paragraph(line) for line in text.split("\n") if line.strip())
+    return "<br>".join(as_paragraph(line) for line in text.split("\n") if line.strip())
 
 
 def _span(count: str) -> int:

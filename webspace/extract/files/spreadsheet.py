@@ -7,39 +7,50 @@ from collections.abc import Iterator
 from datetime import datetime, time, timedelta
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
-
+from webspace.escaping import escape
 from webspace.extract.document import Document
 from webspace.extract.files.failures import broken, check_cells, encrypted
-from webspace.extract.files.markup import escape, grid, join_blocks, one_line
+from webspace.extract.files.markup import grid, join_blocks
 from webspace.extract.files.package import open_package
+from webspace.extract.files.sample import Sample
+from webspace.extract.sniff import OLD_OFFICE, binary_format
+from webspace.terminal import one_line
 
 _FILLED_CELL = re.compile(rb"<(?:\w+:)?c\s[^<>]*?\br=[\"']([A-Za-z]{1,7})(\d{1,10})[^<>]*+(?<!/)>")
 _ODS_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(?=[\s/>])([^<>]*+)")
 _ODS_REPEAT = re.compile(rb"-repeated=[\"'](\d{1,18})")
 
 
-def read_spreadsheet(path: Path, name: str) -> Document:
+def recognise(sample: Sample) -> bool:
+    if sample.suffix == ".xls" and binary_format(sample.head) == OLD_OFFICE:
+        return True
+    is_workbook = sample.has(r"xl/workbook\.(xml|bin)|.*opendocument\.spreadsheet.*|Workbook|Book")
+    return is_workbook and not sample.has("WordDocument|PowerPoint Document")
+
+
+def read(path: Path, name: str, url: str | None) -> Document:
+    import python_calamine as calamine
+
     _check_extent(path, name)
     blocks: list[str] = []
     notes: list[str] = []
     cells = 0
     try:
         # From a file object calamine goes by the content; from a path it would go by the extension.
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
+        with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as workbook:
             for about in workbook.sheets_metadata:
-                if about.typ != SheetTypeEnum.WorkSheet:
+                if about.typ != calamine.SheetTypeEnum.WorkSheet:
                     continue
                 sheet = workbook.get_sheet_by_name(about.name)
                 cells += sheet.height * sheet.width
                 check_cells(name, cells)
                 rows = [[_text(value) for value in row] for row in sheet.to_python()]
                 blocks += [f"## {escape(one_line(about.name))}", *grid(rows, name)]
-                if about.visible != SheetVisibleEnum.Visible:
+                if about.visible != calamine.SheetVisibleEnum.Visible:
                     notes.append(f"the sheet {one_line(about.name)!r} is hidden in the workbook")
-    except PasswordError as error:
+    except calamine.PasswordError as error:
         raise encrypted(name) from error
-    except (CalamineError, OSError, ValueError, OverflowError) as error:
+    except (calamine.CalamineError, OSError, ValueError, OverflowError) as error:
         raise broken(name, str(error)) from error
     except BaseException as error:
         # A Rust panic on damaged input arrives as a class that cannot be imported.

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from webspace import clock, urls
@@ -37,8 +38,7 @@ def add(
         for name in names:
             clock.check_cancelled()
             try:
-                with file_errors():
-                    results.append(log_saved(ctx, "add", _add_one(ctx, store, name)))
+                results.append(add_file(ctx, name))
             except WebspaceError as error:
                 label = urls.redact(name) if "://" in name else name
                 ctx.log("add", url=label, status="error", error=error.to_dict())
@@ -50,7 +50,15 @@ def add(
     return results
 
 
-def _add_one(ctx: Context, store: Store, name: str) -> SavedFile:
+def add_file(
+    ctx: Context, name: str, *, fields: Mapping[str, Any] | None = None, progress: Progress | None = None
+) -> SavedFile:
+    """Store one file, with extra `fields` in its ledger row. Safe in threads. The caller commits."""
+    with file_errors():
+        return log_saved(ctx, "add", _add_one(ctx, ctx.require_store(), name, fields or {}))
+
+
+def _add_one(ctx: Context, store: Store, name: str, fields: Mapping[str, Any]) -> SavedFile:
     require(
         "://" not in name,
         "This is an address, not a file.",
@@ -76,13 +84,13 @@ def _add_one(ctx: Context, store: Store, name: str) -> SavedFile:
         with scratch.open("r+b") as copy:
             os.fsync(copy.fileno())
         label = os.fsencode(path.name).decode(errors="replace")
-        arrival = documents.Arrival(scratch, label, urls.name_id(url), url, "add")
+        arrival = documents.Arrival(scratch, label, urls.name_id(url), url, "add", fields)
         status, source = documents.keep(store, arrival, accept=True)
     return saved_source(ctx, status, url, source)
 
 
 def _located(ctx: Context, store: Store, name: str) -> Path:
-    """A relative name is looked for here, then in the space. A model's is only ever in the space."""
+    """Look for a relative name in the working folder, then in the space; for a model, only in the space."""
     typed = Path(os.path.expanduser(name))
     in_space = store.root / typed
     use_space = ctx.confined or (not os.path.lexists(typed) and os.path.lexists(in_space))

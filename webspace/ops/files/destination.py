@@ -57,7 +57,7 @@ def destination(ctx: Context, output: str | os.PathLike[str] | None) -> Destinat
 
 @contextmanager
 def incoming(folder: Path) -> Iterator[Path]:
-    """A hidden name to download under. What a killed download left there long ago is cleared."""
+    """A hidden temporary name to download under. Also deletes old files left by killed downloads."""
     folder.mkdir(parents=True, exist_ok=True)
     for leftover in folder.glob(".webspace-*.part"):
         with suppress(OSError):

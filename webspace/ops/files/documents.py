@@ -14,7 +14,7 @@ from webspace.errors import WebspaceError
 from webspace.extract import blocked
 from webspace.extract.document import EXTRACTOR_VERSION, Document
 from webspace.extract.files import read_file
-from webspace.extract.files.kinds import kind_of
+from webspace.extract.files.formats import HTML, format_of
 from webspace.hints import Command, Hint, Option
 from webspace.ops.files.destination import incoming, split_name
 from webspace.settings import MEGABYTE
@@ -33,7 +33,7 @@ _ROW_BASICS = ("v", "event", "id", "url", "fetched_at")
 
 @dataclass(frozen=True)
 class Arrival:
-    """A complete file, under a scratch name, on its way to being a source."""
+    """A complete file in a temporary place, ready to be stored as a source."""
 
     path: Path
     #: What the file was called where it came from.
@@ -41,7 +41,7 @@ class Arrival:
     id: str
     url: str
     tool: Literal["download", "add"]
-    #: More for the ledger row.
+    #: Extra fields for the ledger row.
     fields: Mapping[str, Any] = field(default_factory=dict)
     #: The text, if the caller has it already.
     document: Document | None = None
@@ -78,7 +78,7 @@ def over_source_limit(what: str, megabytes: float) -> WebspaceError:
 def keep(store: Store, arrival: Arrival, accept: bool) -> tuple[Status, Source]:
     """Make the file a new source, a new version or an alias. The caller commits."""
     content = hashlib.sha256(f"file\0{files.digest(arrival.path).sha256}".encode()).hexdigest()
-    # Reading a long PDF must not hold up other writers, nor be done for bytes that are known.
+    # Bytes that are already stored are not read again. Reading is slow, so it happens outside the lock.
     with store.writer.locked():
         if known := _known(store, arrival, content):
             return known
@@ -93,7 +93,7 @@ def keep(store: Store, arrival: Arrival, accept: bool) -> tuple[Status, Source]:
             if present:
                 _refuse_worse(store, present, reading)
         stem, suffix = split_name(arrival.name)
-        # Only a twin ends in .md, so that whatever does has front matter and is UTF-8.
+        # Only twins end in .md, so every .md file in source/ is UTF-8 with front matter.
         suffix = ".markdown" if suffix.lower().endswith(".md") else suffix.lower()
         file = earlier.file if earlier else source_name(stem, arrival.id, suffix)
         fields = {"file": file, "name": arrival.name, "tool": arrival.tool, "content": content}
@@ -147,7 +147,7 @@ def _known(store: Store, arrival: Arrival, content: str) -> tuple[Status, Source
 
 def _read(arrival: Arrival) -> _Reading:
     try:
-        is_html = arrival.document is None and kind_of(arrival.path, arrival.name) == "html"
+        is_html = arrival.document is None and format_of(arrival.path, arrival.name) is HTML
         base = arrival.fields.get("final_url")
         document = arrival.document or read_file(arrival.path, arrival.name, base)
     except WebspaceError as error:

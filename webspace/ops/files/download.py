@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import dataclasses
 import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from webspace import urls
 from webspace.clock import Deadline
@@ -69,8 +70,25 @@ def download(
     return log_saved(ctx, "download", saved)
 
 
+def download_source(
+    ctx: Context,
+    url: str,
+    *,
+    timeout: float = DEFAULT_TIMEOUT,
+    accept: bool = False,
+    fields: Mapping[str, Any] | None = None,
+    progress: Progress | None = None,
+) -> SavedFile:
+    """Store one file, with extra `fields` in its ledger row. Safe in threads. The caller commits."""
+    with file_errors():
+        saved = _as_source(
+            ctx, urls.parse(url), None, None, Deadline(timeout), accept, progress, None, fields
+        )
+    return log_saved(ctx, "download", saved)
+
+
 def revisit_document(ctx: Context, source: Source, offline: bool, accept: bool, timeout: float) -> str:
-    """`same` or `changed`, after getting a document again the way that it was got. The caller commits."""
+    """Download a document again with the same options. Gives `same` or `changed`. The caller commits."""
     row = source.current
     try:
         if offline:
@@ -123,16 +141,18 @@ def _as_source(
     accept: bool,
     progress: Progress | None,
     source_id: str | None = None,
+    extra_fields: Mapping[str, Any] | None = None,
 ) -> SavedFile:
     store, identity, settings = ctx.require_store(), urls.normalise(url), ctx.settings.download
     megabytes = min(settings.max_source_mb, settings.max_mb)
     limit = receive.Limit(megabytes, documents.over_source_limit("The file", megabytes))
     with documents.scratch_in(store) as scratch:
         got = _receive(ctx, url, as_type, scratch, deadline, limit, progress)
-        # Never the id of the page at this address, nor of another rendering of it, in any clone.
+        # The id differs from that of the page at this address, and from that of each other rendering.
         form = got.fields.get("render") or "file"
         source_id = source_id or urls.name_id(f"{identity}\ndownload\n{form}")
         fields = {"final_url": got.final_url, "content_type": got.media_type or None, **got.fields}
+        fields |= extra_fields or {}
         name = offered_name(url, name, got.media_type) if name else got.name
         arrival = documents.Arrival(scratch, name, source_id, identity, "download", fields, got.document)
         status, source = documents.keep(store, arrival, accept)

@@ -50,7 +50,7 @@ class Received:
     name: str
     final_url: str
     media_type: str
-    #: More for the ledger row, if this becomes a source.
+    #: Extra fields for the ledger row, if this becomes a source.
     fields: dict[str, Any] = field(default_factory=dict)
     document: Document | None = None
     notes: tuple[str, ...] = ()
@@ -120,7 +120,7 @@ def from_browser(
         return Received(got.name, got.final_url, got.media_type, fields, notes=(note,))
     document = capture.document
     if type == "html":
-        # The mark outranks a <meta charset> that described the page before the browser decoded it.
+        # A byte order mark overrides the page's <meta charset>, which is wrong once it is saved as UTF-8.
         data = snapshot.html.encode("utf-8" if snapshot.html.isascii() else "utf-8-sig", errors="replace")
     elif type == "json":
         about: dict[str, object] = {"title": document.title, "url": capture.final_url}

@@ -154,7 +154,7 @@ def _send(ctx: Context, message: Message, deadline: Deadline) -> Response:
 def _reply(ctx: Context, message: Message, response: Response, budget: int) -> Reply:
     hide, data, notes = message.secrets.hide, response.body, []
     if response.cut:
-        # Half a secret at the cut would not be recognised.
+        # A secret that is cut in half could not be recognised and hidden.
         data = sniff.whole_characters(data[: max(0, len(data) - message.secrets.longest_echo)])
         notes.append(f"Only the first {ctx.settings.fetch.max_body_mb:g} MB were read (fetch.max_body_mb).")
     kind = sniff.sniff(data, response.media_type, response.charset) if data else "text"
@@ -186,7 +186,7 @@ def _reply(ctx: Context, message: Message, response: Response, budget: int) -> R
 
 
 def _keep(ctx: Context, url: str, body: bytes, suffix: str) -> str | None:
-    """The request may not be safe to repeat, so what the view leaves out is kept."""
+    """Save the whole body, since it may not be safe to repeat the request to see the rest."""
     if ctx.store:
         name = f"{re.sub(r'[-:.]', '', clock.timestamp())}-{urls.name_id(url)}{suffix}"
         # It has been sent: a full disk must not make it look as if it had failed.

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from webspace.errors import WebspaceError
-from webspace.extract.files.kinds import kind_of
+from webspace.extract.files.formats import format_of
 from webspace.ops.common import viewing
 from webspace.ops.common.context import Context
 from webspace.ops.files.documents import notes_on
@@ -105,6 +105,6 @@ def log_saved(ctx: Context, tool: str, saved: SavedFile) -> SavedFile:
 
 def _is_document(path: Path) -> bool:
     try:
-        return bool(kind_of(path, path.name))
+        return bool(format_of(path, path.name))
     except WebspaceError:
         return False

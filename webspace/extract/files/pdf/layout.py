@@ -10,7 +10,7 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from webspace.extract.files.markup import escape, paragraph
+from webspace.escaping import as_paragraph, escape
 
 _HYPHEN = "\x02"
 # Noncharacters stand in for the tags until the text has been escaped.
@@ -156,7 +156,7 @@ def _block(lines: list[Line], body_size: float, compounds: set[str]) -> str:
     text = "".join(pieces).translate(_LIGATURES).replace("\xad", "")
     text = _RADICALS.sub(lambda radical: unicodedata.normalize("NFKC", radical[0]), text)
     bullet = _BULLET.match(text)
-    markdown = paragraph(escape(text[bullet.end() if bullet else 0 :])).translate(_TAGS)
+    markdown = as_paragraph(escape(text[bullet.end() if bullet else 0 :])).translate(_TAGS)
     if bullet:
         return f"- {markdown}" if markdown else ""
     is_heading = lines[0].size > 1.15 * body_size and len(text) <= _MAX_HEADING_CHARS

@@ -15,8 +15,9 @@ import pypdfium2.raw as raw
 from webspace.errors import WebspaceError
 from webspace.extract.document import Document
 from webspace.extract.files.failures import MAX_PAGES, broken, encrypted, too_large
-from webspace.extract.files.markup import join_blocks, one_line
-from webspace.extract.files.pdf_layout import Line, Word, compounds_in, lines_of, paragraphs
+from webspace.extract.files.markup import join_blocks
+from webspace.extract.files.pdf.layout import Line, Word, compounds_in, lines_of, paragraphs
+from webspace.terminal import one_line
 
 # PDFium has global state: no two calls may overlap, even on different documents. Every object is closed
 # under the lock too, since the garbage collector would do it from any thread.
