@@ -114,7 +114,8 @@ def remake_twin(store: Store, source: Source) -> Literal["same", "changed"]:
     if row.get("render") in ("markdown", "json"):
         return "same"  # the file is itself extracted text
     kept = {key: value for key, value in row.items() if key not in _ROW_BASICS and not key.startswith("twin")}
-    arrival = Arrival(path, str(row.get("name") or path.name), source.id, source.url, row["tool"], kept)
+    tool: Literal["download", "add"] = "add" if row["tool"] == "add" else "download"
+    arrival = Arrival(path, str(row.get("name") or path.name), source.id, source.url, tool, kept)
     reading = _read(arrival)
     if reading.error and row.get("twin"):
         raise reading.error
