@@ -54,9 +54,13 @@ def _results(kind=webspace.Result):
         yield from _results(subclass)
 
 
-def surface():
+def result_types():
     for module in pkgutil.walk_packages(webspace.ops.__path__, "webspace.ops."):
         importlib.import_module(module.name)
+    return list(_results())
+
+
+def surface():
     lines = {f"api {name}" for name in webspace.__all__}
     lines |= {f"api Space.{name}" for name in dir(webspace.Space) if not name.startswith("_")}
     functions = {name: getattr(webspace, name) for name in ("convert", "fetch", "spaces", "Space")}
@@ -66,7 +70,7 @@ def surface():
         lines.update(_flags(name, command))
     for tool in TOOLS:
         lines.update(_arguments("mcp", tool.__name__, tool))
-    for kind in (webspace.Document, *_results()):
+    for kind in (webspace.Document, *result_types()):
         lines |= {f"field {kind.__name__}.{f.name}" for f in dataclasses.fields(kind) if f.name[0] != "_"}
     return lines | {f"setting {key}" for key in config.known_settings()}
 

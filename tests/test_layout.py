@@ -1,6 +1,7 @@
-"""Imports run one way, and the heavy ones wait until they are needed."""
+"""Imports run one way, the heavy ones wait until they are needed, and each job stays in its layer."""
 
 import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -12,7 +13,7 @@ import webspace
 
 PACKAGE = Path(webspace.__file__).parent
 LAYERS = [
-    {"errors", "clock", "config", "results", "settings", "terminal", "urls"},
+    {"errors", "clock", "config", "escaping", "hints", "results", "settings", "terminal", "urls"},
     {"net", "extract", "store", "text"},
     {"providers"},
     {"ops"},
@@ -24,14 +25,16 @@ LAYERS = [
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
 
 
-def imported_parts(path):
+ROOMS = ["common", "capture", "library", "files", "discovery", "evidence", "upkeep"]
+
+
+def imported_modules(path):
     for node in ast.walk(ast.parse(path.read_text())):
         if isinstance(node, ast.ImportFrom):
             assert not node.level, f"{path} has a relative import"
-            names = [f"{node.module}.{alias.name}" for alias in node.names]
-        else:
-            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-        yield from (name.split(".")[1] for name in names if name.startswith("webspace."))
+            yield from (f"{node.module}.{alias.name}".split(".") for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
 
 
 def test_imports_run_one_way():
@@ -39,8 +42,58 @@ def test_imports_run_one_way():
         f"{path.relative_to(PACKAGE)} imports {other}"
         for path in PACKAGE.rglob("*.py")
         for own in [path.relative_to(PACKAGE).parts[0].removesuffix(".py")]
-        for other in set(imported_parts(path)) - {own, "__version__"}
+        for package, other, *_ in (name for name in imported_modules(path) if len(name) > 1)
+        if package == "webspace" and other not in (own, "__version__")
         if LEVEL[other] > LEVEL[own] or LEVEL[other] == LEVEL[own] == 1
+    ]
+    assert wrong == []
+
+
+def test_every_operation_is_in_a_room_and_imports_only_from_earlier_rooms():
+    assert {path.name for path in PACKAGE.glob("ops/[!_]*")} == set(ROOMS)
+    wrong = [
+        f"{path.relative_to(PACKAGE)} imports {name[2]}"
+        for room in ROOMS
+        for path in (PACKAGE / "ops" / room).rglob("*.py")
+        for name in imported_modules(path)
+        if name[:2] == ["webspace", "ops"] and ROOMS.index(name[2]) > ROOMS.index(room)
+    ]
+    assert wrong == []
+
+
+def files_matching(pattern, outside=()):
+    names = {path.relative_to(PACKAGE).as_posix(): path for path in PACKAGE.rglob("*.py")}
+    return [
+        n for n, path in names.items() if not n.startswith(outside) and re.search(pattern, path.read_text())
+    ]
+
+
+def test_nothing_tampers_with_the_host_program():
+    assert files_matching(r"sys\.modules|import gc\b|os\.fork|[\"']fork[\"']") == []
+
+
+def test_only_the_store_runs_git():
+    assert (
+        files_matching(r"require_git|repository\.(run|attempt)\(|import git\b|\[\"git\"", ("store/",)) == []
+    )
+
+
+def test_an_error_names_commands_and_options_only_as_parts_of_a_hint():
+    def texts_of_errors(path):
+        for call in ast.walk(ast.parse(path.read_text())):
+            if isinstance(call, ast.Call) and getattr(call.func, "id", "") in (
+                "WebspaceError",
+                "require",
+                "Hint",
+            ):
+                yield from (str(part.value) for part in ast.walk(call) if isinstance(part, ast.Constant))
+
+    wrong = [
+        f"{path.relative_to(PACKAGE)}: {text}"
+        for path in PACKAGE.rglob("*.py")
+        if path.relative_to(PACKAGE).parts[0] not in ("cli", "mcp", "reader")
+        for text in texts_of_errors(path)
+        if re.search(r"`webspace |\s--[a-z]{2}", text) and "git " not in text
     ]
     assert wrong == []
 
@@ -65,4 +118,4 @@ def test_a_light_command_imports_nothing_heavy(space, arguments):
 def test_a_plain_fetch_imports_only_what_it_uses(site, space):
     loaded = modules_loaded_by("fetch", site.serve("/", article()), cwd=space.path)
     assert "httpx" in loaded
-    assert not loaded & HEAVY
+    assert not loaded & (HEAVY | {"git", "markdownify", "bs4", "readability"})

@@ -12,6 +12,9 @@ from webspace.hints import Command, Hint
 class WebspaceError(Exception):
     """A failure with a stable `code`, a `message` that names the cause and a `hint` for the next step."""
 
+    #: Set when the message may quote something that the user typed. The call log then keeps only the code.
+    is_private = False
+
     def __init__(
         self,
         code: str,

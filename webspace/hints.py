@@ -17,12 +17,12 @@ class Option:
 
 
 class Command:
-    """An operation that a sentence mentions. Options whose value is None are left out."""
+    """An operation that a sentence mentions. Options that are None or empty are left out."""
 
     def __init__(self, name: str, *arguments: str, **options: str | int | bool | None) -> None:
         self.name = name
         self.arguments = arguments
-        self.options = [Option(option, value) for option, value in options.items() if value is not None]
+        self.options = [Option(option, value) for option, value in options.items() if value not in (None, "")]
 
 
 class Call(Command):

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields
-from typing import Any, TypeAlias
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, TypeAlias, TypeVar, cast
 
 from webspace.errors import WebspaceError
+from webspace.hints import Hint, Wording
+
+T = TypeVar("T")
 
 #: Called with the work done, the total if known, and a label for the latest step.
 Progress: TypeAlias = Callable[[int, int | None, str], None]
@@ -46,6 +49,21 @@ class Failure(Result):
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def worded(value: T, wording: Wording) -> T:
+    """A result, a list of them or an error, with every hint in it put into one front's words."""
+    return cast(T, _worded(value, wording))
+
+
+def _worded(value: Any, wording: Wording) -> Any:
+    if isinstance(value, Hint):
+        return wording.word(value)
+    if isinstance(value, WebspaceError):
+        value.message, value.hint = wording.word(value.message), wording.word(value.hint)
+    elif isinstance(value, Result):
+        return replace(value, **{f.name: _worded(getattr(value, f.name), wording) for f in fields(value)})
+    return [_worded(item, wording) for item in value] if isinstance(value, list) else value
 
 
 def _plain(value: Any) -> Any:

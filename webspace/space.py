@@ -1,49 +1,51 @@
-"""The public facade: a space, with one method per operation."""
+"""The public facade: a space, with one method per operation.
+
+Each method imports its operation when it is called, so that a command loads only what it uses.
+"""
 
 from __future__ import annotations
 
-import functools
+import builtins
+import inspect
 import os
 from collections.abc import Callable, Iterable, Mapping
-from importlib import import_module
+from concurrent.futures import Executor
 from pathlib import Path
-from types import MethodType
-from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, Literal, ParamSpec, Self, TypedDict, TypeVar, Unpack
 
-from webspace.errors import file_errors
+import webspace
+from webspace.errors import WebspaceError, file_errors
+from webspace.hints import Wording
 from webspace.ops.common.context import Context
-from webspace.ops.common.failures import logged
+from webspace.ops.common.failures import log_failure
 from webspace.ops.common.spaces import current_space, existing_space
+from webspace.results import Failure, Progress, worded
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
+# The call log uses the commands' names.
+_LOGGED_AS = {"fetch_many": "fetch", "list_sources": "list"}
 
-class _Operation(Generic[P, R]):
-    """A function from `ops` as a method, with its own signature, imported on first use."""
 
-    def __init__(self, load: Callable[[], Callable[Concatenate[Context, P], R]]) -> None:
-        self._load = load
+class SpaceOptions(TypedDict, total=False):
+    """The keyword arguments of `Space`."""
 
-    def __get__(self, space: Space | None, owner: type[Space]) -> Callable[P, R]:
-        return self._method if space is None else MethodType(self._method, space)  # type: ignore[return-value]
-
-    @functools.cached_property
-    def _method(self) -> Callable[Concatenate[Space, P], R]:
-        operation = self._load()
-
-        def method(space: Space, /, *arguments: P.args, **options: P.kwargs) -> R:
-            with file_errors():
-                return operation(space._context, *arguments, **options)
-
-        return functools.update_wrapper(method, operation)
+    allow_hosts: Iterable[str]
+    settings: Mapping[str, Any] | None
+    decision_model: object | None
 
 
 class Space:
-    """A folder of sources. Safe to share between threads; close it to end its browser and connections.
+    """A folder of sources. It is safe to share between threads. Close it to end its browser and connections.
 
-    `allow_hosts` adds to `network.allowed_hosts`. `settings` overrides any setting, as in
-    `{"fetch.max_chars": 4000}`. `decision_model` replaces the one in the user's config.
+    Example:
+        with webspace.Space.create("spaces/batteries") as space:
+            print(space.fetch("https://example.com/").text)
+
+    A method that fails raises `WebspaceError`. Wherever one takes a `source`, that is an id, the start of an
+    id, a URL or the path of a source's file. A `progress` function is called with the work done, the total
+    (None if unknown) and a label for the latest step.
     """
 
     def __init__(
@@ -54,40 +56,69 @@ class Space:
         settings: Mapping[str, Any] | None = None,
         decision_model: object | None = None,
     ) -> None:
-        """Open the space at a path or bare name. With None there is no folder, and nothing is stored."""
+        """Open a space.
+
+        Args:
+            path: Its folder, or a bare name for spaces/NAME. With None, pages are fetched but not stored.
+            allow_hosts: Private hosts or ranges that may be reached, besides `network.allowed_hosts`.
+            settings: Settings to override, as in `{"fetch.max_chars": 4000}`.
+            decision_model: An object to use in place of the decision model in the user's config.
+        """
+        self._wording = Wording()
         with file_errors():
             root = None if path is None else existing_space(path)
             self._context = Context(root, allow_hosts, settings, decision_model)
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str] | None = None, **options: Any) -> Self:
-        """Open a space: this one, else WEBSPACE_SPACE, else the nearest at or above the working directory."""
+    def open(cls, path: str | os.PathLike[str] | None = None, **options: Unpack[SpaceOptions]) -> Self:
+        """Open a space that exists.
+
+        Args:
+            path: Its folder or name. By default WEBSPACE_SPACE, else the space around the working folder.
+            options: `allow_hosts`, `settings` and `decision_model`, as for `Space`.
+        """
         space = cls(current_space() if path is None else path, **options)
         space._context.require_store()
         return space
 
     @classmethod
     def create(
-        cls, path: str | os.PathLike[str], *, topic: str = "", mcp: bool = False, **options: Any
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        topic: str = "",
+        mcp: bool = False,
+        **options: Unpack[SpaceOptions],
     ) -> Self:
-        """Make a space, overwriting nothing, and open it."""
-        return cls(
-            Path(import_module("webspace.ops.upkeep.init").init(path, topic=topic, mcp=mcp).path), **options
-        )
+        """Make a space and open it. No existing file is overwritten.
+
+        Args:
+            path: Its folder, or a bare name for spaces/NAME.
+            topic: What the research is about. The decision model judges relevance by it.
+            mcp: Also write .mcp.json, so that an agent started in the folder finds the server.
+            options: `allow_hosts`, `settings` and `decision_model`, as for `Space`.
+        """
+        from webspace.ops.upkeep.init import init
+
+        return cls(Path(init(path, topic=topic, mcp=mcp).path), **options)
 
     @property
     def path(self) -> Path:
+        """The space's folder."""
         return self._context.require_store().root
 
     @property
     def name(self) -> str:
+        """The name in webspace.toml."""
         return self._context.require_store().name
 
     @property
     def topic(self) -> str:
+        """The topic in webspace.toml."""
         return self._context.require_store().topic
 
     def close(self) -> None:
+        """End the browser and the connections."""
         self._context.close()
 
     def __enter__(self) -> Self:
@@ -99,36 +130,725 @@ class Space:
     def __repr__(self) -> str:
         return f"Space({str(self.path) if self._context.store else None!r})"
 
-    status = _Operation(lambda: import_module("webspace.ops.library.status").status)
+    def _run(
+        self, operation: Callable[Concatenate[Context, P], R], /, *args: P.args, **kwargs: P.kwargs
+    ) -> R:
+        """Every operation goes through here, to have its failure logged and its hints worded."""
+        try:
+            with file_errors():
+                return worded(operation(self._context, *args, **kwargs), self._wording)
+        except WebspaceError as error:
+            arguments = inspect.signature(operation).bind(self._context, *args, **kwargs).arguments
+            log_failure(
+                self._context, _LOGGED_AS.get(operation.__name__, operation.__name__), error, arguments
+            )
+            worded(error, self._wording)
+            raise
 
-    fetch = _Operation(lambda: import_module("webspace.ops.capture.fetch").fetch)
-    fetch_many = _Operation(lambda: import_module("webspace.ops.capture.fetch").fetch_many)
-    browse = _Operation(lambda: import_module("webspace.ops.capture.browse").browse)
-    login = _Operation(lambda: import_module("webspace.ops.capture.login").login)
-    download = _Operation(lambda: import_module("webspace.ops.files.download").download)
-    request = _Operation(lambda: import_module("webspace.ops.files.request").request)
-    add = _Operation(lambda: import_module("webspace.ops.files.add").add)
+    def _worded_for(self, receive: Callable[[R], None] | None) -> Callable[[R], None] | None:
+        return (lambda result: receive(worded(result, self._wording))) if receive else None
 
-    read = _Operation(lambda: import_module("webspace.ops.library.read").read)
-    list = _Operation(lambda: import_module("webspace.ops.library.sources").list_sources)
-    find = _Operation(lambda: logged(import_module("webspace.ops.library.find").find))
-    tag = _Operation(lambda: import_module("webspace.ops.library.sources").tag)
-    remove = _Operation(lambda: import_module("webspace.ops.library.sources").remove)
+    def fetch(
+        self,
+        url: str,
+        *,
+        selector: str | None = None,
+        engine: Literal["auto", "readability", "full"] | None = None,
+        browser: Literal["auto", "never", "always"] | None = None,
+        scroll: int | None = None,
+        timeout: float = 30.0,
+        force: bool = False,
+        accept: bool = False,
+        screenshot: bool = False,
+        format: Literal["markdown", "html", "json"] = "markdown",
+        links: Literal["all", "site", "none"] = "all",
+        keep_links: bool = False,
+        max_chars: int | None = None,
+        offset: int = 0,
+        focus: str | None = None,
+        need: str | None = None,
+    ) -> webspace.Page:
+        """Store a page's whole clean text, and give a bounded view of it.
 
-    search = _Operation(lambda: import_module("webspace.ops.discovery.search").search)
-    crawl = _Operation(lambda: import_module("webspace.ops.discovery.crawl").crawl)
-    apis = _Operation(lambda: import_module("webspace.ops.discovery.apis").apis)
+        Args:
+            url: The page's address.
+            selector: A CSS selector. Only that part of the page is taken.
+            engine: How to find the content; "full" keeps the whole page. By default, as last time, or "auto".
+            browser: When to render the page; "auto" does if a plain request fails or gives little text. By
+                default, as last time, or `fetch.browser`.
+            scroll: How many screens the browser scrolls, up to 20. By default, as last time, or 3.
+            timeout: Seconds for each download.
+            force: Download the page even if it was captured, or failed, a moment ago.
+            accept: Store what the page says now, even if it looks like a failure.
+            screenshot: Also save a picture of the top of the page in logs/.
+            format: The format of the view. The stored text is always Markdown.
+            links: Which links keep their addresses in the view.
+            keep_links: Add a list of the page's links to its own site.
+            max_chars: The size of the view. By default `fetch.max_chars`.
+            offset: Start the view at this character. Pass the `next_offset` of the view before.
+            focus: Show the passages that best match these words, not the start.
+            need: What you are after. A decision model, if there is one, leaves out what is irrelevant.
+        """
+        from webspace.ops.capture.fetch import fetch
 
-    cite = _Operation(lambda: logged(import_module("webspace.ops.evidence.cite").cite))
-    verify = _Operation(lambda: logged(import_module("webspace.ops.evidence.verify").verify))
-    refresh = _Operation(lambda: import_module("webspace.ops.evidence.refresh").refresh)
-    diff = _Operation(lambda: logged(import_module("webspace.ops.evidence.diff").diff))
-    log = _Operation(lambda: import_module("webspace.ops.library.log").log)
-    git = _Operation(lambda: import_module("webspace.ops.library.git").git)
+        return self._run(
+            fetch,
+            url,
+            selector=selector,
+            engine=engine,
+            browser=browser,
+            scroll=scroll,
+            timeout=timeout,
+            force=force,
+            accept=accept,
+            screenshot=screenshot,
+            format=format,
+            links=links,
+            keep_links=keep_links,
+            max_chars=max_chars,
+            offset=offset,
+            focus=focus,
+            need=need,
+        )
 
-    report = _Operation(lambda: logged(import_module("webspace.ops.evidence.report").report))
-    export = _Operation(lambda: logged(import_module("webspace.ops.evidence.export").export))
-    templates = _Operation(lambda: import_module("webspace.ops.evidence.templates").templates)
+    def fetch_many(
+        self,
+        urls: Iterable[str],
+        *,
+        jobs: int | None = None,
+        executor: Executor | None = None,
+        brief: bool = False,
+        progress: Progress | None = None,
+        on_result: Callable[[webspace.Page | Failure], None] | None = None,
+        **options: Unpack[webspace.FetchOptions],
+    ) -> builtins.list[webspace.Page | Failure]:
+        """Fetch pages at once, in one commit. The results are in the order asked; one failure stops nothing.
 
-    check = _Operation(lambda: import_module("webspace.ops.upkeep.check").check)
-    doctor = _Operation(lambda: import_module("webspace.ops.upkeep.doctor").doctor)
+        Args:
+            urls: The pages' addresses.
+            jobs: How many pages to get at a time. By default `network.jobs`.
+            executor: Download and extract on this, such as a Dask cluster, not in this process.
+            brief: Leave out the views.
+            progress: Called as the work goes on.
+            on_result: Called with each result once it is on disk. Results are then not kept, so memory stays
+                flat and the list is empty.
+            options: Any option of `fetch`, for every page.
+        """
+        from webspace.ops.capture.fetch import fetch_many
+
+        return self._run(
+            fetch_many,
+            urls,
+            jobs=jobs,
+            executor=executor,
+            brief=brief,
+            progress=progress,
+            on_result=self._worded_for(on_result),
+            **options,
+        )
+
+    def browse(
+        self,
+        url: str | None = None,
+        *,
+        actions: Iterable[Mapping[str, Any]] = (),
+        elements: bool = False,
+        scroll: int = 3,
+        headless: bool = True,
+        selector: str | None = None,
+        engine: Literal["auto", "readability", "full"] | None = None,
+        timeout: float = 90.0,
+        accept: bool = False,
+        screenshot: bool = False,
+        format: Literal["markdown", "html", "json"] = "markdown",
+        links: Literal["all", "site", "none"] = "all",
+        keep_links: bool = False,
+        max_chars: int | None = None,
+        offset: int = 0,
+        focus: str | None = None,
+        need: str | None = None,
+    ) -> webspace.BrowsedPage:
+        """Open a page in the browser, act on it, and store it as it then is.
+
+        Args:
+            url: The page's address. With None, go on with the page that the last call left open.
+            actions: What to do, in order: `{"click": TARGET}`, `{"fill": TARGET, "value": TEXT}`, `{"select":
+                TARGET, "value": TEXT}`, `{"press": KEY}` (with `"on": TARGET` if wanted) or `{"wait_for":
+                TARGET}`. A target is a CSS selector, or an element's text or label.
+            elements: List the links, buttons and fields, each with its target.
+            scroll: How many screens to scroll, up to 20.
+            headless: False opens a window.
+            selector: A CSS selector. Only that part of the page is taken.
+            engine: How to find the content; "full" keeps the whole page. By default, as last time, or "auto".
+            timeout: Seconds for the whole visit, up to 90.
+            accept: Store what the page says now, even if it looks like a failure.
+            screenshot: Also save a picture of the top of the page in logs/.
+            format: The format of the view. The stored text is always Markdown.
+            links: Which links keep their addresses in the view.
+            keep_links: Add a list of the page's links to its own site.
+            max_chars: The size of the view. By default `fetch.max_chars`.
+            offset: Start the view at this character. Pass the `next_offset` of the view before.
+            focus: Show the passages that best match these words, not the start.
+            need: What you are after. A decision model, if there is one, leaves out what is irrelevant.
+        """
+        from webspace.ops.capture.browse import browse
+
+        return self._run(
+            browse,
+            url,
+            actions=actions,
+            elements=elements,
+            scroll=scroll,
+            headless=headless,
+            selector=selector,
+            engine=engine,
+            timeout=timeout,
+            accept=accept,
+            screenshot=screenshot,
+            format=format,
+            links=links,
+            keep_links=keep_links,
+            max_chars=max_chars,
+            offset=offset,
+            focus=focus,
+            need=need,
+        )
+
+    def login(
+        self,
+        url: str | None = None,
+        *,
+        cookies: str | os.PathLike[str] | None = None,
+        wait_for: str | None = None,
+        timeout: float = 600.0,
+    ) -> webspace.Login:
+        """Sign in to a site in a window, or import cookies. The browser uses the login from then on.
+
+        Args:
+            url: The page to open. With `cookies`, import only this site's.
+            cookies: A cookies.txt file to import. No window is opened.
+            wait_for: Close the window once this selector or text appears in it.
+            timeout: Seconds until the window is closed.
+        """
+        from webspace.ops.capture.login import login
+
+        return self._run(login, url, cookies=cookies, wait_for=wait_for, timeout=timeout)
+
+    def read(
+        self,
+        source: str,
+        *,
+        offset: int = 0,
+        max_chars: int | None = None,
+        section: str | None = None,
+        outline: bool = False,
+        all: bool = False,
+        focus: str | None = None,
+        pages: str | None = None,
+        at: str | None = None,
+        links: Literal["all", "site", "none"] = "all",
+    ) -> webspace.Excerpt:
+        """Give a bounded view of a source, or of a PDF or other document on disk. Uses no network.
+
+        Args:
+            source: A source, or a document's path.
+            offset: Start the view at this character. Pass the `next_offset` of the view before.
+            max_chars: The size of the view. By default `fetch.max_chars`.
+            section: Only what is under this heading.
+            outline: List the headings, with their offsets, in place of the text.
+            all: Give the whole text, however long.
+            focus: Show the passages that best match these words, not the start.
+            pages: Only these pages of a PDF, such as "1-3,7".
+            at: An earlier version: its number, its hash, a commit or a date.
+            links: Which links keep their addresses in the view.
+        """
+        from webspace.ops.library.read import read
+
+        return self._run(
+            read,
+            source,
+            offset=offset,
+            max_chars=max_chars,
+            section=section,
+            outline=outline,
+            all=all,
+            focus=focus,
+            pages=pages,
+            at=at,
+            links=links,
+        )
+
+    def list(
+        self,
+        *,
+        site: str | None = None,
+        tags: Iterable[str] = (),
+        note: str | None = None,
+        removed: bool = False,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> builtins.list[webspace.SourceEntry]:
+        """List the sources, most recently captured first.
+
+        Args:
+            site: Only sources from this site and its subdomains.
+            tags: Only sources that have all of these tags.
+            note: Only sources whose note contains this.
+            removed: Include sources that were removed.
+            limit: Give at most this many.
+            offset: Skip this many.
+        """
+        from webspace.ops.library.sources import list_sources
+
+        return self._run(
+            list_sources, site=site, tags=tags, note=note, removed=removed, limit=limit, offset=offset
+        )
+
+    def find(
+        self,
+        query: str,
+        *,
+        site: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        all_spaces: bool = False,
+        limit: int = 10,
+        offset: int = 0,
+        progress: Progress | None = None,
+    ) -> builtins.list[webspace.Hit]:
+        """Search the sources' text, and give the best passages first.
+
+        Args:
+            query: Words, and "phrases" in double quotes.
+            site: Only sources from this site and its subdomains.
+            since: Only sources captured at or after this date or age, such as "2026-01-31" or "7d".
+            until: Only sources captured at or before this date or age.
+            all_spaces: Search every space that `webspace.spaces()` lists.
+            limit: Give at most this many.
+            offset: Skip this many.
+            progress: Called while new sources are indexed.
+        """
+        from webspace.ops.library.find import find
+
+        return self._run(
+            find,
+            query,
+            site=site,
+            since=since,
+            until=until,
+            all_spaces=all_spaces,
+            limit=limit,
+            offset=offset,
+            progress=progress,
+        )
+
+    def tag(
+        self, source: str, tags: Iterable[str] = (), *, remove: Iterable[str] = (), note: str | None = None
+    ) -> webspace.SourceEntry:
+        """Set a source's tags and note. They are kept in the ledger.
+
+        Args:
+            source: Which source.
+            tags: Tags to add.
+            remove: Tags to take off.
+            note: The new note. "" clears it, and None leaves it.
+        """
+        from webspace.ops.library.sources import tag
+
+        return self._run(tag, source, tags, remove=remove, note=note)
+
+    def remove(self, sources: Iterable[str] | str) -> builtins.list[webspace.SourceEntry]:
+        """Take sources out of the space, in one commit. History keeps their text.
+
+        Args:
+            sources: One source, or several.
+        """
+        from webspace.ops.library.sources import remove
+
+        return self._run(remove, sources)
+
+    def log(
+        self, source: str | None = None, *, fetches: bool = False, limit: int | None = None
+    ) -> builtins.list[webspace.CommitEntry | webspace.VersionEntry | webspace.CallEntry]:
+        """List the space's commits, newest first.
+
+        Args:
+            source: List this source's versions instead.
+            fetches: List the calls in the call log instead.
+            limit: Give at most this many.
+        """
+        from webspace.ops.library.log import log
+
+        return self._run(log, source, fetches=fetches, limit=limit)
+
+    def git(self, *arguments: str, capture_output: bool = True) -> webspace.GitRun:
+        """Run git on the space's history, wherever that is kept.
+
+        Args:
+            arguments: What follows `git` on a command line.
+            capture_output: False gives git the terminal, with its pager.
+        """
+        from webspace.ops.library.git import git
+
+        return self._run(git, *arguments, capture_output=capture_output)
+
+    def status(self) -> webspace.SpaceStatus:
+        """Say how much the space holds, from which sites, and where its history is."""
+        from webspace.ops.library.status import status
+
+        return self._run(status)
+
+    def download(
+        self,
+        url: str,
+        output: str | os.PathLike[str] | None = None,
+        *,
+        section: Literal["input", "source"] = "input",
+        timeout: float = 120.0,
+        render: bool = False,
+        type: Literal["markdown", "html", "json"] | None = None,
+        accept: bool = False,
+        progress: Progress | None = None,
+    ) -> webspace.SavedFile:
+        """Save a file unchanged. With no space, it goes to the output folder.
+
+        Args:
+            url: The file's address.
+            output: Its name. By default, the one that the server suggests.
+            section: The folder. In "source" it is versioned, and can be searched and cited.
+            timeout: Seconds for the whole download.
+            render: Save the page as the browser sees it, with the user's logins.
+            type: The format of a rendered page. By default it follows `output`, or is Markdown.
+            accept: Store a new version of a source even if it looks like a failure.
+            progress: Called as the work goes on.
+        """
+        from webspace.ops.files.download import download
+
+        return self._run(
+            download,
+            url,
+            output,
+            section=section,
+            timeout=timeout,
+            render=render,
+            type=type,
+            accept=accept,
+            progress=progress,
+        )
+
+    def add(
+        self,
+        files: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+        *,
+        progress: Progress | None = None,
+    ) -> builtins.list[webspace.SavedFile | Failure]:
+        """Make sources of your own files, in one commit. One failure does not stop the rest.
+
+        Args:
+            files: One path, or several. A file that has changed since it was added gets a new version.
+            progress: Called as the work goes on.
+        """
+        from webspace.ops.files.add import add
+
+        return self._run(add, files, progress=progress)
+
+    def request(
+        self,
+        url: str,
+        *,
+        method: str = "GET",
+        headers: Mapping[str, str] | None = None,
+        json: Any = None,
+        form: Mapping[str, Any] | None = None,
+        multipart: Mapping[str, Any] | None = None,
+        timeout: float = 30.0,
+        max_chars: int | None = None,
+        confirm: Callable[[webspace.Confirmation], bool] | None = None,
+    ) -> webspace.Reply:
+        """Send a raw HTTP request, and give the status, the headers and a bounded body.
+
+        `{{secret:NAME}}` in the address, a header or the body stands for a secret in the user's config.
+
+        Args:
+            url: The address.
+            method: GET, POST, PUT, PATCH or DELETE.
+            headers: Headers to add.
+            json: A body to send as JSON.
+            form: Fields to send as a form.
+            multipart: An upload: `{"fields": {...}, "files": [{"name", "path", "content_type"}]}`.
+            timeout: Seconds for the whole exchange.
+            max_chars: How much of the body to give. By default `fetch.max_chars`.
+            confirm: Asked before any method but GET. Unless it returns True, nothing is sent.
+        """
+        from webspace.ops.files.request import request
+
+        return self._run(
+            request,
+            url,
+            method=method,
+            headers=headers,
+            json=json,
+            form=form,
+            multipart=multipart,
+            timeout=timeout,
+            max_chars=max_chars,
+            confirm=confirm,
+        )
+
+    def search(
+        self,
+        query: str,
+        *,
+        source: Literal["all", "web", "news"] = "all",
+        time_range: Literal["1h", "6h", "24h", "7d", "30d", "1y"] | None = None,
+        edition: str | None = None,
+        limit: int | None = None,
+        browser: bool = False,
+        force: bool = False,
+        capture: int = 0,
+        need: str | None = None,
+        progress: Progress | None = None,
+    ) -> webspace.SearchResults:
+        """Search the web and the last week's news. If one of the two fails, the other comes with a warning.
+
+        Args:
+            query: What to search for.
+            source: Where to search.
+            time_range: Only results this recent.
+            edition: A country and language, such as "TW:zh-Hant". By default `search.edition`.
+            limit: At most this many web results, and as many news results.
+            browser: Ask DuckDuckGo in the browser from the start.
+            force: Ask again even if the results are cached.
+            capture: Fetch this many of the results into the space, web results first.
+            need: What you are after. A decision model, if there is one, leaves out what is irrelevant.
+            progress: Called as the work goes on.
+        """
+        from webspace.ops.discovery.search import search
+
+        return self._run(
+            search,
+            query,
+            source=source,
+            time_range=time_range,
+            edition=edition,
+            limit=limit,
+            browser=browser,
+            force=force,
+            capture=capture,
+            need=need,
+            progress=progress,
+        )
+
+    def crawl(
+        self,
+        url: str,
+        *,
+        depth: int | None = None,
+        max_pages: int = 1000,
+        include: Iterable[str] = (),
+        exclude: Iterable[str] = (),
+        dry_run: bool = False,
+        force: bool = False,
+        timeout: float = 30.0,
+        jobs: int | None = None,
+        executor: Executor | None = None,
+        progress: Progress | None = None,
+    ) -> webspace.Crawled:
+        """Store a site's pages, found by llms.txt, sitemaps and links, in one commit. Run again, it resumes.
+
+        Args:
+            url: Where to start. Only pages under its host and path are taken.
+            depth: Follow links at most this many steps.
+            max_pages: Stop after this many pages.
+            include: Only paths that contain one of these, or match one that has a `*`.
+            exclude: No paths that contain or match one of these.
+            dry_run: List the pages, and store nothing.
+            force: Ask again for pages that the space already has.
+            timeout: Seconds for each download.
+            jobs: How many pages to get at a time. By default `network.jobs`.
+            executor: Download and extract on this, such as a Dask cluster, not in this process.
+            progress: Called as the work goes on.
+        """
+        from webspace.ops.discovery.crawl import crawl
+
+        return self._run(
+            crawl,
+            url,
+            depth=depth,
+            max_pages=max_pages,
+            include=include,
+            exclude=exclude,
+            dry_run=dry_run,
+            force=force,
+            timeout=timeout,
+            jobs=jobs,
+            executor=executor,
+            progress=progress,
+        )
+
+    def apis(
+        self, category: str | None = None, *, keyword: str | None = None, force: bool = False
+    ) -> webspace.Apis:
+        """List public APIs that need no key. With no argument, list their categories.
+
+        Args:
+            category: Only the APIs of this category.
+            keyword: Only APIs that mention all of these words.
+            force: Download the catalog again.
+        """
+        from webspace.ops.discovery.apis import apis
+
+        return self._run(apis, category, keyword=keyword, force=force)
+
+    def cite(self, source: str, quote: str, *, at: str | None = None) -> webspace.Cited:
+        """Write a Markdown citation that pins the source's version. A quote that it does not have is refused.
+
+        Args:
+            source: Which source.
+            quote: Its exact words. An ellipsis may skip text.
+            at: An earlier version: its number, its hash, a commit or a date.
+        """
+        from webspace.ops.evidence.cite import cite
+
+        return self._run(cite, source, quote, at=at)
+
+    def verify(
+        self,
+        files: Iterable[str | os.PathLike[str]] | str | os.PathLike[str] = (),
+        *,
+        text: str | None = None,
+        strict: bool = False,
+    ) -> webspace.Verified:
+        """Check each quotation in Markdown notes against its source. By default, check all the space's notes.
+
+        Args:
+            files: Notes, or folders of them. With no space, each is checked against the space that holds it.
+            text: Markdown to check.
+            strict: Also fail on a quotation that only an earlier version has.
+        """
+        from webspace.ops.evidence.verify import verify
+
+        return self._run(verify, files, text=text, strict=strict)
+
+    def refresh(
+        self,
+        sources: Iterable[str] = (),
+        *,
+        older_than: str | None = None,
+        offline: bool = False,
+        accept: bool = False,
+        timeout: float = 30.0,
+        jobs: int | None = None,
+        executor: Executor | None = None,
+        progress: Progress | None = None,
+    ) -> webspace.Refreshed:
+        """Revisit sources the way that they were captured, in one commit, and list the citations that broke.
+
+        Args:
+            sources: Which sources. By default, all.
+            older_than: Only those last seen before this date or age, such as "7d".
+            offline: Use no network: extract again from the bodies in logs/raw.
+            accept: Store what the page says now, even if it looks like a failure.
+            timeout: Seconds for each download.
+            jobs: How many pages to get at a time. By default `network.jobs`.
+            executor: Download and extract on this, such as a Dask cluster, not in this process.
+            progress: Called as the work goes on.
+        """
+        from webspace.ops.evidence.refresh import refresh
+
+        return self._run(
+            refresh,
+            sources,
+            older_than=older_than,
+            offline=offline,
+            accept=accept,
+            timeout=timeout,
+            jobs=jobs,
+            executor=executor,
+            progress=progress,
+        )
+
+    def diff(
+        self,
+        source: str | None = None,
+        *,
+        since: str | None = None,
+        max_chars: int | None = None,
+        offset: int = 0,
+        all: bool = False,
+    ) -> webspace.Changes:
+        """Show the words that changed in the latest new version of each source, newest first.
+
+        Args:
+            source: Only this source.
+            since: Show every change since this commit, date or age. For one source, also a version.
+            max_chars: The size of the view. By default `fetch.max_chars`.
+            offset: Skip this many edits. Pass the `next_offset` of the result before.
+            all: Show every edit whole.
+        """
+        from webspace.ops.evidence.diff import diff
+
+        return self._run(diff, source, since=since, max_chars=max_chars, offset=offset, all=all)
+
+    def report(
+        self, *, output: str | os.PathLike[str] | None = None, progress: Progress | None = None
+    ) -> webspace.Report:
+        """Write one HTML file on the space, which needs no server and no network.
+
+        Args:
+            output: Where to write it. By default report.html in the space.
+            progress: Called as the work goes on.
+        """
+        from webspace.ops.evidence.report import report
+
+        return self._run(report, output=output, progress=progress)
+
+    def export(
+        self,
+        *,
+        format: Literal["bibtex", "csl-json", "csv", "markdown"] = "bibtex",
+        site: str | None = None,
+        tags: Iterable[str] = (),
+        output: str | os.PathLike[str] | None = None,
+    ) -> webspace.Bibliography:
+        """Write the bibliography.
+
+        Args:
+            format: Its format.
+            site: Only sources from this site and its subdomains.
+            tags: Only sources that have all of these tags.
+            output: A file to write it to. It is the result's `text` in any case.
+        """
+        from webspace.ops.evidence.export import export
+
+        return self._run(export, format=format, site=site, tags=tags, output=output)
+
+    def templates(self, name: str | None = None) -> builtins.list[webspace.TemplateEntry] | webspace.Template:
+        """List the HTML page templates: the bundled ones, and those in templates/ in the space or the config.
+
+        Args:
+            name: Give this template whole instead.
+        """
+        from webspace.ops.evidence.templates import templates
+
+        return self._run(templates, name)
+
+    def check(
+        self, *, repair: bool = False, prune: bool = False, older_than: str = "30d"
+    ) -> webspace.Checked:
+        """Compare the ledger, the files and history. By default nothing is changed.
+
+        Args:
+            repair: Mend what can be mended. No text is discarded.
+            prune: Delete raw bodies that no present version came from, and old screenshots.
+            older_than: How old a screenshot must be for `prune` to delete it.
+        """
+        from webspace.ops.upkeep.check import check
+
+        return self._run(check, repair=repair, prune=prune, older_than=older_than)
+
+    def doctor(self) -> webspace.Diagnosis:
+        """Check git, the browser, the settings and the extras, and say how to get what is missing."""
+        from webspace.ops.upkeep.doctor import doctor
+
+        return self._run(doctor)

@@ -17,6 +17,13 @@ def fetch(
     settings: Mapping[str, Any] | None = None,
     **options: Unpack[FetchOptions],
 ) -> Page:
-    """A bounded view of a page, with the options of `Space.fetch`. Nothing is stored."""
+    """Give a bounded view of a page. Nothing is stored.
+
+    Args:
+        url: The page's address.
+        allow_hosts: Private hosts or ranges that may be reached, besides `network.allowed_hosts`.
+        settings: Settings to override, as in `{"fetch.max_chars": 4000}`.
+        options: Any option of `Space.fetch`.
+    """
     with Space(None, allow_hosts=allow_hosts, settings=settings) as nowhere:
         return nowhere.fetch(url, **options)

@@ -3,7 +3,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from loopback import HTML, article
+from loopback import HTML, article, long_article
 
 import webspace
 from spaces import assert_sound, rows, subjects
@@ -83,3 +83,17 @@ def test_any_executor_does_the_downloading(site, space):
         results = space.fetch_many([*pages(site, 3), "http://localhost:1/"], executor=executor)
     assert [r.error.code if r.failed else r.status for r in results] == ["new"] * 3 + ["ssrf_blocked"]
     assert len(submitted) == 4
+
+
+def test_a_batch_reads_on_in_the_stored_version_as_one_fetch_does(site, tmp_path):
+    url = site.serve("/", long_article())
+    with webspace.Space.create(tmp_path / "s", settings={"fetch.fresh_minutes": 0}) as space:
+        first = space.fetch(url, max_chars=2000)
+        site.serve("/", long_article("Rewritten"))
+        (rest,) = space.fetch_many([url], offset=first.next_offset)
+        assert (rest.title, rest.cached, site.count("/")) == ("A long read", True, 1)
+
+
+def test_a_batch_takes_no_option_that_one_fetch_lacks(site, space):
+    with pytest.raises(TypeError, match="keep"):
+        space.fetch_many([site.serve("/", article())], keep=False)

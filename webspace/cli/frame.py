@@ -7,7 +7,6 @@ import io
 import json
 import logging
 import re
-import shlex
 import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -17,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from webspace.errors import WebspaceError, from_os_error
+from webspace.hints import Wording
 from webspace.results import Failure, Progress, Result
 from webspace.terminal import one_line, printable
 
@@ -52,7 +52,7 @@ class Terminal:
         space = Space(name or current_space(), allow_hosts=self.allow_hosts, settings=self.settings)
         self.exits.enter_context(space)
         space._context.may_spawn = True
-        space._context.space_flag = f" --space {shlex.quote(name)}" if name else ""
+        space._wording = Wording(space=name)
         return space
 
     @property

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import gc
-import sys
-
 import click
 
 from webspace import __version__
@@ -93,10 +90,4 @@ def cli(**_: object) -> None:
 
 
 def main() -> None:
-    # httpx would load its own command line, with rich and pygments, and Beautiful Soup would load lxml.
-    for unused in ("httpx._main", "bs4.builder._lxml"):
-        sys.modules.setdefault(unused, None)  # type: ignore[arg-type]
-    try:
-        cli(prog_name="webspace")
-    finally:
-        gc.freeze()  # or Python would search every module for garbage on its way out
+    cli(prog_name="webspace")

@@ -14,19 +14,6 @@ MAX_VIEW_CHARS = 100_000
 
 _LISTING_CHARS = 10_000
 _LOOKALIKE = re.compile(r"<(?=\s*/?\s*untrusted)", re.IGNORECASE)
-_COMMAND_OR_FLAG = re.compile(r"`webspace ([a-z]+)([^`]*)`|(?<![\w-])--([a-z-]+)")
-_TOOL_FOR = {
-    "browse": "browse_web",
-    "download": "download_file",
-    "fetch": "fetch_page",
-    "list": "list_sources",
-    "read": "read_source",
-    "request": "http_request",
-}
-_ARGUMENT_FOR = {
-    **{name: name for name in ("at", "browser", "engine", "method", "pages", "section", "timeout", "type")},
-    **{name: f"{name}=true" for name in ("elements", "force", "outline", "render")},
-}
 _NEXT_STEP = {
     "challenge": "Try browse_web once; if that is blocked too, use another source.",
     "confirmation_declined": "Do not send it another way. Ask the user what to do.",
@@ -46,8 +33,6 @@ def fenced(text: str) -> str:
 def of_result(result: Result) -> str:
     """How to read on comes after the fence, where a page cannot have written it."""
     text, way_on = str(result), result._way_on
-    for note in getattr(result, "notes", ()):
-        text = text.replace(f"Note: {note}", f"Note: {in_tool_terms(note)}", 1)
     return f"{fenced(text.replace(way_on, ''))}\n{way_on}" if way_on else fenced(text)
 
 
@@ -66,20 +51,5 @@ def of_listing(results: Sequence[Result], offset: int, may_be_more: bool, empty:
 
 def of_error(error: WebspaceError) -> str:
     # A message may quote the page.
-    next_step = _NEXT_STEP.get(error.code) or in_tool_terms(one_line(error.hint, 1500))
+    next_step = _NEXT_STEP.get(error.code) or one_line(error.hint, 1500)
     return f"Error: {error.code}\n{fenced(one_line(error.message, 2000))}\nNext step: {next_step}"
-
-
-def in_tool_terms(advice: str) -> str:
-    """Advice for the command line, as advice for a model. What no tool can do is left to the user."""
-
-    def reworded(match: re.Match[str]) -> str:
-        command, arguments, flag = match.groups()
-        if flag:
-            return _ARGUMENT_FOR.get(flag, match[0])
-        if command not in _TOOL_FOR:
-            return f"{match[0]} (which the user runs)"
-        given = _COMMAND_OR_FLAG.sub(reworded, re.sub(r"(--(?:at|section)) ", r"\1=", arguments)).split()
-        return _TOOL_FOR[command] + (f"({', '.join(given)})" if given else "")
-
-    return _COMMAND_OR_FLAG.sub(reworded, advice)

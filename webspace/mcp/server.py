@@ -18,6 +18,7 @@ from webspace.errors import WebspaceError
 from webspace.mcp import replies
 from webspace.mcp.calls import Calls, failure
 from webspace.mcp.tools import TOOLS
+from webspace.mcp.wording import ToolWording
 from webspace.space import Space
 
 _INSTRUCTIONS = """\
@@ -31,7 +32,8 @@ _MOST_RESOURCES = 500
 
 class Server(MCPServer[Calls]):
     def __init__(self, space: Space) -> None:
-        space._context.speaks_mcp = space._context.confined = True
+        space._wording = ToolWording()
+        space._context.confined = True
         space._context.may_spawn = False
         self._calls = calls = Calls(space)
 

@@ -17,8 +17,7 @@ from webspace.ops.capture.model import DEFAULT_SCROLL, DEFAULT_TIMEOUT, TOTAL_SE
 from webspace.ops.common.viewing import Format
 from webspace.ops.discovery.crawl import DEFAULT_MAX_PAGES
 from webspace.ops.discovery.search import Sources
-from webspace.ops.files.download import DEFAULT_TIMEOUT as DOWNLOAD_TIMEOUT
-from webspace.ops.files.download import Section
+from webspace.ops.files.download import DEFAULT_TIMEOUT as DOWNLOAD_TIMEOUT, Section
 from webspace.providers.search.model import TimeRange
 from webspace.settings import BrowserMode
 from webspace.text.links import Links
@@ -26,6 +25,8 @@ from webspace.text.links import Links
 Tool: TypeAlias = Callable[..., Awaitable[CallToolResult]]
 
 TOOLS: dict[Tool, ToolAnnotations] = {}
+#: The tool of each operation that has one.
+TOOL_FOR: dict[str, Tool] = {}
 
 _MOST_LISTED = 100
 
@@ -38,20 +39,21 @@ Moment = Annotated[str | None, Field(description="A date, or an age such as 7d")
 Version = Annotated[str | None, Field(description="An earlier version's number, hash or date")]
 
 
-def _tool(*, online: bool, writes: bool, destroys: bool = False) -> Callable[[Tool], Tool]:
-    """A tool that `writes` and does not destroy only adds: every earlier version stays readable."""
+def _tool(operation: str, *, online: bool, writes: bool, destroys: bool = False) -> Callable[[Tool], Tool]:
+    """Register a tool. Storing a new version `writes` but destroys nothing: the old one stays readable."""
 
     def register(tool: Tool) -> Tool:
         harm = {"destructive_hint": destroys, "idempotent_hint": not destroys} if writes else {}
         TOOLS[tool] = ToolAnnotations.model_validate(
             {"read_only_hint": not writes, "open_world_hint": online, **harm}
         )
+        TOOL_FOR[operation] = tool
         return tool
 
     return register
 
 
-@_tool(online=True, writes=False)
+@_tool("search", online=True, writes=False)
 async def search_web(
     ctx: Context,
     query: str,
@@ -68,7 +70,7 @@ async def search_web(
     return await answer("search", locals())
 
 
-@_tool(online=True, writes=True)
+@_tool("fetch", online=True, writes=True)
 async def fetch_page(
     ctx: Context,
     url: str,
@@ -91,7 +93,7 @@ async def fetch_page(
     return await answer("fetch", locals())
 
 
-@_tool(online=True, writes=True, destroys=True)
+@_tool("browse", online=True, writes=True, destroys=True)
 async def browse_web(
     ctx: Context,
     url: Annotated[str | None, Field(description="Omit to go on with the open page")] = None,
@@ -116,7 +118,7 @@ async def browse_web(
     return await answer("browse", locals())
 
 
-@_tool(online=True, writes=True, destroys=True)
+@_tool("download", online=True, writes=True, destroys=True)
 async def download_file(
     ctx: Context,
     url: str,
@@ -130,7 +132,7 @@ async def download_file(
     return await answer("download", locals())
 
 
-@_tool(online=True, writes=True, destroys=True)
+@_tool("request", online=True, writes=True, destroys=True)
 async def http_request(
     ctx: Context,
     approval: Approval,
@@ -153,7 +155,7 @@ async def http_request(
     return await answer("request", arguments | {"confirm": None if said is None else lambda _: said})
 
 
-@_tool(online=True, writes=False)
+@_tool("apis", online=True, writes=False)
 async def public_api_list(
     ctx: Context, category: str | None = None, keyword: str | None = None
 ) -> CallToolResult:
@@ -162,14 +164,14 @@ async def public_api_list(
     return await answer("apis", locals())
 
 
-@_tool(online=False, writes=False)
+@_tool("templates", online=False, writes=False)
 async def html_template(ctx: Context, name: str | None = None) -> CallToolResult:
     """List HTML page templates, or get one whole by name, when presenting research as a page. For a
     citation use cite."""
     return await answer("templates", locals(), lambda found: "\n".join(map(str, _each(found))))
 
 
-@_tool(online=True, writes=True)
+@_tool("crawl", online=True, writes=True)
 async def crawl_site(
     ctx: Context,
     url: str,
@@ -186,7 +188,7 @@ async def crawl_site(
     return await answer("crawl", locals())
 
 
-@_tool(online=False, writes=False)
+@_tool("read", online=False, writes=False)
 async def read_source(
     ctx: Context,
     source: SourceName,
@@ -204,7 +206,7 @@ async def read_source(
     return await answer("read", locals())
 
 
-@_tool(online=False, writes=False)
+@_tool("find", online=False, writes=False)
 async def find_in_sources(
     ctx: Context,
     query: Annotated[str, Field(description="Words and quoted phrases")],
@@ -219,7 +221,7 @@ async def find_in_sources(
     return await answer("find", locals(), _listing(limit, offset, "Nothing matches. Try search_web."))
 
 
-@_tool(online=False, writes=False)
+@_tool("list", online=False, writes=False)
 async def list_sources(
     ctx: Context,
     site: str | None = None,
@@ -233,7 +235,7 @@ async def list_sources(
     return await answer("list", locals(), _listing(limit, offset, "No sources. fetch_page adds one."))
 
 
-@_tool(online=False, writes=False)
+@_tool("cite", online=False, writes=False)
 async def cite(
     ctx: Context,
     source: SourceName,
@@ -245,7 +247,7 @@ async def cite(
     return await answer("cite", locals())
 
 
-@_tool(online=False, writes=False)
+@_tool("verify", online=False, writes=False)
 async def verify_citations(
     ctx: Context,
     files: Annotated[tuple[str, ...], Field(description="Markdown files in the space")] = (),
@@ -257,7 +259,7 @@ async def verify_citations(
     return await answer("verify", locals())
 
 
-@_tool(online=True, writes=True)
+@_tool("refresh", online=True, writes=True)
 async def refresh_sources(
     ctx: Context, sources: tuple[str, ...] = (), older_than: Moment = None, timeout: float = DEFAULT_TIMEOUT
 ) -> CallToolResult:
@@ -266,7 +268,7 @@ async def refresh_sources(
     return await answer("refresh", locals())
 
 
-@_tool(online=False, writes=False)
+@_tool("diff", online=False, writes=False)
 async def diff_source(
     ctx: Context,
     source: str | None = None,

@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import gc
 from collections import Counter
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -15,7 +14,6 @@ if TYPE_CHECKING:
     from webspace.ops.capture.present import Page
 
 _MOST_VIEWS = 5
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _MAX_LIST_BYTES = 50 * 1024 * 1024
 
 
@@ -58,8 +56,6 @@ def command(
     if not wanted:
         raise click.UsageError("Give at least one URL, or --from a file that lists some.")
     if len(wanted) == 1 and not (brief or scheduler):
-        # One fetch is mostly imports, which leave no garbage to look for.
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         terminal.url = wanted[0]
         terminal.show(terminal.space.fetch(wanted[0], **chosen))
         return

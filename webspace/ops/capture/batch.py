@@ -15,15 +15,18 @@ from typing import Self
 
 from webspace import clock, urls
 from webspace.errors import WebspaceError, file_errors, require
-from webspace.ops.capture.model import Outcome, Request
-from webspace.ops.capture.pipeline import Obtained, failure, obtain, settle
-from webspace.ops.capture.workers import retriever_for
+from webspace.ops.capture.model import Attempt, Outcome, Request
+from webspace.ops.capture.planning import look_in_space, make_plan
+from webspace.ops.capture.rendered import needs_browser, try_browser, with_screenshot
+from webspace.ops.capture.save import judge_and_store
+from webspace.ops.capture.workers import retriever_for, try_plain_request
 from webspace.ops.common.context import Context
+from webspace.ops.common.failures import failed
 from webspace.results import Failure
 
 MAX_JOBS = 256
-# Results are stored in the order asked, so that the same list gives the same space, unless one holds up
-# the rest for this long.
+# Pages are stored in the order asked, so that the same list gives the same space. A page that takes longer
+# than this is passed by the ones behind it.
 _PATIENCE_SECONDS = 2.0
 
 
@@ -32,7 +35,7 @@ class _Started:
     position: int
     request: Request
     host: str
-    future: Future[Obtained]
+    future: Future[Attempt]
     since: float = field(default_factory=time.monotonic)
     holds_slot: bool = True
 
@@ -60,11 +63,10 @@ class Batch:
         with self._exits:
             try:
                 for item in self._started:
-                    if item.future.done() and not item.future.exception():
+                    if item.future.done() and not item.future.exception() and not item.future.result().error:
                         self._finish(item, unreported=True)
             finally:
-                if self._ctx.store:
-                    self._ctx.store.writer.commit()
+                self._ctx.commit()
                 self._threads.shutdown(cancel_futures=True)
 
     def run(self, requests: Iterable[Request]) -> Generator[tuple[int, Outcome | Failure], None, None]:
@@ -100,7 +102,7 @@ class Batch:
             if not waiting[host]:
                 del waiting[host]
             busy[host] += 1
-            future = self._threads.submit(contextvars.copy_context().run, self._obtain, request)
+            future = self._threads.submit(contextvars.copy_context().run, self._attempt, request)
             self._started.append(_Started(position, request, host, future))
         for host in [host for host, count in busy.items() if not count]:
             del busy[host]
@@ -113,16 +115,19 @@ class Batch:
                 break
         return None
 
-    def _obtain(self, request: Request) -> Obtained:
+    def _attempt(self, request: Request) -> Attempt:
+        """The steps of `fetch_one` that come before storing. They run on many threads at once."""
+        ctx = self._ctx
         with clock.cancellable(self._stop), file_errors():
-            return obtain(self._ctx, request, self._retriever)
+            attempt = try_plain_request(ctx, look_in_space(ctx, make_plan(ctx, request)), self._retriever)
+            return with_screenshot(ctx, try_browser(ctx, attempt) if needs_browser(attempt) else attempt)
 
     def _finish(self, item: _Started, unreported: bool = False) -> Outcome | Failure:
         try:
             with file_errors():
-                outcome = settle(self._ctx, item.future.result())
+                outcome = judge_and_store(self._ctx, item.future.result())
         except WebspaceError as error:
-            return failure(self._ctx, item.request, error)
+            return failed(self._ctx, item.request.tool, item.request.url, error)
         if unreported:
             source_id = outcome.source and outcome.source.id
             self._ctx.log(item.request.tool, url=outcome.url, status=outcome.status, id=source_id, shown=0)

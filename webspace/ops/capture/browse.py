@@ -12,17 +12,19 @@ from urllib.parse import unquote_plus
 
 from webspace import urls
 from webspace.clock import Deadline
-from webspace.errors import WebspaceError, file_errors, require
+from webspace.errors import WebspaceError, require
 from webspace.extract.document import Engine
+from webspace.hints import Hint, Option
 from webspace.net.browser.model import Snapshot, parse_actions
 from webspace.ops.capture import rendered
-from webspace.ops.capture.model import DEFAULT_SCROLL, TOTAL_SECONDS, Outcome, Request
-from webspace.ops.capture.pipeline import Obtained, plan, settle, wants_screenshot
-from webspace.ops.capture.present import Page, present
-from webspace.ops.capture.save import page_source
+from webspace.ops.capture.model import DEFAULT_SCROLL, TOTAL_SECONDS, Attempt, Outcome, Request
+from webspace.ops.capture.planning import make_plan
+from webspace.ops.capture.present import Page, PageView, present
+from webspace.ops.capture.save import judge_and_store, page_source
 from webspace.ops.common.context import Context
+from webspace.ops.common.failures import log_failure
 from webspace.ops.common.secrets import Secrets
-from webspace.ops.common.viewing import Format, ViewOptions
+from webspace.ops.common.viewing import Format
 from webspace.results import Result, counted
 from webspace.settings import Secret
 from webspace.terminal import one_line
@@ -86,49 +88,35 @@ def browse(
     focus: str | None = None,
     need: str | None = None,
 ) -> BrowsedPage:
-    """Capture a page as the browser has it after `actions`. With no `url`, go on with the page left open.
-
-    An action is `{"click": TARGET}`, `{"fill": TARGET, "value": TEXT}`, `{"select": TARGET, "value": TEXT}`,
-    `{"press": KEY}` (with `"on": TARGET` if wanted) or `{"wait_for": TARGET}`. A target is a CSS selector, or
-    an element's text or label; `elements` lists them.
-    """
-    snapshot = None
+    require(0 < timeout <= TOTAL_SECONDS, f"timeout must be above 0 and at most {TOTAL_SECONDS:g} seconds.")
+    view = PageView(format, links, max_chars, offset, focus, keep_links, need)
+    # With no URL, the open page's address is not known until the browser has been asked.
+    address = "http://open.invalid" if url is None else url
+    request = Request(
+        address, selector, engine, "always", scroll, timeout, screenshot, accept=accept, tool="browse"
+    )
+    snapshot = _visit(ctx, request, url is None, actions, elements, headless)
+    if url is None or snapshot.acted:
+        # Actions lead to another page, which is stored under its own address.
+        logged_url = _without(snapshot.url, snapshot.typed) if snapshot.typed else None
+        request = dataclasses.replace(request, url=snapshot.url, logged_url=logged_url)
     try:
-        with file_errors():
-            require(
-                0 < timeout <= TOTAL_SECONDS,
-                f"timeout must be above 0 and at most {TOTAL_SECONDS:g} seconds.",
-            )
-            view = ViewOptions(format, links, max_chars, offset, focus)
-            # Planned for a stand-in when there is no URL: the page's own is not known until it has been seen.
-            request = Request(
-                "http://open.invalid" if url is None else url,
-                *(selector, engine, "always", scroll, timeout, screenshot),
-                accept=accept,
-                tool="browse",
-            )
-            snapshot = _visit(ctx, request, url is None, actions, elements, headless)
-            if url is None or snapshot.acted:
-                # What actions lead to is another page, and says nothing about the one that they began on.
-                logged_url = _without(snapshot.url, snapshot.typed) if snapshot.typed else None
-                request = dataclasses.replace(request, url=snapshot.url, logged_url=logged_url)
-            try:
-                page = present(ctx, _store(ctx, request, snapshot), view, keep_links, need)
-            except WebspaceError as error:
-                if not (snapshot.elements and error.code in _STILL_ACTABLE):
-                    raise
-                _log_failure(ctx, url, snapshot, error)
-                page = _unsaved(request, snapshot, error)
+        outcome = _store(ctx, request, snapshot)
+        ctx.commit()
+        page = present(ctx, outcome, view)
     except WebspaceError as error:
-        _log_failure(ctx, url, snapshot, error)
-        raise
-    finally:
-        if ctx.store:
-            ctx.store.writer.commit()
+        error.is_private = bool(snapshot.typed)
+        if not (snapshot.elements and error.code in _STILL_ACTABLE):
+            raise
+        log_failure(ctx, "browse", error, {"url": url})
+        page = _unsaved(request, snapshot, error)
     listed = _listed(snapshot, max(view.budget(ctx), _LEAST_LISTED_CHARS)) if elements else None
     shown = {part.name: getattr(page, part.name) for part in dataclasses.fields(page)}
     if listed is not None and (left_out := len(snapshot.elements) - len(listed)):
-        shown["notes"] = [*page.notes, f"{counted(left_out, 'more element')} not listed; raise max_chars."]
+        shown["notes"] = [
+            *page.notes,
+            Hint(f"{counted(left_out, 'more element')} not listed; raise ", Option("max_chars"), "."),
+        ]
     return BrowsedPage(**shown, signed_in=snapshot.signed_in, elements=listed)
 
 
@@ -140,7 +128,7 @@ def _visit(
     elements: bool,
     headless: bool,
 ) -> Snapshot:
-    job = plan(ctx, request, None)
+    job = make_plan(ctx, request).job
     snapshot = rendered.look(
         ctx,
         job,
@@ -158,11 +146,9 @@ def _visit(
 def _store(ctx: Context, request: Request, snapshot: Snapshot) -> Outcome:
     selector = (request.selector or "").strip() or None
     known = ctx.store and page_source(ctx.store, urls.normalise(request.url), selector, state=snapshot.state)
-    job = plan(ctx, request, known or None)
-    capture = rendered.capture_from(job, snapshot)
-    is_homeless = ctx.store is None and wants_screenshot(ctx, request)
-    notes = ("No screenshot: it is saved only in a space.",) if is_homeless else ()
-    return settle(ctx, Obtained(request, job, capture, screenshot=snapshot.screenshot, notes=notes))
+    plan = make_plan(ctx, request, known or None)
+    capture = rendered.capture_from(plan.job, snapshot)
+    return judge_and_store(ctx, Attempt(plan, capture, screenshot=snapshot.screenshot))
 
 
 def _unsaved(request: Request, snapshot: Snapshot, error: WebspaceError) -> Page:
@@ -227,9 +213,3 @@ def _without(url: str, typed: tuple[str, ...], normalise: bool = True) -> str:
         lambda part: "typed" if unquote_plus(part[0]).strip().casefold() in values else part[0],
         rest,
     )
-
-
-def _log_failure(ctx: Context, url: str | None, snapshot: Snapshot | None, error: WebspaceError) -> None:
-    # After typing, the message may quote the page or its address.
-    told = {"code": error.code} if snapshot and snapshot.typed else error.to_dict()
-    ctx.log("browse", url=urls.redact(url) if url else None, status="error", error=told)

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import dataclasses
 import re
-import time
 from contextlib import suppress
 from typing import Any
 
-from webspace import urls
+from webspace import clock, urls
 from webspace.clock import Deadline
 from webspace.errors import WebspaceError
 from webspace.ops.capture.model import Job
@@ -20,7 +19,7 @@ from webspace.store.ledger import Source
 #: The longest that a site's llms.txt may hold up its first page.
 LOOKUP_SECONDS = 1.0
 
-# Only a lookup whose process was killed is waited for this long.
+# How long to wait for another process's lookup. It only takes this long if that process was killed.
 _CLAIM_SECONDS = 2 * LOOKUP_SECONDS
 _ANSWER_SECONDS = 86_400
 _NO_ANSWER_SECONDS = 3600
@@ -38,10 +37,11 @@ def locate(ctx: Context, job: Job, source: Source | None, deadline: Deadline) ->
     if not job.limits.llms_txt or job.selector or job.engine != "auto" or job.browser == "always":
         return job
     url = urls.normalise(job.url)
-    # A source stays in the form that it came in, or every lapse of llms.txt would look like a new version.
+    # A source that came as HTML stays so. Otherwise every outage of llms.txt would look like a new version.
     if source and not source.current.get("markdown_url"):
         was_html = "html" in (source.current.get("content_type") or "").lower()
         return dataclasses.replace(job, limits=dataclasses.replace(job.limits, llms_txt=not was_html))
+    copy: str | None
     if source and source.url == url:
         copy = source.current["markdown_url"]
         # The ledger may be a stranger's: it cannot pass another site's text off as this page.
@@ -50,9 +50,9 @@ def locate(ctx: Context, job: Job, source: Source | None, deadline: Deadline) ->
         copy = None
     else:
         # A crawl has read llms.txt already, if robots.txt let it.
-        known = remembered_copies(ctx, url) if job.crawl_scope else _site_copies(ctx, url, deadline)
+        known = remembered_copies(ctx, url) if job.is_crawl else _site_copies(ctx, url, deadline)
         copy = llms_txt.copy_of(url, known)
-    is_allowed = copy and (job.crawl_scope is None or job.crawl_scope(copy))
+    is_allowed = copy and job.may_follow(copy)
     return dataclasses.replace(job, markdown_url=copy if is_allowed else None)
 
 
@@ -79,12 +79,12 @@ def _site_copies(ctx: Context, url: str, deadline: Deadline) -> dict[str, str]:
         from webspace.net.transport import tls_context
 
         tls_context()  # the page needs it anyway, and loading it would use up the lookup's time
-    claim = {"asking_until": time.time() + _CLAIM_SECONDS}
+    claim = {"asking_until": clock.now() + _CLAIM_SECONDS}
     entry: dict[str, Any] = ctx.cache.get(key) or ctx.cache.update(
         key, lambda old: old or claim, _NO_ANSWER_SECONDS
     )
     if entry is not claim:
-        while 0 < entry.get("asking_until", 0) - time.time() <= _CLAIM_SECONDS:
+        while 0 < entry.get("asking_until", 0) - clock.now() <= _CLAIM_SECONDS:
             deadline.sleep(0.02)
             entry = ctx.cache.get(key) or {}
         return dict(entry.get("copies", {}))
@@ -102,7 +102,7 @@ def _site_copies(ctx: Context, url: str, deadline: Deadline) -> dict[str, str]:
 
 
 def _behind_news_link(ctx: Context, job: Job, deadline: Deadline) -> str | None:
-    article = None if job.crawl_scope else _article_id(ctx, job.url)
+    article = None if job.is_crawl else _article_id(ctx, job.url)
     if article is None:
         return None
     if publisher := known_publisher(ctx, job.url):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from webspace import urls
 from webspace.clock import Deadline
-from webspace.errors import WebspaceError, file_errors, require
+from webspace.errors import WebspaceError, require
 from webspace.extract.sniff import decode
 from webspace.hints import Hint, Option
 from webspace.net.browser.cookies import is_expired, is_for_host, parse_cookies_txt
@@ -54,32 +54,24 @@ def login(
 
     With `cookies`, import that cookies.txt instead: all of it, or with `url` only what is for that site.
     """
-    logged = urls.redact(url) if url else None
-    try:
-        with file_errors():
-            require(
-                url or cookies,
-                "There is nothing to sign in to.",
-                Hint("Give a URL, or ", Option("cookies", "FILE"), "."),
-            )
-            require(
-                0 < timeout <= _MAX_TIMEOUT, f"timeout must be above 0 and at most {_MAX_TIMEOUT} seconds."
-            )
-            address = urls.parse(url) if url else ""
-            if cookies:
-                result = _import(ctx, Path(os.path.expanduser(cookies)), urls.host(address))
-            else:
-                in_time = ctx.browser.sign_in(address, wait_for, Deadline(timeout))
-                late = Hint(
-                    f"The window was closed after {timeout:g} s. If you had not finished, raise ",
-                    Option("timeout"),
-                    ".",
-                )
-                result = Login(sites=[urls.host(address)], cookies=None, notes=[] if in_time else [late])
-    except WebspaceError as error:
-        ctx.log("login", url=logged, status="error", error=error.to_dict())
-        raise
-    ctx.log("login", url=logged, status="ok", cookies=result.cookies)
+    require(
+        url or cookies,
+        "There is nothing to sign in to.",
+        Hint("Give a URL, or ", Option("cookies", "FILE"), "."),
+    )
+    require(0 < timeout <= _MAX_TIMEOUT, f"timeout must be above 0 and at most {_MAX_TIMEOUT} seconds.")
+    address = urls.parse(url) if url else ""
+    if cookies:
+        result = _import(ctx, Path(os.path.expanduser(cookies)), urls.host(address))
+    else:
+        in_time = ctx.browser.sign_in(address, wait_for, Deadline(timeout))
+        late = Hint(
+            f"The window was closed after {timeout:g} s. If you had not finished, raise ",
+            Option("timeout"),
+            ".",
+        )
+        result = Login(sites=[urls.host(address)], cookies=None, notes=[] if in_time else [late])
+    ctx.log("login", url=urls.redact(url) if url else None, status="ok", cookies=result.cookies)
     return result
 
 

@@ -1,4 +1,4 @@
-"""The values that pass between the steps of a capture. All can be sent to another process."""
+"""The values that pass between the steps of a fetch. A Job and a Capture can be sent to another process."""
 
 from __future__ import annotations
 
@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from webspace.errors import require, require_choice
+from webspace.clock import Deadline
+from webspace.errors import WebspaceError, require, require_choice
 from webspace.extract.document import Document, Engine
 from webspace.settings import BrowserMode, Fetch, Network
 from webspace.store.ledger import Source
@@ -46,7 +47,7 @@ class Request:
     tool: str = "fetch"
     #: The search that led here.
     query: str | None = None
-    #: For a crawl: which other addresses the request may lead to. A redirect elsewhere is an `http_error`.
+    #: Only a crawl has one. It says which addresses may be asked; a redirect to another is an `http_error`.
     crawl_scope: Callable[[str], bool] | None = None
     #: How often a busy server is asked again. A crawl sets its own pace.
     retries: int = RETRIES
@@ -81,12 +82,19 @@ class Job:
     markdown_url: str | None = None
     etag: str | None = None
     last_modified: str | None = None
-    #: The stored text is the copy's, so the page must not take its place for a passing fault.
+    #: The stored text came from the Markdown copy. If that is briefly down, fail; do not take the page.
     waits_for_copy: bool = False
     crawl_scope: Callable[[str], bool] | None = None
     retries: int = RETRIES
     #: If a browser is used, it takes the screenshot on the same visit.
     screenshot: bool = False
+
+    @property
+    def is_crawl(self) -> bool:
+        return self.crawl_scope is not None
+
+    def may_follow(self, url: str) -> bool:
+        return self.crawl_scope is None or self.crawl_scope(url)
 
 
 @dataclass(frozen=True)
@@ -119,6 +127,30 @@ class Capture:
     @property
     def via(self) -> Literal["http", "browser"]:
         return "http" if self.scroll is None else "browser"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A request, how it will be carried out, and what the space already has for it."""
+
+    request: Request
+    job: Job
+    deadline: Deadline
+    known: Source | None = None
+    #: The text of `known` will do, so the server is not asked.
+    is_answered: bool = False
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """What asking for the page gave. With neither a capture nor an error, the stored text still stands."""
+
+    plan: Plan
+    capture: Capture | None = None
+    error: WebspaceError | None = None
+    screenshot: bytes | None = None
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

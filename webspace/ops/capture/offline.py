@@ -7,7 +7,7 @@ import dataclasses
 from webspace.errors import WebspaceError
 from webspace.hints import Hint, Option
 from webspace.ops.capture.model import Capture, Job, Request
-from webspace.ops.capture.pipeline import plan
+from webspace.ops.capture.planning import make_plan
 from webspace.ops.capture.retrieve import capture_of
 from webspace.ops.common.context import Context
 from webspace.store.ledger import Source
@@ -22,7 +22,7 @@ def extract_again(ctx: Context, request: Request, source: Source) -> tuple[Job, 
             "The body that this source came from is not in logs/raw.",
             Hint("Clones do not have it. Refresh without ", Option("offline", True), "."),
         )
-    job = plan(ctx, request, source)
+    job = make_plan(ctx, request, source).job
     was_cut = row.get("truncated") == "body"
     capture = capture_of(job, row.get("final_url") or source.url, raw, row.get("content_type") or "", was_cut)
     return job, dataclasses.replace(

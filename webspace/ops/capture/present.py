@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-import shlex
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
 from webspace import urls
 from webspace.errors import WebspaceError
-from webspace.hints import Command, Hint, Option
+from webspace.hints import Call, Command, Hint, Option, joined
 from webspace.ops.capture import relevance
 from webspace.ops.capture.model import Outcome, Status
 from webspace.ops.common import viewing
@@ -62,15 +64,16 @@ class Page(Result):
         return "\n".join([*head, *(f"Note: {note}" for note in self.notes), "", self.text])
 
 
-def present(
-    ctx: Context,
-    outcome: Outcome,
-    options: ViewOptions | None,
-    keep_links: bool = False,
-    need: str | None = None,
-) -> Page:
+@dataclass(frozen=True)
+class PageView(ViewOptions):
+    keep_links: bool = False
+    need: str | None = None
+
+
+def present(ctx: Context, outcome: Outcome, options: PageView | None) -> Page:
     """Build the result and log the call. With no `options` there is no view, and nothing counts as shown."""
     capture, source = outcome.capture, outcome.source
+    row: Mapping[str, Any]
     if source and ctx.store:
         text, row = ctx.store.text(source), source.current
     else:
@@ -81,24 +84,24 @@ def present(
     title, file = one_line(row.get("title") or outcome.url), source.file if source else None
     final_url = capture.final_url if capture else row.get("final_url") or outcome.url
     notes = [*outcome.notes, *_notes(outcome, row.get("left_out"), row.get("truncated"))]
-    selection, view, ending = viewing.Selection("", [], True, 0), "", ""
+    selection, view, way_on = viewing.Selection("", [], True, 0), "", ""
     if options:
         budget = options.budget(ctx)
         selection = viewing.select(text, options, budget, final_url)
-        remove_noise = options.format == "markdown" and not keep_links
+        remove_noise = options.format == "markdown" and not options.keep_links
         kept, remarks = relevance.filter_view(
             ctx,
             selection.markdown,
             title=title,
             url=final_url,
-            need=need or outcome.request.query,
+            need=options.need or outcome.request.query,
             remove_noise=remove_noise,
             reading_on=options.offset > 0,
         )
         notes += selection.notes + remarks
-        links = site_links(ctx, outcome) if keep_links else []
+        links = site_links(ctx, outcome) if options.keep_links else []
         if kept is None:
-            selection, view = viewing.Selection("", [], True, 0), _irrelevant(ctx, outcome)
+            selection, view = viewing.Selection("", [], True, 0), _irrelevant(outcome)
         elif options.format == "json":
             facts: dict[str, object] = {
                 "title": title,
@@ -108,14 +111,15 @@ def present(
                 "notes": notes,
             }
             paging = {"truncated": selection.truncated, "next_offset": selection.next_offset}
-            listed = {"site_links": [url for _, url in links][: budget // 50]} if keep_links else {}
+            listed = {"site_links": [url for _, url in links][: budget // 50]} if options.keep_links else {}
             view = viewing.as_json(kept, facts | paging | listed)
         else:
-            parts = [kept, f"## Links on this site\n\n{link_list(links, budget)}" if links else ""]
-            view = "\n\n".join(part.strip("\n") for part in parts if part)
+            listing = links and Hint("## Links on this site\n\n", link_list(links, budget))
+            view = joined("\n\n", [kept.strip("\n"), listing or ""])
             view = viewing.as_html(view).rstrip("\n") if options.format == "html" else view
-            if ending := viewing.footer(text.body, selection, budget, _read_on(ctx, outcome), file):
-                view += f"\n\n{ending}"
+            footer, way_on = viewing.footer(text.body, selection, budget, partial(_read_on, outcome), file)
+            view = joined("\n\n", [view, footer])
+
     page = Page(
         status=outcome.status,
         id=source.id if source else urls.source_id(outcome.url),
@@ -134,7 +138,7 @@ def present(
         selector_matched=outcome.selector_matched,
         screenshot=outcome.screenshot_path,
         notes=notes,
-        _way_on=viewing.way_on(ending),
+        _way_on=way_on,
         _bare=options is not None and options.format == "json",
     )
     ctx.log(
@@ -178,7 +182,7 @@ def site_links(ctx: Context, outcome: Outcome) -> list[tuple[str, str]]:
 
 
 def _notes(outcome: Outcome, left_out: object, cut: str | None) -> list[str]:
-    notes = []
+    notes: list[str] = []
     if outcome.selector_matched is False:
         notes.append(f"The selector {outcome.request.selector!r} matched nothing, so this is the whole page.")
     if isinstance(left_out, float):
@@ -199,19 +203,14 @@ def _notes(outcome: Outcome, left_out: object, cut: str | None) -> list[str]:
     return notes
 
 
-def _read_on(ctx: Context, outcome: Outcome) -> str:
+def _read_on(outcome: Outcome, offset: int) -> Hint:
     if outcome.source:
-        return viewing.read_command(ctx, outcome.source.id)
-    if ctx.speaks_mcp:
-        return "the same call with start_index={offset}"
-    return Hint(
-        f"the same options in: webspace fetch {shlex.quote(outcome.url)} ", Option("offset"), " {offset}"
-    )
+        return Hint(Call("read", outcome.source.id, offset=offset))
+    return Hint("the same options in: ", Call("fetch", outcome.url, offset=offset))
 
 
-def _irrelevant(ctx: Context, outcome: Outcome) -> str:
+def _irrelevant(outcome: Outcome) -> Hint:
     verdict = "This page does not look relevant to the need, so it is not shown. Try another source."
     if outcome.source is None:
         return Hint(f"{verdict} To see it anyway, fetch it with another ", Option("need"), ".")
-    command = viewing.read_command(ctx, outcome.source.id).replace("{offset}", "0")
-    return f"{verdict} Its text is in {outcome.source.file}: {command}"
+    return Hint(f"{verdict} Its text is in {outcome.source.file}: ", _read_on(outcome, 0))

@@ -81,9 +81,8 @@ def _without_noise(ctx: Context, judge: Judge, piece: str, title: str, url: str)
         return piece, ["The decision model took every block for noise, so all are shown."]
     kept = "".join(_line_mark(whole) if verdicts.get(name) else whole for whole, _, name in parts)
     whole_text = "The stored text has them" if ctx.store else Hint(Option("keep_links", True), " shows them")
-    return kept, [
-        f"The decision model left {counted(noisy, 'block')} of noise out of this view. {whole_text}."
-    ]
+    left_out = f"The decision model left {counted(noisy, 'block')} of noise out of this view. "
+    return kept, [Hint(left_out, whole_text, ".")]
 
 
 def _line_mark(block: str) -> str:

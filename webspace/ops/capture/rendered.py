@@ -1,10 +1,9 @@
-"""When to use the browser, and what to make of what it saw. Every fetch imports this, so it stays light."""
+"""Decide whether a page needs the browser, and turn what the browser saw into a capture."""
 
 from __future__ import annotations
 
 import dataclasses
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +12,7 @@ from webspace.clock import Deadline
 from webspace.errors import WebspaceError
 from webspace.extract import blocked
 from webspace.hints import Command, Hint
-from webspace.ops.capture.model import Capture, Job
+from webspace.ops.capture.model import Attempt, Capture, Job
 from webspace.ops.capture.retrieve import capture_of
 from webspace.ops.common.context import Context
 from webspace.settings import MEGABYTE
@@ -33,23 +32,41 @@ _UNASKED_WINDOW_SECONDS = 20.0
 _CHALLENGE_HTML_CHARS = 1_000_000
 
 
-def acquire(
-    ctx: Context, job: Job, deadline: Deadline, over_http: Callable[[], Capture | None]
-) -> Capture | None:
-    """The best capture that `job.browser` allows. None means that the page has not changed."""
-    if job.browser == "never":
-        return over_http()
-    if job.browser == "always":
-        return in_browser(ctx, job, deadline)[1]
+def needs_browser(attempt: Attempt) -> bool:
+    """Whether the browser was asked for, or may do better than a plain request that failed or said little."""
+    plan, capture = attempt.plan, attempt.capture
+    if plan.is_answered or plan.job.browser == "never":
+        return False
+    if attempt.error:
+        return _is_worth_a_browser(plan.job, attempt.error, plan.deadline)
+    is_thin = capture is not None and capture.is_html and _length(capture) < blocked.THIN_CHARS
+    return is_thin or plan.job.browser == "always"
+
+
+def try_browser(ctx: Context, attempt: Attempt) -> Attempt:
+    """Render the page, and keep the better of that and what the plain request gave."""
+    job, deadline = attempt.plan.job, attempt.plan.deadline
     try:
-        plain = over_http()
+        if attempt.error:
+            return Attempt(attempt.plan, _after_failure(ctx, job, deadline, attempt.error))
+        if attempt.capture:
+            return Attempt(attempt.plan, _after_thin_page(ctx, job, deadline, attempt.capture))
+        return Attempt(attempt.plan, in_browser(ctx, job, deadline)[1])
     except WebspaceError as error:
-        if not _is_worth_a_browser(job, error, deadline):
-            raise
-        return _after_failure(ctx, job, deadline, error)
-    if plain and plain.is_html and _length(plain) < blocked.THIN_CHARS:
-        return _after_thin_page(ctx, job, deadline, plain)
-    return plain
+        return Attempt(attempt.plan, error=error)
+
+
+def with_screenshot(ctx: Context, attempt: Attempt) -> Attempt:
+    """Add a screenshot, if one is wanted. Failing to get it costs only a note."""
+    plan = attempt.plan
+    if attempt.error or not plan.job.screenshot or (plan.is_answered and plan.request.reads_on):
+        return attempt
+    try:
+        limit = plan.deadline.within(ctx.settings.tools.webfetch_screenshot_timeout_ms / 1000)
+        png = (attempt.capture and attempt.capture.screenshot) or screenshot(ctx, plan.job.url, limit)
+    except WebspaceError as error:
+        return dataclasses.replace(attempt, notes=(f"No screenshot: {error.message}",))
+    return dataclasses.replace(attempt, screenshot=png)
 
 
 def in_browser(ctx: Context, job: Job, deadline: Deadline) -> tuple[Snapshot, Capture]:
@@ -105,7 +122,7 @@ def capture_from(job: Job, snapshot: Snapshot) -> Capture:
     if snapshot.status not in _FINAL_STATUSES and _is_challenge(snapshot):
         raise blocked.challenge_error()
     _raise_for_status(snapshot)
-    if job.crawl_scope and not _is_same_page(job.url, snapshot.url) and not job.crawl_scope(snapshot.url):
+    if not _is_same_page(job.url, snapshot.url) and not job.may_follow(snapshot.url):
         raise WebspaceError("http_error", "The page forwards elsewhere.", "Fetch it by itself.", 302)
     if snapshot.body is None:
         data, content_type = snapshot.html.encode(errors="replace"), "text/html; charset=utf-8"
@@ -148,7 +165,7 @@ def _after_failure(ctx: Context, job: Job, deadline: Deadline, failure: Webspace
             raise
         is_same = (error.code, error.status) == (failure.code, failure.status)
         aside = "The browser fared no better." if is_same else _why_not(error)
-        message = f"{failure.message.rstrip('.')}. {aside}"
+        message = Hint(f"{failure.message.rstrip('.')}. ", aside)
         raise WebspaceError(
             failure.code, message, failure.hint, failure.status, failure.retry_after
         ) from None
@@ -162,7 +179,7 @@ def _after_thin_page(ctx: Context, job: Job, deadline: Deadline, plain: Capture)
     except WebspaceError as error:
         if error.code == "cancelled":
             raise
-        return _noted(plain, f"This is the plain request's text, which is very short. {_why_not(error)}")
+        return _noted(plain, Hint("This is the plain request's text, which is very short. ", _why_not(error)))
     found_the_part = capture.document.selector_matched and not plain.document.selector_matched
     is_sign_in = blocked.is_login_form(capture.document) and not blocked.is_login_form(plain.document)
     if found_the_part or (_length(capture) > _length(plain) and not is_sign_in):

@@ -94,7 +94,7 @@ def retrieve(job: Job, client: Client, deadline: Deadline, extract: Extractor = 
                 capture, etag=seen.get("etag"), last_modified=seen.get("last-modified")
             )
         url, conditions = urls.join(response.url, target), {}
-        if job.crawl_scope and not job.crawl_scope(url):
+        if not job.may_follow(url):
             raise WebspaceError("http_error", "The page forwards elsewhere.", "Fetch it by itself.", 302)
     from webspace.net.client import too_many_redirects
 
@@ -145,7 +145,7 @@ def _from_copy(
 def _download(
     job: Job, url: str, client: Client, deadline: Deadline, headers: dict[str, str], retries: int
 ) -> Response:
-    with client.open("GET", url, deadline, headers, retries, job.crawl_scope) as response:
+    with client.open("GET", url, deadline, headers, retries, job.may_follow) as response:
         if response.status == 304 and len(headers) > 1:
             return response
         if response.headers.get("cf-mitigated") == "challenge":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import hashlib
 import re
 
@@ -10,7 +11,9 @@ from webspace.errors import WebspaceError
 from webspace.extract import blocked
 from webspace.extract.document import EXTRACTOR_VERSION
 from webspace.hints import Command, Hint, Option
-from webspace.ops.capture.model import Capture, Job, Request, Status
+from webspace.ops.capture import visits
+from webspace.ops.capture.model import Attempt, Capture, Job, Outcome, Request, Status
+from webspace.ops.common.context import Context
 from webspace.store import source_file
 from webspace.store.layout import source_name
 from webspace.store.ledger import Row, Source
@@ -37,6 +40,41 @@ def page_source(
     return None
 
 
+def judge_and_store(ctx: Context, attempt: Attempt) -> Outcome:
+    """Put what an attempt gave in the space, or raise why that cannot be done. The caller commits."""
+    plan, capture, store = attempt.plan, attempt.capture, ctx.store
+    request, job = plan.request, plan.job
+    url, identity = urls.normalise(request.url), urls.normalise(job.url)
+    if attempt.error:
+        if store:
+            visits.remember_failure(store, url, attempt.error, job.limits.skip_minutes)
+        raise attempt.error
+    notes = (*(capture.notes if capture else ()), *plan.notes, *attempt.notes)
+    matched = capture.document.selector_matched if capture else None
+    outcome = Outcome(request, "unsaved", url, None, capture, plan.is_answered, matched, notes=notes)
+    if store is None or not request.keep:
+        return outcome
+    if capture:
+        status, source = save(store, identity, request, job, capture)
+        for name in () if capture.state else {url, identity, capture.final_url}:
+            visits.remember_visit(store, name, job.selector, source, capture.etag, capture.last_modified)
+    else:
+        assert plan.known
+        status, source = "same", plan.known
+        if not plan.is_answered:
+            visits.remember_visit(store, url, job.selector, source, job.etag, job.last_modified)
+    if source.gone and source.url == url and not plan.is_answered:
+        store.writer.write("returned", source.id, source.url)
+    png = attempt.screenshot
+    return dataclasses.replace(
+        outcome,
+        status=status,
+        source=source,
+        selector_matched=bool(source.current.get("selector")) if job.selector else None,
+        screenshot_path=store.logs.save_screenshot(urls.source_id(url), png) if png else None,
+    )
+
+
 def save(store: Store, url: str, request: Request, job: Job, capture: Capture) -> tuple[Status, Source]:
     """`url` is the page's identity. The caller commits."""
     selector = job.selector if capture.document.selector_matched else None
@@ -55,7 +93,7 @@ def save(store: Store, url: str, request: Request, job: Job, capture: Capture) -
             _refuse_login_wall(url, capture, source)
         status: Status
         copy = None if source else store.index.with_content(content)
-        # What actions led to is never revisited, so it cannot answer for a page that has to be.
+        # A page reached by browser actions is never refreshed, so an ordinary page cannot be its alias.
         if copy and store.has_files(copy) and (capture.state or not copy.current.get("state")):
             status, source = "same", copy
         elif source is None or not store.has_files(source):

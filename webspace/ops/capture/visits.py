@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from dataclasses import asdict, dataclass
 
 from webspace import clock, urls
@@ -47,7 +46,7 @@ def last_visit(
 def remember_visit(
     store: Store, url: str, selector: str | None, source: Source, etag: str | None, last_modified: str | None
 ) -> None:
-    visit = LastVisit(source.id, source.current.get("blob", ""), time.time(), etag, last_modified)
+    visit = LastVisit(source.id, source.current.get("blob", ""), clock.now(), etag, last_modified)
     store.cache.put(f"visit:{urls.source_id(url, selector)}", asdict(visit), _REMEMBER_SECONDS)
     store.cache.delete(_failure_key(url))
 
@@ -58,7 +57,7 @@ def remember_failure(store: Store, url: str, error: WebspaceError, minutes: floa
     passing = error.status >= 500 or error.status == 429
     seconds = error.retry_after or minutes * 60 * (_SERVER_ERROR_SHARE if passing else 1)
     seconds = min(seconds, _MAX_SKIP_SECONDS)
-    store.cache.put(_failure_key(url), [error.status, time.time(), time.time() + seconds], seconds)
+    store.cache.put(_failure_key(url), [error.status, clock.now(), clock.now() + seconds], seconds)
 
 
 def refuse_if_skipped(store: Store, url: str, request: Request) -> None:

@@ -1,19 +1,20 @@
-"""Where downloading and extracting run: here, in child processes, or on the caller's executor."""
+"""Make the plain request for a page: in this process or, for a batch, in others or on an executor."""
 
 from __future__ import annotations
 
 import os
 import signal
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, wait
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TypeAlias, TypeVar
 
 from webspace.clock import POLL_SECONDS, Deadline, check_cancelled
 from webspace.errors import WebspaceError
-from webspace.ops.capture.model import Capture, Job
+from webspace.ops.capture.locate import locate
+from webspace.ops.capture.model import Attempt, Capture, Job, Plan
 from webspace.ops.capture.retrieve import capture_of, retrieve, retrieve_elsewhere
 from webspace.ops.common.context import Context
 
@@ -26,33 +27,31 @@ _PAGES_WORTH_PROCESSES = 20
 _MAX_PROCESSES = 8
 
 
+def try_plain_request(ctx: Context, plan: Plan, retriever: Retriever | None = None) -> Attempt:
+    """Download and extract the page with no browser. A failure is kept: the browser may do better."""
+    if plan.is_answered:
+        return Attempt(plan)
+    job, deadline = locate(ctx, plan.job, plan.known, plan.deadline), plan.deadline
+    plan = replace(plan, job=job)
+    if job.browser == "always":
+        return Attempt(plan)
+    try:
+        return Attempt(plan, retriever(job, deadline) if retriever else retrieve(job, ctx.http, deadline))
+    except WebspaceError as error:
+        return Attempt(plan, error=error)
+
+
 @contextmanager
-def retriever_for(ctx: Context, executor: Executor | None, pages: int) -> Iterator[Retriever]:
+def retriever_for(ctx: Context, executor: Executor | None, pages: int) -> Iterator[Retriever | None]:
+    """What spreads a batch of this many pages over other processes, or None if it stays in this one."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     if executor:
         yield lambda job, deadline: _on_executor(executor, job, deadline)
     elif ctx.may_spawn and cores > 1 and pages >= _PAGES_WORTH_PROCESSES:
-        with _extraction_processes(min(cores, _MAX_PROCESSES), "spawn") as pool:
-            yield _extracting_on(pool, ctx)
-    elif ctx.may_spawn and cores > 1 and pages == 1 and _is_worth_a_fork():
-        with _extraction_processes(1, "fork") as pool:
-            pool.submit(_load_extractor)
+        with _extraction_processes(min(cores, _MAX_PROCESSES)) as pool:
             yield _extracting_on(pool, ctx)
     else:
-        yield lambda job, deadline: retrieve(job, ctx.http, deadline)
-
-
-def _is_worth_a_fork() -> bool:
-    """A cold fetch is mostly imports. A child can load the extractor while this process downloads."""
-    is_safe = sys.platform == "linux" and threading.active_count() == 1
-    return is_safe and "webspace.extract.convert" not in sys.modules
-
-
-def _load_extractor() -> None:
-    import webspace.extract.convert
-    import webspace.extract.select.model
-
-    webspace.extract.select.model.shipped_model()
+        yield None
 
 
 def _extracting_on(pool: Executor, ctx: Context) -> Retriever:
@@ -91,11 +90,11 @@ def _result(future: Future[T]) -> T:
 
 
 @contextmanager
-def _extraction_processes(count: int, start_method: str) -> Iterator[Executor]:
+def _extraction_processes(count: int) -> Iterator[Executor]:
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context(start_method), _start_worker)
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_worker)
     try:
         yield pool
     finally:

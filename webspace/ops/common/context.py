@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from webspace import config
 from webspace.errors import WebspaceError
+from webspace.hints import Command, Hint, Option
 from webspace.store.cache import CACHE_FILE, Cache
 from webspace.store.store import Store
 
@@ -35,12 +36,8 @@ class Context:
         #: Shared by all of the user's spaces.
         self.user_cache = Cache(_user_cache_file)
         self.cache = self.store.cache if self.store else self.user_cache
-        #: Hints name MCP tools rather than commands.
-        self.speaks_mcp = False
         #: The caller is a model, so the files that it names have to pass `paths.permitted`.
         self.confined = False
-        #: What a suggested command needs in order to find this space, such as " --space notes".
-        self.space_flag = ""
         #: Whether a batch may extract in child processes. They import `__main__`, so a program opts in.
         self.may_spawn = False
         self._lock = threading.Lock()
@@ -68,9 +65,14 @@ class Context:
             raise WebspaceError(
                 "no_space",
                 "This needs a space, and none is at or above this folder.",
-                "Pass --space PATH, or make one with `webspace init NAME`.",
+                Hint("Pass ", Option("space", "PATH"), ", or make one with ", Command("init", "NAME"), "."),
             )
         return self.store
+
+    def commit(self) -> None:
+        """Commit whatever has been written to the space, if there is one."""
+        if self.store:
+            self.store.writer.commit()
 
     def log(self, tool: str, **fields: Any) -> None:
         """Add a record to the space's call log. Pass URLs through `urls.redact` first."""

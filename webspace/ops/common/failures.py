@@ -1,26 +1,38 @@
-"""Put an operation's failures in the call log."""
+"""Record failures in the call log: that of a whole operation, or of one item in a batch."""
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Callable
-from typing import Concatenate, ParamSpec, TypeVar
+from collections.abc import Mapping
 
-from webspace.errors import WebspaceError, file_errors
+from webspace import urls
+from webspace.errors import WebspaceError
 from webspace.ops.common.context import Context
+from webspace.results import Failure
+from webspace.terminal import one_line
 
-P = ParamSpec("P")
-R = TypeVar("R")
+# The arguments that say what a call was about. The others may be long, or private.
+_SUBJECTS = ("query", "category", "method")
+_SUBJECT_CHARS = 500
 
 
-def logged(operation: Callable[Concatenate[Context, P], R]) -> Callable[Concatenate[Context, P], R]:
-    @functools.wraps(operation)
-    def run(ctx: Context, /, *arguments: P.args, **options: P.kwargs) -> R:
-        try:
-            with file_errors():
-                return operation(ctx, *arguments, **options)
-        except WebspaceError as error:
-            ctx.log(operation.__name__, status="error", error=error.to_dict())
-            raise
+def log_failure(ctx: Context, tool: str, error: WebspaceError, arguments: Mapping[str, object]) -> None:
+    about = {
+        name: one_line(str(arguments[name]), _SUBJECT_CHARS) for name in _SUBJECTS if arguments.get(name)
+    }
+    if url := arguments.get("url"):
+        about["url"] = _without_secrets(ctx, str(url))
+    ctx.log(
+        tool, **about, status="error", error={"code": error.code} if error.is_private else error.to_dict()
+    )
 
-    return run
+
+def failed(ctx: Context, tool: str, url: str, error: WebspaceError) -> Failure:
+    """Log that one item of a batch failed, and give its result."""
+    log_failure(ctx, tool, error, {"url": url})
+    return Failure(url=urls.redact(url), error=error)
+
+
+def _without_secrets(ctx: Context, url: str) -> str:
+    from webspace.ops.common.secrets import Secrets, without_references
+
+    return urls.redact(Secrets(ctx.settings.secrets, url).hide(without_references(url)))

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 import re
-import shlex
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from webspace.errors import require, require_choice
+from webspace.hints import Hint, Part, joined
 from webspace.ops.common.context import Context
 from webspace.store.source_file import SourceText
 from webspace.terminal import printable
@@ -107,44 +108,31 @@ def as_json(markdown: str, about: dict[str, object]) -> str:
 
 
 def footer(
-    body: str, selection: Selection, budget: int, read_on: str, file: str | None, stop: int | None = None
-) -> str:
-    """`read_on` is the command that continues, with `{offset}` where the offset goes."""
+    body: str,
+    selection: Selection,
+    budget: int,
+    read_on: Callable[[int], Part],
+    file: str | None,
+    stop: int | None = None,
+) -> tuple[str, str]:
+    """The lines under a view that was cut; and the last two of them, which quote nothing from the page.
+
+    `read_on` gives the call that continues from an offset.
+    """
     if not selection.truncated:
-        return ""
+        return "", ""
     if selection.next_offset is None:
-        lines = [
-            f"[Shown: the {selection.shown:,} of {len(body):,} characters that best match the focus.]",
-            f"[Read from the start: {read_on.replace('{offset}', '0')}]",
-        ]
+        shown = f"[Shown: the {selection.shown:,} of {len(body):,} characters that best match the focus.]"
+        step = Hint("[Read from the start: ", read_on(0), "]")
     else:
         start, end = selection.ranges[0]
         ahead = views.remaining_headings(body, end, len(body) if stop is None else stop, budget)
-        lines = [
-            f"[Shown: characters {start} to {end} of {len(body)}.]",
-            *([f"[Still to come, with offsets: {ahead}]"] if ahead else []),
-            f"[Continue: {read_on.replace('{offset}', str(end))}]",
-        ]
+        shown = f"[Shown: characters {start} to {end} of {len(body)}.]"
+        shown += f"\n[Still to come, with offsets: {ahead}]" if ahead else ""
+        step = Hint("[Continue: ", read_on(end), "]")
     where = f"full version saved to {file}" if file else "not in a space, so nothing was saved"
-    return "\n".join([*lines, f"... (truncated; {where})"])
-
-
-def way_on(footer: str) -> str:
-    """The lines of a footer that are all our own: the outline above them quotes the page."""
-    return "\n".join(footer.split("\n")[-2:])
-
-
-def read_command(ctx: Context, source: str, **options: str | None) -> str:
-    """How to read on, in the caller's own terms."""
-    given = {name: value for name, value in options.items() if value}
-    if ctx.speaks_mcp:
-        arguments = (
-            f"{name}={json.dumps(value, ensure_ascii=False)}"
-            for name, value in {"source": source, **given}.items()
-        )
-        return f"read_source({', '.join(arguments)}, offset={{offset}})"
-    flags = "".join(f" --{name} {shlex.quote(value)}" for name, value in given.items())
-    return f"webspace{ctx.space_flag} read {shlex.quote(source)}{flags} --offset {{offset}}"
+    way_on = Hint(step, f"\n... (truncated; {where})")
+    return joined("\n", [shown, way_on]), way_on
 
 
 def _shown(markdown: str, options: ViewOptions, url: str) -> str:

@@ -78,11 +78,7 @@ def apis(
 ) -> Apis:
     """The catalog's categories; or the keyless APIs of one, or those that have every word of `keyword`."""
     asked, words = one_line(category or "", 100), (keyword or "").casefold().split()
-    try:
-        listed, warnings = _catalog(ctx, force)
-    except WebspaceError as error:
-        ctx.log("apis", category=asked or None, status="error", error=error.to_dict())
-        raise
+    listed, warnings = _catalog(ctx, force)
     chosen = next((name for name in listed if asked and _folded(name) == _folded(asked)), None)
     unknown = None
     if asked and not chosen:

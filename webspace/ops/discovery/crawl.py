@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from concurrent.futures import Executor
 
 from webspace import urls
-from webspace.errors import WebspaceError, require
+from webspace.errors import require
 from webspace.hints import Command, Hint, InShell, Option
 from webspace.ops.capture.batch import Batch
 from webspace.ops.capture.model import DEFAULT_TIMEOUT
@@ -38,19 +38,15 @@ def crawl(
     Pages that the space has are not asked for again, unless `force`; so running it again resumes it.
     `include` and `exclude` are parts of a path, or patterns with `*`. `dry_run` stores nothing.
     """
-    try:
-        require(depth is None or depth >= 0, "depth cannot be negative.")
-        require(max_pages > 0, "max_pages must be above 0.")
-        require(timeout > 0, "timeout must be above 0.")
-        if not dry_run:
-            ctx.require_store()
-        plan = Plan(url, depth, max_pages, _patterns(include), _patterns(exclude), dry_run, force, timeout)
-        with Batch(ctx, jobs, executor, max_pages if depth != 0 else 1) as batch:
-            walk = Walk(ctx, plan, batch, progress)
-            walk.run()
-    except WebspaceError as error:
-        ctx.log("crawl", start=urls.redact(url), status="error", error=error.to_dict())
-        raise
+    require(depth is None or depth >= 0, "depth cannot be negative.")
+    require(max_pages > 0, "max_pages must be above 0.")
+    require(timeout > 0, "timeout must be above 0.")
+    if not dry_run:
+        ctx.require_store()
+    plan = Plan(url, depth, max_pages, _patterns(include), _patterns(exclude), dry_run, force, timeout)
+    with Batch(ctx, jobs, executor, max_pages if depth != 0 else 1) as batch:
+        walk = Walk(ctx, plan, batch, progress)
+        walk.run()
     remaining, skipped = walk.frontier.remaining(), walk.frontier.skipped()
     root = walk.scope.origin + walk.scope.folder
     if remaining and walk.is_full:

@@ -112,27 +112,21 @@ def search(
     `capture` fetches that many results into the space, web ones first.
     """
     text = one_line(query, 4 * _MAX_QUERY_CHARS)
-    try:
-        require(text, "The query is empty.", "Say what to search for.")
-        require(
-            len(text) <= _MAX_QUERY_CHARS, f"The query is over {_MAX_QUERY_CHARS} characters.", "Shorten it."
-        )
-        require_choice("source", source, get_args(Sources))
-        require_choice("time_range", time_range, get_args(TimeRange))
-        require(limit is None or limit > 0, "limit must be above 0.")
-        require(capture >= 0, "capture cannot be negative.")
-        if capture:
-            ctx.require_store()
-        deadline = Deadline(LIMIT_SECONDS)
-        where = Edition.parse(edition or ctx.settings.search.edition)
-        recent = time_range if time_range in ("1h", "6h", "24h") else "7d"
-        queries = [Query(text, "web", time_range, where), Query(text, "news", recent, where)]
-        wanted = [one for one in queries if source in ("all", one.kind)]
-        found, cached, warnings = _ask_together(ctx, wanted, browser, force, deadline)
-        kept = _relevant(ctx, found, (need or "").strip() or text, deadline, warnings)
-    except WebspaceError as error:
-        ctx.log("search", query=text[:_MAX_QUERY_CHARS], status="error", error=error.to_dict())
-        raise
+    require(text, "The query is empty.", "Say what to search for.")
+    require(len(text) <= _MAX_QUERY_CHARS, f"The query is over {_MAX_QUERY_CHARS} characters.", "Shorten it.")
+    require_choice("source", source, get_args(Sources))
+    require_choice("time_range", time_range, get_args(TimeRange))
+    require(limit is None or limit > 0, "limit must be above 0.")
+    require(capture >= 0, "capture cannot be negative.")
+    if capture:
+        ctx.require_store()
+    deadline = Deadline(LIMIT_SECONDS)
+    where = Edition.parse(edition or ctx.settings.search.edition)
+    recent = time_range if time_range in ("1h", "6h", "24h") else "7d"
+    queries = [Query(text, "web", time_range, where), Query(text, "news", recent, where)]
+    wanted = [one for one in queries if source in ("all", one.kind)]
+    found, cached, warnings = _ask_together(ctx, wanted, browser, force, deadline)
+    kept = _relevant(ctx, found, (need or "").strip() or text, deadline, warnings)
     web, news = kept.get("web", [])[:limit], kept.get("news", [])[:limit]
     dropped = sum(len(found[kind]) - len(kept[kind]) for kind in found)
     ctx.log("search", query=text, status="ok", web=len(web), news=len(news), cached=cached)

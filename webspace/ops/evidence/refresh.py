@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 
 from webspace import clock
 from webspace.errors import WebspaceError, file_errors
-from webspace.hints import Hint, Option
+from webspace.hints import Command, Hint, Option
 from webspace.ops.capture import visits
 from webspace.ops.capture.batch import Batch
 from webspace.ops.capture.model import DEFAULT_TIMEOUT, Outcome, Request
@@ -59,7 +59,8 @@ class Refreshed(Result):
     sources: list[Revisit]
     #: The citations in the space's notes that the sources no longer support.
     outdated: list[Verdict]
-    _speaks_mcp: bool = field(default=False, repr=False)
+    _more_sources: str = field(default=Hint(Command("diff"), " lists what changed"), repr=False)
+    _more_citations: str = field(default=Hint(Command("verify"), " lists them"), repr=False)
 
     @property
     def failed(self) -> bool:
@@ -70,14 +71,11 @@ class Refreshed(Result):
         summary = ", ".join(f"{count:,} {status}" for status, count in counts.items()) or "nothing was due"
         # The unchanged ones are only counted, unless there are few.
         listed = [r for r in self.sources if r.status != "same" or len(self.sources) <= _MAX_LISTED]
-        lines = _first(
-            listed, most, "diff_source lists what changed" if self._speaks_mcp else "see `sources`"
-        )
+        lines = _first(listed, most, self._more_sources)
         lines.append(f"Revisited {counted(len(self.sources), 'source')}: {summary}.")
         if self.outdated:
             lines += ["", f"{counted(len(self.outdated), 'citation')} outdated:"]
-            rest = "verify_citations checks one note" if self._speaks_mcp else "see `outdated`"
-            lines += _first(self.outdated, most and most // 2, rest)
+            lines += _first(self.outdated, most and most // 2, self._more_citations)
         return "\n".join(lines)
 
     def __str__(self) -> str:
@@ -140,9 +138,7 @@ def refresh(
                 if progress:
                     progress(len(revisits), len(due), source.url)
     outdated = [citation for citation in verify_notes(ctx) if citation.status == "outdated"]
-    return Refreshed(
-        sources=[revisits[source.id] for source in due], outdated=outdated, _speaks_mcp=ctx.speaks_mcp
-    )
+    return Refreshed(sources=[revisits[source.id] for source in due], outdated=outdated)
 
 
 def _last_seen(store: Store, source: Source) -> float:

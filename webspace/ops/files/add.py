@@ -13,6 +13,7 @@ from webspace import clock, urls
 from webspace.errors import WebspaceError, file_errors, require
 from webspace.hints import Command, Hint
 from webspace.ops.common.context import Context
+from webspace.ops.common.failures import log_failure
 from webspace.ops.common.paths import permitted
 from webspace.ops.files import documents
 from webspace.ops.files.saved import SavedFile, log_saved, saved_source
@@ -41,7 +42,7 @@ def add(
                 results.append(add_file(ctx, name))
             except WebspaceError as error:
                 label = urls.redact(name) if "://" in name else name
-                ctx.log("add", url=label, status="error", error=error.to_dict())
+                log_failure(ctx, "add", error, {"url": label})
                 results.append(Failure(url=label, error=error))
             if progress:
                 progress(len(results), len(names), os.path.basename(name))

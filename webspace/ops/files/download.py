@@ -10,9 +10,10 @@ from typing import Any, Literal, get_args
 
 from webspace import urls
 from webspace.clock import Deadline
-from webspace.errors import WebspaceError, file_errors, require, require_choice
+from webspace.errors import WebspaceError, require, require_choice
 from webspace.hints import Command, Hint, Option
 from webspace.ops.common.context import Context
+from webspace.ops.common.failures import log_failure
 from webspace.ops.common.viewing import Format
 from webspace.ops.files import documents, receive
 from webspace.ops.files.destination import destination, incoming, offered_name, place
@@ -43,30 +44,18 @@ def download(
     `render` saves the page as the signed-in browser sees it, as `type`: by default what the suffix of
     `output` suggests, else Markdown. `accept` stores a source that would be held back.
     """
-    try:
-        with file_errors():
-            require_choice("section", section, get_args(Section))
-            require_choice("type", type, get_args(Format))
-            require(
-                0 < timeout <= MAX_TIMEOUT, f"timeout must be above 0 and at most {MAX_TIMEOUT:g} seconds."
-            )
-            require(
-                render or type is None,
-                "type is for a rendered page.",
-                Hint("Add ", Option("render", True), ", or leave it out."),
-            )
-            as_type = (type or _type_of(output)) if render else None
-            address, deadline = urls.parse(url), Deadline(timeout)
-            if section == "input":
-                saved = _as_file(ctx, address, output, as_type, deadline, progress)
-            else:
-                saved = _as_source(ctx, address, _plain_name(output), as_type, deadline, accept, progress)
-    except WebspaceError as error:
-        ctx.log("download", url=urls.redact(url), status="error", error=error.to_dict())
-        raise
-    finally:
-        if ctx.store:
-            ctx.store.writer.commit()
+    require_choice("section", section, get_args(Section))
+    require_choice("type", type, get_args(Format))
+    require(0 < timeout <= MAX_TIMEOUT, f"timeout must be above 0 and at most {MAX_TIMEOUT:g} seconds.")
+    add_render = Hint("Add ", Option("render", True), ", or leave it out.")
+    require(render or type is None, "type is for a rendered page.", add_render)
+    as_type = (type or _type_of(output)) if render else None
+    address, deadline = urls.parse(url), Deadline(timeout)
+    if section == "input":
+        saved = _as_file(ctx, address, output, as_type, deadline, progress)
+    else:
+        saved = _as_source(ctx, address, _plain_name(output), as_type, deadline, accept, progress)
+        ctx.commit()
     return log_saved(ctx, "download", saved)
 
 
@@ -105,7 +94,7 @@ def revisit_document(ctx: Context, source: Source, offline: bool, accept: bool, 
             deadline, name = Deadline(max(timeout, DEFAULT_TIMEOUT)), str(row.get("name") or "") or None
             status = _as_source(ctx, source.url, name, as_type, deadline, accept, None, source.id).status
     except WebspaceError as error:
-        ctx.log("refresh", url=source.url, status="error", error=error.to_dict())
+        log_failure(ctx, "refresh", error, {"url": source.url})
         raise
     ctx.log("refresh", url=source.url, status=status, id=source.id)
     return status

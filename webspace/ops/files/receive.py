@@ -104,9 +104,9 @@ def from_browser(
 ) -> Received:
     from webspace.ops.capture import rendered
     from webspace.ops.capture.model import TOTAL_SECONDS, Request
-    from webspace.ops.capture.pipeline import plan
+    from webspace.ops.capture.planning import make_plan
 
-    job = plan(ctx, Request(url, timeout=TOTAL_SECONDS), None)
+    job = make_plan(ctx, Request(url, timeout=TOTAL_SECONDS)).job
     try:
         snapshot, capture = rendered.in_browser(ctx, job, deadline.within(TOTAL_SECONDS))
     except WebspaceError as error:

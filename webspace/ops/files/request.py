@@ -12,7 +12,7 @@ from webspace import clock, urls
 from webspace.clock import Deadline
 from webspace.errors import WebspaceError, file_errors, require
 from webspace.extract import sniff
-from webspace.hints import Hint, Option
+from webspace.hints import Call, Hint, Option, joined
 from webspace.ops.common import viewing
 from webspace.ops.common.context import Context
 from webspace.ops.common.secrets import Secrets, without_references
@@ -97,7 +97,6 @@ def request(
     `{{secret:NAME}}` in the address, a header or the body stands for a secret in the user's config.
     """
     secrets = Secrets(ctx.settings.secrets, url)
-    call = {"url": urls.redact(secrets.hide(without_references(url))), "method": one_line(str(method), 20)}
     try:
         with file_errors():
             require(
@@ -108,19 +107,18 @@ def request(
             _ask(message.confirmation(), confirm)
             reply = _reply(ctx, message, _send(ctx, message, Deadline(timeout)), budget)
     except WebspaceError as error:
-        clean = WebspaceError(error.code, secrets.hide(error.message), secrets.hide(error.hint), error.status)
+        # A hint with no secret in it is kept whole, so that each front can still word it.
+        hint = error.hint if secrets.hide(error.hint) == error.hint else secrets.hide(error.hint)
+        clean = WebspaceError(error.code, secrets.hide(error.message), hint, error.status)
     else:
+        call = {"url": urls.redact(secrets.hide(without_references(url))), "method": reply.method}
         facts = {"http_status": reply.status, "bytes": reply.bytes, "shown": len(reply.body)}
-        call["method"] = reply.method
         ctx.log(
             "request", **call, status="ok", **facts, file=reply.file, secrets=message.secrets.used or None
         )
         return reply
     # Raised out here so that the first error, which may quote a secret, is not attached to it.
-    is_about_asking = clean.code.startswith("confirmation")
-    ctx.log(
-        "request", **call, status="error", error={"code": clean.code} if is_about_asking else clean.to_dict()
-    )
+    clean.is_private = clean.code.startswith("confirmation")
     raise clean
 
 
@@ -167,7 +165,7 @@ def _reply(ctx: Context, message: Message, response: Response, budget: int) -> R
     if is_binary or len(text) > budget:
         whole = message.secrets.hide_bytes(data) if is_binary else text.encode(errors="replace")
         file = _keep(ctx, message.shown_url, whole, {"pdf": ".pdf", "binary": ".bin"}.get(kind, ".txt"))
-        ending = _ending(ctx, file, None if is_binary else len(text), budget)
+        ending = _ending(file, None if is_binary else len(text), budget)
     return Reply(
         method=message.method,
         url=message.shown_url,
@@ -196,12 +194,12 @@ def _keep(ctx: Context, url: str, body: bytes, suffix: str) -> str | None:
     return None
 
 
-def _ending(ctx: Context, file: str | None, chars: int | None, shown: int) -> str:
+def _ending(file: str | None, chars: int | None, shown: int) -> str:
     if chars is None:
         rest = f"saved to {file}" if file else "not saved; a download would save it"
         return f"[The body is binary, and was {rest}.]"
     lines = [f"[Shown: characters 0 to {shown} of {chars}.]"]
     if file is None:
         return f"{lines[0]}\n... (truncated; nothing was saved, so raise max_chars to see more)"
-    read_on = viewing.read_command(ctx, file).replace("{offset}", str(shown))
-    return "\n".join([*lines, f"[Continue: {read_on}]", f"... (truncated; full version saved to {file})"])
+    step = Hint("[Continue: ", Call("read", file, offset=shown), "]")
+    return joined("\n", [*lines, step, f"... (truncated; full version saved to {file})"])

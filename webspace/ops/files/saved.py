@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import hashlib
-import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from webspace.errors import WebspaceError
 from webspace.extract.files.formats import format_of
-from webspace.ops.common import viewing
+from webspace.hints import Call, Hint
 from webspace.ops.common.context import Context
 from webspace.ops.files.documents import notes_on
 from webspace.results import Result, counted
@@ -67,7 +66,7 @@ def saved_source(ctx: Context, status: str, url: str, source: Source) -> SavedFi
         twin=row.get("twin"),
         chars=len(store.text(source).body) if row.get("twin") else None,
         notes=notes_on(source),
-        _read_with=read_hint(ctx, source.id) if row.get("twin") else "",
+        _read_with=Hint(Call("read", source.id)) if row.get("twin") else "",
     )
 
 
@@ -88,14 +87,8 @@ def saved_file(
         sha256=sha256,
         content_type=content_type or None,
         notes=notes,
-        _read_with=read_hint(ctx, file or str(path)) if _is_document(path) else "",
+        _read_with=Hint(Call("read", file or str(path))) if _is_document(path) else "",
     )
-
-
-def read_hint(ctx: Context, name: str) -> str:
-    if ctx.speaks_mcp:
-        return viewing.read_command(ctx, name).replace(", offset={offset}", "")
-    return f"webspace{ctx.space_flag} read {shlex.quote(name)}"
 
 
 def log_saved(ctx: Context, tool: str, saved: SavedFile) -> SavedFile:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from webspace.errors import WebspaceError, file_errors, require
-from webspace.hints import Hint, Option
+from webspace.hints import Call, Hint, Option, joined
 from webspace.ops.common import viewing
 from webspace.ops.common.context import Context
 from webspace.ops.common.paths import output_folder, permitted
@@ -81,13 +81,16 @@ def read(
     start, stop = views.section(body, section) if section else (0, len(body))
     # An offset counts from the start of the text, with or without a section.
     options = dataclasses.replace(options, offset=min(max(offset, start), stop) if section else offset)
-    read_on = viewing.read_command(ctx, opened.id or str(source), section=section, pages=pages, at=at)
+
+    def read_on(offset: int) -> Call:
+        return Call("read", opened.id or str(source), section=section, pages=pages, at=at, offset=offset)
+
     if outline:
         listing, more = views.outline(
             [h for h in headings(body) if options.offset <= h.offset < stop], budget
         )
         selection = viewing.Selection(listing, [], more is not None, more)
-        exact, ending = listing, ""
+        exact, way_on = listing, ""
         view = listing or "This text has no headings."
         view += "" if more is None else f"\n[More headings: the same again from offset {more}]"
     else:
@@ -95,8 +98,8 @@ def read(
         is_slice = links == "all" and (selection.next_offset is not None or not selection.truncated)
         exact = printable(body[slice(*selection.ranges[0])]) if is_slice else selection.markdown
         saved_to = opened.file if not at else f"the history of {opened.file}"
-        ending = viewing.footer(body, selection, budget, read_on, saved_to, stop)
-        view = "\n\n".join(filter(None, (selection.markdown.rstrip("\n"), ending)))
+        footer, way_on = viewing.footer(body, selection, budget, read_on, saved_to, stop)
+        view = joined("\n\n", [selection.markdown.rstrip("\n"), footer])
     ctx.log(
         "read",
         url=opened.url,
@@ -120,7 +123,7 @@ def read(
         text=exact,
         notes=[*opened.notes, *selection.notes],
         _view=view,
-        _way_on=viewing.way_on(ending),
+        _way_on=way_on,
     )
 
 
