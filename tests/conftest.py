@@ -19,7 +19,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def isolated(tmp_path, monkeypatch):
     """No user config, git identity or proxy; loopback allowed and every other name refused unasked.
 
-    The browser fallback and llms.txt are off. A test of them deletes the variable.
+    The browser fallback, llms.txt and the soft-404 request are off. A test of them deletes the variable.
     """
     for name in list(os.environ):
         if name.startswith(("WEBSPACE_", "GIT_")) or name.lower().endswith("_proxy") or name == "DISPLAY":
@@ -29,6 +29,7 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("WEBSPACE_NETWORK_ONLY_ALLOWED_HOSTS", "1")
     monkeypatch.setenv("WEBSPACE_FETCH_BROWSER", "never")
     monkeypatch.setenv("WEBSPACE_FETCH_LLMS_TXT", "0")
+    monkeypatch.setenv("WEBSPACE_FETCH_DETECT_SOFT_404", "0")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     (tmp_path / "home").mkdir()

@@ -13,12 +13,23 @@ import webspace
 
 PACKAGE = Path(webspace.__file__).parent
 LAYERS = [
-    {"errors", "clock", "config", "escaping", "hints", "results", "settings", "terminal", "urls"},
+    {
+        "errors",
+        "clock",
+        "config",
+        "escaping",
+        "hints",
+        "identifiers",
+        "results",
+        "settings",
+        "terminal",
+        "urls",
+    },
     {"net", "extract", "store", "text"},
     {"providers"},
     {"ops"},
     {"space", "standalone"},
-    {"mcp"},
+    {"mcp", "reader"},
     {"cli"},
     {"__init__", "__main__"},
 ]
@@ -74,25 +85,26 @@ def test_nothing_tampers_with_the_host_program():
 
 def test_only_the_store_runs_git():
     assert (
-        files_matching(r"require_git|repository\.(run|attempt)\(|import git\b|\[\"git\"", ("store/",)) == []
+        files_matching(
+            r"require_git|repository\.(run|attempt)\(|(?m:^ *(import|from) git\b)|\[\"git\"", ("store/",)
+        )
+        == []
     )
 
 
 def test_an_error_names_commands_and_options_only_as_parts_of_a_hint():
-    def texts_of_errors(path):
-        for call in ast.walk(ast.parse(path.read_text())):
-            if isinstance(call, ast.Call) and getattr(call.func, "id", "") in (
-                "WebspaceError",
-                "require",
-                "Hint",
-            ):
-                yield from (str(part.value) for part in ast.walk(call) if isinstance(part, ast.Constant))
+    def texts(node, is_advice=False):
+        called = getattr(node.func, "id", "") if isinstance(node, ast.Call) else ""
+        if isinstance(node, ast.Constant) and is_advice:
+            yield str(node.value)
+        for child in () if called == "InShell" else ast.iter_child_nodes(node):
+            yield from texts(child, is_advice or called in ("WebspaceError", "require", "Hint"))
 
     wrong = [
         f"{path.relative_to(PACKAGE)}: {text}"
         for path in PACKAGE.rglob("*.py")
         if path.relative_to(PACKAGE).parts[0] not in ("cli", "mcp", "reader")
-        for text in texts_of_errors(path)
+        for text in texts(ast.parse(path.read_text()))
         if re.search(r"`webspace |\s--[a-z]{2}", text) and "git " not in text
     ]
     assert wrong == []

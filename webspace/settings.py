@@ -16,6 +16,7 @@ class Network:
     only_allowed_hosts: bool = False
     proxy: str = ""
     user_agent: str = "Mozilla/5.0 (compatible; webspace/0.1)"
+    contact: str = ""
     jobs: int = 8
     per_host: int = 4
 
@@ -30,6 +31,8 @@ class Fetch:
     keep_first: bool = False
     browser: BrowserMode = "auto"
     llms_txt: bool = True
+    max_pages: int = 10
+    detect_soft_404: bool = True
 
 
 @dataclass(frozen=True)
@@ -64,9 +67,25 @@ class Search:
 
 
 @dataclass(frozen=True)
+class Find:
+    model: str = ""
+
+
+@dataclass(frozen=True)
 class Apis:
     catalog_url: str = "https://raw.githubusercontent.com/public-apis/public-apis/master/README.md"
     cache_hours: float = 24
+
+
+@dataclass(frozen=True)
+class Resolvers:
+    doi_url: str = "https://doi.org/"
+    arxiv_url: str = "https://arxiv.org/abs/"
+
+
+@dataclass(frozen=True)
+class Doctor:
+    page_url: str = "https://peps.python.org/pep-0008/"
 
 
 @dataclass(frozen=True)
@@ -96,7 +115,10 @@ class Settings:
     tools: Tools = Tools()
     download: Download = Download()
     search: Search = Search()
+    find: Find = Find()
     apis: Apis = Apis()
+    resolvers: Resolvers = Resolvers()
+    doctor: Doctor = Doctor()
     decision: Decision = Decision()
     secrets: dict[str, Secret] = field(default_factory=dict)
 
