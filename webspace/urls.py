@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import hashlib
 import re
+from collections.abc import Callable
 from urllib.parse import unquote, urlsplit
 
 import ada_url
@@ -117,6 +118,25 @@ def same_site(url: str, other: str) -> bool:
         return site(url) == site(other) != ""
     except ValueError:
         return False
+
+
+def site_filter(typed: str) -> Callable[[str], bool]:
+    """A test of whether a URL is on a site or its subdomains. A port or a path, if typed, must match too."""
+    wanted = urlsplit(parse(typed))
+    domain, folder = site(wanted.geturl()), wanted.path.rstrip("/") + "/"
+
+    def matches(url: str) -> bool:
+        if domain not in url or not url.startswith("http"):
+            return False
+        try:
+            parts = urlsplit(url)
+            is_on_port = wanted.port in (None, parts.port)
+        except ValueError:
+            return False
+        is_on_site = f".{parts.hostname}".endswith(f".{domain}")
+        return is_on_site and is_on_port and f"{parts.path}/".startswith(folder)
+
+    return matches
 
 
 def split_credentials(url: str) -> tuple[str, tuple[str, str] | None]:

@@ -70,14 +70,14 @@ def list_sources(
 ) -> list[SourceEntry]:
     """The sources, most recently captured first, that have all of `tags` and whose note contains `note`."""
     require(offset >= 0 and (limit is None or limit >= 0), "limit and offset cannot be negative.")
-    wanted = set(_tags(tags))
-    domain = site and urls.site(urls.parse(site))
+    wanted = set(tag_names(tags))
+    is_on_site = urls.site_filter(site) if site else None
     matching = (
         source
         for source in ctx.require_store().index.sources(removed=removed)
         if wanted <= set(source.tags)
         and (not note or note.casefold() in source.note.casefold())
-        and (not domain or f".{urls.site(source.url)}".endswith(f".{domain}"))
+        and (is_on_site is None or is_on_site(source.url))
     )
     page = itertools.islice(matching, offset, None if limit is None else offset + limit)
     return [SourceEntry.of(source) for source in page]
@@ -96,8 +96,8 @@ def tag(
     with store.writer.locked():
         found = store.source(source)
         changes = {
-            "add_tags": [name for name in _tags(tags) if name not in found.tags] or None,
-            "remove_tags": [name for name in _tags(remove) if name in found.tags] or None,
+            "add_tags": [name for name in tag_names(tags) if name not in found.tags] or None,
+            "remove_tags": [name for name in tag_names(remove) if name in found.tags] or None,
             "note": note if note != found.note else None,
         }
         if any(change is not None for change in changes.values()):
@@ -120,7 +120,7 @@ def remove(ctx: Context, sources: Iterable[str] | str) -> list[SourceEntry]:
         return [SourceEntry.of(store.source(source_id, removed=True)) for source_id in found]
 
 
-def _tags(given: Iterable[str]) -> list[str]:
+def tag_names(given: Iterable[str]) -> list[str]:
     """Tags as they are stored: split at commas, in lower case, without a leading `#`, each once."""
     names = (
         name for text in ([given] if isinstance(given, str) else given) for name in re.split("[,，]", text)
