@@ -13,6 +13,7 @@ from urllib.parse import unquote, urlsplit
 
 import ada_url
 
+from webspace import identifiers
 from webspace.errors import WebspaceError
 
 MAX_URL_CHARS = 8192
@@ -39,6 +40,15 @@ def parse(text: str) -> str:
     typed = text.strip()
     if len(typed) > MAX_URL_CHARS:
         raise _invalid(typed[:80] + "…", f"is longer than {MAX_URL_CHARS} characters")
+    # A browser would read the DOI 10.2196/14273 as the private address 10.0.8.148.
+    if identifiers.parse(typed):
+        raise _invalid(typed, "is the identifier of a paper, and a web address is needed here")
+    if typed.lower().startswith(("doi:", "arxiv:")):
+        raise WebspaceError(
+            "invalid_url",
+            f"{_scrub(typed)!r} is not a whole DOI or arXiv id.",
+            "Write it as doi:10.2196/14273 or arXiv:2408.02509.",
+        )
     has_scheme = bool(_SCHEME.match(typed))
     try:
         url = ada_url.URL(typed if has_scheme else "https://" + typed.removeprefix("//"))

@@ -1,8 +1,11 @@
-"""Read the addresses from a plain list, a Markdown list or a CSV file."""
+"""Read the addresses, DOIs and arXiv ids from a plain list, a Markdown list or a CSV file."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+
+from webspace import identifiers
 
 _BULLET = re.compile(r"(?:(?:[-*+•>]|\d+[.)]|\[[ xX]\])\s+)+")
 _ADDRESS = re.compile(
@@ -20,21 +23,25 @@ _SEPARATORS = ",;\t"
 
 def read_urls(text: str) -> tuple[list[str], list[int]]:
     """The addresses in order, and the numbers of the lines that are neither an address nor a comment."""
+    lines = list(urls_by_line(text))
+    return [url for _, found in lines for url in found], [number for number, found in lines if not found]
+
+
+def urls_by_line(text: str) -> Iterator[tuple[int, list[str]]]:
+    """The number and the addresses of each line that is not blank or a comment."""
     lines = [_BULLET.sub("", line.strip(" \t\xa0\u200b\ufeff\u3000"), count=1) for line in text.splitlines()]
-    found: list[str] = []
-    skipped: list[int] = []
     separator = _column_separator(lines)
     for number, line in enumerate(lines, 1):
         if not line.strip(_SEPARATORS + ' "-=') or line.startswith(("#", "<!--", "// ")):
             continue
-        line = re.split(r"\s#", line, maxsplit=1)[0] if line.lower().startswith("http") else line
+        uncommented = re.split(r"\s#", line, maxsplit=1)[0].strip()
+        if not separator and identifiers.parse(uncommented):
+            yield number, [uncommented]
+            continue
+        line = uncommented if line.lower().startswith("http") else line
         cells = _cells(line, separator) if separator else [line]
         addresses = [address for cell in cells for address in _addresses(cell)]
-        if addresses := addresses or [word for cell in cells for word in _schemeless(cell)][:1]:
-            found += addresses
-        else:
-            skipped.append(number)
-    return found, skipped
+        yield number, addresses or [word for cell in cells for word in _schemeless(cell)][:1]
 
 
 def _column_separator(lines: list[str]) -> str | None:
@@ -63,7 +70,7 @@ def _addresses(text: str) -> list[str]:
 
 def _schemeless(text: str) -> list[str]:
     words = [_unwrapped(word.lstrip("<\"'`(")) for word in text.split()[:1]]
-    return [word for word in words if _SCHEMELESS.fullmatch(word)]
+    return [word for word in words if _SCHEMELESS.fullmatch(word) or identifiers.parse(word)]
 
 
 def _unwrapped(address: str) -> str:
