@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import dataclasses
 import logging
-import math
 import os
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -17,6 +17,13 @@ from webspace.settings import HARMLESS, Secret, Settings
 log = logging.getLogger("webspace")
 
 _MAY_BE_ZERO = ("_minutes", "_hours", "_seconds")
+_LARGEST_NUMBER = 10**9
+_MAX_TOML_BYTES = 100_000
+_MAX_TOML_DEPTH = 8
+# Parsing a dotted key takes memory by the square of its parts, so a long one is refused beforehand.
+_DEEP_KEY = re.compile(
+    r"""^[ \t\[]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){50}""", re.M
+)
 _SWITCH = {
     "1": True,
     "true": True,
@@ -52,11 +59,27 @@ def bundled_templates() -> Path:
 def read_toml(path: Path) -> dict[str, Any]:
     try:
         with file_errors():
-            return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise WebspaceError(
-            "invalid_config", f"{path} is not valid TOML: {error}.", "Correct it and save it as UTF-8."
-        ) from None
+            if path.stat().st_size > _MAX_TOML_BYTES:
+                raise ValueError(f"it is larger than {_MAX_TOML_BYTES:,} bytes")
+            text = path.read_text(encoding="utf-8-sig")
+        if not _DEEP_KEY.search(text) and not is_deeper_than(table := tomllib.loads(text), _MAX_TOML_DEPTH):
+            return table
+        cause = "it is nested too deeply"
+    except RecursionError:
+        cause = "it is nested too deeply"
+    except ValueError as error:
+        cause = str(error)
+    raise WebspaceError(
+        "invalid_config", f"{path} is not valid TOML: {cause}.", "Correct it and save it as UTF-8."
+    )
+
+
+def is_deeper_than(value: object, levels: int) -> bool:
+    """Whether parsed TOML or JSON nests more than this many tables and lists."""
+    if not isinstance(value, dict | list):
+        return False
+    inner = value.values() if isinstance(value, dict) else value
+    return levels == 0 or any(is_deeper_than(item, levels - 1) for item in inner)
 
 
 def load(from_space: Mapping[str, Any] | None = None, overrides: Mapping[str, Any] | None = None) -> Settings:
@@ -119,9 +142,10 @@ def _typed(key: str, value: Any, kind: Any, origin: str) -> Any:
         wanted = "one of " + ", ".join(choices)
     elif kind in (int, float):
         may_be_zero = key.endswith(_MAY_BE_ZERO)
-        if type(value) in (int, kind) and math.isfinite(value) and (value > 0 or (may_be_zero and not value)):
+        if type(value) in (int, kind) and (0 < value <= _LARGEST_NUMBER or (may_be_zero and not value)):
             return value
         wanted = f"a {'whole ' if kind is int else ''}number{', 0 or more' if may_be_zero else ' above 0'}"
+        wanted += f", and at most {_LARGEST_NUMBER:,}" if type(value) in (int, kind) and value > 0 else ""
     elif isinstance(value, kind):
         return value
     else:
