@@ -5,25 +5,34 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
+from webspace import clock
 from webspace.errors import WebspaceError
 from webspace.results import counted
-from webspace.store import files, ledger
+from webspace.store import files, ledger, lost_rows
+from webspace.store.git_damage import GitDamage
 from webspace.store.history import unfinished
-from webspace.store.layout import ATTRIBUTES, FORMAT, LEDGER, PRIVATE, is_source_file
+from webspace.store.layout import ATTRIBUTES, LEDGER, PRIVATE, is_special
 from webspace.store.ledger import Source
-from webspace.store.logs import CALLS, RAW, SCREENSHOTS
+from webspace.store.logs import CALLS, RAW, RESPONSES, SCREENSHOTS
+from webspace.store.lost_rows import RowSet
+from webspace.store.pending import UNCOMMITTED
+from webspace.store.reading import Reader
+from webspace.store.repository import Repository
 from webspace.store.store import Store
+from webspace.store.writer import SPACE_FILES
 
 _MARKER = re.compile(rb"^(?:<{7}|>{7}|\|{7})(?: .*)?\r?$|^={7}\r?$")
 _CONFLICT = re.compile(rb"^<{7} .*\n(?s:.*?)^={7}\r?$", re.MULTILINE)
 _ROW_START = re.compile(rb'(?=\{"v": ?\d)')
-_FOLDERS = (PRIVATE, "source", "input", "logs")
 _LITTER = ("index.jsonl", "thumbs.db", "desktop.ini")
+_WORK_FOLDERS = tuple(f"{PRIVATE}/{name}" for name in ("staging", "incoming", "new-git"))
+# Parents come before their children.
+_OWN_FOLDERS = (PRIVATE, *_WORK_FOLDERS, "source", "logs", RAW, SCREENSHOTS, RESPONSES)
+_OWN_FILES = (LEDGER, ATTRIBUTES, UNCOMMITTED, f"{PRIVATE}/lock", f"logs/{CALLS}")
 
 
 @dataclass(frozen=True)
@@ -34,32 +43,52 @@ class Damage:
     line: int | None = None
 
 
-def links(store: Store) -> list[Damage]:
-    """The symbolic links in webspace's own folders. The rest of a check must not follow them."""
+def unsafe_paths(store: Store) -> list[Damage]:
+    """Links, pipes and the like in webspace's own folders. The rest of a check must not open them."""
     root = store.root
-    found = [name for name in _FOLDERS if (root / name).is_symlink()]
-    inner = [RAW, SCREENSHOTS, f"logs/{CALLS}"] if "logs" not in found else []
-    for folder in (PRIVATE, "source"):
-        if folder not in found and (root / folder).is_dir():
-            inner += [f"{folder}/{entry.name}" for entry in os.scandir(root / folder) if entry.is_symlink()]
-    found += [name for name in inner if (root / name).is_symlink()]
-    return [Damage("unsafe_path", name, f"It is a link to {os.readlink(root / name)!r}.") for name in found]
+    found: dict[str, str] = {}
+    for folder in (*_OWN_FOLDERS, "input"):
+        path = root / folder
+        if any(folder.startswith(f"{parent}/") for parent in found) or not os.path.lexists(path):
+            continue
+        if is_special(path) or not path.is_dir():
+            found[folder] = "It is not a folder."
+        elif folder != "input":
+            for entry in os.scandir(path):
+                name = f"{folder}/{entry.name}"
+                is_file = entry.is_file(follow_symlinks=False)
+                if not is_file and (name in _OWN_FILES or not entry.is_dir(follow_symlinks=False)):
+                    found[name] = "It is not an ordinary file."
+    links = {
+        name: f"It is a link to {os.readlink(root / name)!r}." for name in found if (root / name).is_symlink()
+    }
+    return [Damage("unsafe_path", name, message) for name, message in (found | links).items()]
 
 
 class Survey:
-    """The space as it stands. It trusts no cache, so it reads every row and hashes every file."""
+    """The space as it stands. It trusts no cache: it reads every row, file and version."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        #: Each sound row once, in order: its line and its fields.
-        self.rows: dict[str, tuple[bytes, Mapping[str, Any]]] = {}
-        #: Every file that one of them names.
-        self.named: set[str] = set()
+        #: Why webspace will not use the space's repository.
+        self.refusal: WebspaceError | None = None
+        self.repository: Repository | None = None
+        try:
+            self.repository = store.history.repository()
+        except WebspaceError as error:
+            if error.code != "unsafe_path":
+                raise
+            self.refusal = error
+        self.conflict_copies = lost_rows.conflict_copies(store.layout)
+        #: The ledger as it should be, with the rows that it has lost.
+        self.rows = RowSet()
         self.ledger_damage = [*self._read_ledger(), *self._add_lost_rows()]
         by_id = defaultdict(list)
-        for _, row in self.rows.values():
+        for _, row in self.rows.rows.values():
             if ledger.is_row(row):
                 by_id[row["id"]].append(row)
+        dates = (clock.seconds_of(row["fetched_at"]) for rows in by_id.values() for row in rows)
+        self.future_rows = sum(map(clock.is_ahead, dates))
         self.sources: list[Source] = [source for rows in by_id.values() if (source := ledger.fold(rows))]
         #: What should be in source/, and each file's git id.
         self.expected = {
@@ -68,39 +97,54 @@ class Survey:
             if not s.removed
             for file, blob in ledger.blobs(s.current).items()
         }
-        self.versions = {blob for s in self.sources for v in s.versions for blob in ledger.blobs(v).values()}
+        #: The git id of each file of every version, oldest first, and the file's name.
+        self.versions = {
+            blob: file for s in self.sources for v in s.versions for file, blob in ledger.blobs(v).items()
+        }
 
     def damage(self) -> list[Damage]:
-        found = [*self.ledger_damage, *self.file_damage(), *self._history_damage()]
-        if not (self._store.root / ATTRIBUTES).is_file():
-            found.append(Damage("missing_file", ATTRIBUTES, "Without it git would mangle the sources."))
-        return found
+        return [*self.ledger_damage, *self.file_damage(), *self.skeleton_damage(), *self._history_damage()]
 
     @cached_property
     def on_disk(self) -> dict[str, str]:
-        """Everything in source/ but the ledger, with its git id; "" for a folder."""
+        """Everything in source/ but the ledger and its copies, with its git id; "" for a folder."""
         folder = self._store.layout.path("source")
         return {
             f"source/{path.name}": files.digest(path).blob if path.is_file() else ""
             for path in (sorted(folder.iterdir()) if folder.is_dir() else ())
-            if not (path.name.startswith(".") or path.name.lower() in _LITTER or path.is_symlink())
+            if not (path.name.startswith(".") or path.name.lower() in _LITTER or is_special(path))
+            and f"source/{path.name}" not in self.conflict_copies
         }
 
     @cached_property
     def in_history(self) -> set[str]:
-        """The versions that git can give back."""
-        return {blob for r in self._store.history.readers() for blob in r.blobs_present(self.versions)}
+        """The versions that git gives back whole."""
+        found: set[str] = set()
+        for reader in self._readers():
+            found |= reader.blobs_present(self.versions.keys() - found)
+        return found
 
     def unavailable(self) -> set[str]:
-        return self.versions - self.in_history - set(self.on_disk.values())
+        return self.versions.keys() - self.in_history - set(self.on_disk.values())
+
+    def in_no_commit(self) -> list[str]:
+        """The versions that the space's own git has, but will delete one day because no commit names them."""
+        if self.repository is None or self._git is None or self._git.reachable.complaint:
+            return []
+        loose = [blob for blob in self.versions if blob not in self._git.reachable.present]
+        reader = self._store.history.reader(self.repository)
+        return [blob for blob in loose if blob in self.in_history and reader.blob(blob) is not None]
 
     def file_damage(self) -> Iterator[Damage]:
         for file, blob in self.expected.items():
+            path = self._store.root / file
             if not self.on_disk.get(file):
                 yield Damage("missing_file", file, "The ledger names it, but it is not there.")
             elif self.on_disk[file] == blob:
                 continue
-            elif file.endswith(".md") and _CONFLICT.search(self._store.layout.path(file).read_bytes()):
+            elif not path.stat().st_size:
+                yield Damage("edited_file", file, "It is empty.")
+            elif file.endswith(".md") and _CONFLICT.search(path.read_bytes()):
                 yield Damage("conflict_markers", file, "A merge left two versions in it.")
             elif self.on_disk[file] in self.versions:
                 yield Damage("edited_file", file, "It holds an older version than the ledger's newest.")
@@ -109,21 +153,25 @@ class Survey:
         for file in sorted(self.on_disk.keys() - self.expected.keys()):
             yield Damage("unlisted_file", file, "No present source has this file.")
 
-    def add_row(self, line: bytes) -> str | None:
-        """Take a line of a ledger. Gives the kind of damage if it is not a sound, new row."""
-        row = next(files.parse_records([line]), {})
-        # A later format's rows are kept and skipped.
-        if not (ledger.is_row(row) or _is_later_format(row)):
-            return "torn_row"
-        stored = ledger.blobs(row) if ledger.is_row(row) and ledger.stores_text(row) else {}
-        if not all(map(is_source_file, stored)):
-            return "unsafe_path"
-        key = files.fingerprint(row)
-        if key in self.rows:
-            return "duplicate_row"
-        self.named.update(stored)
-        self.rows[key] = (line.strip().removeprefix(b"\xef\xbb\xbf") + b"\n", row)
-        return None
+    def skeleton_damage(self) -> Iterator[Damage]:
+        if not (self._store.root / ATTRIBUTES).is_file():
+            yield Damage("missing_file", ATTRIBUTES, "Without it git would mangle the sources.")
+        for file in SPACE_FILES:
+            path = self._store.root / file
+            is_empty = file != LEDGER and not is_special(path) and path.is_file() and not path.stat().st_size
+            if is_empty and (file == ATTRIBUTES or self.last_committed(file)):
+                yield Damage("edited_file", file, "It is empty.")
+
+    def last_committed(self, file: str) -> bytes | None:
+        return next(filter(None, (reader.file_at("HEAD", file) for reader in self._readers())), None)
+
+    def _readers(self) -> list[Reader]:
+        return [] if self.refusal else self._store.history.readers()
+
+    @cached_property
+    def _git(self) -> GitDamage | None:
+        repository = self.repository
+        return GitDamage(repository, self._store.history.reader(repository)) if repository else None
 
     def _read_ledger(self) -> Iterator[Damage]:
         path = self._store.layout.path(LEDGER)
@@ -138,55 +186,55 @@ class Survey:
         }
         with path.open("rb") as file:
             for number, line in enumerate(file, 1):
-                kind = "conflict_markers" if _MARKER.match(line) else line.strip() and self.add_row(line)
+                kind = "conflict_markers" if _MARKER.match(line) else line.strip() and self.rows.add(line)
                 if kind == "torn_row":
                     for piece in _ROW_START.split(line):  # whole rows may have run on to a torn one
-                        self.add_row(piece)
+                        self.rows.add(piece)
                 if isinstance(kind, str):
                     yield Damage(kind, LEDGER, messages[kind], number)
 
     def _add_lost_rows(self) -> Iterator[Damage]:
-        """The ledger only grows, so a row that was committed belongs in it."""
-        history, present = self._store.history, len(self.rows)
-        # An outer repository goes first: on another of its branches the ledger is rightly different.
-        for reader in reversed(history.readers()):
-            committed = [reader.file_at(name, LEDGER) for name in ("HEAD", "MERGE_HEAD")]
-            if any(data is not None for data in committed):
-                known = {line for line, _ in self.rows.values()}
-                for line in b"\n".join(filter(None, committed)).split(b"\n"):
-                    if line + b"\n" not in known:
-                        self.add_row(line)
-                break
-        if lost := len(self.rows) - present:
-            yield Damage("lost_rows", LEDGER, f"It lacks {counted(lost, 'row')} that history has.")
+        layout = self._store.layout
+        committed = [] if self.refusal else lost_rows.in_history(layout, self._store.history)
+        if lost := self.rows.add_all([*committed, *lost_rows.uncommitted(layout)]):
+            yield Damage("lost_rows", LEDGER, f"It lacks {counted(len(lost), 'row')} that it once had.")
+        for file in self.conflict_copies:
+            new = counted(len(self.rows.add_all(lost_rows.lines_of(layout, file))), "row")
+            yield Damage(
+                "conflict_copy", file, f"It is a copy of the ledger, with {new} that the ledger lacks."
+            )
 
     def _history_damage(self) -> Iterator[Damage]:
-        history = self._store.history
-        try:
-            repository = history.repository()
-        except WebspaceError as error:
-            yield Damage("unsafe_path", f"{PRIVATE}/git", f"{error.message} {error.hint}")
+        if self.refusal:
+            folder = f"{PRIVATE}/git" if os.path.lexists(self._store.root / PRIVATE / "git") else ".git"
+            yield Damage("unsafe_path", folder, f"{self.refusal.message} {self.refusal.hint}")
             return
-        if repository and (state := unfinished(repository)):
+        broken = self._git.all() if self._git else {}
+        for path, message in broken.items():
+            held = self.versions.get(path.parent.name + path.name)
+            name = path.relative_to(self._store.root).as_posix()
+            yield Damage(
+                "damaged_history", name, f"{message} It is a version of {held}." if held else message
+            )
+        if self.repository and (state := unfinished(self.repository)):
             yield Damage("unfinished_merge", ".git", f"Git is in the middle of something ({state}).")
-            return
+        elif not broken:
+            yield from self._uncommitted()
+
+    def _uncommitted(self) -> Iterator[Damage]:
+        history = self._store.history
         whole = {file: blob for file, blob in self.expected.items() if self.on_disk.get(file) == blob}
-        if repository and repository == history.outer():
-            committed = history.reader(repository).sources_at("HEAD")
-            ledger_path = self._store.layout.path(LEDGER)
-            whole |= {LEDGER: files.digest(ledger_path).blob} if not self.ledger_damage else {}
+        if self.repository and self.repository == history.outer():
+            committed = history.reader(self.repository).files_at("HEAD", "source")
+            if not self.ledger_damage:
+                whole[LEDGER] = files.digest(self._store.layout.path(LEDGER)).blob
             waiting = [file for file, blob in whole.items() if committed.get(file) != blob]
         else:
             waiting = [file for file, blob in whole.items() if blob not in self.in_history]
         for file in waiting:
             yield Damage("uncommitted", file, "It is not committed.")
+        for blob in self.in_no_commit():
+            if self.versions[blob] not in waiting:
+                yield Damage("uncommitted", self.versions[blob], f"No commit has its version {blob[:12]}.")
         if not waiting and self._store.writer.has_unfinished_work():
             yield Damage("uncommitted", LEDGER, "A write was interrupted before its commit.")
-        if repository and self.unavailable() and not history.reader(repository).is_whole():
-            yield Damage(
-                "damaged_history", repository.git_dir.name, "Git lacks objects that its commits name."
-            )
-
-
-def _is_later_format(row: Mapping[str, Any]) -> bool:
-    return type(row.get("v")) is int and row["v"] > FORMAT

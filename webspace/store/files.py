@@ -6,14 +6,19 @@ import hashlib
 import io
 import json
 import os
+import shutil
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+from webspace.config import is_deeper_than
+
 # Legal inside a JSON string, but some readers end a line at them.
 _LINE_BREAKS = {0x85: "\\u0085", 0x2028: "\\u2028", 0x2029: "\\u2029"}
+# No record needs more, and one that nests hundreds deep would overflow the stack wherever it went.
+_MAX_DEPTH = 32
 
 
 @dataclass(frozen=True)
@@ -59,6 +64,19 @@ def replace(path: Path, data: bytes, *, sync: bool = True) -> None:
     with scratch_file(path.parent) as scratch:
         write_synced(scratch, data) if sync else scratch.write_bytes(data)
         scratch.replace(path)
+
+
+def remove(path: Path) -> None:
+    """Delete whatever has this name. A link is not followed."""
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def sync_file(path: Path) -> None:
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
 
 
 def sync_folder(folder: Path) -> None:
@@ -108,11 +126,12 @@ def parse_records(lines: IO[bytes] | Iterable[bytes]) -> Iterator[dict[str, Any]
     return jsonlines.Reader(text, loads=_loads).iter(type=dict, skip_invalid=True, skip_empty=True)
 
 
-def _loads(line: str | bytes) -> Any:
-    try:
-        return json.loads(line)
-    except RecursionError:
-        raise ValueError("nested too deeply") from None
+def _loads(line: Any) -> Any:
+    with suppress(RecursionError):
+        value = json.loads(line)
+        if line.count("{") + line.count("[") <= _MAX_DEPTH or not is_deeper_than(value, _MAX_DEPTH):
+            return value
+    raise ValueError("nested too deeply")
 
 
 def read_records(path: Path) -> Iterator[dict[str, Any]]:

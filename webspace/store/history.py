@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import subprocess
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -11,25 +12,24 @@ from pathlib import Path
 
 from webspace import clock
 from webspace.errors import WebspaceError
-from webspace.store import files, packing
+from webspace.hints import Command, Hint
+from webspace.store import files, objects, ownership, packing, vetting
 from webspace.store.layout import LEDGER, PRIVATE, Layout
 from webspace.store.reading import Commit, Reader
 from webspace.store.repository import Repository
+from webspace.store.seals import Seals
+from webspace.terminal import one_line
 
-_NAME, _EMAIL = "webspace", "webspace@localhost"
-# The committer is always webspace, which is how a clone of a space is told from someone's own repository.
+_NAME, _EMAIL = "webspace", ownership.COMMITTER_EMAIL
 _COMMITTER = {"GIT_COMMITTER_NAME": _NAME, "GIT_COMMITTER_EMAIL": _EMAIL}
 _FALLBACK_AUTHOR = {"GIT_AUTHOR_NAME": _NAME, "GIT_AUTHOR_EMAIL": _EMAIL}
 # git never checks out a path named .git, so a repository smuggled into a clone cannot carry this.
 _MADE_HERE = "webspace/.git"
 _AT_WORK = "webspace/committing"
+_SEAL_OF_FOLDER, _SEAL_OF_PROGRAMS = "git-folder", "git-programs"
 _UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG")
-# In `git log -p`, whole rows would bury the pages' text. This leaves the time, event, id and URL of each.
-_LEDGER_IN_BRIEF = (
-    r"""sed -E 's/^."v": 1, "event": "([a-z]+)", "id": "([^"]*)", "url": "([^"]*)", """
-    r""""fetched_at": "([^".]*).*/\4 \1 \2 \3/'"""
-)
 _LOCK_PATIENCE_SECONDS = 2
+_STALE_LOCK_SECONDS = 600
 
 
 class History:
@@ -38,26 +38,18 @@ class History:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._own = Repository(layout.root / ".git", layout.root)
+        self._found: Repository | None = None
         self._readers: dict[Repository, Reader] = {}
 
     def repository(self) -> Repository | None:
         """The repository that webspace may write to, if there is one yet."""
-        private = self._layout.path(f"{PRIVATE}/git")
-        if private.exists():
-            if not (private / _MADE_HERE).is_file():
-                raise WebspaceError(
-                    "unsafe_path",
-                    f"{PRIVATE}/git came with this space, and its settings could run any program.",
-                    f"Move {PRIVATE}/git out of the space; webspace then starts a history of its own.",
-                )
-            return Repository(private, self._layout.root)
-        git_dir = self._own.git_dir
-        if git_dir.is_symlink() or not git_dir.is_dir():
-            return None
-        if (git_dir / _MADE_HERE).is_file():
-            return self._own
-        _, ours, _ = self._own.attempt("rev-list", "-1", "-F", f"--committer=<{_EMAIL}>", "HEAD", "--")
-        return self._own if ours else None
+        if self._found is None or not self._found.git_dir.is_dir():
+            self._found = self._find()
+        return self._found
+
+    def look_again(self) -> None:
+        """Forget what `repository` found. A pull in the outer repository may have changed its folder."""
+        self._found = None
 
     def outer(self) -> Repository | None:
         """The repository whose work tree holds the space. Only ever read, unless it is the space's own."""
@@ -82,12 +74,13 @@ class History:
         scratch = self._layout.folder(f"{PRIVATE}/new-git")
         new = Repository(scratch / ".git", scratch)
         new.run("init", "--quiet", "--template=", "--initial-branch=main", "--object-format=sha1")
-        new.run("config", "core.quotepath", "false")
-        new.run("config", "diff.ledger.textconv", _LEDGER_IN_BRIEF)
+        configure(new)
         (new.git_dir / "info").mkdir()
-        (new.git_dir / "info/attributes").write_text("/source/index.jsonl diff=ledger\n")
+        (new.git_dir / "info/attributes").write_text(ownership.LEDGER_ATTRIBUTE)
         (new.git_dir / "hooks").mkdir()
         _touch(new.git_dir / _MADE_HERE)
+        _touch(new.git_dir / ownership.OWNED)
+        Seals(self._layout.root / PRIVATE).put(_SEAL_OF_FOLDER, str(new.git_dir.stat().st_ino))
         home = self._layout.path(f"{PRIVATE}/git") if self.outer() else self._own.git_dir
         new.git_dir.rename(home)
         scratch.rmdir()
@@ -101,7 +94,7 @@ class History:
         """The ids of the files under `source/` in a commit, or None if there is no such commit."""
         for reader in self.readers():
             if commit := reader.object_id(f"{revision}^{{commit}}"):
-                return set(reader.sources_at(commit).values())
+                return set(reader.files_at(commit, "source").values())
         return None
 
     def commits(self, limit: int | None = None) -> list[Commit]:
@@ -116,13 +109,15 @@ class History:
             raise WebspaceError(
                 "git_busy",
                 f"The space's repository is in the middle of something ({state}).",
-                "Finish or abort it; `webspace check --repair` settles a merge.",
+                Hint("Finish or abort it; ", Command("check", repair=True), " settles a merge."),
             )
-        at_work = repository.git_dir / _AT_WORK
-        _wait_for_locks(repository, left_by_us=at_work.exists())
-        _touch(repository.git_dir / _MADE_HERE)
-        _touch(at_work)
+        self.clear_locks(repository)
         head, old_tree = repository.head()
+        if head is None and _has_lost_its_head(repository):
+            raise _damaged("git cannot read the newest commit of the space's history.")
+        at_work = repository.git_dir / _AT_WORK
+        _touch(repository.git_dir / ownership.OWNED)
+        _touch(at_work)
         parents = ["-p", head] if head else []
         if merging:
             self.stage(repository, paths)
@@ -133,11 +128,51 @@ class History:
             _advance(repository, head, [tree, *parents], message)
         at_work.unlink()
 
+    def store_again(self, repository: Repository, path: Path) -> None:
+        """Make sure that git can give this file's content back, even if its own copy is damaged."""
+        data = path.read_bytes()
+        blob = objects.blob_id(data)
+        if not repository.holds(blob, blob):
+            objects.write_blob(repository.git_dir, data)
+            if not repository.holds(blob, blob):
+                raise _damaged(f"git cannot keep a copy of {path.name}, so the file was left as it is.")
+
+    def clear_locks(self, repository: Repository) -> None:
+        _wait_for_locks(repository, left_by_us=(repository.git_dir / _AT_WORK).exists())
+
+    def run_for_user(
+        self, repository: Repository, arguments: tuple[str, ...], folder: Path, capture_output: bool
+    ) -> subprocess.CompletedProcess[str]:
+        """Run git with the user's settings, unless the repository came with programs of someone else's."""
+        seals = Seals(self._layout.root / PRIVATE)
+        # A pull in the outer repository can write into .webspace/git, but nothing can write into .git.
+        if repository == self._own and seals.holds(_SEAL_OF_FOLDER, str(repository.git_dir.stat().st_ino)):
+            return repository.run_for_user(arguments, folder, capture_output)
+        vetting.require_contained(repository)
+        programs = vetting.possible_programs(repository)
+        if programs and not seals.holds(_SEAL_OF_PROGRAMS, files.fingerprint(programs)):
+            git_dir = repository.git_dir.relative_to(self._layout.root).as_posix()
+            raise WebspaceError(
+                "unsafe_path",
+                f"{git_dir} has settings or hooks that may have come with the space, "
+                f"and could run any program: {one_line(', '.join(programs))}.",
+                f"Take them out. If they are your own, run `git --git-dir={git_dir}` in the space's folder.",
+            )
+        done = repository.run_for_user(arguments, folder, capture_output)
+        # Whatever the user has just set is their own.
+        with suppress(OSError, WebspaceError):
+            if (now := vetting.possible_programs(repository)) != programs:
+                Seals(self._layout.folder(PRIVATE)).put(_SEAL_OF_PROGRAMS, files.fingerprint(now))
+        return done
+
     def commit_blobs(self, repository: Repository, blobs: Mapping[str, str], message: str) -> None:
         """Commit objects that git already has under these paths, leaving the index and the files alone."""
-        head = repository.run("rev-parse", "HEAD")
+        head, at_work = repository.head()[0], repository.git_dir / _AT_WORK
+        self.clear_locks(repository)
+        _touch(at_work)
         tree = _tree_with(repository, head, _index_info(blobs))
-        _advance(repository, head, [tree, "-p", head], message)
+        _advance(repository, head, [tree, *(["-p", head] if head else [])], message)
+        at_work.unlink()
 
     def stage(self, repository: Repository, paths: Iterable[str]) -> dict[str, str]:
         """Store and stage these files. Gives each one's id, or "" if it is gone."""
@@ -156,6 +191,26 @@ class History:
         for reader in self._readers.values():
             reader.close()
 
+    def _find(self) -> Repository | None:
+        private = Repository(self._layout.path(f"{PRIVATE}/git"), self._layout.root)
+        if private.git_dir.exists():
+            if not (private.git_dir / _MADE_HERE).is_file():
+                raise WebspaceError(
+                    "unsafe_path",
+                    f"{PRIVATE}/git came with this space, and its settings could run any program.",
+                    f"Move {PRIVATE}/git out of the space; webspace then starts a history of its own.",
+                )
+            vetting.require_contained(private)
+            return private
+        if self._own.git_dir.is_symlink() or not self._own.git_dir.is_dir():
+            return None
+        if not (self._own.git_dir / ownership.OWNED).is_file():
+            vetting.require_no_pipes(self._own)
+            if not ownership.is_own(self._own):
+                return None
+        vetting.require_contained(self._own)
+        return self._own
+
     def _stage_and_build(self, repository: Repository, head: str | None, paths: list[str]) -> str:
         """Stage the files and build the new tree. Each is slow in a large space, so both run at once."""
         with ThreadPoolExecutor(1) as aside:
@@ -167,6 +222,21 @@ class History:
             tree = _tree_with(repository, head, _index_info(expected))
         staged = staging.result()
         return tree if staged == expected else _tree_with(repository, head, _index_info(staged))
+
+
+def configure(repository: Repository) -> None:
+    repository.run("config", "core.quotepath", "false")
+    repository.run("config", "diff.ledger.textconv", vetting.LEDGER_IN_BRIEF)
+
+
+def _has_lost_its_head(repository: Repository) -> bool:
+    """For a repository whose HEAD gives no commit: whether that is damage, or it has had none yet."""
+    branch = repository.branch()
+    return branch is None or (repository.git_dir / branch).exists() or bool(repository.reflog(branch))
+
+
+def _damaged(message: str) -> WebspaceError:
+    return WebspaceError("git_error", message, Hint("Run ", Command("check", repair=True), "."))
 
 
 def unfinished(repository: Repository) -> str | None:
@@ -213,7 +283,7 @@ def _wait_for_locks(repository: Repository, left_by_us: bool) -> None:
         clock.sleep(0.05)
     for lock in held:
         with suppress(FileNotFoundError):
-            if not left_by_us and clock.now() - lock.stat().st_mtime < 600:
+            if not left_by_us and abs(clock.now() - lock.stat().st_mtime) < _STALE_LOCK_SECONDS:
                 raise WebspaceError(
                     "git_busy",
                     f"Another git process holds {lock}.",

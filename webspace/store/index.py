@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from webspace import urls
+from webspace import clock, urls
 from webspace.clock import seconds_of
 from webspace.errors import WebspaceError
 from webspace.store import files, ledger
@@ -33,6 +33,8 @@ CREATE TABLE IF NOT EXISTS aliases (url TEXT, id TEXT, at REAL);
 CREATE INDEX IF NOT EXISTS aliases_by_url ON aliases (url);
 """
 _PAGE = 500
+# A date in the future is wrong, and must not stay the latest until it comes.
+_LATEST_FIRST = "at > ?, at DESC"
 
 
 class Index:
@@ -53,7 +55,9 @@ class Index:
 
     def aliased_by(self, url: str) -> list[Source]:
         """The sources for which this normalised URL is another name, the latest first."""
-        return self._sources("SELECT id FROM aliases WHERE url = ? ORDER BY at DESC", url)
+        return self._sources(
+            f"SELECT id FROM aliases WHERE url = ? ORDER BY {_LATEST_FIRST}", url, _present()
+        )
 
     def for_url(self, url: str) -> Source | None:
         """The source at an address. It prefers one that is not removed, and a whole page to a part."""
@@ -82,7 +86,9 @@ class Index:
 
     def sources(self, *, removed: bool = False) -> Iterator[Source]:
         """The sources, most recently captured first, a page at a time."""
-        listed = self._query("SELECT id FROM sources WHERE live OR ? ORDER BY at DESC, id", removed)
+        listed = self._query(
+            f"SELECT id FROM sources WHERE live OR ? ORDER BY {_LATEST_FIRST}, id", removed, _present()
+        )
         for start in range(0, len(listed), _PAGE):
             ids = [source_id for (source_id,) in listed[start : start + _PAGE]]
             sql = f"SELECT id, json FROM rows WHERE id IN ({', '.join('?' * len(ids))}) ORDER BY id"
@@ -91,6 +97,12 @@ class Index:
                 for source_id, group in itertools.groupby(self._query(sql, *ids), key=lambda pair: pair[0])
             }
             yield from filter(None, (ledger.fold(rows.get(source_id, [])) for source_id in ids))
+
+    def histories(self) -> Iterator[list[Row]]:
+        """The rows of every id, including the ids that never stored text."""
+        listed = self._query("SELECT id, json FROM rows ORDER BY id")
+        for _, group in itertools.groupby(listed, key=lambda pair: pair[0]):
+            yield [json.loads(text) for _, text in group]
 
     def text_files(self) -> dict[str, tuple[str, str, float]]:
         """The Markdown file of each present source that has one, with its id, URL and time of capture."""
@@ -109,17 +121,17 @@ class Index:
         except FileNotFoundError:
             return ""
 
-    def append(self, row: Row) -> None:
-        """Add a row to the ledger and to the index. The caller holds the space's lock."""
-        before, line = self.stamp(), files.json_line(row)
-        files.append_line(self._layout.path(LEDGER), line, locked=True)
+    def append(self, rows: list[Row]) -> None:
+        """Add rows to the ledger and to the index. The caller holds the space's lock."""
+        before, lines = self.stamp(), b"".join(map(files.json_line, rows))
+        files.append_line(self._layout.path(LEDGER), lines, locked=True)
 
         def keep_up(db: sqlite3.Connection) -> None:
             with transaction(db):
                 stamp, offset, checksum = _progress(db)
-                if stamp == before and offset + len(line) == self._layout.path(LEDGER).stat().st_size:
-                    _add_rows(db, filter(ledger.is_row, files.parse_records([line])))
-                    _set_progress(db, self.stamp(), offset + len(line), zlib.crc32(line, checksum))
+                if stamp == before and offset + len(lines) == self._layout.path(LEDGER).stat().st_size:
+                    _add_rows(db, filter(ledger.is_row, files.parse_records(io.BytesIO(lines))))
+                    _set_progress(db, self.stamp(), offset + len(lines), zlib.crc32(lines, checksum))
 
         self._database.run(keep_up)
 
@@ -159,7 +171,7 @@ class Index:
 
 
 def _add_rows(db: sqlite3.Connection, rows: Iterable[Row]) -> None:
-    for row in rows:
+    for row in map(ledger.well_typed, rows):
         source_id, text = _storable(row["id"]), json.dumps(row)
         earlier = [found for (found,) in db.execute("SELECT json FROM rows WHERE id = ?", (source_id,))]
         if text in earlier:
@@ -170,10 +182,18 @@ def _add_rows(db: sqlite3.Connection, rows: Iterable[Row]) -> None:
             db.execute("INSERT INTO aliases VALUES (?, ?, ?)", alias)
         elif source := ledger.fold([*map(json.loads, earlier), row]):
             now = source.current
-            size = now["bytes"] if type(now.get("bytes")) is int and abs(now["bytes"]) < 2**62 else 0
             summary = (source.id, not source.removed, source.url, source.file, now.get("twin") or None)
-            values = (*summary, now.get("content") or None, seconds_of(now["fetched_at"]), size)
+            values = (
+                *summary,
+                now.get("content") or None,
+                seconds_of(now["fetched_at"]),
+                now.get("bytes", 0),
+            )
             db.execute("REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?)", [*map(_storable, values)])
+
+
+def _present() -> float:
+    return clock.now() + clock.DRIFT_SECONDS
 
 
 def _storable(value: Any) -> Any:

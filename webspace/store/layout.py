@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
+import stat
 import unicodedata
 from pathlib import Path
 
@@ -16,7 +18,9 @@ ATTRIBUTES = "source/.gitattributes"
 PRIVATE = ".webspace"
 
 _MAX_SLUG_BYTES = 60
-_SOURCE_FILE = re.compile(r"source/(?!index\.jsonl\Z|git~)[^./\\:\x00-\x1f][^/\\:\x00-\x1f]*(?<![. ])", re.I)
+_MAX_NAME_BYTES = 255
+_NOT_IN_A_NAME = r"/\\:\x00-\x1f\ud800-\udfff"
+_SOURCE_FILE = re.compile(rf"source/(?!index\.jsonl\Z|git~|\.)[^{_NOT_IN_A_NAME}]+(?<![. ])", re.I)
 
 
 class Layout:
@@ -24,11 +28,11 @@ class Layout:
         self.root = root.resolve()
 
     def path(self, relative: str) -> Path:
-        """`relative` under the root. A cloned space may hold links to anywhere, so none is followed."""
+        """`relative` under the root. A space may arrive with links or pipes in it, so those are refused."""
         path = self.root
         for part in re.split(r"[/\\]", relative):
             path = path / part
-            if part in ("", "..") or ":" in part or path.is_symlink():
+            if part in ("", "..") or ":" in part or is_special(path):
                 raise _unsafe(relative)
         return path
 
@@ -64,8 +68,18 @@ class Layout:
             own.write_text("*\n")
 
 
+def is_special(path: Path) -> bool:
+    """Whether this is a link, a pipe or a device, rather than a file, a folder or nothing."""
+    try:
+        mode = os.lstat(path).st_mode
+    except (OSError, ValueError):
+        return False
+    return not (stat.S_ISREG(mode) or stat.S_ISDIR(mode))
+
+
 def is_source_file(relative: str) -> bool:
-    return bool(_SOURCE_FILE.fullmatch(relative))
+    fits = len(relative.encode(errors="replace")) <= len("source/") + _MAX_NAME_BYTES
+    return fits and bool(_SOURCE_FILE.fullmatch(relative))
 
 
 def is_space(folder: Path) -> bool:
@@ -87,6 +101,6 @@ def source_name(title: str, source_id: str, suffix: str = ".md") -> str:
 def _unsafe(relative: str) -> WebspaceError:
     return WebspaceError(
         "unsafe_path",
-        f"{relative!r} is a symbolic link, or leads out of its place in the space.",
-        Hint("Replace the link with a real file or folder; ", Command("check"), " lists such paths."),
+        f"{relative!r} is a symbolic link or a special file, or leads out of its place in the space.",
+        Hint("Replace it with a real file or folder; ", Command("check"), " lists such paths."),
     )

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any, Literal, Required, TypedDict, TypeGuard
+from dataclasses import dataclass, field
+from typing import Any, Literal, Required, TypedDict, TypeGuard, cast, get_args, get_origin, get_type_hints
 
-from webspace.clock import seconds_of
+from webspace.clock import DRIFT_SECONDS, seconds_of, timestamp
 from webspace.store.layout import FORMAT
 
 
@@ -19,6 +20,9 @@ class Row(TypedDict, total=False):
     id: Required[str]
     url: Required[str]
     fetched_at: Required[str]
+    # The row's place in the order, if a wrong clock means that `fetched_at` cannot give it.
+    after: str
+    step: int
     # A version's files.
     file: str
     bytes: int
@@ -35,6 +39,17 @@ class Row(TypedDict, total=False):
     language: str
     site_name: str
     canonical: str
+    authors: list[str]
+    doi: str
+    arxiv_id: str
+    work_type: str
+    journal: str
+    volume: str
+    issue: str
+    page_range: str
+    publisher: str
+    pdf_url: str
+    next_page: str
     # How it was captured.
     tool: str
     selector: str
@@ -57,6 +72,9 @@ class Row(TypedDict, total=False):
     extractor: str
     truncated: str
     left_out: float
+    prose_left_out: int
+    teaser: bool
+    parts: list[dict[str, str]]
     unclosed: bool
     login_form: bool
     signed_in: bool
@@ -65,7 +83,13 @@ class Row(TypedDict, total=False):
     add_tags: list[str]
     remove_tags: list[str]
     note: str
+    # A `described` row.
+    by: str
+    fields: dict[str, Any]
 
+
+#: The fields that `dating` gives.
+DATING = ("fetched_at", "after", "step")
 
 _TEXT_FIELDS = (
     *("title", "file", "sha256", "blob", "final_url", "tool", "raw", "content", "selector", "engine", "note"),
@@ -74,16 +98,44 @@ _TEXT_FIELDS = (
 
 
 def is_row(record: Mapping[str, Any]) -> TypeGuard[Row]:
-    """Whether a line has what every row has, and no known field of the wrong type."""
+    """Whether a line has what every row has, and text in the fields that name and describe its files."""
     if record.get("v") != FORMAT or not all(
         isinstance(record.get(key), str) for key in ("event", "id", "url")
     ):
         return False
+    has_text = all(isinstance(record.get(key) or "", str) for key in _TEXT_FIELDS)
+    return has_text and _is_date(record.get("fetched_at"))
+
+
+def well_typed(row: Row) -> Row:
+    """The row without any known field whose value is not of the type that `Row` declares."""
+    types = _field_types()
+    return cast(Row, {k: v for k, v in row.items() if k not in types or _is_of_type(v, types[k])})
+
+
+@functools.cache
+def _field_types() -> dict[str, Any]:
+    return get_type_hints(Row)
+
+
+def _is_of_type(value: object, kind: Any) -> bool:
+    if kind in (int, float):
+        return isinstance(value, int | kind) and abs(value) < 2**62
+    if get_origin(kind) is list:
+        return isinstance(value, list) and all(_is_of_type(item, *get_args(kind)) for item in value)
+    if get_origin(kind) is dict:
+        return isinstance(value, dict) and all(_is_of_type(v, get_args(kind)[1]) for v in value.values())
+    if get_origin(kind) is Literal:
+        return isinstance(value, str)  # a later release may have more choices
+    return kind is Any or isinstance(value, kind)
+
+
+def _is_date(stamp: Any) -> bool:
     try:
-        seconds_of(record.get("fetched_at", ""))
+        seconds_of(stamp)
     except (TypeError, ValueError, OverflowError):
         return False
-    return all(isinstance(record.get(key) or "", str) for key in _TEXT_FIELDS)
+    return True
 
 
 def stores_text(row: Row) -> bool:
@@ -119,6 +171,8 @@ class Source:
     gone: bool
     #: The time of the newest row of any kind, in seconds.
     touched: float
+    #: What was imported or edited about it, as CSL variables. It overrides what the page says of itself.
+    described: dict[str, Any] = field(default_factory=dict)
 
     @property
     def current(self) -> Row:
@@ -130,7 +184,18 @@ class Source:
 
     @property
     def title(self) -> str:
-        return str(self.current.get("title") or self.url)
+        return str(self.described.get("title") or self.current.get("title") or self.url)
+
+    @property
+    def author(self) -> str | None:
+        people = self.described.get("author")
+        names = map(_full_name, people if isinstance(people, list) else ())
+        return ", ".join(filter(None, names)) or self.current.get("author")
+
+    @property
+    def published(self) -> str | None:
+        issued = self.described.get("issued")
+        return issued if issued and isinstance(issued, str) else self.current.get("published")
 
     @property
     def file(self) -> str:
@@ -148,7 +213,33 @@ class Source:
 
 def in_time_order(rows: Iterable[Row]) -> list[Row]:
     # Never by position: a union merge leaves the two sides' rows in either order.
-    return sorted(rows, key=lambda row: (seconds_of(row["fetched_at"]), json.dumps(row, sort_keys=True)))
+    return sorted(
+        rows, key=lambda row: (*_place(row), seconds_of(row["fetched_at"]), json.dumps(row, sort_keys=True))
+    )
+
+
+def dating(now: float, earlier: list[Row]) -> dict[str, Any]:
+    """The fields that date a new row, and place it after the earlier rows of its source.
+
+    If one of those is dated in the future, the new row keeps its true date and names that one in `after`.
+    """
+    if not earlier:
+        return {"fetched_at": timestamp(now)}
+    last = in_time_order(earlier)[-1]
+    latest, step = _place(last)
+    if latest < now + DRIFT_SECONDS:
+        return {"fetched_at": timestamp(max(now, latest + 1e-5))}
+    # Rows of one step go by their own dates, so that two clones still merge by time.
+    is_in_order = step and now > seconds_of(last["fetched_at"]) + 1e-5
+    after = last["after"] if step else last["fetched_at"]
+    return {"fetched_at": timestamp(now), "after": after, "step": step if is_in_order else step + 1}
+
+
+def _place(row: Row) -> tuple[float, int]:
+    step = row.get("step")
+    if type(step) is int and 0 < step < 2**31 and _is_date(row.get("after")):
+        return seconds_of(row["after"]), step
+    return seconds_of(row["fetched_at"]), 0
 
 
 def fold(rows: list[Row]) -> Source | None:
@@ -156,27 +247,54 @@ def fold(rows: list[Row]) -> Source | None:
     rows = in_time_order(rows) if len(rows) > 1 else rows
     versions: list[Row] = []
     aliases: dict[str, None] = {}
-    tags: set[str] = set()
-    note, removed, gone = "", False, False
+    removed, gone = False, False
     for row in rows:
         if stores_text(row):
             versions.append(row)
             removed = gone = False
         elif row["event"] == "aliased":
             aliases[row["url"]] = None
+        elif row["event"] == "unaliased":
+            aliases.pop(row["url"], None)
         elif row["event"] == "removed":
             removed = True
         elif row["event"] in ("gone", "returned"):
             gone = row["event"] == "gone"
-        elif row["event"] == "annotated":
-            tags = (tags | _strings(row.get("add_tags"))) - _strings(row.get("remove_tags"))
-            note = row.get("note", note) or ""
     if not versions:
         return None
+    tags, note = tags_and_note(rows)
     touched = seconds_of(rows[-1]["fetched_at"])
     return Source(
-        rows[0]["id"], tuple(versions), tuple(aliases), tuple(sorted(tags)), note, removed, gone, touched
+        rows[0]["id"], tuple(versions), tuple(aliases), tags, note, removed, gone, touched, description(rows)
     )
+
+
+def tags_and_note(rows: Iterable[Row]) -> tuple[tuple[str, ...], str]:
+    """The tags and the note that one id's rows leave it with."""
+    tags: set[str] = set()
+    note = ""
+    for row in in_time_order(row for row in rows if row["event"] == "annotated"):
+        tags = (tags | _strings(row.get("add_tags"))) - _strings(row.get("remove_tags"))
+        note = row.get("note", note) or ""
+    return tuple(sorted(tags)), note
+
+
+def description(rows: Iterable[Row], by: str | None = None) -> dict[str, Any]:
+    """The CSL variables that one id's `described` rows give: those `by` "import" or "edit", or else both.
+
+    An edit overrides an import, whichever came later. A null takes a variable out of its own layer.
+    """
+    layers: dict[str, dict[str, Any]] = {"import": {}, "edit": {}}
+    for row in in_time_order(row for row in rows if row["event"] == "described"):
+        if row.get("by") in ("import", "edit") and isinstance(row.get("fields"), dict):
+            layers[row["by"]] |= row["fields"]
+    chosen = [layers[by]] if by else layers.values()
+    return {key: value for layer in chosen for key, value in layer.items() if value is not None}
+
+
+def _full_name(person: object) -> str:
+    parts = (person.get(key) for key in ("literal", "given", "family", "suffix") if isinstance(person, dict))
+    return " ".join(part for part in parts if part and isinstance(part, str))
 
 
 def _strings(value: object) -> set[str]:

@@ -52,7 +52,7 @@ class Logs:
 
     def save_raw(self, raw: RawBody) -> None:
         path = self._layout.file_in(RAW, f"{raw.sha256}.gz")
-        if not path.exists():
+        if not path.exists() or path.stat().st_size != len(raw.compressed):  # a power cut can empty it
             files.replace(path, raw.compressed, sync=False)
 
     def load_raw(self, sha256: str) -> bytes | None:
@@ -60,10 +60,14 @@ class Logs:
         if not re.fullmatch(r"[0-9a-f]{64}", sha256):
             return None
         try:
-            body = gzip.decompress(self._layout.path(f"{RAW}/{sha256}.gz").read_bytes())
+            with gzip.open(self._layout.path(f"{RAW}/{sha256}.gz")) as file:
+                # Hashed piece by piece first, so that a file that inflates without end takes no memory.
+                if hashlib.file_digest(file, "sha256").hexdigest() != sha256:
+                    return None
+                file.seek(0)
+                return file.read()
         except (OSError, EOFError, zlib.error):
             return None
-        return body if hashlib.sha256(body).hexdigest() == sha256 else None
 
     def save_screenshot(self, url_hash: str, png: bytes) -> str:
         name = f"{re.sub(r'[-:.]', '', clock.timestamp())}-{url_hash}.png"

@@ -6,6 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from webspace.results import counted
+from webspace.terminal import one_line
 
 _VERBS = {
     "added": "add",
@@ -13,7 +14,9 @@ _VERBS = {
     "extracted": "re-extract",
     "removed": "remove",
     "aliased": "alias",
+    "unaliased": "drop an alias of",
     "annotated": "annotate",
+    "described": "describe",
     "gone": "mark as gone",
     "returned": "mark as back",
 }
@@ -43,7 +46,7 @@ def describe(changes: list[Change]) -> str:
         subject += f" from {len(hosts)} sites"
     elif any(hosts):
         subject += f" from {hosts.pop()}"
-    lines = [f"{change.event}: {change.url}" for change in changes[:_MAX_LISTED]]
+    lines = [f"{change.event}: {one_line(change.url, 2000)}" for change in changes[:_MAX_LISTED]]
     if len(changes) > _MAX_LISTED:
         lines.append(f"and {len(changes) - _MAX_LISTED:,} more")
     return f"{subject[:1].upper()}{subject[1:]}\n\n" + "\n".join(lines)

@@ -20,7 +20,8 @@ def prune(store: Store, cutoff: float) -> tuple[int, int]:
         found = store.layout.path(folder).glob(pattern)
         return [path for path in found if path.is_file() and path.lstat().st_mtime <= before]
 
-    needed = {f"{source.current.get('raw')}.gz" for source in store.index.sources()}
+    current = (source.current for source in store.index.sources())
+    needed = {f"{part.get('raw')}.gz" for row in current for part in (row, *row.get("parts", ()))}
     doomed = [path for path in inside(RAW, "*.gz", float("inf")) if path.name not in needed]
     doomed += inside(SCREENSHOTS, "*.png", cutoff) + inside(RESPONSES, "*", cutoff)
     for folder in (RAW, SCREENSHOTS, PRIVATE, f"{PRIVATE}/incoming", "input", "source"):

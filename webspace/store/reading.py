@@ -8,12 +8,25 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Iterable
-from contextlib import suppress
+from collections import deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from webspace.store.repository import NEUTRAL_SETTINGS, OBJECT_ID, Repository, git_failed, require_git
+from webspace.store import objects
+from webspace.store.repository import (
+    NEUTRAL_ENVIRONMENT,
+    NEUTRAL_SETTINGS,
+    OBJECT_ID,
+    Repository,
+    git_failed,
+    require_git,
+)
+
+_RAW_OUTPUT = {"with_extended_output": True, "with_exceptions": False, "stdout_as_string": False}
+_MISSES_PER_PROCESS = 50
+# How many merged branches `versions_of` can follow at once without repeating itself.
+_LINES_OF_DESCENT = 8
 
 
 @dataclass(frozen=True)
@@ -24,6 +37,16 @@ class Commit:
     subject: str
 
 
+@dataclass(frozen=True)
+class Reachable:
+    """The objects that the repository's branches and tags lead to."""
+
+    present: set[str]
+    missing: set[str]
+    #: Why git could not follow them all, or "".
+    complaint: str
+
+
 class Reader:
     """Paths are relative to the space at `root`, which may lie deep inside the repository."""
 
@@ -32,23 +55,24 @@ class Reader:
         from git import Git
 
         self._prefix = "".join(f"{part}/" for part in root.relative_to(repository.work_tree).parts)
+        self._git_dir = repository.git_dir
         self._lock = threading.Lock()
+        self._misses = 0
         self._git = Git(repository.work_tree)
-        self._git.update_environment(**repository.environment())
+        self._git.update_environment(**repository.environment(), **NEUTRAL_ENVIRONMENT)
         self._git.set_persistent_git_options(c=NEUTRAL_SETTINGS, literal_pathspecs=True)
 
     def blob(self, blob: str) -> bytes | None:
+        """The content with this id. Whatever else git may have under that name counts as missing."""
         if not OBJECT_ID.fullmatch(blob):
             return None
-        with self._lock:
-            # A git that has died answers as if the object were missing, so ask a new one too.
-            for _ in range(2 if self._git.cat_file_all else 1):
-                with suppress(ValueError, OSError):
-                    _, kind, size, data = self._git.get_object_data(blob)
-                    if len(data) == size:
-                        return data if kind in ("blob", b"blob") else None
-                self._git.clear_cache()
-        return None
+        if objects.is_damaged(objects.loose_path(self._git_dir, blob)):
+            # A pack may have it too. The running git is not asked, as a wrong size would leave both waiting.
+            done = self._git.cat_file("blob", blob, **_RAW_OUTPUT, strip_newline_in_stdout=False)
+            data: bytes | None = done[1]
+        else:
+            data = self._from_running_git(blob)
+        return data if data is not None and objects.blob_id(data) == blob else None
 
     def blobs_present(self, blobs: Iterable[str]) -> set[str]:
         return {blob for blob in blobs if self.blob(blob) is not None}
@@ -64,14 +88,26 @@ class Reader:
     def file_at(self, revision: str, file: str) -> bytes | None:
         return self.blob(self.blob_at(revision, file) or "")
 
-    def sources_at(self, commit: str) -> dict[str, str]:
-        """The files under `source/` in a commit, and their ids."""
-        listing = self._output("ls_tree", "-r", "-z", commit, "--", f"{self._prefix}source")
+    def files_at(self, commit: str, folder: str = ".") -> dict[str, str]:
+        """The files under a folder in a commit, and their ids."""
+        listing = self._output("ls_tree", "-r", "-z", commit, "--", self._prefix + folder)
         entries = (entry.partition("\t") for entry in listing.split("\0") if entry)
         return {path.removeprefix(self._prefix): about.split()[2] for about, _, path in entries}
 
-    def last_change(self, file: str) -> str | None:
-        return self._output("rev_list", "-1", "HEAD", "--", self._prefix + file).strip() or None
+    def versions_of(self, file: str, *tips: str) -> Iterator[bytes]:
+        """The versions of a file up to `tips`. One that a later version begins with is left out."""
+        path = self._prefix + file
+        options = ("--objects", "--full-history", "--ignore-missing", "--missing=allow-any")
+        listing = os.fsdecode(self._run("rev_list", *options, *tips, "--", path)[1])
+        longest: deque[bytes] = deque(maxlen=_LINES_OF_DESCENT)
+        for blob, _, name in (line.partition(" ") for line in listing.split("\n")):
+            data = self.blob(blob) if name == path else None
+            if data and not any(later.startswith(data) for later in longest):
+                longest.append(data)
+                yield data
+
+    def first_commit(self) -> str | None:
+        return self._output("rev_list", "-1", "--first-parent", "--max-parents=0", "HEAD", "--") or None
 
     def commits(self, limit: int | None) -> list[Commit]:
         """The commits that touch the space, newest first."""
@@ -87,12 +123,36 @@ class Reader:
         entries = (entry.partition("\t") for entry in listing.split("\0") if entry)
         return {path: about.split()[1] for about, _, path in entries}
 
-    def is_whole(self) -> bool:
-        return self._run("rev_list", "--objects", "--quiet", "--all")[0] == 0
+    def reachable(self) -> Reachable:
+        options = ("--objects", "--no-object-names", "--missing=print", "--all")
+        status, output, complaints = self._run("rev_list", *options)
+        listed = output.decode().split()
+        missing = {name[1:] for name in listed if name.startswith("?")}
+        # git stops at a commit that it cannot read, and names it only in its complaint.
+        blamed = OBJECT_ID.findall(complaints) if status else ()
+        missing |= {name for name in blamed if self._run("cat_file", "-e", name)[0]}
+        complaint = (complaints.strip().partition("\n")[0] or f"status {status}") if status else ""
+        return Reachable({name for name in listed if not name.startswith("?")}, missing, complaint)
 
     def close(self) -> None:
         with self._lock:
             self._git.clear_cache()
+
+    def _from_running_git(self, blob: str) -> bytes | None:
+        with self._lock:
+            # A git that has died gives no answer at all, so a new one is asked too.
+            for _ in range(2):
+                try:
+                    _, _, size, data = self._git.get_object_data(blob)
+                    if len(data) == size:
+                        return data
+                except (ValueError, OSError) as error:
+                    # Nobody reads git's complaints, so it is restarted before they can fill their pipe.
+                    self._misses += 1
+                    if f"{blob} missing" in str(error) and self._misses % _MISSES_PER_PROCESS:
+                        return None
+                self._git.clear_cache()
+        return None
 
     def _output(self, command: str, *arguments: str, check: bool = False) -> str:
         """What git printed. If it failed: an error with `check`, and otherwise nothing."""
@@ -102,7 +162,5 @@ class Reader:
         return "" if status else os.fsdecode(output)
 
     def _run(self, command: str, *arguments: str) -> tuple[int, bytes, str]:
-        done: tuple[int, bytes, str] = getattr(self._git, command)(
-            *arguments, with_extended_output=True, with_exceptions=False, stdout_as_string=False
-        )
+        done: tuple[int, bytes, str] = getattr(self._git, command)(*arguments, **_RAW_OUTPUT)
         return done

@@ -2,70 +2,84 @@
 
 from __future__ import annotations
 
-import re
-import shutil
+import itertools
+from collections import defaultdict
 from contextlib import suppress
-from pathlib import Path
 
 from webspace import clock, config, urls
 from webspace.errors import WebspaceError
 from webspace.hints import Command, Hint
 from webspace.store import files, source_file
-from webspace.store.damage import Survey
+from webspace.store.damage import Damage, Survey
+from webspace.store.git_repair import GitRepair
 from webspace.store.history import unfinished
-from webspace.store.layout import ATTRIBUTES, FORMAT, LEDGER, is_source_file
+from webspace.store.layout import ATTRIBUTES, FORMAT, LEDGER, is_source_file, is_special
+from webspace.store.recovered import Recovered
 from webspace.store.store import Store
+from webspace.store.writer import SPACE_FILES
 
 _SUBJECT = "Repair the space"
 
 
 class Repair:
-    """The caller holds the space's lock."""
-
     def __init__(self, store: Store) -> None:
         self._store = store
         self._layout = store.layout
-        self._aside = f"input/recovered/{re.sub(r'[-:.]', '', clock.timestamp())}"
+        self._recovered = Recovered(store.layout)
         #: What was done about each path.
         self.actions: dict[str, str] = {}
 
-    def run(self, survey: Survey) -> None:
-        self._layout.folder("source")
-        if not (attributes := self._layout.path(ATTRIBUTES)).is_file():
-            shutil.copyfile(config.bundled_templates() / "space/source/gitattributes", attributes)
-        if self._mend_ledger(survey):
-            survey = Survey(self._store)
-        for damage in list(survey.file_damage()):
-            if damage.kind == "unlisted_file":
-                self._take_away(damage.path, survey)
+    def remove_unsafe(self, unsafe: list[Damage]) -> None:
+        """This comes before taking the lock, which may itself be one of them."""
+        # input/ goes first, since the others may be moved into it.
+        for damage in sorted(unsafe, key=lambda damage: damage.path != "input"):
+            path = self._store.root / damage.path
+            if is_special(path):
+                path.unlink()
+                self.actions[damage.path] = "Removed it."
+            elif damage.path == "input":
+                self.actions[damage.path] = f"Renamed it {path.rename(f'{path}-{int(clock.now())}').name}."
             else:
-                self._restore(damage.path, survey)
-        self._commit(survey)
+                self.actions[damage.path] = f"Moved it to {self._recovered.move(path)}."
 
-    def _mend_ledger(self, survey: Survey) -> bool:
-        known = len(survey.rows)
-        strays = sorted(filter(is_source_file, survey.on_disk.keys() - survey.named))
-        for file in strays:
-            self._rows_from_history(file, survey)
-        for file in strays:
-            if file in survey.named or self._row_from_front_matter(file, survey):
-                self.actions[file] = "Listed in the ledger again."
-        if not survey.ledger_damage and len(survey.rows) == known:
-            return False
+    def run(self, survey: Survey) -> None:
+        """The caller holds the space's lock."""
+        if survey.refusal:
+            return
+        history = self._store.history
+        self._layout.folder("source")
+        git = survey.repository and GitRepair(self._layout, history, survey.repository, self._recovered)
+        if git:
+            git.make_usable()
+        self._mend_ledger(Survey(self._store), rebuild=False)
+        self._store.writer.recover()
+        self._mend_ledger(Survey(self._store), rebuild=True)
+        self._store.writer.guard.accept()
+        if git:
+            git.restore_objects()
+            root = self._store.root
+            self.actions |= {path.relative_to(root).as_posix(): done for path, done in git.actions.items()}
+        survey = Survey(self._store)
+        self._mend_skeleton(survey)
+        self._mend_files(survey)
+        self._commit(Survey(self._store))
+
+    def _mend_ledger(self, survey: Survey, *, rebuild: bool) -> None:
+        """With `rebuild`, pages that no row names are listed again too."""
+        strays = sorted(filter(is_source_file, survey.on_disk.keys() - survey.rows.named)) if rebuild else ()
+        listed = [file for file in strays if self._row_from_front_matter(file, survey)]
+        self.actions |= dict.fromkeys(listed, "Listed in the ledger again.")
+        if not (survey.ledger_damage or listed):
+            return
         path = self._layout.path(LEDGER)
-        self.actions[LEDGER] = "Rewrote the ledger."
+        self.actions.setdefault(LEDGER, "Rewrote the ledger.")
         if any(damage.kind in ("torn_row", "unsafe_path") for damage in survey.ledger_damage):
-            self.actions[LEDGER] += f" The old one is {self._copy_aside(path)}."
-        files.replace(path, b"".join(line for line, _ in survey.rows.values()))
-        return True
-
-    def _rows_from_history(self, file: str, survey: Survey) -> None:
-        """A file's rows are in the ledger of the commit that last changed it."""
-        for reader in self._store.history.readers():
-            commit = file not in survey.named and reader.last_change(file)
-            data = commit and reader.file_at(commit, LEDGER)
-            for line in data.split(b"\n") if data else ():
-                survey.add_row(line)
+            self.actions[LEDGER] += f" The old one is {self._recovered.copy(path)}."
+        files.replace(path, b"".join(survey.rows.lines()))
+        for file in survey.conflict_copies:
+            self.actions[file] = (
+                f"Merged it, and moved it to {self._recovered.move(self._store.root / file)}."
+            )
 
     def _row_from_front_matter(self, file: str, survey: Survey) -> bool:
         """Rebuild a page's row from its file, if the id in the name is that of the URL inside."""
@@ -81,7 +95,27 @@ class Repair:
         row = {"v": FORMAT, "event": "added", "id": source_id, "url": url}
         row |= {"fetched_at": clock.timestamp(path.stat().st_mtime), "title": about.get("title", url)}
         row |= {"file": file, "final_url": url, "tool": "fetch", "reason": "recovered"}
-        return survey.add_row(files.json_line(row | vars(files.digest(path)))) is None
+        return survey.rows.add(files.json_line(row | vars(files.digest(path)))) is None
+
+    def _mend_skeleton(self, survey: Survey) -> None:
+        for damage in list(survey.skeleton_damage()):
+            template = config.bundled_templates() / "space/source/gitattributes"
+            data = survey.last_committed(damage.path) or template.read_bytes()
+            files.replace(self._layout.path(damage.path), data)
+            self.actions[damage.path] = "Restored it."
+
+    def _mend_files(self, survey: Survey) -> None:
+        # A version's only copy may be a file under any name, such as a sync client's conflict copy.
+        for file, blob in survey.on_disk.items():
+            if blob in survey.versions and blob not in survey.in_history:
+                self._store.history.store_again(self._store.writer.repository(), self._store.root / file)
+                survey.in_history.add(blob)
+        for damage in list(survey.file_damage()):
+            if damage.kind == "unlisted_file":
+                self.actions[damage.path] = f"Taken out of source/. {self._keep(damage.path, survey)}".strip()
+                (self._store.root / damage.path).unlink(missing_ok=True)
+            else:
+                self._restore(damage.path, survey)
 
     def _restore(self, file: str, survey: Survey) -> None:
         data = self._store.history.read_blob(survey.expected[file])
@@ -94,32 +128,27 @@ class Repair:
         files.replace(self._layout.source_path(file), data)
         self.actions[file] = f"Restored from history. {kept}".strip()
 
-    def _take_away(self, file: str, survey: Survey) -> None:
-        self.actions[file] = f"Taken out of source/. {self._keep(file, survey)}"
-        (self._store.root / file).unlink(missing_ok=True)
-
     def _keep(self, file: str, survey: Survey) -> str:
         """Make sure that the file's present text outlives it, and say where."""
+        path = self._store.root / file
         if survey.on_disk[file] in survey.in_history:
             return "The version that it held is in history."
-        # The copy below is enough where git is busy, or the name is one that no source may have.
-        with suppress(WebspaceError):
-            self._store.writer.keep_in_history([file])
-        return f"What it held is in {self._copy_aside(self._store.root / file)}."
-
-    def _copy_aside(self, path: Path) -> str:
-        target = self._layout.folder(self._aside) / path.name
-        shutil.move(path, target) if path.is_dir() else shutil.copyfile(path, target)
-        return f"{self._aside}/{path.name}"
+        if path.is_file() and not path.stat().st_size:
+            return ""
+        if file in survey.expected:
+            with suppress(WebspaceError):  # if git is busy, the copy below is enough
+                self._store.writer.keep_in_history([file])
+        kept = self._recovered.move(path) if path.is_dir() else self._recovered.copy(path)
+        return f"What it held is in {kept}."
 
     def _commit(self, survey: Survey) -> None:
         writer = self._store.writer
         repository = writer.repository()
         reader = self._store.history.reader(repository)
-        committed = reader.sources_at("HEAD")
+        committed = reader.files_at("HEAD")
         state = unfinished(repository)
         unmerged = reader.unmerged() if state else {}
-        on_disk = Survey(self._store).on_disk
+        on_disk = survey.on_disk
         # A file that could not be restored stays as it was committed.
         settled = (
             file
@@ -132,6 +161,11 @@ class Repair:
             *(f for f in settled if f in unmerged or committed.get(f) != on_disk.get(f)),
         ]
         if state is None:
+            has_head = repository.head()[0] is not None
+            paths += [] if has_head else [f for f in SPACE_FILES if not is_special(self._store.root / f)]
+            if self._commit_old_versions(survey):
+                paths += [file for file, blob in survey.expected.items() if on_disk.get(file) == blob]
+                paths += [file for file in survey.versions.values() if file not in on_disk]
             writer.commit_paths(paths, _SUBJECT)
         elif state == "MERGE_HEAD" and set(unmerged) <= set(paths):
             writer.commit_paths(paths, "Merge, keeping the newest capture of each source", merging=True)
@@ -142,3 +176,15 @@ class Repair:
                 self._store.history.commit_blobs(repository, outdone, "Keep the captures that others outdid")
             self._store.history.stage(repository, paths)
             self.actions[".git"] = "The sources are settled and staged. Finish the rest with git."
+
+    def _commit_old_versions(self, survey: Survey) -> bool:
+        """Commit the old versions that are in no commit, so that git keeps them. Gives whether it did."""
+        by_file = defaultdict(list)
+        for blob in survey.in_no_commit():
+            if survey.on_disk.get(survey.versions[blob]) != blob:
+                by_file[survey.versions[blob]].append(blob)
+        for layer in itertools.zip_longest(*by_file.values()):
+            blobs = {file: blob for file, blob in zip(by_file, layer, strict=True) if blob}
+            repository = self._store.writer.repository()
+            self._store.history.commit_blobs(repository, blobs, "Keep versions that no commit had")
+        return bool(by_file)

@@ -16,6 +16,7 @@ from pathlib import Path
 
 from webspace.errors import WebspaceError
 from webspace.hints import Command, Hint
+from webspace.store import objects
 
 NEUTRAL_SETTINGS = (
     *(
@@ -28,8 +29,20 @@ NEUTRAL_SETTINGS = (
     *("i18n.commitEncoding=utf-8", "i18n.logOutputEncoding=utf-8"),
     # By default git does not sync loose objects to disk, and one may be a version's only copy.
     *("core.fsync=committed", "core.fsyncMethod=batch"),
+    # With laxer settings, an index from an archive could make git run a filter program on a file.
+    *("core.trustctime=true", "core.checkStat=default"),
+    # Believe only the objects themselves, and keep the reflog, from which a lost branch is restored.
+    *("core.commitGraph=false", "core.multiPackIndex=false", "core.logAllRefUpdates=true"),
 )
+NEUTRAL_ENVIRONMENT = {
+    # A partial clone would fetch a missing object, with whatever program its settings name.
+    "GIT_ALLOW_PROTOCOL": "none",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "LC_ALL": "C",
+}
 OBJECT_ID = re.compile(r"[0-9a-f]{40}")
+_BRANCH = re.compile(r"ref: (refs(?:/[^./\\:\s\0][^/\\:\s\0]*)+)\s*")
 
 
 def require_git() -> str:
@@ -51,7 +64,9 @@ def git_version() -> str:
 
 def git_failed(command: str, status: int, complaints: str) -> WebspaceError:
     cause = complaints.strip().partition("\n")[0] or status
-    hint = Hint("Fix that, then run ", Command("check", repair=True), ".")
+    hint = Hint(
+        Command("check"), " names any damage, and ", Command("check", repair=True), " mends what it can."
+    )
     return WebspaceError("git_error", f"git {command} failed: {cause}", hint)
 
 
@@ -83,7 +98,7 @@ class Repository:
         done = subprocess.run(
             _command(arguments),
             cwd=self.work_tree,
-            env={**os.environ, **self.environment(), **(env or {})},
+            env={**os.environ, **self.environment(), **NEUTRAL_ENVIRONMENT, **(env or {})},
             input=stdin,
             capture_output=True,
         )
@@ -94,7 +109,7 @@ class Repository:
         process = subprocess.Popen(
             _command(arguments),
             cwd=self.work_tree,
-            env={**os.environ, **self.environment()},
+            env={**os.environ, **self.environment(), **NEUTRAL_ENVIRONMENT},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -117,6 +132,38 @@ class Repository:
         status, output, _ = self.attempt("rev-parse", "HEAD", "HEAD^{tree}", "--")
         names = output.decode().split()
         return (None, None) if status else (names[0], names[1])
+
+    def holds(self, name: str, blob: str) -> bool:
+        """Whether git gives back, under this name, the very content that has this id."""
+        status, data, _ = self.attempt("cat-file", "blob", name)
+        return status == 0 and objects.blob_id(data) == blob
+
+    # The next three read git's files directly, because they are needed when git itself cannot start.
+
+    def branch(self) -> str | None:
+        """The ref that HEAD names, such as refs/heads/main."""
+        named = _BRANCH.fullmatch(self._text_of("HEAD"))
+        return named[1] if named else None
+
+    def reflog(self, ref: str) -> list[str]:
+        """The commits that a ref has named, newest first."""
+        logged = re.findall(r"^[0-9a-f]{40} (?!0{40})([0-9a-f]{40}) ", self._text_of(f"logs/{ref}"), re.M)
+        return logged[::-1]
+
+    def vanished_branch(self) -> str | None:
+        """The current branch, if it has had commits but now names none."""
+        branch = self.branch()
+        if (
+            branch is None
+            or (self.git_dir / branch).exists()
+            or f" {branch}\n" in self._text_of("packed-refs")
+        ):
+            return None
+        return branch if self.reflog(branch) else None
+
+    def _text_of(self, name: str) -> str:
+        path = self.git_dir / name
+        return os.fsdecode(path.read_bytes()) if path.is_file() else ""
 
     def run_for_user(
         self, arguments: tuple[str, ...], folder: Path, capture_output: bool

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from webspace import config, urls
 from webspace.errors import WebspaceError, file_errors
 from webspace.hints import Command, Hint
-from webspace.store import files, ledger, source_file
+from webspace.store import files, ledger, objects, source_file
 from webspace.store.cache import CACHE_FILE, Cache
 from webspace.store.history import History
 from webspace.store.index import Index
@@ -35,6 +36,8 @@ class Store:
         self.writer = Writer(layout, self.index, self.history)
         self.logs = Logs(layout)
         self.cache = Cache(lambda: layout.file_in(PRIVATE, CACHE_FILE))
+        #: Tried last by `lookup`, for names that the store does not know, such as a DOI.
+        self.by_other_name: Callable[[str], Source | None] = lambda _: None
 
     def lookup(self, name: str) -> Source | None:
         """The source, present or removed, that an id, id prefix, URL or file path names."""
@@ -42,7 +45,7 @@ class Store:
         if source := self.index.get(name.lower()) or self._by_path(name) or self.index.for_url(name):
             return source
         if not re.fullmatch(r"[0-9a-fA-F]+", name):
-            return None
+            return self.by_other_name(name)
         matches = self.index.with_prefix(name.lower())
         matches = [source for source in matches if not source.removed] or matches
         if len(matches) > 1:
@@ -51,7 +54,7 @@ class Store:
                 f"{name!r} starts several ids: {', '.join(source.id for source in matches)}.",
                 "Give more of the id.",
             )
-        return matches[0] if matches else None
+        return matches[0] if matches else self.by_other_name(name)
 
     def source(self, name: str, *, removed: bool = False) -> Source:
         """Like `lookup`, but an error if there is none, or if it was removed and that is not allowed."""
@@ -106,7 +109,12 @@ class Store:
             return path.is_file() and files.digest(path).blob != ledger.text_blob(source.current)
 
     def has_files(self, source: Source) -> bool:
-        return all(self.layout.source_path(file).is_file() for file in ledger.blobs(source.current))
+        """Whether the source's files are there. One that a power cut has emptied does not count."""
+        for file, blob in ledger.blobs(source.current).items():
+            path = self.layout.source_path(file)
+            if not path.is_file() or (not path.stat().st_size and blob != objects.blob_id(b"")):
+                return False
+        return True
 
     def close(self) -> None:
         self.history.close()

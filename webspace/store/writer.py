@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import json
 import logging
+import os
 import shutil
 import threading
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,17 +11,21 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
-from webspace import clock, urls
+from webspace import clock
 from webspace.errors import WebspaceError, file_errors
 from webspace.store import files, ledger, messages
 from webspace.store.history import History
 from webspace.store.index import Index
-from webspace.store.layout import ATTRIBUTES, FORMAT, LEDGER, MANIFEST, PRIVATE, Layout
+from webspace.store.layout import ATTRIBUTES, FORMAT, LEDGER, MANIFEST, PRIVATE, Layout, is_source_file
 from webspace.store.ledger import Row
+from webspace.store.ledger_guard import LedgerGuard
 from webspace.store.packing import pack_if_due
+from webspace.store.pending import Pending
+from webspace.store.recovered import Recovered
 from webspace.store.repository import Repository
+from webspace.store.seals import Seals
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -32,8 +36,16 @@ SPACE_FILES = (MANIFEST, "AGENTS.md", ".gitignore", ATTRIBUTES, LEDGER)
 
 _STAGING = f"{PRIVATE}/staging"
 _INTENT = f"{_STAGING}/intent.json"
-_UNCOMMITTED = f"{PRIVATE}/uncommitted.jsonl"
 _LOCK_SECONDS = 300
+
+
+class Event(NamedTuple):
+    """What a row is to say. Fields that are None are left out."""
+
+    event: str
+    id: str
+    url: str
+    fields: Mapping[str, Any] | None = None
 
 
 class Writer:
@@ -41,11 +53,14 @@ class Writer:
         self._layout = layout
         self._index = index
         self._history = history
+        self._pending = Pending(layout)
+        self._seals = Seals(layout.root / PRIVATE)
         self._threads = threading.RLock()
+        self.guard = LedgerGuard(layout, index, history)
 
     @contextmanager
     def locked(self, *, recover: bool = True) -> Iterator[None]:
-        """Hold the space's lock, having first finished whatever a crash left."""
+        """Hold the space's lock. With `recover`, first put back lost rows and finish what a crash left."""
         from filelock import Timeout
 
         with self._threads, file_errors():
@@ -59,7 +74,10 @@ class Writer:
                     "Let it finish, or stop it, and try again.",
                 ) from None
             try:
+                if outermost:
+                    self._history.look_again()
                 if outermost and recover:
+                    self._restore_ledger()
                     self.recover()
                 yield
             finally:
@@ -76,22 +94,27 @@ class Writer:
     ) -> Row:
         """Put `content` in place and append one row: both, or neither. A Path is moved, not copied."""
         with self.locked():
-            before = self._index.get(source_id)
-            # Later than the source's other rows even if another machine's clock ran ahead.
-            moment = max(clock.now(), before.touched + 1e-5 if before else 0)
-            row: dict[str, Any] = {"v": FORMAT, "event": event, "id": source_id, "url": url}
-            row["fetched_at"] = clock.timestamp(moment)
-            row |= {key: value for key, value in (fields or {}).items() if value is not None}
             staged = {file: self._stage(data) for file, data in (content or {}).items()}
+            fields, delete = dict(fields or {}), list(delete)
             for key, prefix in (("file", ""), ("twin", "twin_")):
-                if row.get(key) in staged:
-                    row |= {prefix + k: v for k, v in asdict(files.digest(staged[row[key]])).items()}
-            intent = {"row": row, "staged": {f: path.name for f, path in staged.items()}, "delete": [*delete]}
-            self.keep_in_history([*staged, *intent["delete"]])
-            self._layout.folder(_STAGING)
-            files.replace(self._layout.path(_INTENT), files.json_line(intent), sync=False)
-            self._carry_out(intent)
-            return cast(Row, row)
+                if fields.get(key) in staged:
+                    fields |= {prefix + k: v for k, v in asdict(files.digest(staged[fields[key]])).items()}
+            self.keep_in_history([*staged, *delete])
+            row = _row(Event(event, source_id, url, fields), self._index.rows(source_id))
+            self._begin([row], {file: path.name for file, path in staged.items()}, delete)
+            return row
+
+    def write_rows(self, events: Iterable[tuple[str, str, str, Mapping[str, Any] | None]]) -> list[Row]:
+        """Append many rows that have no files, all or none, at about the cost of one."""
+        with self.locked():
+            rows: list[Row] = []
+            earlier: dict[str, list[Row]] = {}
+            for event in map(Event._make, events):
+                rows.append(_row(event, earlier.get(event.id) or self._index.rows(event.id)))
+                earlier[event.id] = rows[-1:]
+            if rows:
+                self._begin(rows, {}, [])
+            return rows
 
     def commit(self) -> None:
         """Commit what has been written. If git cannot, the text is safe and the next write tries again."""
@@ -104,20 +127,19 @@ class Writer:
             log.warning("Saved, but not yet committed. %s %s", error.message, error.hint)
 
     def has_unfinished_work(self) -> bool:
-        return any(self._layout.path(name).exists() for name in (_UNCOMMITTED, _INTENT))
+        return self._pending.exists() or self._layout.path(_INTENT).exists()
 
     def commit_paths(self, paths: Iterable[str], message: str = "", *, merging: bool = False) -> None:
         """Commit `paths` together with every write that is still waiting."""
-        waiting = list(files.read_records(self._layout.path(_UNCOMMITTED)))
-        paths = [*paths, *(str(path) for entry in waiting for path in entry.get("paths", ()))]
+        paths = [*paths, *filter(self._may_commit, self._pending.claimed_paths())]
         if not paths:
-            self._layout.path(_UNCOMMITTED).unlink(missing_ok=True)
+            self._pending.clear()
             return
-        changes = {json.dumps(entry): _change(entry) for entry in waiting}
-        described = messages.describe(list(changes.values())) if changes else ""
+        changes = self._pending.changes()
+        message = f"{message}\n\n{messages.describe(changes) if changes else ''}".strip()
         repository = self.repository(paths)
-        self._history.commit(repository, paths, f"{message}\n\n{described}".strip(), merging=merging)
-        self._layout.path(_UNCOMMITTED).unlink(missing_ok=True)
+        self._history.commit(repository, paths, message or "Commit what was waiting", merging=merging)
+        self._pending.clear()
         pack_if_due(repository, self._index.totals()[1], self._layout.path(LEDGER))
 
     def keep_in_history(self, paths: Iterable[str]) -> None:
@@ -126,17 +148,14 @@ class Writer:
             path = self._layout.source_path(file)
             if not path.is_file():
                 continue
-            blob = files.digest(path).blob
-            if self.repository().object_id(f"HEAD:{file}") != blob:
-                source = self._index.with_file(file)
-                captured = source and blob in ledger.blobs(source.current).values()
-                self.commit_paths([file], f"Keep {'the previous' if captured else 'the edited'} {file}")
-
-    @cached_property
-    def _lock(self) -> BaseFileLock:
-        from filelock import FileLock
-
-        return FileLock(self._layout.file_in(PRIVATE, "lock"), thread_local=False)
+            source, blob = self._index.with_file(file), files.digest(path).blob
+            is_captured = source and any(blob in ledger.blobs(v).values() for v in source.versions)
+            if source is None:
+                # It is not webspace's to commit.
+                log.warning("%s was in the way. A copy is in %s.", file, Recovered(self._layout).copy(path))
+            elif (is_captured or path.stat().st_size) and not self.repository().holds(f"HEAD:{file}", blob):
+                self._history.store_again(self.repository(), path)
+                self.commit_paths([file], f"Keep {'the previous' if is_captured else 'the edited'} {file}")
 
     def repository(self, about_to_commit: Iterable[str] = ()) -> Repository:
         """The history to write to, started if there is none."""
@@ -150,6 +169,39 @@ class Writer:
             self._history.commit(repository, earlier, "Start the history of this space")
         return repository
 
+    def recover(self) -> None:
+        """Finish the write that a crash interrupted, if there is one. The caller holds the lock."""
+        staging = self._layout.path(_STAGING)
+        if not staging.is_dir() or not any(staging.iterdir()):
+            return
+        # An intent that came with the space is dropped: it could change any source.
+        for intent in list(filter(self._seals.is_sealed, files.read_records(self._layout.path(_INTENT)))):
+            unmoved = [file for file, name in intent["staged"].items() if (staging / name).exists()]
+            self.keep_in_history([*unmoved, *intent["delete"]])
+            self._carry_out(intent)
+        shutil.rmtree(staging)
+
+    @cached_property
+    def _lock(self) -> BaseFileLock:
+        from filelock import FileLock
+
+        return FileLock(self._layout.file_in(PRIVATE, "lock"), thread_local=False)
+
+    def _restore_ledger(self) -> None:
+        self.guard.restore_lost_rows()
+        # Listing a large folder is slow, so a batch does it only before its first write.
+        if not self._pending.exists():
+            self.guard.merge_conflict_copies()
+
+    def _may_commit(self, file: str) -> bool:
+        """Whether this is the ledger, a file that it names, or a file of `source/` that is gone."""
+        if file == LEDGER:
+            return self._is_safe(file)
+        if not is_source_file(file):
+            return False
+        is_gone = not os.path.lexists(self._layout.root / file)
+        return is_gone or (self._is_safe(file) and self._index.with_file(file) is not None)
+
     def _is_safe(self, file: str) -> bool:
         try:
             return (self._layout.path if file in SPACE_FILES else self._layout.source_path)(file).is_file()
@@ -160,53 +212,43 @@ class Writer:
         path = files.temporary_name(self._layout.folder(_STAGING))
         if isinstance(data, Path):
             shutil.move(data, path)
+            files.sync_file(path)
         else:
             files.write_synced(path, data)
         return path
 
+    def _begin(self, rows: list[Row], staged: dict[str, str], delete: list[str]) -> None:
+        self._layout.folder(_STAGING)
+        intent = self._seals.sealed({"rows": rows, "staged": staged, "delete": delete})
+        files.replace(self._layout.path(_INTENT), files.json_line(intent), sync=False)
+        self._carry_out(intent)
+
     def _carry_out(self, intent: dict[str, Any]) -> None:
         """Every step can be repeated, so recovery is the same code run again."""
-        row = intent["row"]
+        rows = intent["rows"]
         self._layout.folder("source")
         for file, name in intent["staged"].items():
             if (staged := self._layout.path(f"{_STAGING}/{name}")).exists():
                 staged.replace(self._layout.source_path(file))
         if intent["staged"]:
             files.sync_folder(self._layout.path("source"))
-        if row not in self._index.rows(row["id"]):
-            self._index.append(row)
+        if new := [row for row in rows if row not in self._index.rows(row["id"])]:
+            self.guard.append(new)
         for file in intent["delete"]:
             self._layout.source_path(file).unlink(missing_ok=True)
-        source = self._index.get(row["id"])
-        entry = {
-            "paths": [LEDGER, *intent["staged"], *intent["delete"]],
-            "event": "extracted" if row.get("reason") == "extractor" else row["event"],
-            "title": source.title if source else "",
-            "url": row["url"],
-        }
-        files.append_line(self._layout.path(_UNCOMMITTED), files.json_line(entry))
+        titles = [self._title(row) for row in rows]
+        self._pending.add(rows, titles, [LEDGER, *intent["staged"], *intent["delete"]])
         self._layout.path(_INTENT).unlink()
 
-    def recover(self) -> None:
-        """Finish the write that a crash interrupted, if there is one. The caller holds the lock."""
-        staging = self._layout.path(_STAGING)
-        if not staging.is_dir() or not any(staging.iterdir()):
-            return
-        for intent in list(files.read_records(self._layout.path(_INTENT))):
-            if _is_intent(intent):
-                unmoved = [f for f, name in intent["staged"].items() if (staging / name).exists()]
-                self.keep_in_history([*unmoved, *intent["delete"]])
-                self._carry_out(intent)
-        shutil.rmtree(staging)
+    def _title(self, row: Row) -> str:
+        rows = self._index.rows(row["id"])
+        source = ledger.fold(rows)
+        return source.title if source else str(ledger.description(rows).get("title") or row["url"])
 
 
-def _is_intent(intent: dict[str, Any]) -> bool:
-    row, staged, delete = intent.get("row"), intent.get("staged"), intent.get("delete")
-    if not (isinstance(row, dict) and isinstance(staged, dict) and isinstance(delete, list)):
-        return False
-    return ledger.is_row(row) and all(isinstance(name, str) for name in (*staged.values(), *delete))
-
-
-def _change(entry: dict[str, Any]) -> messages.Change:
-    event, title, url = (str(entry.get(key, "")) for key in ("event", "title", "url"))
-    return messages.Change(event, title, url, urls.host(url))
+def _row(event: Event, earlier: list[Row]) -> Row:
+    row = {"v": FORMAT, "event": event.event, "id": event.id, "url": event.url}
+    row |= ledger.dating(clock.now(), earlier)
+    # A row that is built from an older one must not inherit its place in the order.
+    fields = {k: v for k, v in (event.fields or {}).items() if v is not None and k not in ledger.DATING}
+    return cast(Row, row | fields)

@@ -102,6 +102,7 @@ def text_of(store: Store, version: Row) -> SourceText:
 def _version_in_commit(store: Store, source: Source, revision: str) -> Row | None:
     for reader in store.history.readers():
         blob = reader.blob_at(revision, source.file)
-        if version := next((v for v in reversed(source.versions) if blob in ledger.blobs(v).values()), None):
-            return version
+        for version in reversed(source.versions):
+            if blob in ledger.blobs(version).values():
+                return version
     return None

@@ -32,5 +32,5 @@ def git(ctx: Context, *arguments: str, capture_output: bool = True) -> GitRun:
             repository = store.writer.repository()
     here = Path.cwd().resolve()
     folder = here if here.is_relative_to(store.root) else store.root
-    done = repository.run_for_user(arguments, folder, capture_output)
+    done = store.history.run_for_user(repository, arguments, folder, capture_output)
     return GitRun(returncode=done.returncode, stdout=done.stdout or "", stderr=done.stderr or "")

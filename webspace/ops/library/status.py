@@ -6,9 +6,10 @@ from collections import Counter
 from dataclasses import dataclass
 
 from webspace import urls
-from webspace.hints import Command, Hint
+from webspace.hints import Command, Hint, joined
 from webspace.ops.common.context import Context
 from webspace.results import Result, counted
+from webspace.store import nesting
 from webspace.store.layout import FORMAT
 
 _TOP_SITES = 5
@@ -31,6 +32,8 @@ class SpaceStatus(Result):
     #: The git folder; None until something is committed.
     history: str | None
     uncommitted: bool
+    #: For a space inside another repository: how to keep its old versions.
+    advice: str | None = None
 
     def __str__(self) -> str:
         lines = [
@@ -46,8 +49,9 @@ class SpaceStatus(Result):
             Hint("Some captures are not committed yet; ", Command("check", repair=True), " does it.")
             if self.uncommitted
             else "",
+            self.advice or "",
         ]
-        return "\n".join(filter(None, lines))
+        return joined("\n", lines)
 
 
 def status(ctx: Context) -> SpaceStatus:
@@ -76,4 +80,5 @@ def status(ctx: Context) -> SpaceStatus:
         last_capture=latest,
         history=str(repository.git_dir) if repository else None,
         uncommitted=store.writer.has_unfinished_work(),
+        advice=nesting.advice(store),
     )

@@ -6,12 +6,12 @@ import os
 from contextlib import nullcontext
 from dataclasses import dataclass
 
+from webspace.errors import WebspaceError
 from webspace.hints import Command, Hint, Option
 from webspace.ops.common.context import Context
 from webspace.ops.common.versions import require_moment
 from webspace.results import Result, counted
-from webspace.store import damage
-from webspace.store import prune as pruning
+from webspace.store import damage, prune as pruning
 from webspace.store.damage import Damage, Survey
 from webspace.store.layout import PRIVATE
 from webspace.store.repair import Repair
@@ -40,8 +40,10 @@ class Checked(Result):
     ok: bool
     sources: int
     problems: list[Problem]
-    #: Old versions that this copy lacks, as a shallow clone does. They are no damage.
+    #: Versions that the ledger names but this copy lacks, as a shallow clone does. They leave `ok` true.
     unavailable_versions: int
+    #: Rows that a wrong clock dated in the future. They leave `ok` true.
+    future_rows: int
     pruned_files: int
     pruned_bytes: int
     _repairing: bool
@@ -58,17 +60,29 @@ class Checked(Result):
             lines.append(
                 Hint(f"and {len(problems) - _MOST_SHOWN:,} more; ", Option("json", True), " lists them all")
             )
-        verdict = counted(len(problems), "problem") if problems else "no problems"
-        if problems and self._repairing:
-            verdict += f", {sum(problem.repaired for problem in problems):,} repaired"
-        lines.append(f"Checked {counted(self.sources, 'source')}: {verdict}.")
+        lines.append(f"Checked {counted(self.sources, 'source')}: {self._verdict()}.")
         if problems and not self._repairing:
-            lines.append(Hint(Command("check", repair=True), " mends them, and discards no text."))
+            lines.append(Hint(Command("check", repair=True), " mends what it can, and discards no text."))
         if self.unavailable_versions:
-            lines.append(f"This copy's history lacks {counted(self.unavailable_versions, 'version')}.")
+            lines.append(
+                "Quotes from a missing version cannot be checked. Get the full history from where the space "
+                "was made; in a shallow clone, run `git fetch --unshallow`."
+            )
+        if self.future_rows:
+            lines.append("Either this machine's clock is wrong, or the clock that dated them was.")
         if self._pruning:
             lines.append(f"Pruned {counted(self.pruned_files, 'file')} ({self.pruned_bytes / 1e6:.1f} MB).")
         return "\n".join(lines)
+
+    def _verdict(self) -> str:
+        findings = [counted(len(self.problems), "problem")] if self.problems else []
+        if self.problems and self._repairing:
+            findings[0] += f", {sum(problem.repaired for problem in self.problems):,} repaired"
+        if self.unavailable_versions:
+            findings.append(f"this copy's history lacks {counted(self.unavailable_versions, 'version')}")
+        if self.future_rows:
+            findings.append(f"the ledger has {counted(self.future_rows, 'row')} dated in the future")
+        return "; ".join(findings) or "no problems"
 
 
 def check(ctx: Context, *, repair: bool = False, prune: bool = False, older_than: str = "30d") -> Checked:
@@ -78,31 +92,38 @@ def check(ctx: Context, *, repair: bool = False, prune: bool = False, older_than
     """
     store = ctx.require_store()
     cutoff = require_moment("older_than", older_than)
-    links = damage.links(store)
-    actions = {}
+    unsafe = damage.unsafe_paths(store)
+    mending = Repair(store)
     if repair:
-        for link in links:
-            (store.root / link.path).unlink()
-            actions[link.path] = "Removed the link."
-    elif any(not link.path.endswith(".md") for link in links):
-        return _result(links, links, actions, None, repair, None)
+        mending.remove_unsafe(unsafe)
+    elif any(not found.path.endswith(".md") for found in unsafe):
+        return _result(unsafe, unsafe, {}, None, repair, None)
     writes = repair or prune
-    # With no private folder, or no right to write there, no writer can be at work.
+    # A check alone takes the lock only if it can: it must work on a read-only space, and create nothing.
     with store.writer.locked(recover=False) if writes or _may_lock(store) else nullcontext():
         survey = Survey(store)
-        found = left = links + survey.damage()
+        found = left = unsafe + survey.damage()
         if repair and found:
-            store.writer.recover()
-            mending = Repair(store)
-            mending.run(Survey(store))
-            actions = mending.actions | actions
+            stopped = _attempt(mending, survey)
             survey = Survey(store)
-            left = survey.damage()
+            left = survey.damage() + stopped
         # A damaged ledger cannot say which bodies are needed.
         pruned = pruning.prune(store, cutoff) if prune and not left else None
     if pruned:
         ctx.user_cache.prune()
-    return _result(found, left, actions, survey, repair, pruned)
+    return _result(found, left, mending.actions, survey, repair, pruned)
+
+
+def _attempt(mending: Repair, survey: Survey) -> list[Damage]:
+    """Run the repair. If git stops it, give that as one more problem, beside those that were found."""
+    try:
+        mending.run(survey)
+    except WebspaceError as error:
+        if error.code != "git_error":
+            raise
+        advice = "Restore the git folder from a clone or a backup, or move it away to start a new history."
+        return [Damage("damaged_history", ".", f"The repair stopped. {error.message} {advice}")]
+    return []
 
 
 def _may_lock(store: Store) -> bool:
@@ -127,6 +148,7 @@ def _result(
         sources=sum(not source.removed for source in survey.sources) if survey else 0,
         problems=problems,
         unavailable_versions=len(survey.unavailable()) if survey else 0,
+        future_rows=survey.future_rows if survey else 0,
         pruned_files=pruned[0] if pruned else 0,
         pruned_bytes=pruned[1] if pruned else 0,
         _repairing=repairing,

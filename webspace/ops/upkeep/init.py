@@ -13,11 +13,11 @@ from string import Template
 
 from webspace import config
 from webspace.errors import WebspaceError, file_errors, require
-from webspace.hints import Command, Hint
+from webspace.hints import Command, Hint, joined
 from webspace.ops.common.spaces import place_for, register
 from webspace.results import Result
-from webspace.store import files
-from webspace.store.layout import LEDGER, MANIFEST, Layout
+from webspace.store import files, nesting
+from webspace.store.layout import LEDGER, MANIFEST, PRIVATE, Layout
 from webspace.store.store import Store
 from webspace.terminal import one_line
 
@@ -35,13 +35,22 @@ class Initialised(Result):
     created: list[str]
     #: Files that were there already, and were left as they were.
     kept: list[str]
+    #: For a space inside another repository: how to keep its old versions.
+    advice: str | None = None
+    _lacks_contact: bool = False
 
     def __str__(self) -> str:
         if not self.created:
-            return f"{self.path} is already a space."
+            return joined("\n", [f"{self.path} is already a space.", self.advice or ""])
         lines = [f"Space {self.name} is ready in {self.path}"]
         lines += [f"Left as they were: {', '.join(self.kept)}"] if self.kept else []
-        return "\n".join([*lines, Hint("Next: go there and run ", Command("fetch", "URL"), ".")])
+        lines += [self.advice] if self.advice else []
+        if self._lacks_contact:
+            lines.append(
+                "Some sites, Wikipedia among them, refuse scripts that give no contact. "
+                f"Set network.contact to your email address or a URL in {config.config_file()}."
+            )
+        return joined("\n", [*lines, Hint("Next: go there and run ", Command("fetch", "URL"), ".")])
 
 
 def init(path: str | os.PathLike[str], *, topic: str = "", mcp: bool = False) -> Initialised:
@@ -67,14 +76,21 @@ def init(path: str | os.PathLike[str], *, topic: str = "", mcp: bool = False) ->
             layout.keep_out_of_git(folder)
         store = Store(root)
         try:
-            with store.writer.locked():
-                _commit(store, created)
+            _commit(store, created)
+            advice = nesting.advice(store)
         finally:
             store.close()
         if mcp:
             (created if _add_mcp_server(layout) else kept).append(MCP_CONFIG)
     register(layout.root)
-    return Initialised(name=store.name, path=str(layout.root), created=created, kept=kept)
+    return Initialised(
+        name=store.name,
+        path=str(layout.root),
+        created=created,
+        kept=kept,
+        advice=advice,
+        _lacks_contact=_lacks_contact(),
+    )
 
 
 def _skeleton(name: str, topic: str) -> dict[str, str]:
@@ -94,9 +110,21 @@ def _skeleton(name: str, topic: str) -> dict[str, str]:
 
 def _commit(store: Store, created: list[str]) -> None:
     try:
-        store.writer.commit_paths(created, f"Create the space {one_line(store.name, 60)}")
+        # A new space does not take in the rows of an earlier one that an outer repository remembers.
+        if {MANIFEST, LEDGER} <= set(created) and not store.history.repository():
+            store.layout.folder(PRIVATE)
+            store.writer.guard.accept()
+        with store.writer.locked():
+            store.writer.commit_paths(created, f"Create the space {one_line(store.name, 60)}")
     except WebspaceError as error:
         log.warning("The space has no history yet. %s %s", error.message, error.hint)
+
+
+def _lacks_contact() -> bool:
+    try:
+        return not config.load().network.contact
+    except WebspaceError:
+        return False  # the next command explains what is wrong with the settings
 
 
 def _add_mcp_server(layout: Layout) -> bool:

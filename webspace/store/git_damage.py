@@ -1,0 +1,82 @@
+"""Find what is damaged in the space's own repository. Nothing here changes it."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+from pathlib import Path
+
+from webspace.store import objects
+from webspace.store.reading import Reachable, Reader
+from webspace.store.repository import Repository
+
+_REF = re.compile(rb"(?:[0-9a-f]{40}|ref: refs/\S+)\r?\n|[0-9a-f]{40}")
+PACKED_REF = re.compile(rb"^(?:#.*|[0-9a-f]{40} refs/\S+|\^[0-9a-f]{40})\n", re.MULTILINE)
+
+
+class GitDamage:
+    def __init__(self, repository: Repository, reader: Reader) -> None:
+        self._repository = repository
+        self._reader = reader
+        self._git_dir = repository.git_dir
+
+    def all(self) -> dict[Path, str]:
+        """Each damaged or missing file of the git folder, and what is wrong with it."""
+        found = dict.fromkeys(self.missing_folders(), "git needs this folder.")
+        found |= dict.fromkeys(self.bad_settings(), "git's settings are empty or cut short.")
+        found |= dict.fromkeys(self.bad_refs(), "git cannot tell which commit this names.")
+        found |= dict.fromkeys(self.bad_index(), "git's index is missing or cut short.")
+        found |= dict.fromkeys(self.bad_packs(), "This part of a pack is missing or damaged.")
+        lost = [objects.loose_path(self._git_dir, object_id) for object_id in sorted(self.missing_objects())]
+        found |= dict.fromkeys([*self.bad_objects(), *lost], "git cannot read this object.")
+        if not found and self.reachable.complaint:
+            found[self._git_dir] = f"git cannot walk its history: {self.reachable.complaint}"
+        return found
+
+    @cached_property
+    def reachable(self) -> Reachable:
+        return self._reader.reachable()
+
+    def missing_folders(self) -> list[Path]:
+        """An archive or a sync client may leave out an empty folder."""
+        return [self._git_dir / name for name in ("objects", "refs") if not (self._git_dir / name).is_dir()]
+
+    def bad_settings(self) -> list[Path]:
+        path = self._git_dir / "config"
+        status, _, complaints = self._repository.attempt("rev-parse", "--git-dir")
+        is_empty = not (path.is_file() and path.stat().st_size)
+        return [path] if is_empty or (status and "config" in complaints) else []
+
+    def bad_refs(self) -> list[Path]:
+        named = [self._git_dir / "HEAD", *self.loose_refs()]
+        found = [path for path in named if not (path.is_file() and _REF.fullmatch(path.read_bytes()))]
+        packed = self._git_dir / "packed-refs"
+        if packed.is_file() and PACKED_REF.sub(b"", packed.read_bytes()):
+            found.append(packed)
+        if not found and (branch := self._repository.vanished_branch()):
+            found.append(self._git_dir / branch)
+        return found
+
+    def loose_refs(self) -> list[Path]:
+        found = (self._git_dir / "refs").rglob("*")
+        # git itself passes over these names.
+        return sorted(p for p in found if p.is_file() and p.suffix != ".lock" and not p.name.startswith("."))
+
+    def bad_index(self) -> list[Path]:
+        path = self._git_dir / "index"
+        is_bad = objects.fails_checksum(path) if path.is_file() else bool(self._repository.head()[0])
+        return [path] if is_bad else []
+
+    def bad_packs(self) -> list[Path]:
+        found = []
+        for pack in sorted(self._git_dir.glob("objects/pack/pack-*.pack")):
+            found += [path for path in (pack, pack.with_suffix(".idx")) if objects.fails_checksum(path)]
+        return found
+
+    def bad_objects(self) -> list[Path]:
+        return sorted(filter(objects.is_damaged, objects.loose_objects(self._git_dir)))
+
+    def missing_objects(self) -> set[str]:
+        """Those that a commit names. A partial clone leaves some out on purpose."""
+        is_partial = any(self._git_dir.glob("objects/pack/*.promisor"))
+        return set() if is_partial else self.reachable.missing
