@@ -1,7 +1,7 @@
 import pytest
 
 from webspace.errors import WebspaceError
-from webspace.text.pages import page_at, select_pages
+from webspace.text.pages import Page, page_at, pages_in, select_pages
 
 TEXT = "front\n" + "".join(f"<!-- page {n} -->\n\ntext {n}\n\n" for n in range(1, 6))
 
@@ -25,3 +25,9 @@ def test_text_without_pages():
 
 def test_page_at():
     assert [page_at(TEXT, line) for line in (1, 2, 5, 6, 99)] == [None, 1, 1, 2, 5]
+
+
+def test_a_marker_may_carry_a_label_and_ocr():
+    text = '<!-- page 1 label="iii" -->\na\n<!-- page 2 ocr -->\nb\n<!-- page 3 label="A-1" ocr -->\nc\n'
+    assert list(pages_in(text).values()) == [Page(1, "iii", False), Page(2, "2", True), Page(3, "A-1", True)]
+    assert select_pages(text, "2") == "<!-- page 2 ocr -->\nb\n"

@@ -1,16 +1,37 @@
-"""The pages of a PDF's text, each of which starts with a line `<!-- page N -->`."""
+"""The pages of a document's text. Each starts with a line such as `<!-- page 7 label="iii" ocr -->`."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
+from dataclasses import dataclass
 from itertools import pairwise
 
 from webspace.errors import WebspaceError
 from webspace.hints import Hint, Option
 
-PAGE_MARKER = re.compile(r"^<!-- page (\d{1,9}) -->\r?$", re.MULTILINE)
+PAGE_MARKER = re.compile(r"^<!-- page (\d{1,9})(?: label=\"([\w.-]{1,20})\")?( ocr)? -->\r?$", re.MULTILINE)
 _RANGE = re.compile(r"(\d{1,9})(?: ?([-–]) ?(\d{1,9})?)?")
+
+
+@dataclass(frozen=True)
+class Page:
+    #: The sheet, counted from 1. Links and `pages` go by this.
+    number: int
+    #: What is printed on the page, such as "iii". Citations show this.
+    label: str
+    is_ocr: bool
+
+
+def parse_marker(line: str) -> Page | None:
+    marker = PAGE_MARKER.match(line)
+    return Page(int(marker[1]), marker[2] or marker[1], bool(marker[3])) if marker else None
+
+
+def pages_in(markdown: str) -> dict[int, Page]:
+    """A text's pages by number; empty if it has none."""
+    pages = (parse_marker(marker[0]) for marker in PAGE_MARKER.finditer(markdown))
+    return {page.number: page for page in pages if page}
 
 
 def page_at(markdown: str, line: int) -> int | None:
@@ -43,7 +64,7 @@ def select_pages(markdown: str, spec: str) -> str:
         raise WebspaceError(
             "invalid_argument",
             "This document has no pages.",
-            Hint("Only a PDF has; omit ", Option("pages"), "."),
+            Hint("Only PDFs and presentations have pages; omit ", Option("pages"), "."),
         )
     last = max(int(marker[1]) for marker in markers)
     ranges = [_parse_range(part.strip(), last) for part in spec.split(",")]

@@ -10,7 +10,7 @@ from typing import Any, Literal, get_args
 
 from webspace import urls
 from webspace.clock import Deadline
-from webspace.errors import WebspaceError, require, require_choice
+from webspace.errors import WebspaceError, file_errors, require, require_choice
 from webspace.hints import Command, Hint, Option
 from webspace.ops.common.context import Context
 from webspace.ops.common.failures import log_failure
