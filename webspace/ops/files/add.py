@@ -79,7 +79,7 @@ def _add_one(ctx: Context, store: Store, name: str, fields: Mapping[str, Any]) -
         source = store.index.with_file(f"source/{path.name}")
         if source and not source.removed:
             return saved_source(ctx, "same", source.url, source)
-    url = _address(store, path)
+    url = address_of(store, path)
     with documents.scratch_in(store) as scratch:
         shutil.copyfile(path, scratch)
         with scratch.open("r+b") as copy:
@@ -101,7 +101,7 @@ def _located(ctx: Context, store: Store, name: str) -> Path:
     return path.parent.resolve() / path.name
 
 
-def _address(store: Store, path: Path) -> str:
+def address_of(store: Store, path: Path) -> str:
     """The file's identity. The ledger is shared, so a folder outside the space is named only by a digest."""
     if path.is_relative_to(store.root):
         place = path.relative_to(store.root).as_posix()
