@@ -1,0 +1,168 @@
+"""Split authors into family and given names, and keep whole those that have no such parts."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Iterable
+from typing import TypedDict
+
+
+class Name(TypedDict, total=False):
+    """A name as CSL has it: either `literal`, or `family` with the other two if known."""
+
+    family: str
+    given: str
+    suffix: str
+    literal: str
+
+
+#: Stands last in a list that is not complete. BibTeX and pandoc print it as "et al."
+OTHERS: Name = {"literal": "others"}
+
+_MAX_WORDS = 6
+# Words that show a name to be an organisation's, or a line to hold more than a name.
+_NOT_NAME_WORDS = """
+    the of for on and at by from your team staff editors? editorial news(?:room)? press inc ltd llc llp plc
+    gmbh corp corporation labs? laborator(?:y|ies) group media office desk admin administrat(?:or|ion)
+    contributors? universi\\w+ institut\\w* foundation association organi[sz]ation department agency company
+    clinics? hospital cent(?:er|re)s? college school academy society council committee commission consortium
+    collaboration collaborators investigators network project program(?:me)? initiative alliance federation
+    union nations ministry government bureau authority board bank fund trust museum library research
+    sciences? health care dental medicine medical services? systems solutions software technolog(?:y|ies)
+    engineering security cloud partners associates consulting capital marketing strategies construction
+    studios? store digital global international national european world community forums? developers?
+    support docs blog web magazine journal times daily review reports? reporters? writers? authors? experts?
+    guest user member online insights analytics design publishing radio director manager founder ceo
+    correspondent dietitian google microsoft amazon mozilla reuters wikipedia
+"""
+_ORGANISATION = re.compile(rf"(?<![\w'’-])(?:{'|'.join(_NOT_NAME_WORDS.split())})(?![\w'’-])", re.IGNORECASE)
+_NOT_IN_A_NAME = re.compile(r"[\d@/|:&+=_<>{}\[\]\\!?#$%*]|\.(?:com|org|net|io)\b")
+# Han, kana and Hangul. Such names are written family first, often with no space to split at.
+_EAST_ASIAN = re.compile("[\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f]")
+_SUFFIX = re.compile(r"(?:[JS]n?r\.?|II|III|IV|2nd|3rd)")
+_DEGREE = re.compile(
+    r"(?:Ph\.? ?D|M\.?D|(?:Pharm|Psy)\.?D|MSc?|BSc|MPH|MBA|[MB]SN|MBBS|RDN?|RN|CPA|CF[AP]|DVM|VMD|DDS|Esq"
+    r"|F[A-Z]{3,4}|DA[A-Z]{3}|[A-Z]+®)\.?®?(?: [A-Z]{2,6})*"
+)
+_INITIAL = re.compile(r"(?<!\S)[A-Z]\.(?= )")
+# As PubMed writes them: "Smith JA".
+_INITIALS_LAST = re.compile(
+    r"(?P<family>(?:[a-z]+ ){0,2}[^\W\d_][^\s.]+ )(?P<initials>[A-Z]{1,2}|(?:[A-Z]\.-?){1,3})"
+)
+_ET_AL = re.compile(r"(?:others|et al\.?)", re.IGNORECASE)
+_BETWEEN_NAMES = re.compile(r"\s*[;；、，]\s*|,?\s+(?:and|&|und)\s+|,?\s+(?=et al\.?$)")
+
+
+def split_name(text: str) -> Name:
+    """One name, given as "Ada Lind" or "Lind, Ada". Braces or a comma at the end keep it whole."""
+    return Name(**_split(" ".join(text.split())))
+
+
+def split_byline(byline: str) -> list[Name]:
+    """The names in a line of text. A line that may not be a list of people is kept whole."""
+    if ";" in byline:
+        return [split_name(part) for part in byline.split(";") if part.strip()]
+    parts = [name for part in _BETWEEN_NAMES.split(byline) for name in _split_at_commas(part)]
+    names = [split_name(part) for part in parts]
+    is_list = all("family" in name or name == OTHERS or _EAST_ASIAN.match(name["literal"]) for name in names)
+    return names if is_list else [split_name(byline)]
+
+
+def from_page(authors: Iterable[str], byline: str, site_name: str) -> list[Name]:
+    """The authors that a page lists, or else those of its byline. A site's own name is kept whole."""
+    if byline.casefold() == site_name.casefold() != "":
+        return [{"literal": byline}]
+    listed = [re.sub(r",\s*", " ", name) if _EAST_ASIAN.match(name) else name for name in authors]
+    if len(listed) == 1:
+        return split_byline(listed[0])
+    return [split_name(name) for name in listed] or split_byline(byline)
+
+
+def is_whole(text: str) -> bool:
+    """Whether a name written without a comma is an organisation's, or East Asian."""
+    if _EAST_ASIAN.search(text) or _NOT_IN_A_NAME.search(text):
+        return True
+    return bool(_ORGANISATION.search(text)) and not _INITIAL.search(text)
+
+
+def in_reading_order(name: Name) -> str:
+    """As in "Martin Luther King Jr."."""
+    family, given = name.get("family", ""), name.get("given", "")
+    parts = (family, given) if _EAST_ASIAN.match(family) else (given, family, name.get("suffix"))
+    return name.get("literal") or " ".join(filter(None, parts))
+
+
+def in_sorting_order(name: Name) -> str:
+    """As in "King, Martin Luther, Jr.". `split_name` reads it back as the same name."""
+    if literal := name.get("literal"):
+        return literal if split_name(literal) == name else f"{literal},"
+    return ", ".join(filter(None, (name.get("family"), name.get("given"), name.get("suffix"))))
+
+
+@functools.lru_cache(maxsize=4096)
+def _split(text: str) -> Name:
+    if _ET_AL.fullmatch(text):
+        return OTHERS
+    if text.endswith(",") or (text.startswith("{") and text.endswith("}")):
+        return {"literal": text[:-1].strip() if text.endswith(",") else text[1:-1]}
+    first, *rest = (part.strip() for part in text.split(","))
+    suffix = next(filter(_SUFFIX.fullmatch, rest), "")
+    # In "Smith, MD" the letters are initials. After a full name they are a degree.
+    has_degrees = " " in first or len(rest) > 1
+    rest = [part for part in rest if part != suffix and not (has_degrees and _DEGREE.fullmatch(part))]
+    name: Name | None = None
+    if not rest:
+        name = _split_natural(first)
+    elif len(rest) == 1 and first and _are_family_and_given(first, rest[0]):
+        name = {"family": first, "given": rest[0]}
+    if name is None:
+        return {"literal": text}
+    return {**name, "suffix": suffix} if suffix else name
+
+
+def _are_family_and_given(family: str, given: str) -> bool:
+    # "Press" and "Bank" are surnames too, so one such word before the comma does not make an organisation.
+    is_organisation = _ORGANISATION.search(given) or (" " in family and _ORGANISATION.search(family))
+    text = f"{family} {given}"
+    return not (is_organisation or _NOT_IN_A_NAME.search(text)) and len(text.split()) <= _MAX_WORDS + 2
+
+
+def _split_natural(text: str) -> Name | None:
+    if not 1 < len(text.split()) <= _MAX_WORDS or is_whole(text) or text.islower():
+        return None
+    if (short := _INITIALS_LAST.fullmatch(text)) and not _SUFFIX.fullmatch(short["initials"]):
+        if text.endswith(" AI"):
+            return None
+        if not text.isupper() and not _DEGREE.fullmatch(short["initials"]):
+            initials = re.sub(r"([A-Z])(?!\.)", r"\1. ", short["initials"]).strip()
+            return {"family": short["family"].strip(), "given": initials}
+    import nameparser
+
+    parsed = nameparser.parse(text)
+    if not (parsed.family and parsed.given):
+        return None
+    name: Name = {"family": parsed.family, "given": f"{parsed.given} {parsed.middle}".strip()}
+    suffix = next(filter(_SUFFIX.fullmatch, re.split(r"[, ]+", parsed.suffix)), "")
+    return {**name, "suffix": suffix} if suffix else name
+
+
+def _split_at_commas(text: str) -> list[str]:
+    """Commas separate the names in "Ada Lind, Bo Ek" and "Lind, A., Ek, B.", but not in "Lind, Ada"."""
+    parts: list[str] = []
+    for part in filter(None, map(str.strip, text.split(","))):
+        if parts and (_SUFFIX.fullmatch(part) or (" " in parts[-1] and _DEGREE.fullmatch(part))):
+            parts[-1] += f", {part}"
+        else:
+            parts.append(part)
+    if all(_is_full_name(part) for part in parts):
+        return parts
+    if len(parts) % 2 == 0 and (len(parts) == 2 or all(part.endswith(".") for part in parts[1::2])):
+        return [f"{family}, {given}" for family, given in zip(parts[::2], parts[1::2], strict=True)]
+    return [text]
+
+
+def _is_full_name(text: str) -> bool:
+    if _EAST_ASIAN.match(text):
+        return len(text) > 1
+    return " " in text and not text.islower() and not re.search(r"(?<![^ .-])[A-Z]\.$", text)
