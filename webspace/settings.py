@@ -54,6 +54,12 @@ class Download:
 
 
 @dataclass(frozen=True)
+class Ocr:
+    enabled: bool = True
+    languages: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Search:
     engine: Literal["duckduckgo", "searxng", "brave"] = "duckduckgo"
     edition: str = "US:en"
@@ -114,6 +120,7 @@ class Settings:
     browser: Browser = Browser()
     tools: Tools = Tools()
     download: Download = Download()
+    ocr: Ocr = Ocr()
     search: Search = Search()
     find: Find = Find()
     apis: Apis = Apis()
@@ -124,4 +131,4 @@ class Settings:
 
 
 #: All that a space's own webspace.toml may set. Nothing here grants trust or names a place.
-HARMLESS = ("vlm", "fetch.", "tools.", "search.edition")
+HARMLESS = ("vlm", "fetch.", "tools.", "ocr.languages", "search.edition")
