@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from webspace import urls
+from webspace.escaping import escape, escape_address
 from webspace.hints import Command, Hint, Option, joined
 from webspace.terminal import one_line
 from webspace.text.blocks import blocks
@@ -56,8 +57,8 @@ def link_list(links: Iterable[tuple[str, str]], max_chars: int) -> str:
     lines: list[str] = []
     size = 0
     for text, url in pending:
-        label = re.sub(r"([\[\]\\<`*])", r"\\\1", one_line(text, 80)) or url
-        line = f"- [{label}]({url.replace('(', '%28').replace(')', '%29')})"
+        label = escape(one_line(text, 80)) or url
+        line = f"- [{label}]({escape_address(url)})"
         size += len(line) + 1
         if size > max_chars:
             break
