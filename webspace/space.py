@@ -44,8 +44,9 @@ class Space:
             print(space.fetch("https://example.com/").text)
 
     A method that fails raises `WebspaceError`. Wherever one takes a `source`, that is an id, the start of an
-    id, a URL or the path of a source's file. A `progress` function is called with the work done, the total
-    (None if unknown) and a label for the latest step.
+    id, a URL, a citation key or the path of a source's file. A DOI or `arXiv:ID` will do for a `source` or a
+    `url`. A `progress` function is called with the work done, the total (None if unknown) and a label for the
+    latest step.
     """
 
     def __init__(
@@ -193,7 +194,7 @@ class Space:
 
         return self._run(
             fetch,
-            url,
+            self._context.address(url),
             selector=selector,
             engine=engine,
             browser=browser,
@@ -238,7 +239,7 @@ class Space:
 
         return self._run(
             fetch_many,
-            urls,
+            [self._context.address(url) for url in ([urls] if isinstance(urls, str) else urls)],
             jobs=jobs,
             executor=executor,
             brief=brief,
@@ -295,7 +296,7 @@ class Space:
 
         return self._run(
             browse,
-            url,
+            url and self._context.address(url),
             actions=actions,
             elements=elements,
             scroll=scroll,
@@ -332,7 +333,9 @@ class Space:
         """
         from webspace.ops.capture.login import login
 
-        return self._run(login, url, cookies=cookies, wait_for=wait_for, timeout=timeout)
+        return self._run(
+            login, url and self._context.address(url), cookies=cookies, wait_for=wait_for, timeout=timeout
+        )
 
     def read(
         self,
@@ -526,7 +529,7 @@ class Space:
 
         return self._run(
             download,
-            url,
+            self._context.address(url),
             output,
             section=section,
             timeout=timeout,
@@ -584,7 +587,7 @@ class Space:
 
         return self._run(
             request,
-            url,
+            self._context.address(url),
             method=method,
             headers=headers,
             json=json,
@@ -673,7 +676,7 @@ class Space:
 
         return self._run(
             crawl,
-            url,
+            self._context.address(url),
             depth=depth,
             max_pages=max_pages,
             include=include,

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from webspace import config
+from webspace import config, identifiers
 from webspace.errors import WebspaceError
 from webspace.hints import Command, Hint, Option
 from webspace.store.cache import CACHE_FILE, Cache
@@ -17,6 +17,7 @@ from webspace.store.store import Store
 if TYPE_CHECKING:
     from webspace.net.browser import Browser
     from webspace.net.client import Client
+    from webspace.ops.common.works.catalogue import Works
 
 
 class Context:
@@ -43,6 +44,9 @@ class Context:
         self._lock = threading.Lock()
         self._http: Client | None = None
         self._browser: Browser | None = None
+        self._works: Works | None = None
+        if self.store:
+            self.store.by_other_name = lambda name: self.works.source_named(name)
 
     @property
     def http(self) -> Client:
@@ -59,6 +63,20 @@ class Context:
         with self._lock:
             self._browser = self._browser or Browser(self.settings)
             return self._browser
+
+    @property
+    def works(self) -> Works:
+        """The space's bibliography. It is read again whenever the ledger has changed."""
+        from webspace.ops.common.works.catalogue import Works
+
+        index, works = self.require_store().index, self._works
+        if works is None or works.stamp != index.stamp():
+            works = self._works = Works(index, self.settings.resolvers)
+        return works
+
+    def address(self, text: str) -> str:
+        """The resolver's address if `text` is a DOI or an arXiv id, and otherwise `text` itself."""
+        return identifiers.address(text, self.settings.resolvers)
 
     def require_store(self) -> Store:
         if self.store is None:
