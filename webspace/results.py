@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, TypeAlias, TypeVar, cast
@@ -51,6 +52,14 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+class Listing(list[T]):
+    """A list of results, with remarks on the list as a whole."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.notes: list[str] = []
+
+
 def worded(value: T, wording: Wording) -> T:
     """A result, a list of them or an error, with every hint in it put into one front's words."""
     return cast(T, _worded(value, wording))
@@ -63,6 +72,10 @@ def _worded(value: Any, wording: Wording) -> Any:
         value.message, value.hint = wording.word(value.message), wording.word(value.hint)
     elif isinstance(value, Result):
         return replace(value, **{f.name: _worded(getattr(value, f.name), wording) for f in fields(value)})
+    elif isinstance(value, Listing):
+        listing = copy.copy(value)
+        listing[:], listing.notes = _worded(list(value), wording), _worded(value.notes, wording)
+        return listing
     return [_worded(item, wording) for item in value] if isinstance(value, list) else value
 
 
