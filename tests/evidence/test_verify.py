@@ -1,6 +1,8 @@
 import os
+import random
 import shlex
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,7 @@ from markdown_it import MarkdownIt
 
 import webspace
 from spaces import WEBSPACE, calls, fails_with, git, snapshot
+from webspace.escaping import escape_line
 
 OLD = "The cell keeps 80% after 4,000 cycles."
 NEW = "The cell keeps 80% after 2,500 cycles."
@@ -175,7 +178,7 @@ def test_an_edited_source_cannot_vouch_for_a_quote(space, page, tmp_path):
         assert result.failed and result.counts["ok"] == 0 and "edited" in result.citations[0].reason
 
 
-def test_a_version_that_a_clone_lacks_is_neither_passed_nor_failed(space, page, change, tmp_path):
+def test_a_version_that_a_clone_lacks_fails_only_when_strict(space, page, change, tmp_path):
     old = str(space.cite(page.id, OLD))
     change()
     new = str(space.cite(page.id, NEW))
@@ -184,7 +187,10 @@ def test_a_version_that_a_clone_lacks_is_neither_passed_nor_failed(space, page, 
     with webspace.Space.open(tmp_path / "full") as full, webspace.Space.open(tmp_path / "shallow") as shallow:
         assert statuses(full, f"{old}\n\n{new}") == ["outdated", "ok"]
         assert statuses(shallow, f'{old}\n\n"{OLD}" [a]({page.url})\n\n{new}') == [*["unavailable"] * 2, "ok"]
-        assert not shallow.verify(text=old, strict=True).failed
+        strict = shallow.verify(text=f'"An invented quote" [a]({page.url})', strict=True)
+        assert (
+            strict.failed and "git fetch --unshallow" in str(strict) and not shallow.verify(text=old).failed
+        )
         # A pin on a version that is here, or on one that never was, leaves no such doubt.
         forged = new.replace("> The cell", "> No cell")
         assert (
@@ -243,3 +249,88 @@ def test_as_a_pre_commit_hook_of_the_repository_around_a_space(capture, tmp_path
         git(project, "add", ".")
         git(project, "commit", "-m", "Take notes", check=False)
         assert int(git(project, "rev-list", "--count", "HEAD")) == commits
+
+
+def test_the_readme_recipe_of_appending_to_a_note(space, page):
+    note = space.path / "notes.md"
+    note.write_text("> My own remark, with no newline")
+    for quote in (OLD, STEADY):
+        with note.open("ab") as file:
+            subprocess.run([WEBSPACE, "cite", page.id, quote], cwd=space.path, stdout=file, check=True)
+    assert [(c.quote, c.status) for c in space.verify().citations] == [(OLD, "ok"), (STEADY, "ok")]
+
+
+def test_whatever_cite_prints_verifies_wherever_it_is_pasted(space, capture_markdown):
+    rng = random.Random(7)
+    pieces = [
+        *"*_`[]()!<>\\$|#-—\"“”'「.中",
+        "1. ",
+        "&amp;",
+        "[1]",
+        "[^1]",
+        "[@a]",
+        "https://x.org/a ",
+        "> ",
+        " word ",
+    ]
+    lines = [
+        "".join(rng.choices(pieces, k=6)) + f" line{n} " + "".join(rng.choices(pieces, k=4))
+        for n in range(30)
+    ]
+    lines = [" ".join(line.split()) for line in lines]
+    paths = ["/wiki/Mercury_(planet)", "/a(b", "/a?x=b|c", "/a?x=b\\c", "/a(b%29", "/a?x=`&copy;"]
+    pages = [capture_markdown(path, "\n\n".join([path, *map(escape_line, lines)])) for path in paths]
+    before = [
+        "",
+        "Text",
+        "Text.\n",
+        "a > b",
+        "# Head",
+        "- item",
+        "- ",
+        "1. item\n",
+        "| a |\n|-|\n| b |\n",
+        "<b>x</b> y",
+    ]
+    before += ["<div>\n", "See [x](https://e.com)", "[^1]: https://e.com\n", "```\ncode\n```\n", "It says:\n"]
+    after = ["", "\nText", " and text", "\n> A remark", "\n---", "\n- item", "\n\n[1] https://e.com/1"]
+    for _ in range(200):
+        first, second = (space.cite(rng.choice(pages).id, rng.choice(lines)) for _ in range(2))
+        between = rng.choice(["", "\n", "\n\n", "\n" + rng.choice(before)])
+        note = f"{rng.choice(before)}{first}{between}{second}{rng.choice(after)}"
+        found = [(c.quote, c.id, c.status) for c in space.verify(text=note).citations]
+        assert found == [(cited.quote, cited.id, "ok") for cited in (first, second)], note
+
+
+def test_it_says_what_it_did_not_check(space, page):
+    note = f'"{STEADY}" [a]({page.url}).\n\nIt cures gout [a]({page.url}).\n\nSome say "it also flies".'
+    result = space.verify(text=note)
+    assert (result.counts["ok"], result.unchecked_quotations, result.unchecked_links) == (1, 1, 1)
+    assert "1 quotation with no link, and 1 link with no quotation. `webspace audit`" in str(result)
+
+
+def test_any_of_several_links_may_have_the_quote(space, page, site):
+    assert statuses(space, f'"{STEADY}" [1, 2]\n\n[1] {site.base}/never\n[2] {page.url}') == ["ok"]
+
+
+def test_a_deleted_passage_is_removed_and_no_old_sentence_takes_its_place(space, capture):
+    other = "The old cell keeps 60% after 1,000 cycles."
+    page = capture("/cell", "Cell", OLD, other)
+    capture("/cell", "Cell", other, "Prices are on request.")
+    (found,) = space.verify(text=f'"{OLD}" [a]({page.url})').citations
+    assert (found.status, found.nearest, found.removed) == ("outdated", None, True)
+    assert "removed from the page" in str(found) and "now:" not in str(found)
+
+
+def test_struck_out_text_is_not_what_the_page_says(space, capture):
+    page = capture("/price", "Price", "The cell costs <del>$90 a piece</del> $70 today.")
+    old, new = space.verify(text=f'"costs $90 a piece" {page.url}\n\n"costs $70 today" {page.url}').citations
+    assert (old.status, new.status) == ("not_found", "ok") and "struck out" in old.reason
+
+
+def test_a_citation_gives_the_printed_page_and_says_that_it_is_ocr(space, capture_markdown):
+    page = capture_markdown("/scan", f'<!-- page 1 -->\n\nCover\n\n<!-- page 2 label="iv" ocr -->\n\n{OLD}\n')
+    cited = space.cite(page.id, OLD)
+    assert "#page=2 " in cited.citation and cited.citation.endswith(", p. iv (text read by OCR)")
+    (found,) = space.verify(text=cited.citation).citations
+    assert (found.status, found.page, found.page_label, found.ocr) == ("ok", 2, "iv", True)

@@ -34,6 +34,14 @@ URL = "https://e.com/a"
         "> cells last long — Smith, [Title](URL), p. 3",
         '> "cells last long" [Title](URL)',
         "> cells last long[^1]\n\n[^1]: <URL>",
+        'According to [x](URL), "cells last long".',
+        'According to [x](URL), "cells last long". See also [y](https://e.com/b).',
+        'Smith [1] says "cells last long".\n\n[1] URL',
+        '["cells last long"](URL)',
+        "It says that [“cells last long”](URL).",
+        '| [x](URL) | "cells last long" |\n|---|---|',
+        '<div>"cells last long" <a href="URL">x</a></div>',
+        '"cells last long" [1][2]\n\n[1]: URL\n[2]: https://e.com/b',
         "1. > cells last\n   >\n   > long\n   >\n   > -- URL",
     ],
 )
@@ -63,6 +71,24 @@ def test_what_is_no_citation(note):
 def test_lines_in_tables_and_paragraphs():
     note = f'| q | s |\n|---|---|\n| "one" | [s]({URL}) |\n\nText\n"two" and "a "b" c" [s]({URL})'
     assert [(c.line, c.quote) for c in parse_citations(note)] == [(3, "one"), (6, "two"), (6, 'a "b" c')]
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "> [!quote]\n> cells last long\n> — [x](URL)",
+        "> [!QUOTE] [Title](URL)\n> cells last long",
+        "> [!quote] Smith\n> cells last long\n\nSource: URL",
+        "According to [x](URL):\n> cells last long",
+    ],
+)
+def test_a_block_quote_under_a_heading_or_an_introduction(note):
+    assert parse_citations(note.replace("URL", URL)) == [Citation(2, "cells last long", URL)]
+
+
+def test_one_link_serves_every_quotation_before_it():
+    note = f'It says "cells last long" but also warns that they "lose some charge" ([x]({URL})).'
+    assert [c.quote for c in parse_citations(note)] == ["cells last long", "lose some charge"]
 
 
 def test_format():

@@ -49,6 +49,10 @@ from webspace.text.quotes import MAX_SKIPPED, QuoteFinder, find_quote
             "Start end.",
         ),
         ("The cells last long enough", "the cells last long,"),
+        ("It costs ~~$20~~ $10 now", "It costs $10 now"),
+        ("The bridge, which was not painted, is sound", "The bridge … is sound"),
+        ("It is old. It was not cheap. It is sound", "It is old. … It is sound"),
+        ("It is not only old but sound", "It is … sound"),
     ],
 )
 def test_form_is_ignored(source, quote):
@@ -84,6 +88,14 @@ def test_form_is_ignored(source, quote):
         ("gives 5 mW", "gives 5 MW"),
         ("it is not safe", "it is safe"),
         ("it is not safe", "it is … safe"),
+        ("The bridge was not found to be structurally sound", "The bridge was … structurally sound"),
+        ("The drug has never, in any of the trials, been safe", "The drug has … been safe"),
+        ("The tests failed to show that the bridge is sound", "The tests … the bridge is sound"),
+        ("It is old. Nobody who saw it thinks it sound", "It is old. … it sound"),
+        ("该桥并没有在任何一次检查中被认定为安全", "该桥……被认定为安全"),
+        ("Faults were ~~not~~ found", "were not found"),
+        ("~~The cell is **safe**.~~ It burns.", "The cell is safe"),
+        ("<del>The cell is safe.</del> It burns.", "cell is safe"),
         ("one two three", "three … one"),
         ("smooth mids...and more", "smooth ...and more"),
         ("A claim\\[3\\] here", "A claim[4] here"),
@@ -104,6 +116,26 @@ def test_form_is_ignored(source, quote):
 )
 def test_substance_is_not(source, quote):
     assert find_quote(source, quote) is None
+
+
+@pytest.mark.parametrize(
+    ("stored", "shown"),
+    [
+        ("[^11]", "[11]"),
+        ("\\[[^11]\\]", "[11]"),
+        ("[[^11], [^12]]", "[11, 12]"),
+        ("[^11],[^12]", "[11,12]"),
+        ("([^2-11])", "(11)"),
+        ("[[11](https://e.com/#r11)]", "[11]"),
+        ("([11](https://e.com/#r11)–[14](https://e.com/#r14))", "(11–14)"),
+        ("[<sup>11</sup>](https://e.com/#r11)", "11"),
+        ("[<sup>11</sup>](https://e.com/#r11)", "[11]"),
+    ],
+)
+def test_a_quote_may_keep_or_drop_a_footnote_marker(stored, shown):
+    finder = QuoteFinder(f"After many attempts {stored}, which all failed, it flew.")
+    assert finder.find(f"many attempts {shown}, which all") and finder.find("many attempts, which all")
+    assert not finder.find(f"many attempts, which {shown} all")
 
 
 def test_a_common_word_may_stand_before_an_ellipsis_late_in_a_long_text():
@@ -129,6 +161,8 @@ def test_nearest_shows_what_the_text_says():
     ("source", "quote", "directive"),
     [
         ("A well-known, R&D fact", "well-known, R&D", "well%2Dknown%2C%20R%26D"),
+        ("# Cycle Life\n\nThe long cycle life helps", "cycle life", "The%20long-,cycle%20life"),
+        ("# CAFÉ prices\n\nCafe prices rose again", "Cafe prices", "Cafe%20prices,-rose%20again"),
         ("# Head\n\nBody text", "Head Body", "Head,Body"),
         ("One claim[^1] and more", "One claim and more", "One%20claim,and%20more"),
         ("好。电池寿命。", "池寿", "%E7%94%B5%E6%B1%A0%E5%AF%BF%E5%91%BD"),

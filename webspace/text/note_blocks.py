@@ -1,140 +1,131 @@
-"""A Markdown note as paragraphs and table rows of plain text, with the places of their links."""
+"""Parse a Markdown note into blocks of plain text, with their links and citation marks."""
 
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
+
+from webspace.text import note_references
+from webspace.text.citations import set_citations_apart
+from webspace.text.note_model import CELL_EDGE, LINK, LINK_END, Link, NoteBlock
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
-
-#: Around the text of each link in `NoteBlock.text`.
-LINK, LINK_END = "\x01", "\x02"
 
 # The parser has no footnotes. A definition is handed to it as a list item, which nests the same way, and
 # both ends are tagged with noncharacters.
 _DEFINITION = re.compile(r"^ {0,3}\[\^([^\[\]\s]++)\]:[ \t]*", re.MULTILINE)
 _REFERENCE = re.compile(r"(?<!\\)\[\^([^\[\]\s]++)\]")
-# The entries of a numbered list of sources, and the [1] that points at one from the end of a quote.
-_SOURCES_HEADING = re.compile(
-    r"^[#*_ ]*+(?:references|sources|citations|bibliography|quellen|参考\w{0,2}|來源|来源|出典)[*_:： ]*+$",
-    re.I | re.M,
-)
-_BRACKETED_ENTRY = re.compile(r"^(?:[-*+] )?\[(\d{1,3})\]\.?[ \t]++(?=.*https?://)", re.MULTILINE)
-_NUMBERED_ENTRY = re.compile(r"^(\d{1,3})[.)][ \t]++(?=.*https?://)", re.MULTILINE)
-_NUMBER_AFTER_QUOTE = re.compile(
-    r"([\"”“»」』’][*_.,。 ]{0,4}+|^ {0,3}>.*(?<!\\)(?=\[\d+\] *$))\[(\d{1,3})\](?![(:])", re.MULTILINE
-)
 _TAGGED_DEFINITION = re.compile("\ufdd0([0-9a-f]*)\ufdd1")
+_TAGGED_REFERENCE = re.compile("\ufdd2(?P<footnote>[0-9a-f]*)\ufdd1")
+# With `[2]: URL` below, Markdown would read `[1][2]` as one link, so this is put between the two.
+_APART = "\ufdd3"
+_ADJACENT_NUMBERS = re.compile(r"(\[\d{1,3}\])(?=\[\d{1,3}\])")
+_KEY = r"@(?:\{([^{}\n]{1,100})\}|(\w(?:[\w:./+-]{0,100}\w)?))"
+_ADDRESS_END = r"(?:[^\s<>()\"“”「」『』（）【】《》。，、；！？\ufdd2]|\([^\s()]*+\))++"
 _IN_TEXT = re.compile(
-    "\ufdd2(?P<label>[0-9a-f]*)\ufdd1"
-    r"|(?P<url>https?://(?:[^\s<>()\"“”「」『』（）。，、\ufdd2]|\([^\s()]*+\))++)"
+    rf"{_TAGGED_REFERENCE.pattern}"
+    rf"|(?P<url>https?://{_ADDRESS_END})"
+    rf"|(?P<identifier>(?i:doi): ?10\.\d{{4,9}}/{_ADDRESS_END}"
+    r"|(?i:arxiv): ?(?:\d{4}\.\d{4,5}|[a-z-]+(?:\.[A-Z]{2})?/\d{7})(?:v\d+)?)"
+    rf"|(?P<numbers>{note_references.NUMBER_MARK})"
+    r"|(?P<keys>\[(?:[^\[\]@]{0,80}[ ;-])?@[\w{][^\[\]]{0,300}\])"
+    rf"|(?<![\w/])(?P<key>{_KEY})"
 )
 _FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:)(?:.+\n)+?---(?:\n|$)")
+# Agents often hand over a whole report inside one code fence.
+_WHOLE_FENCE = re.compile(r"(\s*)(`{3,})(?:markdown|md)[ \t]*(\n.*\n)\2\s*", re.DOTALL)
 _KEPT_TAG = re.compile(r"</?su[pb]>")
 _ANCHOR = re.compile(r"<a\s[^<>]*?href=[\"']([^\"']+)")
+_NOT_PROSE = re.compile(r"\s*<(?:[!?]|pre|script|style|textarea)", re.I)
 
 
-@dataclass(frozen=True)
-class Link:
-    start: int
-    end: int
-    url: str
-    title: str = ""
-    #: For a footnote, `url` is its label until the definition has been found.
-    is_footnote: bool = False
+def read_blocks(note: str, is_key: Callable[[str], object] = lambda key: False) -> list[NoteBlock]:
+    """The note's text outside code blocks, with footnotes and numbered marks resolved to addresses.
 
-
-@dataclass
-class NoteBlock:
-    line: int
-    #: The same for all paragraphs of one block quote; None outside block quotes.
-    quote_id: int | None
-    is_footnote: bool = False
-    text: str = ""
-    links: list[Link] = field(default_factory=list)
-    code: list[tuple[int, int]] = field(default_factory=list)
-
-
-def read_blocks(note: str) -> list[NoteBlock]:
-    """The note's text outside code blocks, with footnotes resolved to the first link they hold."""
+    `[@key]` is always a citation. Without brackets it may be a handle, and `is_key("@key")` decides.
+    """
     from markdown_it import MarkdownIt
 
-    note = re.sub("[\x01\x02\ufdd0-\ufdd2]", "", re.sub(r"\r\n?", "\n", note.removeprefix("\ufeff")))
-    if front := _FRONT_MATTER.match(note):
-        note = "\n" * front[0].count("\n") + note[front.end() :]
-    note = _numbered_as_footnotes(note)
-    note = _DEFINITION.sub(lambda match: f"- \ufdd0{_tag(match[1])}\ufdd1", note)
-    note = _REFERENCE.sub(lambda match: f"\ufdd2{_tag(match[1])}\ufdd1", note)
+    note, line_numbers = set_citations_apart(_prepared(note))
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     # Addresses are compared with the ledger's, never rendered, so they stay as written.
     parser.normalizeLink = lambda url: url  # type: ignore[method-assign]
     parser.validateLink = lambda url: True  # type: ignore[method-assign]
-
-    blocks: list[NoteBlock] = []
-    footnotes: dict[str, Link] = {}
-    quotes: list[int] = []
-    label, in_row = None, False
-    for index, token in enumerate(parser.parse(note)):
-        if token.type == "blockquote_open":
-            quotes.append(index)
-        elif token.type == "blockquote_close":
-            quotes.pop()
-        elif token.type == "list_item_close":
-            label = None
-        elif token.type == "tr_close":
-            in_row = False
-        elif token.type == "tr_open" or (token.type == "inline" and not in_row):
-            in_row = token.type == "tr_open"
-            blocks.append(NoteBlock((token.map or [0])[0] + 1, quotes[0] if quotes else None))
-        if token.type == "inline":
-            block = blocks[-1]
-            if definition := _TAGGED_DEFINITION.match(token.content):
-                label = definition[1]
-            block.is_footnote = label is not None
-            _append(block, token.children or [], " | " if block.text else "")
-            if label is not None and (link := next((x for x in block.links if not x.is_footnote), None)):
-                footnotes.setdefault(label, link)
-    for block in blocks:
-        block.links = [
-            replace(link, url=footnotes[link.url].url, title=footnotes[link.url].title)
-            if link.is_footnote
-            else link
-            for link in block.links
-            if (link.url in footnotes if link.is_footnote else link.url and not link.url.startswith("#"))
-        ]
+    environment: dict[str, dict[str, dict[str, str]]] = {}
+    blocks = []
+    for block, tokens in _blocks(parser.parse(note, environment)):
+        block.line = line_numbers[block.line]
+        for token in tokens:
+            inline = parser.parseInline(token.content.strip())[0] if token.type == "html_block" else token
+            _append(block, inline.children or [], is_key)
+        blocks.append(block)
+    definitions = {label: target["href"] for label, target in environment.get("references", {}).items()}
+    note_references.resolve(blocks, definitions)
     return blocks
 
 
-def _numbered_as_footnotes(note: str) -> str:
-    numbers = set()
-
-    def entry(match: re.Match[str]) -> str:
-        numbers.add(match[1])
-        return f"[^#{match[1]}]: "
-
-    note = _BRACKETED_ENTRY.sub(entry, note)
-    if heading := _SOURCES_HEADING.search(note):
-        note = note[: heading.end()] + _NUMBERED_ENTRY.sub(entry, note[heading.end() :])
-    return _NUMBER_AFTER_QUOTE.sub(lambda m: f"{m[1]}[^#{m[2]}]" if m[2] in numbers else m[0], note)
-
-
-def _tag(label: str) -> str:
-    return label.casefold().encode(errors="replace").hex()
+def _prepared(note: str) -> str:
+    """The note as the parser should see it, line for line."""
+    note = re.sub("[\x01\x02\ufdd0-\ufdd3]", "", re.sub(r"\r\n?", "\n", note.removeprefix("\ufeff")))
+    if fenced := _WHOLE_FENCE.fullmatch(note):
+        note = fenced[1] + fenced[3]
+    if front := _FRONT_MATTER.match(note):
+        note = "\n" * front[0].count("\n") + note[front.end() :]
+    note = _ADJACENT_NUMBERS.sub(rf"\1{_APART}", note_references.with_brackets(note))
+    note = _DEFINITION.sub(lambda match: f"- \ufdd0{_tag(match[1])}\ufdd1", note)
+    return _REFERENCE.sub(lambda match: f"\ufdd2{_tag(match[1])}\ufdd1", note)
 
 
-def _append(block: NoteBlock, tokens: list[Token], separator: str) -> None:
-    pieces = [block.text, separator]
-    size = len(block.text) + len(separator)
+def _blocks(tokens: list[Token]) -> Iterator[tuple[NoteBlock, list[Token]]]:
+    """Each block, still without its text, and the tokens that hold that text."""
+    quotes: list[int] = []
+    groups: list[int] = []
+    cells: list[Token] = []
+    footnote = ""
+    for index, token in enumerate(tokens):
+        name, _, edge = token.type.rpartition("_")
+        if name in ("blockquote", "bullet_list", "ordered_list", "table"):
+            stack = quotes if name == "blockquote" else groups
+            stack.append(index) if edge == "open" else stack.pop()
+        elif token.type == "list_item_close":
+            footnote = ""
+        elif token.type == "inline" and tokens[index - 1].type in ("th_open", "td_open"):
+            cells.append(token)
+        elif token.type in ("inline", "tr_close") or (
+            token.type == "html_block" and not _NOT_PROSE.match(token.content)
+        ):
+            content, cells = cells or [token], []
+            if definition := _TAGGED_DEFINITION.match(token.content):
+                footnote = _label(definition[1])
+            block = NoteBlock(
+                line=(content[0].map or [0])[0],
+                kind="row" if token.type == "tr_close" else "item" if groups else "paragraph",
+                quote_id=quotes[0] if quotes else None,
+                group_id=groups[0] if groups else None,
+                footnote=footnote,
+            )
+            if tokens[index - 1].type == "heading_open":
+                block.kind = "heading"
+            elif index >= 2 and tokens[index - 2].type == "list_item_open":
+                block.number = tokens[index - 2].info
+            yield block, content
+
+
+def _append(block: NoteBlock, tokens: list[Token], is_key: Callable[[str], object]) -> None:
+    pieces = [block.text, CELL_EDGE if block.text else ""]
+    size = sum(map(len, pieces))
     opened: Link | None = None
 
     def add(text: str) -> int:
         nonlocal size
-        pieces.append(text)
-        size += len(text)
+        pieces.append(text.replace(_APART, ""))
+        size += len(pieces[-1])
         return size
 
+    previous = ""
     for token in tokens:
         tag = token.content if token.type == "html_inline" else ""
         if token.type == "link_open":
@@ -145,23 +136,46 @@ def _append(block: NoteBlock, tokens: list[Token], separator: str) -> None:
             block.links.append(replace(opened, end=add(LINK_END)))
             opened = None
         elif token.type in ("softbreak", "hardbreak"):
+            block.breaks += [size] if token.type == "hardbreak" or previous == "strong_close" else []
             add("\n")
         elif token.type == "code_inline":
-            block.code.append((size, add(re.sub("\ufdd2([0-9a-f]*)\ufdd1", _untag, token.content))))
+            code = _TAGGED_REFERENCE.sub(lambda match: f"[{_label(match[1])}]", token.content)
+            block.code.append((size, add(code)))
         elif tag:
             add(tag if _KEPT_TAG.match(tag) else " " if tag.startswith("<br") else "")
         elif token.type == "text":
             text, position = _TAGGED_DEFINITION.sub("", token.content), 0
             for match in () if opened else _IN_TEXT.finditer(text):
-                add(text[position : match.start()])
-                url = (match["url"] or "").rstrip(".,;:!?'’]")
-                end = size + len(url) + 2
-                block.links.append(Link(size, end, url or match["label"], is_footnote=not url))
-                add(LINK + url + LINK_END)
-                position = match.start() + len(url) if url else match.end()
+                if match["key"] and not is_key(_keys(match[0])[0]):
+                    continue
+                shown, targets = _targets(match)
+                start, end = add(text[position : match.start()]), add(LINK + shown + LINK_END)
+                block.links += [Link(start, end, url, label=label) for url, label in targets]
+                position = match.start() + len(shown) if shown else match.end()
             add(text[position:])
+        previous = previous if token.type == "text" and not token.content else token.type
     block.text = "".join(pieces)
 
 
-def _untag(match: re.Match[str]) -> str:
-    return f"[^{bytes.fromhex(match[1]).decode()}]"
+def _targets(match: re.Match[str]) -> tuple[str, list[tuple[str, str]]]:
+    """The text that a match of `_IN_TEXT` keeps, and the address or the label of each thing that it cites."""
+    if match["footnote"] is not None:
+        return "", [("", _label(match["footnote"]))]
+    if match["numbers"]:
+        return match[0], [("", number) for number in note_references.numbers_in(match[0])]
+    if match["keys"] or match["key"]:
+        return match[0], [(key, "") for key in _keys(match[0])]
+    shown = match[0].rstrip(".,;:!?'’]")
+    return shown, [(shown.replace(" ", ""), "")]
+
+
+def _keys(text: str) -> list[str]:
+    return [f"@{braced or bare}" for braced, bare in re.findall(_KEY, text)]
+
+
+def _tag(label: str) -> str:
+    return label.casefold().encode(errors="replace").hex()
+
+
+def _label(tag: str) -> str:
+    return "^" + bytes.fromhex(tag).decode()

@@ -1,25 +1,32 @@
-"""Find the citations in a Markdown note: those that `cite` printed and those written by hand."""
+"""Find the quotations in a Markdown note, and the link that each one cites."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 from urllib.parse import unquote
 
 from webspace.text.fragments import with_fragment
-from webspace.text.note_blocks import LINK, LINK_END, Link, NoteBlock, read_blocks
+from webspace.text.note_blocks import read_blocks
+from webspace.text.note_model import LINK, LINKS, Link, NoteBlock, unlinked
+from webspace.text.quotations import PAIRS, is_term, quotation_spans, word_count
+from webspace.text.sentences import sentence_spans
 
 _PINNED_VERSION = re.compile(r"\bversion ([\w.:-]+)$")
-_PAIRS = {'"': '"', "“": "”", "„": "“”", "«": "»", "»": "«", "「": "」", "『": "』", "‘": "’", "'": "'"}
-_MARK = re.compile("[\"“”„«»「」『』‘’']")
-_LINKS = re.compile(f"{LINK}[^{LINK}{LINK_END}]*+{LINK_END}")
 _ATTRIBUTION = re.compile(
     r"\s*(?:[—–―]|--?\s|~\s|(?:sources?|from|via|see|quelle|来源|來源|出典|出处)\s*[:：])", re.I
 )
+_CALLOUT = re.compile(r"\[!(\w+)\][+-]?[^\n]*\n?")
 _NEW_SENTENCE = re.compile(r"(?:(?<=\w{4})|^)[.!?]\s+[A-Z][a-z]*\s+[a-z]|。[^\s（(—]{4}")
+_JOINERS = ("and", "or", "", "…", "...", "、", "和", "と")
+_INTRODUCES = re.compile(r"(?:[,:，：、]|\b(?:says?|said|writes|wrote|states|notes|that)|[称说道は])\s*$")
 _MAX_GAP = 160
 _MAX_ATTRIBUTION_WORDS = 6
+#: With fewer words, marks far from a link are more likely scare quotes than a quotation from it.
+_MIN_DISTANT_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -28,74 +35,136 @@ class Citation:
     line: int
     #: The quoted words, without Markdown markup or the quotation marks around them.
     quote: str
-    #: The link's target without its text fragment or `#page=`. It may be a relative path.
+    #: The link's target without its text fragment or `#page=`. It may be a relative path or a key.
     url: str
     #: The version pinned in the link's title.
     version: str | None = None
     page: int | None = None
+    #: Further addresses that are cited with it, as in `"…" [1][2]`. Any of them may have the quote.
+    other_urls: tuple[str, ...] = field(default=(), compare=False)
+
+
+@dataclass(frozen=True)
+class Quotation:
+    """A quotation and its place in the note."""
+
+    #: The paragraphs of a block quote and its attribution, or the one block that holds an inline quotation.
+    blocks: Sequence[NoteBlock]
+    #: Where an inline quotation is in its block, marks included. None for a block quote.
+    span: tuple[int, int] | None
+    line: int
+    text: str
+    #: Empty if it cites nothing.
+    links: Sequence[Link] = ()
+
+    def citation(self) -> Citation:
+        link, *others = self.links
+        page = re.search(r"#page=(\d{1,9})$", with_fragment(link.url, ""))
+        version = _PINNED_VERSION.search(link.title)
+        return Citation(
+            line=self.line,
+            quote=self.text,
+            url=cited_address(link),
+            version=version[1] if version else None,
+            page=int(page[1]) if page else None,
+            other_urls=tuple(map(cited_address, others)),
+        )
 
 
 def parse_citations(note: str) -> list[Citation]:
-    """Every quotation or block quote that is followed by a link or a footnote, in order."""
-    blocks = read_blocks(note)
-    citations: list[Citation] = []
-    index = 0
-    while index < len(blocks):
-        end = index + 1
-        if blocks[index].quote_id is not None:
-            while end < len(blocks) and blocks[end].quote_id == blocks[index].quote_id:
-                end += 1
-            following = blocks[end] if end < len(blocks) and blocks[end].quote_id is None else None
-            if blocks[index].text.startswith("[!"):  # a callout such as [!NOTE] is the writer's own words
-                citations += [found for block in blocks[index:end] for found in _inline_quotes(block, None)]
-            else:
-                citations += _block_quotes(blocks[index:end], following)
+    """Every quotation or block quote that has a link or a footnote for its source, in order."""
+    return [quotation.citation() for quotation in quotations_in(read_blocks(note)) if quotation.links]
+
+
+def cited_address(link: Link) -> str:
+    """What a link cites, without the part that points at a passage or a page."""
+    url = re.sub(r"#page=\d{1,9}$", "", with_fragment(link.url, ""))
+    return url if "://" in url else unquote(url)
+
+
+def quotations_in(blocks: list[NoteBlock]) -> Iterator[Quotation]:
+    """Every quotation and block quote, with or without a source."""
+    runs = [list(run) for _, run in groupby(blocks, lambda b: b if b.quote_id is None else b.quote_id)]
+    for index, run in enumerate(runs):
+        following = runs[index + 1][0] if index + 1 < len(runs) else None
+        if following and following.quote_id is not None:
+            following = None
+        callout = _CALLOUT.match(run[0].text)
+        if run[0].quote_id is None:
+            yield from _inline_quotes(run[0], following)
+        elif callout and callout[1].lower() not in ("quote", "cite"):  # [!NOTE] is the writer's own words
+            yield from (found for block in run for found in _inline_quotes(block, None))
+        elif callout:
+            heading = [link for link in run[0].links if link.start < callout.end()]
+            yield from _block_quotes(run, following, heading, skip=callout.end())
         else:
-            citations += _inline_quotes(blocks[index], blocks[end] if end < len(blocks) else None)
-        index = end
-    return citations
+            above = runs[index - 1][-1] if index else None
+            yield from _block_quotes(run, following, _introducing_links(above) if above else [])
 
 
-def _citation(line: int, quote: str, link: Link) -> Citation:
-    url = with_fragment(link.url, "")
-    page = re.search(r"#page=(\d{1,9})$", url)
-    version = _PINNED_VERSION.search(link.title)
-    return Citation(
-        line=line,
-        quote=" ".join(quote.replace(LINK, "").replace(LINK_END, "").split()),
-        url=url[: page.start()] if page else url if "://" in url else unquote(url),
-        version=version[1] if version else None,
-        page=int(page[1]) if page else None,
-    )
+def is_attribution(block: NoteBlock) -> bool:
+    """Whether the block does no more than name the source of what is above it."""
+    if not block.links or block.is_reference:
+        return False
+    rest = LINKS.sub("", block.text)
+    if _ATTRIBUTION.match(block.text):
+        return True
+    most = 0 if block.links[0].is_mark else _MAX_ATTRIBUTION_WORDS
+    return len(re.findall(r"\w+", rest)) <= most and not quotation_spans(rest)
 
 
-def _block_quotes(blocks: list[NoteBlock], following: NoteBlock | None) -> Iterator[Citation]:
-    """One block quote may hold several quotes, each closed by its own attribution."""
+def _introducing_links(block: NoteBlock) -> list[Link]:
+    """The links in a last sentence such as "According to [x](url):"."""
+    if not LINKS.sub("", block.text).rstrip().endswith((":", "：")):
+        return []
+    start = sentence_spans(_without_link_texts(block))[-1][0]
+    return [link for link in block.links if link.start >= start]
+
+
+def _block_quotes(
+    blocks: list[NoteBlock], following: NoteBlock | None, introduced_by: list[Link], skip: int = 0
+) -> Iterator[Quotation]:
+    """One block quote may hold several quotes, each closed by its own attribution.
+
+    The first `skip` characters are a callout's heading.
+    """
     pending: list[NoteBlock] = []
-    outside = following is not None and _is_attribution(following)
+    outside = following if following and is_attribution(following) else None
+
+    def quoted(parts: list[NoteBlock], cut: int | None = None) -> tuple[int, str]:
+        texts = [*(part.text for part in parts[:-1]), parts[-1].text[:cut]]
+        first = skip if parts[0] is blocks[0] else 0
+        return parts[0].line + parts[0].text.count("\n", 0, first), "\n".join(texts)[first:].strip()
+
     for block, after in zip(blocks, [*blocks[1:], None], strict=True):
         # A link that ends a paragraph belongs to the quote when the attribution stands by itself below.
         attributed = after is not None and after.text.startswith("— " + LINK) and bool(after.links)
-        source = None if attributed else _trailing_source(block, outside)
-        if source is None:
-            pending.append(block)
+        source = None if attributed else _trailing_source(block, outside is not None)
+        pending.append(block)
+        if source is None or (block is blocks[0] and source[1].start < skip):
             continue
         cut, link = source
-        quote = "\n".join([*(earlier.text for earlier in pending), block.text[:cut]]).strip()
-        first = (pending or [block])[0]
-        inline = [] if _PINNED_VERSION.search(link.title) or pending else list(_inline_quotes(block, None))
-        if inline and (len(inline) > 1 or quote[:1] in _PAIRS):
+        line, quote = quoted(pending, cut)
+        is_pinned = _PINNED_VERSION.search(link.title)
+        inline = [] if is_pinned or pending[:-1] else [q for q in _inline_quotes(block, None) if q.links]
+        if inline and (len(inline) > 1 or quote[:1] in PAIRS):
             yield from inline
         elif quote:
             # `cite` adds no quotation marks, so any that are there belong to the source.
-            yield _citation(first.line, quote if _PINNED_VERSION.search(link.title) else _unwrap(quote), link)
+            text = unlinked(quote if is_pinned else _unwrap(quote))
+            yield Quotation(pending, None, line, text, _with_neighbours(block, link))
         pending = []
-    if pending and following and _is_attribution(following):
-        quote = "\n".join(block.text for block in pending)
-        yield _citation(pending[0].line, _unwrap(quote), following.links[0])
-    else:
-        for block in pending:
-            yield from _inline_quotes(block, None)
+    if not pending:
+        return
+    line, quote = quoted(pending)
+    text = unlinked(_unwrap(quote))
+    inline = [found for block in pending for found in _inline_quotes(block, None)]
+    if outside and text:
+        yield Quotation([*pending, outside], None, line, text, _with_neighbours(outside, outside.links[0]))
+    elif any(found.links for found in inline):
+        yield from inline
+    elif text:
+        yield Quotation(pending, None, line, text, introduced_by if pending[0] is blocks[0] else ())
 
 
 def _trailing_source(block: NoteBlock, outside: bool) -> tuple[int, Link] | None:
@@ -108,10 +177,10 @@ def _trailing_source(block: NoteBlock, outside: bool) -> tuple[int, Link] | None
     on_line = [link for link in block.links if link.start >= line_start]
     if _PINNED_VERSION.search(last.title) and block.text[line_start : last.start].strip() in ("", "—"):
         return line_start, last
-    if _ATTRIBUTION.match(line) or not re.search(r"\w", _LINKS.sub("", line)):
+    if _ATTRIBUTION.match(line) or not re.search(r"\w", LINKS.sub("", line)):
         return line_start, on_line[0]
     # A link that ends the sentence is part of the quote when the attribution comes after the block.
-    if outside and not last.is_footnote:
+    if outside and not last.is_mark:
         return None
     while len(on_line) > 1 and not block.text[on_line[-2].end : on_line[-1].start].strip(" ,;"):
         on_line.pop()
@@ -125,84 +194,96 @@ def _trailing_source(block: NoteBlock, outside: bool) -> tuple[int, Link] | None
     return link.start - (len(lead[0]) if lead else 0), link
 
 
-def _is_attribution(block: NoteBlock) -> bool:
-    if not block.links or block.is_footnote:
-        return False
-    rest = _LINKS.sub("", block.text)
-    if _ATTRIBUTION.match(block.text):
-        return True
-    return len(re.findall(r"\w+", rest)) <= _MAX_ATTRIBUTION_WORDS and not any(_quotations(rest))
+def _with_neighbours(block: NoteBlock, link: Link) -> list[Link]:
+    """The link, and those that follow it with nothing but punctuation between."""
+    links = [link]
+    for position in range(bisect_left(block.links, link.start, key=lambda x: x.start), len(block.links)):
+        other = block.links[position]
+        if block.text[links[-1].end : other.start].strip(" ,;，、()[]"):
+            break
+        links += [other] if other is not link else []
+    return links
 
 
 def _unwrap(quote: str) -> str:
     quote = quote.strip()
-    spans = list(_quotations(quote))
+    spans = quotation_spans(quote)
     if len(spans) == 1 and spans[0][0] == 0 and not quote[spans[0][1] :].strip(" .,。"):
         return quote[1 : spans[0][1] - 1]
     return quote
 
 
-def _inline_quotes(block: NoteBlock, following: NoteBlock | None) -> Iterator[Citation]:
-    text, links = block.text, block.links
+def _without_link_texts(block: NoteBlock) -> str:
+    return LINKS.sub(lambda link: "_" * len(link[0]), block.text).replace("\n", " ")
+
+
+def _inline_quotes(block: NoteBlock, following: NoteBlock | None) -> Iterator[Quotation]:
+    text = block.text
     # Quotation marks in code or in a link's text, as around a title, quote nothing.
     masked = list(text)
-    for start, end in block.code + [(link.start, link.end) for link in links if not _links_quote(text, link)]:
+    for start, end in block.code + [(x.start, x.end) for x in block.links if not _links_quote(text, x)]:
         masked[start:end] = "_" * (end - start)
-    spans = list(_quotations("".join(masked)))
-    line, counted, index = block.line, 0, 0
-    for number, (start, end) in enumerate(spans):
+    spans = [(a, b) for a, b in quotation_spans("".join(masked)) if re.search(r"\w", text[a:b])]
+    sentences = [start for start, _ in sentence_spans(_without_link_texts(block))] if spans else []
+    found: list[Quotation] = []
+    line, counted = block.line, 0
+    for start, end in spans:
         line, counted = line + text.count("\n", counted, start), start
-        while index < len(links) and links[index].end < end - 1:
-            index += 1
-        link = links[index] if index < len(links) else None
-        if link is not None:
-            limit = spans[number + 1][0] if number + 1 < len(spans) else len(text)
-            if link.start - end > _MAX_GAP:
-                continue
-            gap = text[end : max(end, link.start)]
-            # In `"a" and "b" [link]` the link serves both; after other words it serves only the last.
-            between = text[end:limit].strip(" ,\n")
-            if limit < link.start and between not in ("and", "or", "", "…", "...", "、", "和", "と"):
-                if not (text[end - 2] == "," and len(between.split()) <= 4):  # "a," she said, "b"
-                    continue
-            elif limit >= link.start and _NEW_SENTENCE.search(gap):
-                continue
-        elif following and number == len(spans) - 1 and not text[end:].strip(" .,。"):
-            is_source = following.quote_id == block.quote_id and _is_attribution(following)
-            plain_link = not re.search(r"\w", _LINKS.sub("", following.text))
-            if is_source and (plain_link or _ATTRIBUTION.match(following.text)):
-                link = following.links[0]
-        if link is not None and re.search(r"\w", text[start:end]):
-            yield _citation(line, text[start + 1 : end - 1], link)
+        # A mark just inside the closing quotation mark is the writer's.
+        words = re.sub(rf"(?:{LINK}[\[【][^\x02]*\x02)+$", "", text[start + 1 : end - 1])
+        found.append(Quotation([block], (start, end), line, unlinked(words or text[start + 1 : end - 1])))
+    # From the last to the first, because one link may serve several quotations before it.
+    for index in reversed(range(len(found))):
+        later = found[index + 1] if index + 1 < len(found) else None
+        start, end = spans[index]
+        sentence = sentences[bisect_right(sentences, start) - 1]
+        links = _source_of(block, found[index].text, (start, end), sentence, later)
+        if not links and not later and following and _is_source_below(block, end, following):
+            links = _with_neighbours(following, following.links[0])
+        found[index] = replace(found[index], links=links)
+    yield from found
+
+
+def _source_of(
+    block: NoteBlock, quote: str, span: tuple[int, int], sentence: int, later: Quotation | None
+) -> Sequence[Link]:
+    """The links that a quotation cites. `sentence` is where its sentence starts."""
+    text, (start, end) = block.text, span
+    index = bisect_left(block.links, end - 1, key=lambda link: link.end)
+    after = block.links[index] if index < len(block.links) else None
+    first = bisect_left(block.links, 0 if block.kind == "row" else sentence, key=lambda link: link.start)
+    earlier = [link for link in block.links[max(first, index - 5) : index] if link.end <= start]
+    is_statement = word_count(quote) >= _MIN_DISTANT_WORDS and not is_term(quote)
+    before: Sequence[Link] = ()
+    if earlier and (is_statement or block.kind == "row" or _INTRODUCES.search(text[earlier[-1].end : start])):
+        before = [link for link in earlier if link.start == earlier[-1].start]
+    if after is None:
+        return before
+    gap = text[end : max(end, after.start)]
+    if later and later.span and later.span[0] < after.start:
+        between = text[end : later.span[0]].strip(" ,\n")
+        is_interrupted = text[end - 2] == "," and len(between.split()) <= 4  # "a," she said, "b"
+        is_near = not is_term(quote) and len(between) <= _MAX_GAP
+        return before or (later.links if between in _JOINERS or is_interrupted or is_near else ())
+    has_ended = re.search(r"\w", gap) and re.search(r"[.!?。]", text[end - 2 : end] + gap)
+    if (before and has_ended) or (block.kind != "row" and (len(gap) > _MAX_GAP or _NEW_SENTENCE.search(gap))):
+        return before
+    return _with_neighbours(block, after)
+
+
+def _is_source_below(block: NoteBlock, end: int, following: NoteBlock) -> bool:
+    """Whether a quotation that ends its paragraph has its source in the next."""
+    if block.text[end:].strip(" .,。") or not is_attribution(following):
+        return False
+    return not re.search(r"\w", LINKS.sub("", following.text)) or bool(_ATTRIBUTION.match(following.text))
 
 
 def _links_quote(text: str, link: Link) -> bool:
-    """Whether the link's text is a quotation, and the link has a text fragment or a pinned version."""
-    return text[link.start + 1 : link.start + 2] in _PAIRS and (
-        ":~:text=" in link.url or bool(_PINNED_VERSION.search(link.title))
-    )
-
-
-def _quotations(text: str) -> Iterator[tuple[int, int]]:
-    """The outermost quotations, marks included."""
-    spans: list[tuple[int, int]] = []
-    opened: list[int] = []
-    for match in _MARK.finditer(text):
-        mark, position = match[0], match.start()
-        before, after = text[position - 1 : position] or " ", text[position + 1 : position + 2] or " "
-        in_word = before.isascii() and before.isalnum()
-        if mark in "'’" and before.isalnum() and after.isalnum():
-            continue
-        # A straight mark after a space opens, even inside another quotation.
-        opens_here = mark in "\"'" and before in " \n(" and after.isalnum()
-        # An opener that was never closed, such as the apostrophe of '90s, is passed over.
-        depth = next((d for d in range(1, min(len(opened), 3) + 1) if mark in _PAIRS[text[opened[-d]]]), 0)
-        if depth and not opens_here:
-            start = opened[-depth]
-            del opened[-depth:]
-            while spans and spans[-1][0] > start:
-                spans.pop()
-            spans.append((start, position + 1))
-        elif mark in _PAIRS and not (mark in "\"'" and (in_word or after.isspace())):
-            opened.append(position)
-    yield from spans
+    """Whether the link's text is a quotation, and not the title of the source of one before it."""
+    label = text[link.start + 1 : link.end - 1]
+    if label[:1] not in PAIRS:
+        return False
+    if ":~:text=" in link.url or _PINNED_VERSION.search(link.title):
+        return True
+    follows_quote = re.search(r"[\"”」』»][^\"“”\x02]{0,40}$", text[max(0, link.start - 41) : link.start])
+    return _unwrap(label) != label and not is_term(label) and not (follows_quote and label[1].isupper())

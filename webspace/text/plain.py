@@ -33,8 +33,20 @@ _FENCE = re.compile(r"`{3,}+(?!.*`)|~{3,}+")
 _NOT_TEXT = re.compile(r"[-=*_|: ]{3,}+$|\[[^\]^][^\]]*+\]: ++\S++(?: ++[\"'(].*)?$")
 _LINE_LABEL = re.compile(r"#{1,6}(?: +|$)|\[\^([^\]\s]++)\]: *")
 _CELL_EDGE = re.compile(r"\\.|\|")
+_TARGET = r"\((?:[^\s()]|\([^\s()]*+\))*+(?: \"[^\"\n]{0,1000}+\")?\)"
+_FOOTNOTE = r"\[\^[^\[\]\s]++\](?!:)"
+_RAISED_LINK = rf"\[<sup>\\?\[?\d{{1,3}}(?:[,–-] ?\d{{1,3}})*+\\?\]?</sup>\]{_TARGET}"
+_MARKER = rf"(?:{_FOOTNOTE}|{_RAISED_LINK}|\[\d{{1,3}}\]{_TARGET})"
+_BETWEEN = r"(?:<sup>[,–-]</sup>|[,;–-]? ?)"
+# Markers in brackets of their own, as in `([3](#r3), [4](#r4))`, or a run of them, as in `[^1], [^2]`.
+_MARKERS = (
+    rf"\\?[\[(]{_MARKER}(?:{_BETWEEN}{_MARKER}){{0,40}}+\\?(?:\](?!\()|\))"
+    rf"|(?:{_FOOTNOTE}[,–-] ?){{1,40}}{_FOOTNOTE}|{_RAISED_LINK}(?:{_BETWEEN}{_RAISED_LINK}){{0,40}}+"
+)
+_MARKER_MARKUP = re.compile(rf"(?<=\]){_TARGET}|</?sup>|[\\^\[\]]")
 _INLINE = re.compile(
-    r"(?=[\\`$\[\]!<&*_~\n⁰¹²³⁴-⁹])(?:"
+    r"(?=[\\`$\[\](!<&*_~\n⁰¹²³⁴-⁹])(?:"
+    rf"(?P<markers>{_MARKERS})|"
     r"\\(?P<escaped>[!-/:-@\[-`{-~]|(?=\n))"
     r"|(?P<ticks>`{1,8}+)(?!`)(?P<code>(?:[^`\n]++|(?!(?P=ticks)(?!`))`++){1,40}+)(?P=ticks)"
     r"|(?P<unpaired>`++)"
@@ -47,7 +59,7 @@ _INLINE = re.compile(
     r"|(?P<close>\](?:\((?:<[^<>\n]*+>|(?:\\.|[^\s()]|\([^\s()]*+\))*+)"
     r"(?: ++\"(?:\\.|[^\"\n]){0,1000}+\")?\))?)"
     r"|<(?P<autolink>[a-zA-Z][\w+.-]{1,30}:[^\s<>]*+|[\w.+-]++@[\w.-]++)>"
-    r"|<(?P<tag>/?(?:su[pb]|br|b|i|u|s|em|strong|mark|kbd|ins|del|small|code)) ?/?>"
+    r"|<(?P<tag>/?(?:su[pb]|br|b|i|u|s|strike|em|strong|mark|kbd|ins|del|small|code)) ?/?>"
     r"|(?P<comment><!--[^<>\n]*-->)"
     r"|(?P<entity>&#?\w{1,32};)"
     r"|(?P<emphasis>\*++|_++|~~)"
@@ -62,8 +74,12 @@ _SCRIPT = re.compile(f"([{SUP}{SUB}])([^{SUP}{SUB}{SCRIPT_END}]*+){SCRIPT_END}")
 _MAX_NOTE_PIECES = 24
 
 
-def plain_text(markdown: str, *, excerpt: bool = False) -> str:
-    """The reader's text. An `excerpt` may have been cut inside emphasis, so unpaired marks go too."""
+def plain_text(markdown: str, *, excerpt: bool = False, keep_struck: bool = True) -> str:
+    """The reader's text.
+
+    An `excerpt` may have been cut inside emphasis, so unpaired marks go too. Without `keep_struck`, text
+    that is struck out is left out.
+    """
     markdown = CONTROLS.sub("", markdown.removeprefix("\ufeff").replace("\r\n", "\n"))
     if front := _FRONT_MATTER.match(markdown):
         markdown = "\n" * front[0].count("\n") + markdown[front.end() :]
@@ -81,14 +97,14 @@ def plain_text(markdown: str, *, excerpt: bool = False) -> str:
                 fence, line = "", ""
             done.append(line.lstrip("> ") if quoted else line)
         elif opening := _FENCE.match(body):
-            done.append(_Inline("\n".join([*prose, ""]), excerpt).render())
+            done.append(_Inline("\n".join([*prose, ""]), excerpt, keep_struck).render())
             fence, quoted, prose = opening[0], ">" in containers[0], []
         elif number in running:
             prose.append(f"{ASIDE}{body}{ASIDE_END}")
         else:
             prose.append((f"{ASIDE}{containers[1]} {ASIDE_END}" if containers[1] else "") + _line_text(body))
     if prose:
-        done.append(_Inline("\n".join(prose), excerpt).render())
+        done.append(_Inline("\n".join(prose), excerpt, keep_struck).render())
     return unicodedata.normalize("NFC", "\n".join(done))
 
 
@@ -112,6 +128,13 @@ def is_power(plain: str, position: int) -> bool:
     )
 
 
+def _markers_text(markers: str) -> str:
+    """Several footnote markers as one aside, in the brackets that the page puts around them."""
+    labels = _MARKER_MARKUP.sub("", markers.replace("][^", ","))
+    shown = labels if labels[0] == "(" or markers.startswith("[<sup>") else f"[{labels}]"
+    return f"{ASIDE}{RELABELLED if '[^' in markers else ''}{shown}{ASIDE_END}"
+
+
 def _line_text(body: str) -> str:
     if _NOT_TEXT.match(body):
         return ""
@@ -125,7 +148,8 @@ def _line_text(body: str) -> str:
 class _Inline:
     """Removes inline markup. An opener is kept as text until its closer turns up."""
 
-    def __init__(self, source: str, excerpt: bool) -> None:
+    def __init__(self, source: str, excerpt: bool, keep_struck: bool) -> None:
+        self.keep_struck = keep_struck
         self.source = source
         self.excerpt = excerpt
         self.pieces: list[str] = []
@@ -152,6 +176,8 @@ class _Inline:
                 return f"{MATH}{token[0]}{MATH_END}"
             case "footnote":
                 return f"{ASIDE}{RELABELLED}[{token['footnote']}]{ASIDE_END}"
+            case "markers":
+                return _markers_text(token[0])
             case "open":
                 return self._open("link", token[0])
             case "close":
@@ -160,6 +186,8 @@ class _Inline:
                 return self._tag(token["tag"])
             case "entity":
                 return CONTROLS.sub("", html.unescape(token[0]).replace("\n", " "))
+            case "emphasis" if token[0] == "~~" and not self.keep_struck:
+                return self._tildes(token)
             case "emphasis":
                 return self._emphasis(token)
             case "raised":
@@ -211,7 +239,21 @@ class _Inline:
         self.pieces[start] = ""
         return self._set_aside(start) if is_image else ""
 
+    def _tildes(self, token: re.Match[str]) -> str:
+        if self.openers.get("struck") and not self.source[token.start() - 1].isspace():
+            return self._strike_out()
+        return self._open("struck", "~~") if self.source[token.end() : token.end() + 1].strip() else "~~"
+
+    def _strike_out(self) -> str:
+        """Blank what the page has crossed out. It no longer says that, so it cannot be quoted."""
+        if (start := self._pop("struck")) is not None:
+            self.pieces[start:] = ["\n" * piece.count("\n") for piece in self.pieces[start:]]
+            self.openers["struck"].clear()
+        return BREAK
+
     def _tag(self, tag: str) -> str:
+        if tag.lstrip("/") in ("s", "del", "strike") and not self.keep_struck:
+            return self._strike_out() if tag[0] == "/" else self._open("struck", "")
         if tag == "sup":
             return self._open("sup", SUP)
         if tag == "/sup" and (start := self._pop("sup")) is not None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
@@ -9,21 +10,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from webspace.text.boundaries import is_boundary, misleads
+from webspace.text.boundaries import is_boundary
+from webspace.text.ellipses import misleads
 from webspace.text.folding import Folded
 from webspace.text.fragments import text_fragment
 from webspace.text.nearest import nearest_span
-from webspace.text.pages import PAGE_MARKER
+from webspace.text.pages import Page, parse_marker
 from webspace.text.plain import (
     ASIDE,
     ASIDE_END,
     ASIDES,
+    BREAK,
     CONTROLS,
     RELABELLED,
     SCRIPT_END,
     plain_text,
     readable,
 )
+from webspace.text.sentences import sentence_spans
 
 #: The most characters that one ellipsis may skip. Without a limit, any sentence could be pieced together.
 MAX_SKIPPED = 10_000
@@ -33,6 +37,7 @@ _ELLIPSIS = re.compile(r"[\[(] ?(?:…{1,2}|\. ?\. ?\.) ?[\])]|[…⋯]++|\.(?: 
 _LINE_END_HYPHEN = re.compile(r"(?<=[^\W\d_])[-‐\xad][ \t]*+\r?\n\s*+(?=[^\W\d_])")
 # A browser copies a raised note number as a plain digit.
 _COPIED_NOTE = re.compile(r"(?:(?<=[a-z]{2}[.,;”\"])|(?<=[a-z]{4}))\d{1,3}(?=\s|$|[.,](?!\d))")
+_NOTES_IN_PARENTHESES = re.compile(r"\(\d{1,3}(?:[,–-] ?\d{1,3})*\)")
 _FIRST_LETTER = re.compile(r"^\[([^\W\d_])\](?=[^\W\d_])")
 _ASIDE_BEFORE = re.compile(rf"{ASIDES.pattern}\s*$")
 _ASIDES_AFTER = re.compile(rf"(?:[\s.,]?{ASIDES.pattern})+")
@@ -57,20 +62,40 @@ class Passage:
     fragment: str
     #: 1.0 for a match; less for a passage that is only the nearest.
     similarity: float = 1.0
+    #: The number that is printed on `page`, which may be "iii" or "A-12".
+    page_label: str | None = None
+    #: Whether any of it was read from an image.
+    ocr: bool = False
 
 
 class QuoteFinder:
-    """One Markdown text, prepared for any number of look-ups."""
+    """One Markdown text, prepared for any number of look-ups. Struck-out text counts only if asked for."""
 
-    def __init__(self, markdown: str) -> None:
-        self._plain = plain_text(markdown)
+    def __init__(self, markdown: str, *, keep_struck: bool = False) -> None:
+        self._plain = plain_text(markdown, keep_struck=keep_struck)
         self._line_ends = [match.start() for match in re.finditer("\n", self._plain)]
         self._pages = [
-            (line, int(marker[1]))
-            for line, text in enumerate(markdown.split("\n"), 1)
-            if (marker := PAGE_MARKER.match(text))
+            (line, page) for line, text in enumerate(markdown.split("\n"), 1) if (page := parse_marker(text))
         ]
         self._views: dict[bool, Folded] = {}
+
+    @functools.cached_property
+    def sentences(self) -> list[tuple[int, str]]:
+        """The line and the text of each sentence or table row, without footnote markers."""
+        found = []
+        for number, line in enumerate(self._plain.split("\n"), 1):
+            is_row = line.startswith(BREAK) and line.rstrip(" ").endswith(BREAK)
+            pieces = [line] if is_row else [line[start:end] for start, end in sentence_spans(line)]
+            for piece in pieces:
+                parts = (ASIDES.sub("", piece) or piece).split(BREAK)
+                if text := (" | " if is_row else " ").join(filter(None, map(readable, parts))):
+                    found.append((number, text))
+        return found
+
+    def pages_of(self, line: int, end_line: int) -> list[Page]:
+        """The pages that these lines are on; none in a text without pages."""
+        first, last = (bisect_right(self._pages, at, key=lambda marker: marker[0]) for at in (line, end_line))
+        return [page for _, page in self._pages[max(0, first - 1) : last]]
 
     def find(self, quote: str) -> Passage | None:
         """The first passage that says exactly this. An ellipsis in the quote may skip text."""
@@ -148,7 +173,7 @@ class QuoteFinder:
                 # If the source has an ellipsis here, the quote's ellipsis stands for it and may not skip.
                 if _ELLIPSIS.match(skipped.lstrip(" ")) and re.search(r"\w", skipped):
                     continue
-                if not misleads(skipped[-80:]):
+                if not misleads(self._plain, ends[index], start):
                     longer.append((chains[index][0], end))
             chains = longer
         yield from sorted(chains, key=lambda span: span[1] - span[0])
@@ -196,7 +221,8 @@ class QuoteFinder:
         start, end = span
         text = self._plain[start : end + self._plain.startswith(SCRIPT_END, end)]
         line = bisect_left(self._line_ends, start) + 1
-        page = bisect_right(self._pages, line, key=lambda marker: marker[0])
+        end_line = bisect_left(self._line_ends, end - 1) + 1
+        pages = self.pages_of(line, end_line)
         if in_aside:
             start = max(start, self._plain.find(ASIDE_END, start, end) + 1) if _opens_aside(text) else start
             opening = self._plain.rfind(ASIDE, start, end)
@@ -204,10 +230,12 @@ class QuoteFinder:
         return Passage(
             text=readable(text if in_aside else ASIDES.sub("", text)),
             line=line,
-            end_line=bisect_left(self._line_ends, span[1] - 1) + 1,
-            page=self._pages[page - 1][1] if page else None,
+            end_line=end_line,
+            page=pages[0].number if pages else None,
             fragment=text_fragment(self._plain, start, end) if start < end else "",
             similarity=similarity,
+            page_label=pages[0].label if pages else None,
+            ocr=any(page.is_ocr for page in pages),
         )
 
 
@@ -246,10 +274,12 @@ def _wordings(quote: str) -> Iterator[str]:
     quote = CONTROLS.sub("", quote).strip()
     literal = unicodedata.normalize("NFC", quote)
     readings = [literal, plain_text(quote), plain_text(quote, excerpt=True)]
+    readings.append(plain_text(quote, keep_struck=False))
     readings.append(_LINE_END_HYPHEN.sub("", literal))
     readings.append(re.sub(r"^\[[ xX]\] ", "", literal))  # an item of a task list
     readings.append(plain_text(quote.replace(" | ", " "), excerpt=True))  # cells of a table row
     readings.append(_COPIED_NOTE.sub(lambda note: ASIDE + note[0] + ASIDE_END, literal))
+    readings.append(_NOTES_IN_PARENTHESES.sub(lambda note: ASIDE + note[0] + ASIDE_END, literal))
     readings = [reading for reading in dict.fromkeys(readings) if readable(reading)]
     # Writers fit a quote to their sentence, so the first letter's case and the final stop may differ.
     trimmed = [re.sub(r"(?<=[^.\s])[.,。，]$", "", _FIRST_LETTER.sub(r"\1", reading)) for reading in readings]

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 import click
@@ -18,4 +19,8 @@ def command(terminal: Terminal, **chosen: Any) -> None:
 
     Only form may differ: white space, quote and dash styles, markup. An ellipsis (… or ...) skips text.
     """
-    terminal.show(terminal.space.cite(**chosen))
+    cited = terminal.space.cite(**chosen)
+    # Blank lines keep it apart from its neighbours in a note, even one whose last line has no newline.
+    terminal.show(cited, str(cited) if sys.stdout.isatty() else f"\n\n{cited}\n")
+    if cited.note and not terminal.as_json:
+        terminal.say(f"Appended to {cited.note}.")

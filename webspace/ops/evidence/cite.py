@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
+import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from webspace.errors import WebspaceError, require
+from webspace.escaping import CONTROLS, as_paragraph
 from webspace.hints import Hint, Option
 from webspace.ops.common.context import Context
 from webspace.ops.common.versions import pick_version
 from webspace.ops.evidence.captured import Quotable, pin, quotable
+from webspace.ops.evidence.cited_sources import dated
+from webspace.ops.evidence.save_note import append_to_note, note_path
+from webspace.ops.evidence.verdicts import GET_THE_HISTORY, STRUCK_OUT, is_struck_out
+from webspace.ops.library.note_files import read_note, shown_path
 from webspace.results import Result
 from webspace.store.ledger import Row, Source, text_file
 from webspace.store.store import Store
 from webspace.terminal import one_line
-from webspace.text.citations import format_citation, parse_citations
+from webspace.text.citations import format_citation
+from webspace.text.notes import parse_citations
 from webspace.text.plain import plain_text, readable
 from webspace.text.quotes import Passage
 
@@ -37,17 +45,56 @@ class Cited(Result):
     file: str
     line: int
     page: int | None
+    #: The number that is printed on that page.
+    page_label: str | None = None
+    #: Whether the source's words were read from an image.
+    ocr: bool = False
+    comment: str | None = None
+    #: The note that it was appended to.
+    note: str | None = None
 
     def __str__(self) -> str:
-        return self.citation
+        return f"{self.comment}\n\n{self.citation}" if self.comment else self.citation
 
 
-def cite(ctx: Context, source: str, quote: str, *, at: str | None = None) -> Cited:
+def cite(
+    ctx: Context,
+    source: str,
+    quote: str,
+    *,
+    at: str | None = None,
+    to: str | os.PathLike[str] | None = None,
+    comment: str | None = None,
+) -> Cited:
     """A Markdown citation that pins the source's version: the current one, or that of `at`."""
     store = ctx.require_store()
     cited = _cite(store, store.source(str(source), removed=bool(at)), quote, at)
+    cited = replace(cited, comment=as_paragraph(CONTROLS.sub("", comment or "")) or None)
+    require(
+        _ends_with_citation(str(cited), cited),
+        "The comment would hide the citation below it.",
+        "Close its code block or HTML comment.",
+    )
+    if to is not None:
+        cited = replace(cited, note=_append(ctx, note_path(ctx, to), cited))
     ctx.log("cite", url=cited.url, status="ok", id=cited.id)
     return cited
+
+
+def _append(ctx: Context, path: Path, cited: Cited) -> str:
+    name = shown_path(ctx, path)
+    require(
+        not path.exists() or _ends_with_citation(f"{read_note(path)}\n\n{cited}", cited),
+        f"{name} ends inside a code block or an HTML comment, where a citation would not count.",
+        "Close it, or name another note.",
+    )
+    append_to_note(path, str(cited))
+    return name
+
+
+def _ends_with_citation(note: str, cited: Cited) -> bool:
+    line = len(re.findall(r"\r\n?|\n", note)) - cited.citation.count("\n") + 1
+    return any(found.line == line and found.quote == cited.quote for found in parse_citations(note))
 
 
 def _cite(store: Store, source: Source, quote: str, at: str | None) -> Cited:
@@ -82,6 +129,8 @@ def _cite(store: Store, source: Source, quote: str, at: str | None) -> Cited:
                 file=text_file(version) or source.file,
                 line=text.line_of(passage),
                 page=passage.page,
+                page_label=passage.page_label,
+                ocr=passage.ocr,
             )
     raise WebspaceError(
         "quote_not_found", "This quote cannot be written so that it verifies.", "Quote a shorter part of it."
@@ -93,7 +142,14 @@ def _written(source: Source, version: Row, title: str, wording: str, passage: Pa
     url = source.url if source.url.startswith(("http://", "https://")) else source.file
     fragment = "" if source.is_file else passage.fragment
     return format_citation(
-        wording, title=title, url=url, version=pin(version), fragment=fragment, page=passage.page
+        wording,
+        title=title,
+        url=url,
+        version=pin(version),
+        fragment=fragment,
+        page=passage.page,
+        page_label=passage.page_label,
+        ocr=passage.ocr,
     )
 
 
@@ -111,13 +167,15 @@ def _no_text(source: Source, version: Row) -> WebspaceError:
     return WebspaceError(
         "version_unavailable",
         f"Version {pin(version)} is not in this copy of the space.",
-        "Get the space's full history, or cite the current version.",
+        f"Cite the current version, or do this first. {GET_THE_HISTORY}",
     )
 
 
 def _not_found(store: Store, source: Source, text: Quotable, quote: str) -> WebspaceError:
     message, hint = f"The quote is not in source {source.id}.", "Copy the words exactly; … may skip text."
-    if nearest := text.finder.nearest(quote):
+    if is_struck_out(text, quote):
+        message += f" {STRUCK_OUT}"
+    elif nearest := text.finder.nearest(quote):
         message += (
             f' The nearest passage, at line {text.line_of(nearest)}, is: "{one_line(nearest.text, 600)}"'
         )
@@ -126,7 +184,7 @@ def _not_found(store: Store, source: Source, text: Quotable, quote: str) -> Webs
     for number, version in list(enumerate(source.versions, 1))[::-1][:_MAX_EARLIER_VERSIONS]:
         if version is not text.version and (other := quotable(store, version)) and other.find(quote):
             hint = Hint(
-                f"It is in version {number}, of {version['fetched_at'][:10]}; ",
+                f"It is in version {number}, of {dated(source, version)}; ",
                 Option("at", number),
                 " cites that one.",
             )

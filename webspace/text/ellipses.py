@@ -1,0 +1,35 @@
+"""What an ellipsis in a quote may not skip."""
+
+from __future__ import annotations
+
+import re
+
+from webspace.text.folding import UNSPACED
+from webspace.text.plain import ASIDES, readable
+
+NEGATION = re.compile(
+    r"(?:\b(?:not(?! only| just)|no(?!\. ?\d)|never|cannot|neither|nor|none|nothing|nobody|without"
+    r"|hardly|scarcely|unable|unlikely|far from|anything but|(?:fail|refus)\w{0,3} to|den(?:y|ies|ied)"
+    r"|nicht|nie|kein\w{0,2}|pas|jamais|non|não|nunca|не)|n['’]t)\b"
+    r"|不(?![仅僅但断斷同少过過])|未(?![来來])|[没沒]|[无無]法|[并並]非|ない|なかっ|ません",
+    re.IGNORECASE,
+)
+# A negation in a relative clause or in brackets does not reach the sentence around it.
+_SIDE_REMARK = re.compile(r", (?:which|who|whose|where|though|although)\b[^,]*+(?:,|$)|\([^()]*+\)")
+_SENTENCE_END = re.compile(r"[.!?;][\"”’)]?(?:\s|$)|[。！？；]|\n\n")
+_CLAUSE_REACH = 400
+_SHORT_GAP_WORDS = 3
+
+
+def misleads(plain: str, start: int, end: int) -> bool:
+    """Whether skipping `plain[start:end]` would drop a negation, or pass for the source's own ellipsis.
+
+    A negation counts if it is in the sentence that the quote leaves, or in the one where it resumes.
+    """
+    skipped = plain[start:end]
+    head, tail = (ASIDES.sub("", part) for part in (skipped[:_CLAUSE_REACH], skipped[-_CLAUSE_REACH:]))
+    words = re.findall(rf"[{UNSPACED}]{{1,2}}|[\w'’]+", readable(head))
+    if 0 < len(words) <= _SHORT_GAP_WORDS and re.search(r"…|\. ?\. ?\.", head):
+        return True
+    clauses = (_SENTENCE_END.split(plain[start - 1] + head)[0][1:], _SENTENCE_END.split(tail)[-1])
+    return any(NEGATION.search(_SIDE_REMARK.sub(" ", readable(clause))) for clause in clauses)
