@@ -7,7 +7,7 @@ from loopback import long_article
 
 import webspace
 from spaces import fails_with, git, snapshot
-from webspace.store import passages as passage_store
+from webspace.ops.library import shelves
 from webspace.text.focus import focused
 from webspace.text.passages import passages
 
@@ -51,17 +51,19 @@ def test_queries(library):
         "c#": ["sharp"],
         "C": ["c"],
         "foo-bar": ["hyphen", "spaced"],
-        "电池": ["chinese"],
+        "循环": ["chinese"],
         "钠": ["chinese"],
         "北京": ["chinese"],
-        "电池 寿命": ["chinese"],
-        "电池循环寿命": ["chinese"],
+        "电池 寿命": ["chinese", "japanese"],
+        "电池循环寿命": ["chinese", "japanese"],
         "猫": ["japanese"],
         "ﾘﾁｳﾑ": ["japanese"],
         "배터리": ["korean"],
         "unbelievable": ["link"],
         "hiddenword": [],
-        "battery zebra": [],
+        "battery zebra": ["forms"],
+        "what is the zebra?": [],
+        "電池 壽命": ["chinese", "japanese"],
         "zebra OR battery": ["forms"],
     }
     assert {query: library(query) for query in expected} == expected
@@ -112,13 +114,16 @@ def test_a_hit_says_where_it_is(space, capture_markdown, cli):
 
 def test_the_title_may_supply_some_words_but_not_all(space, capture_markdown):
     capture_markdown("/a", "# Sodium\n\nIntro.\n\n## One\n\nIt is cheap.\n\n## Two\n\nIt is heavy.\n")
-    assert [hit.heading for hit in space.find("sodium heavy")] == ["Two"]
+    assert [(hit.heading, hit.partial) for hit in space.find("sodium heavy")] == [
+        ("Two", False),
+        ("Sodium", True),
+    ]
     assert [hit.heading for hit in space.find("sodium")] == ["Sodium"]
 
 
 @pytest.mark.parametrize("settle", [0, 10**10], ids=["settled", "just written"])
 def test_it_catches_up_by_itself(space, capture_markdown, monkeypatch, settle):
-    monkeypatch.setattr(passage_store, "_SETTLE_NS", settle)
+    monkeypatch.setattr(shelves, "_SETTLE_NS", settle)
     page = capture_markdown("/a", "# A\n\nAn otter.\n")
     assert not list(space.path.glob(".webspace/passages*")), "fetch does not pay for the index"
     assert space.find("otter")
@@ -129,7 +134,7 @@ def test_it_catches_up_by_itself(space, capture_markdown, monkeypatch, settle):
     path.write_text(path.read_text().replace("badger", "weasel"))
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert space.find("weasel") and not space.find("badger")
-    (index,) = space.path.glob(".webspace/passages*")
+    (index,) = space.path.glob(".webspace/passages*.sqlite")
     index.write_bytes(b"not a database" * 100)
     assert space.find("weasel")
     space.remove(page.id)
@@ -193,10 +198,9 @@ def test_pages_of_hits_add_up_and_one_source_does_not_fill_them(space, capture_m
     assert space.find("otter", limit=4) + space.find("otter", limit=50, offset=4) == every
 
 
-def test_a_very_common_word_still_finds_the_source_named_for_it(space, capture_markdown, monkeypatch):
-    monkeypatch.setattr(passage_store, "MAX_RANKED", 4)
+def test_a_very_common_word_still_finds_the_source_named_for_it(space, capture_markdown):
     named = capture_markdown("/a", "# Otters\n\nAll about them.\n")
-    capture_markdown("/b", "# B\n\n" + "".join(f"## S{n}\n\nAn otter.\n\n" for n in range(9)))
+    capture_markdown("/b", "# B\n\n" + "".join(f"## S{n}\n\nAn otter.\n\n" for n in range(99)))
     assert space.find("otter")[0].id == named.id
 
 

@@ -1,47 +1,72 @@
-"""The full-text index. It can be deleted: before each search it indexes what has changed in `source/`.
+"""The full-text index. It can be deleted: before a search it indexes the files that have changed.
 
-It holds no text, only where each passage is, so what a search shows always comes from the files.
+It holds terms, and where each passage is, but no text. What a search shows always comes from the files.
+FTS5 keeps the terms and matches phrases. Ranking is left to the caller, who gets every match of a term.
 """
 
 from __future__ import annotations
 
-import os
+import json
 import sqlite3
-import time
 import zlib
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
-from webspace import clock, config, urls
-from webspace.errors import WebspaceError
+from webspace import clock
 from webspace.results import Progress
-from webspace.store import source_file
 from webspace.store.database import Database, transaction
-from webspace.store.index import Index
-from webspace.store.layout import PRIVATE, Layout
+from webspace.store.source_file import SourceText
+from webspace.store.store import Store
 
-#: The most matches of one search that are ranked, which bounds its time in a space of any size.
-MAX_RANKED = 5_000
+#: A passage's key holds its file's number, then its place in the file, then its `Entry.traits`.
+FILE_SHIFT = 30
+PLACE_SHIFT = 8
 
-_FILE = "passages-1.sqlite"
+# The terms come ready-made with spaces between them, so the simplest tokenizer will do.
 _SCHEMA = """
-CREATE TABLE IF NOT EXISTS state (fingerprint TEXT, retired INTEGER);
+CREATE TABLE IF NOT EXISTS state (fingerprint TEXT, passages INTEGER, words INTEGER);
 CREATE TABLE IF NOT EXISTS files (
-    number INTEGER PRIMARY KEY AUTOINCREMENT, file TEXT UNIQUE, id TEXT, url TEXT, title TEXT,
-    stamp TEXT, checksum INTEGER);
-CREATE TABLE IF NOT EXISTS captures (number INTEGER PRIMARY KEY, site TEXT, at REAL);
+    number INTEGER PRIMARY KEY AUTOINCREMENT, file TEXT UNIQUE, id TEXT, url TEXT, at REAL, title TEXT,
+    stamp TEXT, checksum INTEGER, passages INTEGER, words INTEGER);
+CREATE TABLE IF NOT EXISTS retired (number INTEGER PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS places (
     key INTEGER PRIMARY KEY, start INTEGER, stop INTEGER, heading TEXT, in_code INTEGER);
-CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(above, titles, text, content = '', tokenize = "{}");
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(
+    above, text, content = '', columnsize = 0, tokenize = "ascii tokenchars '+#_'");
+CREATE VIRTUAL TABLE IF NOT EXISTS occurrences USING fts5vocab(words, instance);
 """
-# A passage's key is its file's number and then its place in the file.
-_PLACE_BITS = 24
 _FILES_PER_COMMIT = 250
-# Two writes within one tick of the clock get the same time, so a file this new is read again next time.
-_SETTLE_NS = 2 * 10**9
+_LEAST_RETIRED_TO_REBUILD = 100
+
+
+class Listed(NamedTuple):
+    #: Relative to the space.
+    file: str
+    id: str
+    url: str
+    at: float
+    #: Changes when the file does; "" if the file is too new to tell.
+    stamp: str
+
+
+class Shelf(Protocol):
+    """The texts that an index covers, as they are at the time of one search."""
+
+    store: Store
+
+    def fingerprint(self) -> str:
+        """A summary of all the stamps. While it is the same and not "", the files need no listing."""
+
+    def listing(self) -> list[Listed]: ...
+
+    def text(self, file: str) -> SourceText:
+        """Empty if the file cannot be read: one bad file must not stop every search."""
+
+    def title(self, listed: Listed, body: str) -> str: ...
+
+    def cache_file(self, name: str) -> Path: ...
 
 
 class Entry(NamedTuple):
@@ -49,8 +74,12 @@ class Entry(NamedTuple):
     stop: int
     heading: str
     in_code: bool
-    #: The titles above the passage, the titles in it, and its text.
-    columns: tuple[str, str, str]
+    #: A byte that the caller wants to find in the passage's key.
+    traits: int
+    words: int
+    #: The terms of the titles above the passage, and of its own text.
+    above: str
+    text: str
 
 
 class Place(NamedTuple):
@@ -64,20 +93,12 @@ class Place(NamedTuple):
     in_code: bool
 
 
-class Match(NamedTuple):
-    #: Higher is better.
-    score: float
-    file_number: int
-    key: int
-
-
-@dataclass(frozen=True)
-class Scope:
-    """A site with its subdomains, and the times between which the current version was captured."""
-
-    site: str = ""
-    since: float = float("-inf")
-    until: float = float("inf")
+class IndexedFile(NamedTuple):
+    number: int
+    id: str
+    url: str
+    #: When its current version was captured.
+    at: float
 
 
 #: Cuts a text, given with its title, into passages.
@@ -85,167 +106,146 @@ Splitter: TypeAlias = Callable[[str, str], Iterable[Entry]]
 
 
 class PassageIndex:
-    def __init__(self, layout: Layout, index: Index, tokenizer: str, split: Splitter) -> None:
-        self._layout = layout
-        self._index = index
+    def __init__(self, shelf: Shelf, split: Splitter, progress: Progress | None = None) -> None:
+        """`progress` is called while files are indexed, which happens at the first call of any method."""
+        self.shelf = shelf
         self._split = split
-        self._database = Database(self._locate, _SCHEMA.format(tokenizer))
+        self._progress = progress
+        self._database = Database(lambda: shelf.cache_file("passages-2"), _SCHEMA)
         self._caught_up: sqlite3.Connection | None = None
+        self._retired: set[int] = set()
 
-    def search(self, expression: str, scope: Scope, progress: Progress | None = None) -> list[Match]:
-        """The passages that match an FTS5 expression, in no order.
+    def totals(self) -> tuple[int, int]:
+        """How many passages there are, and how many words in them."""
+        passages, words = self._rows("SELECT passages, words FROM state")[0]
+        return passages, words
 
-        Of more than MAX_RANKED, it gives the latest indexed, and those that match in a title or heading.
-        """
+    def files(self) -> list[IndexedFile]:
+        return [IndexedFile(*row) for row in self._rows("SELECT number, id, url, at FROM files")]
 
-        def work(db: sqlite3.Connection) -> list[Match]:
-            if db is not self._caught_up:
-                self._catch_up(db, progress)
-                self._caught_up = db
-            found = _ranked(db, expression, scope, MAX_RANKED)
-            if len(found) == MAX_RANKED:
-                in_titles = _ranked(db, f"titles : ({expression})", scope, MAX_RANKED // 2)
-                # The two searches weigh words differently, so their scores cannot be compared.
-                best = max(found.values())
-                found |= {key: best + score for key, score in in_titles.items()}
-            return [Match(score, key >> _PLACE_BITS, key) for key, score in found.items()]
+    def matches(self, term: str) -> tuple[Counter[int], set[int]]:
+        """How often each passage has a term in its text, and which passages have it in the titles above."""
+        sql = """SELECT json_group_array(doc) FILTER (WHERE col = 'text'),
+                        json_group_array(doc) FILTER (WHERE col = 'above') FROM occurrences WHERE term = ?"""
+        in_text, above = self._rows(sql, term)[0]
+        return Counter(self._present(in_text)), set(self._present(above))
 
-        return self._database.run(work)
+    def with_any(self, phrases: Iterable[str], *, in_text: bool) -> set[int]:
+        """The passages that have one of the phrases. Unless `in_text`, it may be in the titles above."""
+        expression = f"{'text : ' if in_text else ''}({' OR '.join(map(_quoted, phrases))})"
+        return set(
+            self._present(self._rows("SELECT json_group_array(rowid) FROM words(?)", expression)[0][0])
+        )
 
-    def place(self, match: Match) -> Place | None:
+    def occurs(self, phrase: str) -> bool:
+        sql = f"SELECT 1 FROM words(?) WHERE rowid >> {FILE_SHIFT} NOT IN retired LIMIT 1"
+        return bool(self._rows(sql, _quoted(phrase)))
+
+    def place(self, key: int) -> Place | None:
+        """None if another process has indexed the file again since the key was given."""
         sql = """SELECT file, id, url, title, start, stop, heading, in_code FROM files, places
                  WHERE number = ? AND key = ?"""
-        row = self._database.run(lambda db: db.execute(sql, (match.file_number, match.key)).fetchone())
-        return Place(*row) if row else None
+        return next((Place(*row) for row in self._rows(sql, key >> FILE_SHIFT, key)), None)
+
+    def contents(self) -> Iterator[tuple[int, str, int]]:
+        """Each file's number, a name that changes when its text does, and how many passages it has."""
+        yield from self._rows("SELECT number, file || ' ' || checksum, passages FROM files ORDER BY at DESC")
+
+    def keys(self, number: int) -> list[int]:
+        """The keys of a file's passages, in order."""
+        sql = "SELECT key FROM places WHERE key >= ? AND key < ?"
+        return [key for (key,) in self._rows(sql, number << FILE_SHIFT, number + 1 << FILE_SHIFT)]
 
     def close(self) -> None:
         self._database.close()
 
-    def _locate(self) -> Path:
-        """Where the index is kept: in the space, or in the user's cache if the space is read-only."""
-        with suppress(OSError):
-            path = self._layout.file_in(PRIVATE, _FILE)
-            if os.access(path.parent, os.W_OK) and (not path.exists() or os.access(path, os.W_OK)):
-                return path
-        folder = config.user_folder("cache")
-        folder.mkdir(parents=True, exist_ok=True)
-        return folder / f"{urls.name_id(str(self._layout.root))}-{_FILE}"
+    def _rows(self, sql: str, *values: object) -> list[Any]:
+        def work(db: sqlite3.Connection) -> list[Any]:
+            if db is not self._caught_up:
+                self._catch_up(db)
+                self._retired = {number for (number,) in db.execute("SELECT number FROM retired")}
+                self._caught_up = db
+            return db.execute(sql, values).fetchall()
 
-    def _catch_up(self, db: sqlite3.Connection, progress: Progress | None) -> None:
-        settled = time.time_ns() - _SETTLE_NS
-        stamps = _stamps(self._layout.path("source"))
-        # The ledger is in source/ too, so a new row also changes the fingerprint.
-        fingerprint = str(hash(tuple(stamps.values())))
-        if (fingerprint,) == db.execute("SELECT fingerprint FROM state").fetchone():
+        return self._database.run(work)
+
+    def _present(self, json_keys: str) -> list[int]:
+        """SQLite hands over many keys much faster as one JSON array than as rows."""
+        keys: list[int] = json.loads(json_keys)
+        return [key for key in keys if key >> FILE_SHIFT not in self._retired] if self._retired else keys
+
+    def _catch_up(self, db: sqlite3.Connection) -> None:
+        fingerprint = self.shelf.fingerprint()
+        if fingerprint and (fingerprint,) == db.execute("SELECT fingerprint FROM state").fetchone():
             return
-        wanted = {
-            file: about
-            for file, about in self._index.text_files().items()
-            if file.removeprefix("source/") in stamps
-        }
+        wanted = self.shelf.listing()
         with transaction(db):
-            known = _forget_all_but(db, wanted)
-        stale = []
-        for file, (source_id, url, at) in wanted.items():
-            stamp = stamps[file.removeprefix("source/")]
-            if known.get(file) != (text := f"{stamp} {source_id} {at}"):
-                stale.append((file, source_id, url, at, text if stamp[-1] < settled else ""))
-        stale.sort(key=lambda entry: entry[3])
+            stamps = _forget_all_but(db, {listed.file for listed in wanted})
+        stale = [listed for listed in wanted if not listed.stamp or stamps.get(listed.file) != listed.stamp]
         for done in range(0, len(stale), _FILES_PER_COMMIT):
             with transaction(db):
-                for entry in stale[done : done + _FILES_PER_COMMIT]:
+                for listed in stale[done : done + _FILES_PER_COMMIT]:
                     clock.check_cancelled()
-                    self._update(db, *entry)
-            if progress:
-                progress(min(len(stale), done + _FILES_PER_COMMIT), len(stale), entry[2])
-        if all(stamp[-1] < settled for stamp in stamps.values()):
-            db.execute("UPDATE state SET fingerprint = ?", (fingerprint,))
+                    self._update(db, listed)
+            if self._progress:
+                self._progress(min(len(stale), done + _FILES_PER_COMMIT), len(stale), listed.url)
+        db.execute(
+            """REPLACE INTO state (rowid, fingerprint, passages, words)
+               SELECT 1, ?, total(passages), total(words) FROM files""",
+            (fingerprint,),
+        )
 
-    def _update(
-        self, db: sqlite3.Connection, file: str, source_id: str, url: str, at: float, stamp: str
-    ) -> None:
-        try:
-            data = self._layout.source_path(file).read_bytes()
-        except (WebspaceError, OSError):
-            data = b""  # `check` reports it; one bad file must not stop every search
-        source = self._index.get(source_id)
-        title = (source.title if source else "")[:500].encode(errors="replace").decode()
-        checksum = zlib.crc32(f"{source_id} {url} {title}".encode(), zlib.crc32(data))
-        number, before = db.execute(
-            "SELECT number, checksum FROM files WHERE file = ?", (file,)
-        ).fetchone() or (0, -1)
+    def _update(self, db: sqlite3.Connection, listed: Listed) -> None:
+        body = self.shelf.text(listed.file).body
+        title = self.shelf.title(listed, body)[:500].encode(errors="replace").decode()
+        checksum = zlib.crc32(f"{listed.id} {listed.url} {title} {body}".encode(errors="replace"))
+        sql = "SELECT number, checksum FROM files WHERE file = ?"
+        number, before = db.execute(sql, (listed.file,)).fetchone() or (0, -1)
         if before == checksum:
-            db.execute("UPDATE files SET stamp = ? WHERE number = ?", (stamp, number))
-        else:
-            if number:
-                _retire(db, number)
-            row = (file, source_id, url, title, stamp, checksum)
-            number = db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
-            entries = list(enumerate(self._split(source_file.parse(data).body, title), number << _PLACE_BITS))
-            db.executemany("INSERT INTO places VALUES (?, ?, ?, ?, ?)", ((k, *e[:4]) for k, e in entries))
-            db.executemany(
-                "INSERT INTO words (rowid, above, titles, text) VALUES (?, ?, ?, ?)",
-                ((key, *entry.columns) for key, entry in entries),
+            db.execute(
+                "UPDATE files SET at = ?, stamp = ? WHERE number = ?", (listed.at, listed.stamp, number)
             )
-        db.execute("REPLACE INTO captures VALUES (?, ?, ?)", (number, _site(url), at))
+            return
+        if number:
+            _retire(db, number)
+        entries = list(self._split(body, title))
+        about = (listed.file, listed.id, listed.url, listed.at, title, listed.stamp, checksum)
+        sizes = (len(entries), sum(entry.words for entry in entries))
+        added = db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*about, *sizes))
+        first_key = (added.lastrowid or 0) << FILE_SHIFT
+        keyed = [(first_key | n << PLACE_SHIFT | entry.traits, entry) for n, entry in enumerate(entries)]
+        db.executemany("INSERT INTO places VALUES (?, ?, ?, ?, ?)", [(key, *e[:4]) for key, e in keyed])
+        db.executemany(
+            "INSERT INTO words (rowid, above, text) VALUES (?, ?, ?)",
+            [(k, e.above, e.text) for k, e in keyed],
+        )
 
 
-def _stamps(folder: Path) -> dict[str, tuple[int, int, int, int]]:
-    """Each file's inode, size and times. Every search does this for every source, so it must be fast."""
-    stamps = {}
-    with suppress(FileNotFoundError), ExitStack() as exits:
-        place: Path | int = folder
-        if os.scandir in os.supports_fd:  # spares resolving the whole path for each file
-            place = descriptor = os.open(folder, os.O_RDONLY)
-            exits.callback(os.close, descriptor)
-        for entry in exits.enter_context(os.scandir(place)):
-            try:
-                stat = entry.stat(follow_symlinks=False)
-            except FileNotFoundError:
-                continue
-            stamps[entry.name] = (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-    return stamps
+def _quoted(phrase: str) -> str:
+    """Terms hold no quotation marks, so nothing in them can be read as FTS5 syntax."""
+    return f'"{phrase}"'
 
 
-def _forget_all_but(db: sqlite3.Connection, wanted: Iterable[str]) -> dict[str, str]:
+def _forget_all_but(db: sqlite3.Connection, wanted: set[str]) -> dict[str, str]:
     """Drop the files that are no longer wanted. Gives the stamps of the rest."""
-    db.execute("INSERT OR IGNORE INTO state (rowid, retired) VALUES (1, 0)")
     db.execute("UPDATE state SET fingerprint = ''")
     known = {
         file: (number, stamp) for file, number, stamp in db.execute("SELECT file, number, stamp FROM files")
     }
     for file in known.keys() - wanted:
         _retire(db, known.pop(file)[0])
-    if db.execute("SELECT retired FROM state").fetchone()[0] > max(len(known), 100):
+    if db.execute("SELECT count(*) FROM retired").fetchone()[0] > max(len(known), _LEAST_RETIRED_TO_REBUILD):
         db.execute("INSERT INTO words (words) VALUES ('delete-all')")
-        for table in ("files", "captures", "places"):
+        for table in ("files", "retired", "places"):
             db.execute(f"DELETE FROM {table}")
-        db.execute("UPDATE state SET retired = 0")
         return {}
     return {file: stamp for file, (_, stamp) in known.items()}
 
 
 def _retire(db: sqlite3.Connection, number: int) -> None:
-    """Forget a file. FTS5 cannot delete words without their text, so they stay until the next rebuild."""
-    for table in ("files", "captures"):
-        db.execute(f"DELETE FROM {table} WHERE number = ?", (number,))
+    """Forget a file. FTS5 cannot delete terms without their text, so they stay until the next rebuild."""
+    db.execute("DELETE FROM files WHERE number = ?", (number,))
     db.execute(
-        "DELETE FROM places WHERE key >= ? AND key < ?", (number << _PLACE_BITS, number + 1 << _PLACE_BITS)
+        "DELETE FROM places WHERE key >= ? AND key < ?", (number << FILE_SHIFT, number + 1 << FILE_SHIFT)
     )
-    db.execute("UPDATE state SET retired = retired + 1")
-
-
-def _ranked(db: sqlite3.Connection, expression: str, scope: Scope, most: int) -> dict[int, float]:
-    sql = f"""SELECT words.rowid, -bm25(words, 0.5, 3, 1) FROM words(:expression)
-              CROSS JOIN captures ON number = words.rowid >> {_PLACE_BITS}
-              WHERE at BETWEEN :since AND :until AND (:site = '.' OR substr(site, -length(:site)) = :site)
-              ORDER BY words.rowid DESC LIMIT :most"""
-    values = {"expression": expression, "most": most, "since": scope.since, "until": scope.until}
-    return dict(db.execute(sql, values | {"site": f".{scope.site}"}))
-
-
-def _site(url: str) -> str:
-    try:
-        return f".{urls.site(url)}"
-    except ValueError:
-        return "."
+    db.execute("INSERT INTO retired VALUES (?)", (number,))

@@ -1,4 +1,4 @@
-"""Where a quote may begin, end and skip without changing a word or a number."""
+"""Where a quote may begin and end without changing a word or a number."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 import unicodedata
 
 from webspace.text.folding import UNSPACED
-from webspace.text.plain import ASIDES, SUBSCRIPTS, SUPERSCRIPTS, readable
+from webspace.text.plain import SUBSCRIPTS, SUPERSCRIPTS
 
 _REACH = 24
 _LETTER = rf"[^\W\d_{UNSPACED}]"
@@ -30,12 +30,6 @@ _INSIDE_TOKEN = re.compile(
         ]
     )
 )
-_NEGATION = re.compile(
-    r"(?:\b(?:not|no|never|cannot|neither|nor|without|nicht|kein\w{0,2}|pas|jamais|non|não|не)|n['’]t)\b"
-    r"|[不未没沒]|ない|ません",
-    re.IGNORECASE,
-)
-_SHORT_GAP_WORDS = 3
 
 
 def is_boundary(plain: str, position: int) -> bool:
@@ -48,13 +42,3 @@ def is_boundary(plain: str, position: int) -> bool:
     if is_mark[1] or (is_mark[0] and re.match(_LETTER, after)):
         return False
     return not _INSIDE_TOKEN.match(f"{before}\0{after}", len(before))
-
-
-def misleads(skipped: str) -> bool:
-    """Whether skipping this text would hide a negation, or look like an ellipsis that the source has."""
-    text = readable(ASIDES.sub("", skipped))
-    words = re.findall(rf"[{UNSPACED}]{{1,2}}|[\w'’]+", text)
-    is_short = len(words) <= _SHORT_GAP_WORDS
-    if is_short and words and re.search(r"…|\. ?\. ?\.", text):
-        return True
-    return bool(_NEGATION.search(" ".join(words if is_short else words[-1:])))

@@ -1,106 +1,118 @@
-"""Pick the passages of one text that best match a query, and cut a passage down to a snippet."""
+"""Pick the sentences of one text that best match a query."""
 
 from __future__ import annotations
 
-import re
-import sqlite3
-from contextlib import closing
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 
-from webspace.text.passages import PASSAGE_CHARS, columns, passages
-from webspace.text.plain import BREAK, readable
-from webspace.text.terms import BY_CHARACTER, TOKENIZER, Query, fold, parse_query
+from webspace.text.indexing import indexed_passages
+from webspace.text.passages import Sentence, sentences, table_header
+from webspace.text.query import Query, parse_query
+from webspace.text.ranking import BATCH, Candidate, PassageScores, score_sentences, standing
+from webspace.text.snippets import best_sentence, with_context
 
-SNIPPET_CHARS = 240
+# Room for the "[line N]" above a piece, and for the fences around a piece of code.
+_MARK_CHARS = 14
+_FENCE_CHARS = 8
+# A sentence that scores less than this share of the best one is irrelevant.
+_LEAST_SHARE = 0.3
+_CHARS_PER_CANDIDATE = 200
+_LONGEST_PARAGRAPH = 1000
 
-# Room for the "[line N]" above a passage, and for the fences around a piece of code.
-_MARK_CHARS = 24
-_UNIT = re.compile(rf"[{BY_CHARACTER}][^\w\s]{{0,3}}|[^\s{BY_CHARACTER}]{{1,80}}")
-_SENTENCE_END = re.compile(r"[.!?] |[。！？]")
-_EDGE, _OPEN, _CLOSE = "\x1c", "\x1d", "\x1e"
+Range = tuple[int, int]
 
 
-def focused(body: str, query: str, max_chars: int, first_line: int) -> list[tuple[int, int, int]]:
-    """The best passages that fit in `max_chars`, in reading order, as (start, end, line)."""
-    parsed = parse_query(query)
-    if parsed is None:
+def focused(body: str, typed: str, max_chars: int, first_line: int) -> list[tuple[int, int, int]]:
+    """The relevant pieces that fit in `max_chars`, in reading order, as (start, end, line)."""
+    query = parse_query(typed)
+    candidates = _candidates(body, query, max_chars) if query else []
+    ranked = [(c.scores[n] * standing(c.key), c, n) for c in candidates for n in c.relevant or [0]]
+    if not ranked:
         return []
-    # A passage may reach twice this size, and the best one has to fit.
-    spans = list(passages(body, max(10, min(PASSAGE_CHARS, (max_chars - _MARK_CHARS) // 2))))
-    with closing(_table("above, titles, text")) as db:
-        rows = ((number, *columns(body, span)) for number, span in enumerate(spans))
-        db.executemany("INSERT INTO t (rowid, above, titles, text) VALUES (?, ?, ?, ?)", rows)
-        sql = "SELECT rowid FROM t(?) ORDER BY bm25(t, 0.5, 3, 1), rowid"
-        ranked = dict.fromkeys(
-            n for match in (parsed.every, parsed.some) for (n,) in db.execute(sql, (match,))
-        )
-    chosen: list[tuple[int, int]] = []
-    room = max_chars
-    for span in (spans[number] for number in ranked):
-        if (size := span.end - span.start + _MARK_CHARS) <= room or not chosen:
-            chosen.append((span.start, min(span.end, span.start + max_chars)))
-            room -= size
-    joined: list[tuple[int, int, int]] = []
-    line, counted = first_line, 0
-    for start, end in sorted(chosen):
-        start = end - len(body[start:end].lstrip("\n"))
-        if joined and not body[joined[-1][1] : start].strip():
-            joined[-1] = (joined[-1][0], end, joined[-1][2])
-        else:
-            line, counted = line + body.count("\n", counted, start), start
-            joined.append((start, end, line))
-    return joined
+    ranked.sort(key=lambda entry: -entry[0])
+    relevant = [(c, n) for score, c, n in ranked if score >= _LEAST_SHARE * ranked[0][0]]
+    view = _View(body, max_chars)
+    for candidate, position in relevant:
+        needed = with_context(candidate, position) if position == best_sentence(candidate) else [position]
+        if not view.add([candidate.sentences[n] for n in needed]):
+            view.add([candidate.sentences[position]])
+    if not view.ranges:
+        start = relevant[0][0].sentences[relevant[0][1]].start
+        view.ranges = [(start, min(len(body), start + max_chars))]
+    # Room that is left over completes the paragraphs, and brings in nothing new.
+    for candidate, position in relevant:
+        view.complete_line(candidate.sentences[position])
+    pieces, line, counted = [], first_line, 0
+    for start, end in view.ranges:
+        line, counted = line + body.count("\n", counted, start), start
+        pieces.append((start, end, line))
+    return pieces
 
 
-class Snippets:
-    """Cuts passages down to their matching words. FTS5 marks the matches, so it stems as the search did."""
-
-    def __init__(self, query: Query) -> None:
-        self._query = query
-        self._db = _table("text")
-
-    def close(self) -> None:
-        self._db.close()
-
-    def of(self, plain: str) -> tuple[str, int]:
-        """The best stretch of a passage's `reader_text`, and how many lines precede its first match."""
-        plain = re.sub(f"[{_EDGE}{_OPEN}{_CLOSE}]", " ", plain)
-        units = [match.span() for match in _UNIT.finditer(plain)]
-        if not units:
-            return "", 0
-        matches = self._matches([plain[start:end] for start, end in units])
-
-        def worth(first: int) -> tuple[int, int]:
-            reach = units[first][0] + SNIPPET_CHARS // 2
-            near = [(unit, word) for unit, word in matches if first <= unit and units[unit][0] < reach]
-            line_end = plain.find("\n", units[first][0]) % (len(plain) + 1)
-            return len({w for _, w in near}), len({w for unit, w in near if units[unit][0] < line_end})
-
-        anchor = units[max((unit for unit, _ in matches[:100]), key=worth, default=0)][0]
-        line_start = plain.rfind("\n", 0, anchor) + 1
-        reach = max(line_start, anchor - SNIPPET_CHARS // 2)
-        sentence = _SENTENCE_END.search(plain, reach, anchor)
-        earliest = (
-            reach if reach == line_start else sentence.end() if sentence else anchor - SNIPPET_CHARS // 3
-        )
-        shown = [unit for unit in units if earliest <= unit[0] and unit[1] <= earliest + SNIPPET_CHARS + 1]
-        start, end = (shown[0][0], shown[-1][1]) if shown else (anchor, anchor + SNIPPET_CHARS)
-        text = readable(re.sub(f"(?:\\s*{BREAK})+", " | ", plain[start:end]))
-        cut_before, cut_after = bool(plain[line_start:start].strip()), end < units[-1][1]
-        return "…" * cut_before + text + "…" * cut_after, plain.count("\n", 0, anchor)
-
-    def _matches(self, units: list[str]) -> list[tuple[int, str]]:
-        """For each matching word: the number of the unit that holds it, and its first five letters."""
-        self._db.execute("REPLACE INTO t (rowid, text) VALUES (1, ?)", (_EDGE.join(map(fold, units)),))
-        sql = "SELECT highlight(t, 0, ?, ?) FROM t(?)"
-        (marked,) = self._db.execute(sql, (_OPEN, _CLOSE, self._query.some)).fetchone() or ("",)
-        return [
-            (marked.count(_EDGE, 0, match.start()), word[:5])
-            for match in re.finditer(f"{_OPEN}([^{_CLOSE}]*)", marked)
-            for word in match[1].split()
-        ]
+def _candidates(body: str, query: Query, max_chars: int) -> list[Candidate]:
+    """The best passages, with their sentences scored. If any has the required phrases, only those count."""
+    indexed = {n << 8 | passage.traits: passage for n, passage in enumerate(indexed_passages(body))}
+    telling = set(query.telling)
+    counts: dict[str, Counter[int]] = defaultdict(Counter)
+    under: dict[str, list[int]] = defaultdict(list)
+    for key, passage in indexed.items():
+        for term in filter(telling.__contains__, passage.text.split()):
+            counts[term][key] += 1
+        for term in telling.intersection(passage.above.split()):
+            under[term].append(key)
+    bm25 = PassageScores(len(indexed), sum(passage.words for passage in indexed.values()))
+    for term, found in counts.items():
+        bm25.add(term, found, under[term])
+    matching = sorted(set().union(*counts.values()))
+    matching = [key for key in matching if _has_phrases(query, indexed[key].text)] or matching
+    most = max(BATCH, max_chars // _CHARS_PER_CANDIDATE)
+    # A sentence may come out half as long again as is asked, and the best one has to fit.
+    longest = max(10, (max_chars - _MARK_CHARS) * 2 // 3)
+    candidates = [
+        Candidate(key, bm25.scores[key], body, sentences(body, indexed[key].span, longest))
+        for key in heapq.nlargest(most, matching, key=lambda key: bm25.scores[key] * standing(key))
+    ]
+    score_sentences(query, candidates, bm25.rarities)
+    return candidates
 
 
-def _table(names: str) -> sqlite3.Connection:
-    db = sqlite3.connect(":memory:")
-    db.execute(f'CREATE VIRTUAL TABLE t USING fts5({names}, tokenize = "{TOKENIZER}")')
-    return db
+def _has_phrases(query: Query, spaced_terms: str) -> bool:
+    text = f" {' '.join(spaced_terms.split())} "
+    return all(any(f" {phrase} " in text for phrase in phrases) for phrases in query.required)
+
+
+class _View:
+    """Ranges of a text that stay within a budget. Ranges with only white space between them are joined."""
+
+    def __init__(self, body: str, max_chars: int) -> None:
+        self.ranges: list[Range] = []
+        self._body = body
+        self._room = max_chars
+
+    def add(self, sentences: list[Sentence]) -> bool:
+        """Add all of the sentences, with the header of any table that they are in, or else none."""
+        ranges = [(sentence.start, sentence.end) for sentence in sentences]
+        ranges += filter(None, (table_header(self._body, s.start) for s in sentences if s.kind == "row"))
+        return self._add(ranges, _FENCE_CHARS * any(sentence.kind == "code" for sentence in sentences))
+
+    def complete_line(self, sentence: Sentence) -> None:
+        start = self._body.rfind("\n", 0, sentence.start) + 1
+        end = self._body.find("\n", sentence.end) % (len(self._body) + 1)
+        if sentence.kind == "prose" and end - start <= _LONGEST_PARAGRAPH:
+            self._add([(start, end)])
+
+    def _add(self, ranges: Iterable[Range], extra: int = 0) -> bool:
+        joined: list[Range] = []
+        for start, end in sorted([*self.ranges, *ranges]):
+            if joined and (start <= joined[-1][1] or self._is_blank(joined[-1][1], start)):
+                joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
+            else:
+                joined.append((start, end))
+        if sum(end - start + _MARK_CHARS for start, end in joined) + extra > self._room:
+            return False
+        self.ranges, self._room = joined, self._room - extra
+        return True
+
+    def _is_blank(self, start: int, end: int) -> bool:
+        return end - start <= _MARK_CHARS and self._body[start:end].isspace()

@@ -1,136 +1,131 @@
-"""Prepare text for SQLite's FTS5, and turn what a person types into its query language."""
+"""Turn text into terms: the folded, stemmed forms of its words, which a search compares."""
 
 from __future__ import annotations
 
-import itertools
-import math
+import functools
+import operator
 import re
+import threading
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Callable
+
+import Stemmer
 
 from webspace.text.folding import UNSPACED
 
-TOKENIZER = "porter unicode61 remove_diacritics 0 categories 'L* N* Co M*'"
-#: Scripts indexed one character at a time: those with no spaces, and Korean, which joins particles to words.
+#: Scripts indexed by characters and their pairs: those with no spaces, and Korean, which joins on particles.
 BY_CHARACTER = UNSPACED + "\uac00-\ud7a3"
+HAN = "\u3005-\u3007\u3400-\u9fff\U00020000-\U0003ffff"
+HIRAGANA = "\u3041-\u309f"
+#: The term for the end of a clause of unspaced text, so that no phrase runs across it.
+CLAUSE_END = "_"
 
-# The tokenizer drops signs but keeps private-use characters, so these replace the signs that matter.
-_PLUS, _SHARP, _JOINT, _STOP = "\ue000", "\ue001", "\ue002", "\ue003"
-_SIGNS = re.compile(r"\+(?<=[a-z]\+)\+|#(?<=\b[a-z]#)(?![a-z])")
-_COMPOUND = re.compile(r"\b[a-z0-9]++(?:[-_./:]++[a-z0-9]++)++")
-_RUN = re.compile(f"[{BY_CHARACTER}]++")
-_CJK_STOP = re.compile(f"(?<=[{BY_CHARACTER}])[。、,.;:!?\n]")
-_UNWANTED = re.compile(
-    "[\u0300-\u036f\u0591-\u05c7\u064b-\u0652\xad\u200c\u200d\u2060\ufe00-\ufe0f\ud800-\uf8ff]"
+_WORD = rf"[^ \-.,'+#{BY_CHARACTER}]++"
+_PIECE = re.compile(
+    rf"(?P<run>[{BY_CHARACTER}]++)(?P<clause_end>[,.])?"
+    r"|(?P<language>[a-z](?:\+\+|#(?![a-z])))"
+    rf"|(?P<words>{_WORD}(?:[-.]++{_WORD})*+)(?:'(?:s|d|m|ll|re|ve)\b)?"
 )
-_PLAIN_FORMS = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "æ": "ae", "œ": "oe", "ı": "i", "‐": "-", "・": " "}
-_SPECIAL = re.compile(f"[{''.join(_PLAIN_FORMS)}]")
-_TYPED = re.compile(r'["“„「『]([^"“”「」『』]*)["”“」』]|([^\s"“”„「」『』，。、；！？]+)')
-_STOP_WORDS = re.compile(
-    "a|an|and|are|as|at|be|by|did|do|does|for|from|how|in|is|it|of|on|or|that|the|this|to|was|were|what|when"
-    "|where|which|who|why|with|AND|How|What|When|Where|Which|Who|Why|The|Is|Are|Does|Do"
-)
-_MAX_TERMS = 32
-_MAX_LOOSE_TERMS = 6
-_LOOSE_SHARE = 0.6
-_LONG_RUN = 4
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
+_JOINT = re.compile(r"[-.]+")
+_JOINT_IN_NUMBER = re.compile(r"(?<=\d)[-.]+(?=\d)")
+# Accents, vowel points and invisible characters. The marks of other scripts are part of their letters.
+_DROPPED = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0652\xad\u200c\u200d\u2060\ufe00-\ufe0f]")
+_PLAIN_FORMS = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "æ": "ae", "œ": "oe", "ı": "i", "’": "'"}
+_PLAIN_FORMS |= dict.fromkeys("_/:‐", "-") | dict.fromkeys("。、;!?", ",") | {c: c for c in "-.,'+#"}
+_LONGEST_CACHED = 40
+_LONGEST_TERM = 80
+
+_STOP_WORDS = """
+    a about also am an and any are arent as at be been but by can cannot cant could did didnt do does doesnt
+    dont for from had has have he her him his how i if in into is isnt it its many me much my no not of on or
+    our she should so some such than that the their them then there these they this those to very was we were
+    what when where which who whom whose why will with wont would you your
+"""
+_IS_GRAMMAR = re.compile(f"[{BY_CHARACTER}]$|.?[{HIRAGANA}]|{CLAUSE_END}$").match
+
+_stemmer = Stemmer.Stemmer("english", 0)
+_stemmer_lock = threading.Lock()
 
 
-def searchable(text: str) -> str:
-    """The text as it is indexed. Compounds such as foo-bar are repeated whole, to rank above "foo bar"."""
-    text = fold(text)
-    return " ".join([text, *map(_joined, _COMPOUND.findall(text))])
+def terms(text: str) -> list[str]:
+    """Every term of a text: its words in order, then its whole compounds and its pairs of characters."""
+    return " ".join(spaced_terms(text)).split()
 
 
-def fold(text: str) -> str:
-    """Drop case and accents, turn C++ and C# into words, and put a space between unspaced characters."""
-    if text.isascii():
-        text = text.lower()
-    else:
-        text = _UNWANTED.sub("", unicodedata.normalize("NFKD", text).casefold())
-        text = _SPECIAL.sub(lambda match: _PLAIN_FORMS[match[0]], unicodedata.normalize("NFC", text))
-        if _RUN.search(text):
-            # A word does not run across the end of a clause.
-            text = _CJK_STOP.sub(f" {_STOP} ", text)
-            text = _RUN.sub(lambda run: f" {' '.join(run[0])} ", text)
-    if "++" in text or "#" in text:
-        text = _SIGNS.sub(lambda sign: f"{_PLUS if sign[0] == '++' else _SHARP} ", text)
-    return text
+def spaced_terms(text: str) -> tuple[str, str]:
+    """The words in order, and the other terms. Each is one string with spaces, as the index takes it."""
+    chunks = text.split()
+    is_short = not chunks or len(text) < len(chunks) * _LONGEST_CACHED
+    pairs = list(map(_cached_chunk_terms if is_short else _chunk_terms, chunks))
+    return " ".join([words for words, _ in pairs]), " ".join([others for _, others in pairs if others])
 
 
-@dataclass(frozen=True)
-class Query:
-    """FTS5 expressions. Every term is quoted, so typed text is never read as FTS5 syntax."""
-
-    #: Every word and phrase.
-    every: str
-    #: Most of the words; "" if the query is too short to leave one out.
-    most: str
-    #: Any word.
-    some: str
-    #: Whether there is only one word or phrase.
-    single: bool
+def is_telling(term: str) -> bool:
+    """False for a term that says nothing of a subject: a stop word, a lone character, Japanese grammar."""
+    return term not in _stop_terms() and not _IS_GRAMMAR(term)
 
 
-def parse_query(typed: str) -> Query | None:
-    """Words, "phrases" and OR. None if there is nothing to search for."""
-    tokens = [(match[1] or match[2] or "", match[2] is None) for match in _TYPED.finditer(typed[:2000])]
-    tokens = [(text, quoted) for text, quoted in tokens if _phrase(text)][:_MAX_TERMS]
-    telling = [
-        (text, quoted) for text, quoted in tokens if quoted or not _STOP_WORDS.fullmatch(text)
-    ] or tokens
-    groups: list[str] = []
-    for position, (text, quoted) in enumerate(telling):
-        if position > 1 and telling[position - 1] == ("OR", False):
-            groups[-2:] = [f"({groups[-2]} OR {_term(text, quoted)})"]
+def _chunk_terms(chunk: str) -> tuple[str, str]:
+    """`spaced_terms` for text with no white space in it."""
+    if chunk.isascii() and chunk.isalnum():
+        return _stem(chunk.lower()), ""
+    folded = _THOUSANDS.sub("", unicodedata.normalize("NFKC", chunk).translate(_FOLDED).replace("n't", "nt"))
+    words: list[str] = []
+    others: list[str] = []
+    for run, clause_end, language, compound in _PIECE.findall(folded):
+        if run:
+            words += [*run, CLAUSE_END] if clause_end else run
+            others += map(operator.add, run, run[1:])
+        elif language:
+            words.append(language)
         else:
-            groups.append(_term(text, quoted))
-    if not groups:
-        return None
-    every = " AND ".join(dict.fromkeys(groups))
-    exact = any(quoted or text == "OR" for text, quoted in tokens)
-    loose = [] if exact else list(dict.fromkeys(part for text, _ in telling for part in _loose_parts(text)))
-    some = " OR ".join(dict.fromkeys([*groups, *loose[:_MAX_TERMS]]))
-    if len(groups) > 1 and not exact:
-        # The phrase matches nothing new. It raises the rank of passages with the words side by side.
-        together = _phrase(" ".join(text for text, _ in telling))
-        every, some = f"({every}) OR {together}", f"{some} OR {together}"
-    return Query(every, _most_of(loose), some, len(groups) == 1)
+            words += map(_stem, parts := _JOINT.split(compound))
+            if len(parts) > 1:
+                # "e-mail" is also "email", but "2.5" is not "25".
+                others.append(_stem(_JOINT.sub("", _JOINT_IN_NUMBER.sub("_", compound))))
+    return " ".join(words), " ".join(others)
 
 
-def phrase_query(text: str) -> str:
-    """The expression for these words in this order; "" if there are none."""
-    return _phrase(text)
+# Most words of a text have been seen before, so this cache is what makes indexing fast.
+_cached_chunk_terms = functools.lru_cache(200_000)(_chunk_terms)
 
 
-def _term(text: str, quoted: bool) -> str:
-    text = text if quoted else re.sub(r"(?<=\w)['’]s\W*$", "", text)
-    compound = _COMPOUND.fullmatch(fold(text).strip(".,;:!?()"))
-    return f'({_phrase(text)} OR "{_joined(compound[0])}")' if compound else _phrase(text)
+def _stem(word: str) -> str:
+    with _stemmer_lock:
+        stem: str = _stemmer.stemWord(word[:_LONGEST_TERM])
+    return stem
 
 
-def _phrase(text: str) -> str:
-    words = re.sub('["\0]', " ", fold(text)).strip(f" {_STOP}")
-    return f'"{words}"' if re.search(r"[^\W_]", words) else ""
+@functools.cache
+def _stop_terms() -> frozenset[str]:
+    return frozenset(map(_stem, _STOP_WORDS.split()))
 
 
-def _joined(compound: str) -> str:
-    return re.sub(r"[-_./:]+", _JOINT, compound)
+class _FoldedCharacters(dict[int, str]):
+    """A table for `str.translate` that works out each character when it first meets it."""
+
+    def __missing__(self, code: int) -> str:
+        bare = _DROPPED.sub("", unicodedata.normalize("NFD", chr(code)).casefold())
+        self[code] = folded = "".join(map(_plain_form, unicodedata.normalize("NFC", bare)))
+        return folded
 
 
-def _loose_parts(text: str) -> list[str]:
-    """Split a long run of unspaced text into pairs of characters, which approximate its words."""
-    if not any(len(run) >= _LONG_RUN for run in _RUN.findall(text)):
-        return [_term(text, False)]
-    # Between Japanese words, hiragana is mostly grammar.
-    text = re.sub("[\u3041-\u309f]+", " ", text) if re.search("[\u30a0-\u9fff]", text) else text
-    pairs = [run[i : i + 2] for run in _RUN.findall(text) for i in range(max(1, len(run) - 1))]
-    return list(filter(None, map(_phrase, [*_RUN.sub(" ", text).split(), *pairs])))
+_FOLDED = _FoldedCharacters()
 
 
-def _most_of(terms: list[str]) -> str:
-    if len(terms) < 2 or (len(terms) == 2 and not _RUN.search("".join(terms))):
-        return ""
-    terms = terms[:: math.ceil(len(terms) / _MAX_LOOSE_TERMS)]
-    choices = itertools.combinations(terms, math.ceil(len(terms) * _LOOSE_SHARE))
-    return " OR ".join(f"({' AND '.join(choice)})" for choice in choices)
+def _plain_form(character: str) -> str:
+    if character in _PLAIN_FORMS:
+        return _PLAIN_FORMS[character]
+    if unicodedata.name(character, "").startswith("CJK UNIFIED"):
+        return _simplifier()(character)
+    return character if unicodedata.category(character)[0] in "LNM" else " "
+
+
+@functools.cache
+def _simplifier() -> Callable[[str], str]:
+    """Traditional Chinese to Simplified. It gets one character at a time, so context cannot change a term."""
+    import opencc
+
+    convert: Callable[[str], str] = opencc.OpenCC("t2s").convert
+    return convert

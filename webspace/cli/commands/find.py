@@ -11,7 +11,7 @@ from webspace.cli.frame import Terminal, subcommand
 
 @subcommand()
 @click.argument("query", nargs=-1, required=True)
-@click.option("--site", metavar="HOST", help="Only this site and its subdomains.")
+@click.option("--site", metavar="HOST[:PORT][/PATH]", help="Only this site and its subdomains.")
 @click.option("--since", metavar="DATE|AGE", help="Only sources captured then or later, such as 7d.")
 @click.option("--until", metavar="DATE|AGE", help="Only sources captured then or earlier.")
 @click.option("--all-spaces", is_flag=True, help="Search every space that `webspace spaces` lists.")
@@ -20,9 +20,10 @@ from webspace.cli.frame import Terminal, subcommand
 )
 @click.option("--offset", type=int, default=0, metavar="N", help="Skip this many.")
 def command(terminal: Terminal, query: tuple[str, ...], **chosen: Any) -> None:
-    """Search the sources' text. A hit is a passage with all of the words, in any form.
+    """Ask the sources a question, or give keywords, and see the sentences that match best.
 
-    Put a phrase in double quotes, as in: webspace find '"cycle life" sodium OR lithium'
+    A hit starts with ID @OFFSET, and `webspace read ID --offset OFFSET` reads on from there.
+    A phrase in double quotes is required, as in: webspace find '"cycle life" sodium OR lithium'
     """
     with ExitStack() as exits:
         # Most searches index nothing, and should not pay for drawing a bar.
@@ -34,5 +35,7 @@ def command(terminal: Terminal, query: tuple[str, ...], **chosen: Any) -> None:
 
         hits = terminal.space.find(" ".join(query), progress=progress, **chosen)
     terminal.show_all(hits, empty="Nothing matches.")
-    if len(hits) == chosen["limit"] and not terminal.as_json:
-        terminal.say(f"There may be more: add --offset {chosen['offset'] + len(hits)}.")
+    for note in hits.notes:
+        terminal.say(note)
+    if hits.next_offset is not None and not terminal.as_json:
+        terminal.say(f"There is more: add --offset {hits.next_offset}.")

@@ -19,6 +19,9 @@ from webspace.text.links import Links, links_in, trim_links
 
 Format = Literal["markdown", "html", "json"]
 
+# A text this short is shown whole, whatever the focus.
+_SHORT_CHARS = 2000
+
 
 @dataclass(frozen=True)
 class ViewOptions:
@@ -65,7 +68,7 @@ def select(
         "Use the next_offset of the previous page.",
     )
     notes = []
-    if options.focus and stop - options.offset > budget:
+    if options.focus and stop - options.offset > min(budget, _SHORT_CHARS):
         from webspace.text.focus import focused
 
         first_line = text.first_line + body.count("\n", 0, options.offset)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from webspace.errors import WebspaceError, file_errors, require
-from webspace.hints import Call, Hint, Option, joined
+from webspace.hints import Call, Command, Hint, Option, joined
 from webspace.ops.common import viewing
 from webspace.ops.common.context import Context
 from webspace.ops.common.paths import output_folder, permitted
@@ -20,6 +20,8 @@ from webspace.terminal import one_line, printable
 from webspace.text import views
 from webspace.text.blocks import headings
 from webspace.text.links import Links
+
+_REPAIR = Command("check", repair=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +38,8 @@ class Excerpt(Result):
     #: This part of the text with nothing added, so that consecutive pages join up into the whole.
     text: str
     notes: list[str] = field(default_factory=list)
+    #: Whether the source's file differs from what was captured.
+    edited: bool = False
     _view: str = field(default="", repr=False)
 
     def __str__(self) -> str:
@@ -51,6 +55,7 @@ class _Opened:
     url: str | None = None
     blob: str | None = None
     notes: tuple[str, ...] = ()
+    edited: bool = False
 
 
 def read(
@@ -122,6 +127,7 @@ def read(
         next_offset=selection.next_offset,
         text=exact,
         notes=[*opened.notes, *selection.notes],
+        edited=opened.edited,
         _view=view,
         _way_on=way_on,
     )
@@ -145,9 +151,12 @@ def _open(ctx: Context, name: str, at: str | None) -> _Opened:
         return _open_file(ctx, store.layout.source_path(source.file))
     text = text_of(store, version) if at else store.text(source)
     file = source.text_file or source.file
-    return _Opened(
-        text, version.get("title") or source.title, file, source.id, source.url, version.get("blob")
+    edited = not at and store.is_edited(source)
+    notes = (
+        (Hint("This file was edited after it was captured. ", _REPAIR, " restores it."),) if edited else ()
     )
+    title = version.get("title") or source.title
+    return _Opened(text, title, file, source.id, source.url, version.get("blob"), notes, edited)
 
 
 def _file_named(ctx: Context, name: str) -> Path | None:
