@@ -6,6 +6,7 @@ that is already valid, such as its path, uses `urllib.parse`. `extract/` resolve
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import re
 from collections.abc import Callable
@@ -74,6 +75,7 @@ def join(base: str, reference: str) -> str:
         raise _invalid(reference, "is not a web address") from None
 
 
+@functools.lru_cache(maxsize=64)  # one operation asks about the same address many times in a row
 def normalise(text: str) -> str:
     """The form in which a URL is stored and shown: no credentials, no tracking, no plain fragment."""
     url = ada_url.URL(parse(text))

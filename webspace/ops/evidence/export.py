@@ -3,31 +3,48 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from webspace import urls
 from webspace.errors import require_choice
 from webspace.ops.common.context import Context
+from webspace.ops.common.works.work import Work
 from webspace.ops.evidence.captured import pin
+from webspace.ops.evidence.cited_works import CitedWorks, cited_works
 from webspace.ops.evidence.output import output_path, write_output
-from webspace.ops.library.sources import list_sources
+from webspace.ops.library.sources import tag_names
 from webspace.results import Result, counted
-from webspace.store.ledger import Source
-from webspace.terminal import one_line
-from webspace.text.bibliography import WRITERS, Reference
+from webspace.text.bibliography import bibtex_writer, csl, markdown, ris, table
+from webspace.text.bibliography.entries import Reference
+from webspace.text.bibliography.keys import id_key
 
-ExportFormat = Literal["bibtex", "csl-json", "csv", "markdown"]
+ExportFormat = Literal["bibtex", "biblatex", "csl-json", "ris", "csv", "markdown"]
+KeyStyle = Literal["own", "readable", "id"]
+
+WRITERS: dict[str, Callable[[Sequence[Reference]], str]] = {
+    "bibtex": bibtex_writer.write_bibtex,
+    "biblatex": bibtex_writer.write_biblatex,
+    "csl-json": csl.write,
+    "ris": ris.write,
+    "csv": table.write,
+    "markdown": markdown.write,
+}
+# A program looks keys up in these, so they must have every key that the notes use.
+_LOOKED_UP_BY_KEY = ("bibtex", "biblatex", "csl-json", "ris")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Bibliography(Result):
     format: ExportFormat
+    #: How many entries it has. A paper's page and its PDF are one.
     sources: int
     text: str
     #: Where it was written, if anywhere.
     path: str | None
+    #: With `cited`: the keys in the notes that no entry has.
+    unknown_keys: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
         return (
@@ -42,38 +59,59 @@ def export(
     site: str | None = None,
     tags: Iterable[str] = (),
     output: str | os.PathLike[str] | None = None,
+    cited: bool = False,
+    keys: KeyStyle = "own",
 ) -> Bibliography:
-    """The sources, by title, each with the date on which its current version was captured."""
+    """The works, by title, each with the date on which it was read."""
     require_choice("format", format, get_args(ExportFormat))
+    require_choice("keys", keys, get_args(KeyStyle))
     path = None if output is None else output_path(ctx, output)
-    chosen = {entry.id for entry in list_sources(ctx, site=site, tags=tags)}
-    references = [_reference(source) for source in ctx.require_store().index.sources() if source.id in chosen]
-    text = WRITERS[format](
-        sorted(references, key=lambda reference: (reference.title.casefold(), reference.id))
-    )
+    wanted, is_on_site = set(tag_names(tags)), urls.site_filter(site) if site else None
+    works, by_key = ctx.works, format in _LOOKED_UP_BY_KEY
+    in_notes = cited_works(ctx, keys_only=not cited) if cited or by_key else CitedWorks()
+    references = []
+    for work in works:
+        addresses = (work.fields.get("URL", ""), *(source.url for source in work.sources))
+        is_left_out = (cited and work.id not in in_notes.keys) or (
+            is_on_site and not any(map(is_on_site, addresses))
+        )
+        if is_left_out or not wanted <= set(work.tags_and_note[0]):
+            continue
+        own = [works.readable_key(work) if keys == "readable" else work.key]
+        if keys == "id":
+            own = [id_key(source.id) for source in work.sources if source.id in work.histories] or [
+                id_key(work.id)
+            ]
+        used = in_notes.keys.get(work.id, []) if by_key else []
+        references += _references(work, used if cited and used else list(dict.fromkeys(own + used)))
+    references.sort(key=lambda reference: (reference.fields.get("title", "").casefold(), reference.key))
+    text = WRITERS[format](references)
     if path:
         write_output(path, text)
     ctx.log("export", status="ok", results=len(references))
-    return Bibliography(format=format, sources=len(references), text=text, path=str(path) if path else None)
-
-
-def _reference(source: Source) -> Reference:
-    row = source.current
-    # A version made by extracting the stored body again does not change the access date.
-    visit = next((v for v in reversed(source.versions) if v.get("reason") != "extractor"), row)
-    fields = {
-        "id": source.id,
-        "title": source.title,
-        "author": row.get("author"),
-        "published": row.get("published"),
-        "site": row.get("site_name") or (urls.site(source.url) if source.url.startswith("http") else ""),
-        "url": source.url,
-        "accessed": visit["fetched_at"][:10],
-        "version": pin(row),
-        "file": source.file,
-        "tags": ", ".join(source.tags),
-        "note": source.note,
-    }
-    return Reference(
-        **{name: one_line(str(value or ""), urls.MAX_URL_CHARS) for name, value in fields.items()}
+    return Bibliography(
+        format=format,
+        sources=len(references),
+        text=text,
+        path=str(path) if path else None,
+        unknown_keys=in_notes.unknown_keys if cited else [],
     )
+
+
+def _references(work: Work, keys: list[str]) -> list[Reference]:
+    """The work once under each key, since neither pandoc nor BibTeX knows aliases."""
+    source, (tags, note) = next(iter(work.sources), None), work.tags_and_note
+    aliases = tuple(sorted({work.key, *work.former_keys} - set(keys)))
+    return [
+        Reference(
+            key,
+            ({"pin": pin(source.current)} if source else {}) | work.fields,
+            other_keys=aliases if key == keys[0] else (),
+            tags=tags,
+            note=note,
+            id=work.id,
+            file=source.file if source else "",
+            local_address=source.url if source and source.url.startswith("file:") else "",
+        )
+        for key in keys
+    ]

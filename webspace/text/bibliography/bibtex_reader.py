@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import logging
 import re
 from collections.abc import Iterator
@@ -24,6 +25,7 @@ logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
 START = re.compile(r"^[ \t]*@[ \t]*[a-zA-Z]+[ \t]*[{(]", re.MULTILINE)
 
 _CROSSREF = re.compile(r"crossref\s*=\s*[{\"]([^}\"]+)", re.IGNORECASE)
+_PLAIN_VALUE = re.compile(r"\{[^{}]*\}")
 _URL = re.compile(r"https?://[^\s{}]+")
 _ARXIV = re.compile(r"(?:arXiv:|abs/) ?(\d{4}\.\d{4,5}|[a-z.-]+/\d{7})", re.IGNORECASE)
 # The end of a note that our own export wrote for the classic styles.
@@ -97,6 +99,9 @@ def _chunks(file: TextIO) -> Iterator[tuple[int, str]]:
 
 def _pieces(value: str) -> Iterator[tuple[str, bool]]:
     """The parts of `{a} # b # "c"`, each with whether it stood between braces or quotation marks."""
+    if _PLAIN_VALUE.fullmatch(value):
+        yield value[1:-1], True
+        return
     depth, start, quoted = 0, 0, False
     for mark in re.finditer(r'\\.|[{}"]', value):
         was_outside = not (depth or quoted)
@@ -124,7 +129,10 @@ def _lacks_comma(value: str) -> bool:
 
 def _draft(line: int, kind: str, key: str, values: dict[str, str]) -> Draft:
     def text(*field_names: str) -> str:
-        return next((from_tex(values[name]).strip() for name in field_names if values.get(name)), "")
+        for name in field_names:
+            if values.get(name):
+                return from_tex(values[name]).strip()
+        return ""
 
     values["note"] = _OUR_NOTE.sub("", values.get("note", ""))
     fields: dict[str, Any] = {field: text(*field_names) for field, field_names in FIELDS.items()}
@@ -185,6 +193,7 @@ def _names(tex: str) -> list[Name]:
     return [_name(name) for name in split_multiple_persons_names(" ".join(tex.split()))]
 
 
+@functools.lru_cache(maxsize=1024)
 def _name(tex: str) -> Name:
     text = from_tex(tex)
     if "," not in tex and ("{" not in tex or names.is_whole(text)):

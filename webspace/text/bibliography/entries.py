@@ -87,7 +87,8 @@ class Draft:
         given = {name: value for name, value in self.fields.items() if value}
         address = str(given.pop("URL", "")).strip()
         self._take_extra(given)
-        fields = clean(given | _address_fields(address, given))
+        from_address = _address_fields(address, given)
+        fields = clean(given | from_address)
         if "title" in fields:
             fields["title"] = _STYLE.sub(r"\2", fields["title"])
             if fields["title"] in (address, fields.get("URL")):
@@ -98,7 +99,7 @@ class Draft:
                 return _without_address(self.line, address)
             if not {"title", "author", "editor"} & set(fields):
                 return Unreadable(self.line, "The entry has no title, author or address.")
-        if address and not _address_fields(address, given):
+        if address and not from_address:
             self.warnings.append(f"{urls.redact(address)!r} is not a web address, and was left out.")
         self._warn_of_losses(given, fields)
         notes = dict.fromkeys(filter(None, map(_plain, self.notes)))

@@ -1,0 +1,1 @@
+"""`import`: bring in a library, bookmarks, a folder of documents or a feed."""
