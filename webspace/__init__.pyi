@@ -19,9 +19,11 @@ from .ops.evidence.report import Report as Report
 from .ops.evidence.templates import Template as Template, TemplateEntry as TemplateEntry
 from .ops.evidence.verdicts import Verdict as Verdict
 from .ops.evidence.verify import Verified as Verified
+from .ops.files.importing.results import Imported as Imported, ImportedEntry as ImportedEntry
 from .ops.files.message import Confirmation as Confirmation
 from .ops.files.request import Reply as Reply
 from .ops.files.saved import SavedFile as SavedFile
+from .ops.library.edit import WorkEntry as WorkEntry
 from .ops.library.find import Hit as Hit
 from .ops.library.git import GitRun as GitRun
 from .ops.library.log import CallEntry as CallEntry, CommitEntry as CommitEntry, VersionEntry as VersionEntry

@@ -25,7 +25,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 # The call log uses the commands' names.
-_LOGGED_AS = {"fetch_many": "fetch", "list_sources": "list"}
+_LOGGED_AS = {"fetch_many": "fetch", "list_sources": "list", "import_sources": "import"}
 
 
 class SpaceOptions(TypedDict, total=False):
@@ -390,6 +390,7 @@ class Space:
         removed: bool = False,
         limit: int | None = None,
         offset: int = 0,
+        uncaptured: bool = False,
     ) -> builtins.list[webspace.SourceEntry]:
         """List the sources, most recently captured first.
 
@@ -400,11 +401,19 @@ class Space:
             removed: Include sources that were removed.
             limit: Give at most this many.
             offset: Skip this many.
+            uncaptured: List instead the imported entries that have no text.
         """
         from webspace.ops.library.sources import list_sources
 
         return self._run(
-            list_sources, site=site, tags=tags, note=note, removed=removed, limit=limit, offset=offset
+            list_sources,
+            site=site,
+            tags=tags,
+            note=note,
+            removed=removed,
+            limit=limit,
+            offset=offset,
+            uncaptured=uncaptured,
         )
 
     def find(
@@ -459,6 +468,62 @@ class Space:
         from webspace.ops.library.sources import tag
 
         return self._run(tag, source, tags, remove=remove, note=note)
+
+    def edit(
+        self,
+        source: str,
+        *,
+        title: str | None = None,
+        authors: Iterable[str] | str | None = None,
+        date: str | None = None,
+        doi: str | None = None,
+        type: str | None = None,
+        url: str | None = None,
+        key: str | None = None,
+        journal: str | None = None,
+        volume: str | None = None,
+        issue: str | None = None,
+        pages: str | None = None,
+        publisher: str | None = None,
+        reset: Iterable[str] | str = (),
+    ) -> webspace.WorkEntry:
+        """Correct how a source is cited; its text is not touched. None leaves a field, and "" empties it.
+
+        Args:
+            source: Which source.
+            title: The title.
+            authors: Every author, each as "Lind, Ada" or "Ada Lind". "{Mayo Clinic}" is never split.
+            date: When it was published, as "2021", "2021-03" or "2021-03-14".
+            doi: Its DOI. Sources with the same one are one entry of the bibliography.
+            type: A CSL type, such as "article-journal", "book", "report" or "webpage".
+            url: The address to print. `refresh` still asks the one that was captured.
+            key: The citation key. "" makes one such as lind2021terns. Earlier keys keep working.
+            journal: The journal, book or site that holds it.
+            volume: The volume.
+            issue: The issue.
+            pages: The pages, as "201-209".
+            publisher: The publisher.
+            reset: The names of options whose edits to undo.
+        """
+        from webspace.ops.library.edit import edit
+
+        return self._run(
+            edit,
+            source,
+            title=title,
+            authors=authors,
+            date=date,
+            doi=doi,
+            type=type,
+            url=url,
+            key=key,
+            journal=journal,
+            volume=volume,
+            issue=issue,
+            pages=pages,
+            publisher=publisher,
+            reset=reset,
+        )
 
     def remove(self, sources: Iterable[str] | str) -> builtins.list[webspace.SourceEntry]:
         """Take sources out of the space, in one commit. History keeps their text.
@@ -554,6 +619,41 @@ class Space:
         from webspace.ops.files.add import add
 
         return self._run(add, files, progress=progress)
+
+    def import_sources(
+        self,
+        inputs: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+        *,
+        tags: Iterable[str] = (),
+        dry_run: bool = False,
+        restore: bool = False,
+        jobs: int | None = None,
+        progress: Progress | None = None,
+        on_result: Callable[[webspace.ImportedEntry], None] | None = None,
+    ) -> webspace.Imported:
+        """Import libraries, bookmarks, folders and feeds, in one commit. A second run adds only what is new.
+
+        Args:
+            inputs: Files of BibTeX, RIS, CSL JSON, CSV, bookmarks, OPML or URLs; folders; addresses of feeds.
+            tags: Tags to give every entry.
+            dry_run: Say what would be captured, and change nothing.
+            restore: Bring back entries that were removed from the space.
+            jobs: How many pages to get at a time. By default `network.jobs`.
+            progress: Called as the work goes on.
+            on_result: Takes each entry's result, in place of the result's `entries`, so memory stays flat.
+        """
+        from webspace.ops.files.importing.run import import_sources
+
+        return self._run(
+            import_sources,
+            inputs,
+            tags=tags,
+            dry_run=dry_run,
+            restore=restore,
+            jobs=jobs,
+            progress=progress,
+            on_result=self._worded_for(on_result),
+        )
 
     def request(
         self,
@@ -809,10 +909,12 @@ class Space:
     def export(
         self,
         *,
-        format: Literal["bibtex", "csl-json", "csv", "markdown"] = "bibtex",
+        format: Literal["bibtex", "biblatex", "csl-json", "ris", "csv", "markdown"] = "bibtex",
         site: str | None = None,
         tags: Iterable[str] = (),
         output: str | os.PathLike[str] | None = None,
+        cited: bool = False,
+        keys: Literal["own", "readable", "id"] = "own",
     ) -> webspace.Bibliography:
         """Write the bibliography.
 
@@ -821,10 +923,13 @@ class Space:
             site: Only sources from this site and its subdomains.
             tags: Only sources that have all of these tags.
             output: A file to write it to. It is the result's `text` in any case.
+            cited: Only what the space's notes cite.
+            keys: An entry with no key of its own is `ws` and its id; "readable" makes that lind2021terns.
+                "id" writes every source under its id.
         """
         from webspace.ops.evidence.export import export
 
-        return self._run(export, format=format, site=site, tags=tags, output=output)
+        return self._run(export, format=format, site=site, tags=tags, output=output, cited=cited, keys=keys)
 
     def templates(self, name: str | None = None) -> builtins.list[webspace.TemplateEntry] | webspace.Template:
         """List the HTML page templates: the bundled ones, and those in templates/ in the space or the config.

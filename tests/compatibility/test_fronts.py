@@ -14,6 +14,7 @@ COMMON_FLAGS = {"space", "allow_host", "as_json"}
 #: Python objects, which a command makes from its own flags.
 ONLY_IN_PYTHON = {"progress", "executor", "confirm", "capture_output", "on_result"}
 ONLY_FLAGS = {"scheduler", "yes", "listing"}
+METHOD_OF = {"import": "import_sources"}
 NO_METHOD = {"init", "spaces", "demo", "convert", "mcp", "completion"}
 #: Each tool's operation, and the options that are the user's to give, or of no use to a model.
 TOOLS = {
@@ -27,7 +28,7 @@ TOOLS = {
     "crawl_site": ("crawl", {"jobs"}),
     "read_source": ("read", {"all"}),
     "find_in_sources": ("find", {"all_spaces"}),
-    "list_sources": ("list", {"removed"}),
+    "list_sources": ("list", {"removed", "uncaptured"}),
     "cite": ("cite", set()),
     "verify_citations": ("verify", set()),
     "refresh_sources": ("refresh", {"accept", "offline", "jobs"}),
@@ -38,7 +39,7 @@ TOOLS = {
 def options_of(name):
     return {
         option: default
-        for option, default in defaults(methods()[name]).items()
+        for option, default in defaults(methods()[METHOD_OF.get(name, name)]).items()
         if option not in ONLY_IN_PYTHON
     }
 
@@ -48,7 +49,9 @@ def unset_as_none(options):
 
 
 def test_every_operation_is_a_command():
-    assert methods().keys() - {"open", "create", "close", "fetch_many"} == commands().keys() - NO_METHOD
+    assert methods().keys() - {"open", "create", "close", "fetch_many"} == {
+        METHOD_OF.get(name, name) for name in commands().keys() - NO_METHOD
+    }
 
 
 @pytest.mark.parametrize("name", sorted(commands().keys() - NO_METHOD))

@@ -20,12 +20,14 @@ COMMANDS = {
         "download": "Save a file unchanged.",
         "request": "Send a raw HTTP request.",
         "add": "Bring your own files into the space.",
+        "import": "Bring in a library, bookmarks, a folder or a feed.",
     },
     "The library": {
         "read": "Page through a source or a document.",
         "list": "List the sources.",
         "find": "Search the sources' text.",
         "tag": "Set a source's tags and note.",
+        "edit": "Correct a source's title, authors, date or key.",
         "remove": "Take sources out; history keeps their text.",
     },
     "Discovery": {
@@ -66,7 +68,8 @@ class _LazyGroup(click.Group):
             return None
         import importlib
 
-        command: click.Command = importlib.import_module(f"webspace.cli.commands.{cmd_name}").command
+        module = "import_" if cmd_name == "import" else cmd_name
+        command: click.Command = importlib.import_module(f"webspace.cli.commands.{module}").command
         command.name, command.short_help = cmd_name, _SUMMARIES[cmd_name]
         return command
 
