@@ -52,7 +52,7 @@ def test_help_explains_every_parameter(function):
 def test_a_method_passes_on_every_argument_and_has_its_operations_defaults(name):
     class Recorder(webspace.Space):
         def _run(self, operation, /, *arguments, **options):
-            return operation, [*arguments, *options.values()]
+            return operation, [*arguments, *(value for key, value in options.items() if key != "batch_type")]
 
         def _worded_for(self, receive):
             return receive
@@ -62,9 +62,11 @@ def test_a_method_passes_on_every_argument_and_has_its_operations_defaults(name)
     }
     with Recorder(None) as recorder:
         operation, passed = getattr(recorder, name)(**{key: key for key in own})
-    assert passed == list(own)
+    assert [value[0] if isinstance(value, list) else value for value in passed] == list(own)
     theirs = defaults(request_and_view if name == "fetch" else operation)
-    assert own == {key: value for key, value in theirs.items() if key not in ("options", "arguments")}
+    assert own == {
+        key: value for key, value in theirs.items() if key not in ("options", "arguments", "batch_type")
+    }
 
 
 def test_every_result_type_can_be_imported():

@@ -14,7 +14,7 @@ from .ops.discovery.search import SearchResult as SearchResult, SearchResults as
 from .ops.evidence.cite import Cited as Cited
 from .ops.evidence.diff import Change as Change, Changes as Changes, Edit as Edit
 from .ops.evidence.export import Bibliography as Bibliography
-from .ops.evidence.refresh import Refreshed as Refreshed, Revisit as Revisit
+from .ops.evidence.refresh_results import Refreshed as Refreshed, Revisit as Revisit
 from .ops.evidence.report import Report as Report
 from .ops.evidence.templates import Template as Template, TemplateEntry as TemplateEntry
 from .ops.evidence.verdicts import Verdict as Verdict

@@ -161,6 +161,7 @@ class Space:
         force: bool = False,
         accept: bool = False,
         screenshot: bool = False,
+        documents: bool = False,
         format: Literal["markdown", "html", "json"] = "markdown",
         links: Literal["all", "site", "none"] = "all",
         keep_links: bool = False,
@@ -182,6 +183,7 @@ class Space:
             force: Download the page even if it was captured, or failed, a moment ago.
             accept: Store what the page says now, even if it looks like a failure.
             screenshot: Also save a picture of the top of the page in logs/.
+            documents: Store a PDF or other file as a source too. By default that is an error.
             format: The format of the view. The stored text is always Markdown.
             links: Which links keep their addresses in the view.
             keep_links: Add a list of the page's links to its own site.
@@ -190,7 +192,10 @@ class Space:
             focus: Show the passages that best match these words, not the start.
             need: What you are after. A decision model, if there is one, leaves out what is irrelevant.
         """
-        from webspace.ops.capture.fetch import fetch
+        if documents:
+            from webspace.ops.files.mixed_batch import fetch
+        else:
+            from webspace.ops.capture.fetch import fetch
 
         return self._run(
             fetch,
@@ -203,6 +208,7 @@ class Space:
             force=force,
             accept=accept,
             screenshot=screenshot,
+            documents=documents,
             format=format,
             links=links,
             keep_links=keep_links,
@@ -235,11 +241,14 @@ class Space:
                 flat and the list is empty.
             options: Any option of `fetch`, for every page.
         """
+        from webspace.ops.capture.batch import Batch
         from webspace.ops.capture.fetch import fetch_many
+        from webspace.ops.files.mixed_batch import MixedBatch
 
         return self._run(
             fetch_many,
             [self._context.address(url) for url in ([urls] if isinstance(urls, str) else urls)],
+            batch_type=MixedBatch if options.get("documents") else Batch,
             jobs=jobs,
             executor=executor,
             brief=brief,
@@ -840,6 +849,7 @@ class Space:
         older_than: str | None = None,
         offline: bool = False,
         accept: bool = False,
+        dry_run: bool = False,
         timeout: float = 30.0,
         jobs: int | None = None,
         executor: Executor | None = None,
@@ -852,6 +862,7 @@ class Space:
             older_than: Only those last seen before this date or age, such as "7d".
             offline: Use no network: extract again from the bodies in logs/raw.
             accept: Store what the page says now, even if it looks like a failure.
+            dry_run: Say what has changed, and store nothing.
             timeout: Seconds for each download.
             jobs: How many pages to get at a time. By default `network.jobs`.
             executor: Download and extract on this, such as a Dask cluster, not in this process.
@@ -865,6 +876,7 @@ class Space:
             older_than=older_than,
             offline=offline,
             accept=accept,
+            dry_run=dry_run,
             timeout=timeout,
             jobs=jobs,
             executor=executor,

@@ -25,6 +25,10 @@ T = TypeVar("T")
 RENAMED = {"max_length": "max_chars", "start_index": "offset"}
 
 _THREADS = 32
+# Clients give up on a call after a minute. Work that can stop early does so at the first of these limits,
+# and says how to go on; anything still running at the second is cancelled.
+BUDGET_SECONDS = 40.0
+LIMIT_SECONDS = 50.0
 
 
 class Calls:
@@ -36,7 +40,7 @@ class Calls:
         self._closing = threading.Event()
 
     async def run(self, work: Callable[[Progress], T], ctx: Context[Any, Any] | None = None) -> T:
-        stop = threading.Event()
+        stop, budget, limit = threading.Event(), clock.Deadline(BUDGET_SECONDS), clock.Deadline(LIMIT_SECONDS)
         latest: tuple[int, int | None, str] = (-1, None, "")
 
         def progress(done: int, total: int | None, step: str) -> None:
@@ -44,12 +48,19 @@ class Calls:
             latest = (done, total, one_line(step, 200))
 
         def on_thread() -> T:
-            with clock.cancellable(stop), clock.cancellable(self._closing), file_errors():
+            with (
+                clock.cancellable(stop),
+                clock.cancellable(self._closing),
+                file_errors(),
+                clock.time_budget(budget.left()),
+            ):
                 return work(progress)
 
         future, reported = asyncio.wrap_future(self._threads.submit(on_thread)), -1
         try:
             while not future.done():
+                if not limit.left():
+                    raise _out_of_time()
                 await asyncio.wait([future], timeout=clock.POLL_SECONDS)
                 if ctx and (now := latest)[0] > reported:
                     reported = now[0]
@@ -93,6 +104,14 @@ async def answer(
         return await calls.run(work, ctx)
     except WebspaceError as error:
         return failure(error)
+
+
+def _out_of_time() -> WebspaceError:
+    return WebspaceError(
+        "timeout",
+        f"The call was stopped after {LIMIT_SECONDS:g} s. What it had finished is kept.",
+        "Call again to go on, or ask the user to run the command, which has no such limit.",
+    )
 
 
 def failure(error: WebspaceError) -> CallToolResult:

@@ -10,7 +10,8 @@ from webspace.errors import WebspaceError
 from webspace.results import Result
 from webspace.terminal import one_line, printable
 
-MAX_VIEW_CHARS = 100_000
+# Claude Code moves a result of over 50,000 characters into a file, where the model may never read it.
+MAX_VIEW_CHARS = 45_000
 
 _LISTING_CHARS = 10_000
 _LOOKALIKE = re.compile(r"<(?=\s*/?\s*untrusted)", re.IGNORECASE)

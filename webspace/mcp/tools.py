@@ -87,9 +87,10 @@ async def fetch_page(
     browser: BrowserMode | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     need: Need = None,
+    documents: Annotated[bool, Field(description="Store a PDF or other file as a source too")] = False,
 ) -> CallToolResult:
     """Store a page's whole clean text in the space and show part of it. The usual way to read the web. For
-    a PDF or other file use download_file; to click or type, browse_web; for an API, http_request."""
+    a PDF set documents; to click or type, browse_web; for an API, http_request."""
     return await answer("fetch", locals())
 
 
@@ -261,7 +262,11 @@ async def verify_citations(
 
 @_tool("refresh", online=True, writes=True)
 async def refresh_sources(
-    ctx: Context, sources: tuple[str, ...] = (), older_than: Moment = None, timeout: float = DEFAULT_TIMEOUT
+    ctx: Context,
+    sources: tuple[str, ...] = (),
+    older_than: Moment = None,
+    dry_run: bool = False,
+    timeout: float = DEFAULT_TIMEOUT,
 ) -> CallToolResult:
     """Revisit these sources, or all, and list the citations that broke. To see what changed use
     diff_source."""

@@ -1,8 +1,10 @@
-"""Tell a page that changed from one that only rotated its tokens or aged its time stamps."""
+"""Tell a page that changed from one that only rotated its tokens, aged its stamps or moved a counter."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from itertools import groupby
 
 _ADDRESS = re.compile(r"(?<=\]\()<?(?:[^\s()<>\[\]]|\([^\s()]*+\)|\[[^\s\[\]()]*+\])++|<https?://[^\s<>]++")
 _ROTATING_NAME = re.compile(
@@ -30,7 +32,8 @@ _CJK_COUNT = (
 )
 _SHORT_UNITS = (
     r"s|m|h|(?:sec(?:ond)?|min(?:ute)?|hour|hr|moment)s?|sekunden?|minuten?|stunden?|std\.|min\.|secondes?"
-    r"|heures?|segundos?|minut[oi]s?|horas?|second[oi]|or[ae]|uur|seconden|секунд[уы]?|минут[уы]?|час(?:а|ов)?"
+    r"|heures?|segundos?|minut[oi]s?|horas?|second[oi]|or[ae]|uur|seconden|секунд[уы]?|минут[уы]?"
+    r"|час(?:а|ов)?"
 )
 _LONG_UNITS = (
     r"d|w|y|(?:day|week|wk|month|mo|year|yr)s?|tag(?:en)?|wochen?|monat(?:en)?|jahr(?:en)?|jours?|semaines?"
@@ -50,38 +53,84 @@ def _ago(units: str, cjk_units: str) -> str:
     )
 
 
-_RELATIVE_TIME = re.compile(
-    "(?P<recent>"
-    + _ago(_SHORT_UNITS, "秒[钟鐘]?|分[钟鐘]?|[个個]?小[时時]|時間|초|분|시간")
-    + r"|\b(?:just now|moments ago|gerade eben|à l['’]instant|только что)\b|刚刚|剛剛|たった今|방금 전)|"
-    + _ago(_LONG_UNITS, "天|日|[周週]間?|[个個]?星期|[个個かヶカヵ]月|年|일|주|개월|년")
-    + r"|\b(?:yesterday|last (?:week|month|year)|gestern)\b|昨天|前天|昨日|어제",
+_RELATIVE_TIME = (
+    _ago(
+        f"{_SHORT_UNITS}|{_LONG_UNITS}",
+        "秒[钟鐘]?|分[钟鐘]?|[个個]?小[时時]|時間|초|분|시간"
+        "|天|日|[周週]間?|[个個]?星期|[个個かヶカヵ]月|年|일|주|개월|년",
+    )
+    + r"|just now|moments ago|gerade eben|à l['’]instant|только что|刚刚|剛剛|たった今|방금 전"
+    + r"|yesterday|last (?:week|month|year)|gestern|昨天|前天|昨日|어제"
+)
+_STAMP_WORD = (
+    r"(?:(?:last|zuletzt) )?(?:posted|updated|edited|published|modified|asked|answered|commented"
+    r"|submitted|replied"
+    r"|active|reviewed|aktualisiert|veröffentlicht|mis à jour|publié|actualizado|publicado)"
+    r"|(?:最[后後終终])?(?:更新|发布|發布|发表|發表|投稿)(?:[于於日]|[时時][间間])?"
+)
+# A user name, or up to three capitalised words.
+_NAME = r"(?:[\w@./-]{1,30}|(?-i:[A-Z][\w.'-]*(?: [A-Z][\w.'-]*){1,2}))"
+_STAMP = re.compile(
+    rf"(?:(?:{_NAME} )?(?P<said>{_STAMP_WORD})(?: by {_NAME})?[:：,]? ?|(?:(?:\d+ points )?by )?{_NAME},? )?"
+    rf"\(?(?P<noise>{_RELATIVE_TIME})\)?(?: by {_NAME})?(?(said)\.?)",
     re.IGNORECASE,
 )
-_STAMP_WORD = re.compile(
-    r"(?:posted|updated|edited|published|modified|asked|answered|commented|submitted|replied|active|reviewed"
-    r"|aktualisiert|veröffentlicht|mis à jour|publié|actualizado|publicado|更新|发布|發布|发表|投稿)"
-    r"(?: by [\w .]{1,30}|[于於])?\W{0,4}$",
-    re.IGNORECASE,
+_COUNTED = (
+    r"(?:page ?)?views?|reads?|visits?|visitors?|hits?|likes?|shares?|comments?|aufrufe|vues|visitas|vistas"
+    r"|просмотр(?:ов|а)?|(?:[浏瀏][览覽]|[阅閱][读讀覧]|[点點][击擊赞讚]|[访訪][问問]|[评評][论論])(?:[量数數]|次[数數]?)?|조회수?"
 )
-_SENTENCE_END = re.compile(r"[.!?](?:\s|$)|[。！？]")
-_FIELD_EDGE = re.compile(r"[|·•\[\]()]")
-_MAX_STAMP_WORDS = 4
+_NUMBER = r"\d[\d., ]{0,12}?[kKmM万萬]?\+?"
+_COUNTERS = [
+    re.compile(rf"(?P<noise>{_NUMBER}) ?[次人回]?(?:{_COUNTED})", re.IGNORECASE),
+    re.compile(
+        rf"(?:{_COUNTED}|viewed)[:：]? ?[(（]?(?P<noise>{_NUMBER})(?: ?次|[)）]| times)?", re.IGNORECASE
+    ),
+]
+_FIELD_EDGE = re.compile(r"\s*(?:[|·•｜]|\s[—–-]\s|\s\s)\s*")
+_MARKUP = re.compile(r"^[>#\s]*(?:[-*] )?|\]\([^)\s]*\)|[\[*\\]|(?<!\w)_|_(?!\w)")
+_LONGEST_FIELD = 120
+_LINK_ALONE = re.compile(r"(?:[-*] |#+ )?\[[^\]]*\]\(\S*\)")
 
 
 def same_text(old: str, new: str) -> bool:
-    """Whether two Markdown texts differ only by rotating tokens in addresses or by relative times."""
+    """Whether two Markdown texts differ only by noise.
+
+    That is a token in an address, a relative time or a counter that stands by itself, or the order of an
+    unnumbered list of links. A figure in a sentence, in a table or in code is never noise.
+    """
     if old == new:
         return True
-    old_lines, new_lines = old.split("\n"), new.split("\n")
-    return len(old_lines) == len(new_lines) and all(
-        a == b or _steady(a) == _steady(b) for a, b in zip(old_lines, new_lines, strict=True)
-    )
+    if old.count("\n") != new.count("\n"):
+        return False
+    pairs = zip(_lines(old), _lines(new), strict=False)
+    return all(a == b or (not in_code and _steady(a) == _steady(b)) for (a, in_code), (b, _) in pairs)
 
 
-def _steady(line: str) -> str:
-    line = _ADDRESS.sub(lambda match: _steady_address(match[0]), line).replace("\xa0", " ")
-    return _RELATIVE_TIME.sub(lambda match: "\0" if _is_time_stamp(match) else match[0], line)
+def _lines(text: str) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether it is code. Links that follow each other are sorted."""
+    in_code = False
+    for are_links, group in groupby(text.split("\n"), lambda line: bool(_LINK_ALONE.fullmatch(line))):
+        for line in sorted(group, key=_steady) if are_links and not in_code else group:
+            in_code ^= line.lstrip("> ").startswith(("```", "~~~"))
+            yield line, in_code
+
+
+def _steady(line: str) -> tuple[list[str], list[str]]:
+    """What a line links to and what it says, without the parts that move by themselves."""
+    addresses = [_steady_address(match[0]) for match in _ADDRESS.finditer(line)]
+    line = _ADDRESS.sub("", line).replace("\xa0", " ")
+    # A count in a table is data.
+    patterns = [_STAMP] if line.startswith("|") else [_STAMP, *_COUNTERS]
+    fields = _FIELD_EDGE.split(_MARKUP.sub("", line).strip())
+    steady = [_without_noise(field, patterns) for field in fields]
+    return addresses, [line] if steady == fields else steady
+
+
+def _without_noise(field: str, patterns: list[re.Pattern[str]]) -> str:
+    for pattern in patterns if len(field) <= _LONGEST_FIELD else ():
+        if match := pattern.fullmatch(field):
+            return f"{field[: match.start('noise')]}\0{field[match.end('noise') :]}"
+    return field
 
 
 def _steady_address(address: str) -> str:
@@ -103,14 +152,3 @@ def _rotates(name: str, value: str, is_image: bool) -> bool:
         or (name in _CLOCK_NAMES and _CLOCK.fullmatch(value))
         or (name in _SECRET_NAMES and _SECRET.fullmatch(value))
     )
-
-
-def _is_time_stamp(match: re.Match[str]) -> bool:
-    """A byline ages by itself, but in "The dam failed 3 years ago." the figure is a claim."""
-    before = match.string[max(0, match.start() - 60) : match.start()]
-    if match["recent"] or _STAMP_WORD.search(before):
-        return True
-    before = _FIELD_EDGE.split(before)[-1]
-    after = _FIELD_EDGE.split(match.string[match.end() : match.end() + 60])[0]
-    words = re.findall(r"[\u3040-\u9fff]{1,2}|\w+", f"{before} {after}")
-    return len(words) <= _MAX_STAMP_WORDS and not _SENTENCE_END.search(after)

@@ -34,6 +34,7 @@ _MAX_LIST_BYTES = 50 * 1024 * 1024
 @click.option("--force", is_flag=True, help="Download even if the page is recent, or failed lately.")
 @options.accept
 @options.screenshot
+@click.option("--documents", is_flag=True, help="Store PDFs and other files as sources too.")
 @options.view
 @click.option(
     "--brief/--no-brief", default=None, help="A line a page, no views.  [default: over 5 URLs in a space]"

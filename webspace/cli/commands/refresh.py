@@ -13,6 +13,7 @@ from webspace.cli.frame import Terminal, subcommand
 @click.option("--older-than", metavar="AGE", help="Only sources last seen longer ago than this, such as 7d.")
 @click.option("--offline", is_flag=True, help="Extract again from logs/raw, with no network.")
 @options.accept
+@click.option("--dry-run", is_flag=True, help="Say what has changed, and store nothing.")
 @options.timeout(30)
 @options.batch
 def command(terminal: Terminal, scheduler: str | None, **chosen: Any) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextvars
 import threading
-import time
 from collections import Counter, deque
 from collections.abc import Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
@@ -19,9 +18,10 @@ from webspace.ops.capture.model import Attempt, Outcome, Request
 from webspace.ops.capture.planning import look_in_space, make_plan
 from webspace.ops.capture.rendered import needs_browser, try_browser, with_screenshot
 from webspace.ops.capture.save import judge_and_store
+from webspace.ops.capture.soft_404 import with_soft_404_check
 from webspace.ops.capture.workers import retriever_for, try_plain_request
 from webspace.ops.common.context import Context
-from webspace.ops.common.failures import failed
+from webspace.ops.common.failures import confined_to_item, failed
 from webspace.results import Failure
 
 MAX_JOBS = 256
@@ -35,9 +35,15 @@ class _Started:
     position: int
     request: Request
     host: str
-    future: Future[Attempt]
-    since: float = field(default_factory=time.monotonic)
+    future: Future[Attempt | Outcome]
+    since: float = field(default_factory=clock.monotonic)
     holds_slot: bool = True
+
+    def has_page(self) -> bool:
+        if not self.future.done() or self.future.exception():
+            return False
+        got = self.future.result()
+        return isinstance(got, Outcome) or got.error is None
 
 
 class Batch:
@@ -63,19 +69,22 @@ class Batch:
         with self._exits:
             try:
                 for item in self._started:
-                    if item.future.done() and not item.future.exception() and not item.future.result().error:
+                    if item.has_page():
                         self._finish(item, unreported=True)
             finally:
                 self._ctx.commit()
                 self._threads.shutdown(cancel_futures=True)
 
     def run(self, requests: Iterable[Request]) -> Generator[tuple[int, Outcome | Failure], None, None]:
-        """Each request's position and result. A result is on disk before it is given."""
+        """Each request's position and result. A result is on disk before it is given.
+
+        If the caller's time budget runs out, the requests that have not ended get no result.
+        """
         waiting: dict[str, deque[tuple[int, Request]]] = {}
         for position, request in enumerate(requests):
             waiting.setdefault(_host(request), deque()).append((position, request))
         busy: Counter[str] = Counter()
-        while waiting or self._started:
+        while (waiting or self._started) and clock.budget_left():
             clock.check_cancelled()
             self._start_more(waiting, busy)
             if item := self._next_finished():
@@ -111,21 +120,30 @@ class Batch:
         for item in self._started:
             if item.future.done():
                 return item
-            if time.monotonic() - item.since < _PATIENCE_SECONDS:
+            if clock.monotonic() - item.since < _PATIENCE_SECONDS:
                 break
         return None
 
-    def _attempt(self, request: Request) -> Attempt:
-        """The steps of `fetch_one` that come before storing. They run on many threads at once."""
-        ctx = self._ctx
+    def _attempt(self, request: Request) -> Attempt | Outcome:
         with clock.cancellable(self._stop), file_errors():
-            attempt = try_plain_request(ctx, look_in_space(ctx, make_plan(ctx, request)), self._retriever)
-            return with_screenshot(ctx, try_browser(ctx, attempt) if needs_browser(attempt) else attempt)
+            return self.get(request)
+
+    def get(self, request: Request) -> Attempt | Outcome:
+        """The steps of `fetch_one` that come before storing. They run on many threads at once.
+
+        A subclass may give an Outcome for something that it has already stored.
+        """
+        ctx = self._ctx
+        attempt = try_plain_request(ctx, look_in_space(ctx, make_plan(ctx, request)), self._retriever)
+        if needs_browser(attempt):
+            attempt = try_browser(ctx, attempt)
+        return with_screenshot(ctx, with_soft_404_check(ctx, attempt))
 
     def _finish(self, item: _Started, unreported: bool = False) -> Outcome | Failure:
         try:
-            with file_errors():
-                outcome = judge_and_store(self._ctx, item.future.result())
+            with file_errors(), confined_to_item():
+                got = item.future.result()
+                outcome = got if isinstance(got, Outcome) else judge_and_store(self._ctx, got)
         except WebspaceError as error:
             return failed(self._ctx, item.request.tool, item.request.url, error)
         if unreported:

@@ -17,10 +17,11 @@ from webspace.extract.document import Engine
 from webspace.hints import Hint, Option
 from webspace.net.browser.model import Snapshot, parse_actions
 from webspace.ops.capture import rendered
+from webspace.ops.capture.identity import page_source
 from webspace.ops.capture.model import DEFAULT_SCROLL, TOTAL_SECONDS, Attempt, Outcome, Request
 from webspace.ops.capture.planning import make_plan
 from webspace.ops.capture.present import Page, PageView, present
-from webspace.ops.capture.save import judge_and_store, page_source
+from webspace.ops.capture.save import judge_and_store
 from webspace.ops.common.context import Context
 from webspace.ops.common.failures import log_failure
 from webspace.ops.common.secrets import Secrets

@@ -9,6 +9,7 @@ from typing import TypedDict, Unpack
 
 from webspace.errors import WebspaceError, file_errors
 from webspace.extract.document import Engine
+from webspace.ops.capture.batch import Batch
 from webspace.ops.capture.model import DEFAULT_TIMEOUT, Outcome, Request
 from webspace.ops.capture.pipeline import fetch_one
 from webspace.ops.capture.present import Page, PageView, present
@@ -31,6 +32,7 @@ class FetchOptions(TypedDict, total=False):
     force: bool
     accept: bool
     screenshot: bool
+    documents: bool
     format: Format
     links: Links
     keep_links: bool
@@ -53,10 +55,9 @@ def fetch_many(
     brief: bool = False,
     progress: Progress | None = None,
     on_result: Callable[[Page | Failure], None] | None = None,
+    batch_type: type[Batch] = Batch,
     **options: Unpack[FetchOptions],
 ) -> list[Page | Failure]:
-    from webspace.ops.capture.batch import Batch
-
     pattern, view = request_and_view("", **options)
     requests = [dataclasses.replace(pattern, url=url) for url in ([urls] if isinstance(urls, str) else urls)]
     results: dict[int, Page | Failure] = {}
@@ -68,7 +69,7 @@ def fetch_many(
         except WebspaceError as error:
             return failed(ctx, "fetch", outcome.url, error)
 
-    with Batch(ctx, jobs, executor, len(requests)) as batch:
+    with batch_type(ctx, jobs, executor, len(requests)) as batch:
         for done, (position, outcome) in enumerate(batch.run(requests), 1):
             result = shown(outcome) if isinstance(outcome, Outcome) else outcome
             if progress:
@@ -91,6 +92,7 @@ def request_and_view(
     force: bool = False,
     accept: bool = False,
     screenshot: bool = False,
+    documents: bool = False,
     format: Format = "markdown",
     links: Links = "all",
     keep_links: bool = False,
@@ -99,7 +101,7 @@ def request_and_view(
     focus: str | None = None,
     need: str | None = None,
 ) -> tuple[Request, PageView]:
-    """Split a fetch's options into what to get and how to show it."""
+    """Split a fetch's options into what to get and how to show it. `Space` acts on `documents`."""
     view = PageView(format, links, max_chars, offset, focus, keep_links, need)
     how = (selector, engine, browser, scroll, timeout, screenshot)
     return Request(url, *how, force=force, accept=accept, reads_on=offset > 0), view

@@ -10,8 +10,8 @@ from typing import Any
 from webspace import clock, urls
 from webspace.clock import Deadline
 from webspace.errors import WebspaceError
+from webspace.ops.capture.identity import page_source
 from webspace.ops.capture.model import Job
-from webspace.ops.capture.save import page_source
 from webspace.ops.common.context import Context
 from webspace.providers import llms_txt
 from webspace.store.ledger import Source

@@ -53,6 +53,10 @@ class Request:
     retries: int = RETRIES
     #: False gets the page and stores nothing.
     keep: bool = True
+    #: For a refresh: the source that is being revisited.
+    source_id: str | None = None
+    #: Judge the page, and say what would be stored, but write nothing.
+    dry_run: bool = False
     #: What the call log says instead of the page's address and file, which may hold what was typed.
     logged_url: str | None = None
 
@@ -82,6 +86,9 @@ class Job:
     markdown_url: str | None = None
     etag: str | None = None
     last_modified: str | None = None
+    #: The address that `etag` and `last_modified` came from, if a redirect led there.
+    validated_url: str | None = None
+    accepts_error_page: bool = False
     #: The stored text came from the Markdown copy. If that is briefly down, fail; do not take the page.
     waits_for_copy: bool = False
     crawl_scope: Callable[[str], bool] | None = None
@@ -95,6 +102,15 @@ class Job:
 
     def may_follow(self, url: str) -> bool:
         return self.crawl_scope is None or self.crawl_scope(url)
+
+
+@dataclass(frozen=True)
+class Part:
+    """A further page of an article, or a frame, whose text was joined into a capture."""
+
+    url: str
+    raw: RawBody
+    content_type: str
 
 
 @dataclass(frozen=True)
@@ -123,6 +139,11 @@ class Capture:
     state: str | None = None
     screenshot: bytes | None = None
     notes: tuple[str, ...] = ()
+    parts: tuple[Part, ...] = ()
+    #: It looks like the opening of an article whose rest has to be paid for.
+    is_teaser: bool = False
+    #: It is short, and has a field for an email address or a user name.
+    asks_for_name: bool = False
 
     @property
     def via(self) -> Literal["http", "browser"]:
@@ -171,3 +192,5 @@ class Outcome:
     #: Relative to the space.
     screenshot_path: str | None = None
     notes: tuple[str, ...] = ()
+    #: `extractor` if the status is `changed` although the page itself is not.
+    reason: str | None = None

@@ -1,4 +1,4 @@
-"""Extract a source again from the body kept in `logs/raw/`."""
+"""Extract a source again from the bodies kept in `logs/raw/`."""
 
 from __future__ import annotations
 
@@ -6,26 +6,21 @@ import dataclasses
 
 from webspace.errors import WebspaceError
 from webspace.hints import Hint, Option
-from webspace.ops.capture.model import Capture, Job, Request
-from webspace.ops.capture.planning import make_plan
-from webspace.ops.capture.retrieve import capture_of
-from webspace.ops.common.context import Context
+from webspace.ops.capture import parts
+from webspace.ops.capture.bodies import capture_of
+from webspace.ops.capture.model import Capture, Job
 from webspace.store.ledger import Source
+from webspace.store.store import Store
 
 
-def extract_again(ctx: Context, request: Request, source: Source) -> tuple[Job, Capture]:
+def extract_again(store: Store, job: Job, source: Source) -> Capture:
     row = source.current
-    raw = ctx.require_store().logs.load_raw(row.get("raw") or "")
-    if raw is None:
-        raise WebspaceError(
-            "raw_missing",
-            "The body that this source came from is not in logs/raw.",
-            Hint("Clones do not have it. Refresh without ", Option("offline", True), "."),
-        )
-    job = make_plan(ctx, request, source).job
-    was_cut = row.get("truncated") == "body"
-    capture = capture_of(job, row.get("final_url") or source.url, raw, row.get("content_type") or "", was_cut)
-    return job, dataclasses.replace(
+    url, was_cut = row.get("final_url") or source.url, row.get("truncated") == "body"
+    capture = capture_of(job, url, _body(store, row.get("raw")), row.get("content_type") or "", was_cut)
+    for part in row.get("parts", ()):
+        further = capture_of(job, part["url"], _body(store, part["raw"]), part["content_type"])
+        capture = parts.with_part(job, capture, further)
+    return dataclasses.replace(
         capture,
         etag=row.get("etag"),
         last_modified=row.get("last_modified"),
@@ -34,3 +29,14 @@ def extract_again(ctx: Context, request: Request, source: Source) -> tuple[Job, 
         signed_in=bool(row.get("signed_in")),
         state=row.get("state"),
     )
+
+
+def _body(store: Store, sha256: str | None) -> bytes:
+    body = store.logs.load_raw(sha256 or "")
+    if body is None:
+        raise WebspaceError(
+            "raw_missing",
+            "The body that this source came from is not in logs/raw.",
+            Hint("Clones do not have it. Refresh without ", Option("offline", True), "."),
+        )
+    return body

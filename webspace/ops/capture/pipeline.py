@@ -7,6 +7,7 @@ from webspace.ops.capture.planning import look_in_space, make_plan
 from webspace.ops.capture.present import Page, PageView, present
 from webspace.ops.capture.rendered import needs_browser, try_browser, with_screenshot
 from webspace.ops.capture.save import judge_and_store
+from webspace.ops.capture.soft_404 import with_soft_404_check
 from webspace.ops.capture.workers import try_plain_request
 from webspace.ops.common.context import Context
 
@@ -17,6 +18,7 @@ def fetch_one(ctx: Context, request: Request, view: PageView) -> Page:
     attempt = try_plain_request(ctx, plan)  # download and extract
     if needs_browser(attempt):
         attempt = try_browser(ctx, attempt)
+    attempt = with_soft_404_check(ctx, attempt)
     attempt = with_screenshot(ctx, attempt)
     outcome = judge_and_store(ctx, attempt)  # raises if there is no page, or it must not replace the old one
     ctx.commit()

@@ -9,9 +9,10 @@ from typing import Any
 from webspace import clock, urls
 from webspace.clock import Deadline
 from webspace.ops.capture import visits
+from webspace.ops.capture.identity import page_source
 from webspace.ops.capture.model import DEFAULT_SCROLL, MAX_SCROLL, TOTAL_SECONDS, Job, Plan, Request
-from webspace.ops.capture.save import page_source
 from webspace.ops.common.context import Context
+from webspace.settings import Fetch
 from webspace.store.ledger import Source
 
 
@@ -29,7 +30,8 @@ def make_plan(ctx: Context, request: Request, source: Source | None = None) -> P
         scroll=min(scroll, MAX_SCROLL) if isinstance(scroll, int) else DEFAULT_SCROLL,
         timeout=request.timeout,
         network=ctx.settings.network,
-        limits=ctx.settings.fetch,
+        limits=_limits(ctx, request, row),
+        accepts_error_page=request.accept and request.tool != "refresh",
         waits_for_copy=bool(row.get("markdown_url")) and not request.accept,
         crawl_scope=request.crawl_scope,
         retries=request.retries,
@@ -53,11 +55,23 @@ def look_in_space(ctx: Context, plan: Plan) -> Plan:
         is_recent = job.limits.keep_first or 0 <= clock.now() - visit.at < job.limits.fresh_minutes * 60
         if request.reads_on or (is_recent and not must_ask):
             return replace(plan, is_answered=True)
-        if not request.force:
-            plan = replace(plan, job=replace(job, etag=visit.etag, last_modified=visit.last_modified))
+        if not (request.force or request.accept):
+            job = replace(
+                job, etag=visit.etag, last_modified=visit.last_modified, validated_url=visit.final_url
+            )
+            plan = replace(plan, job=job)
     if not must_ask:
-        visits.refuse_if_skipped(store, url, request)
+        visits.refuse_if_skipped(store, url, request, job)
     return plan
+
+
+def _limits(ctx: Context, request: Request, row: Mapping[str, Any]) -> Fetch:
+    limits = ctx.settings.fetch
+    if request.tool != "refresh":
+        return limits
+    # A refresh takes as many pages as last time, so that adding or dropping one is not taken for news.
+    pages = len(row.get("parts", ())) + 1
+    return replace(limits, max_pages=pages if row.get("next_page") else max(pages, limits.max_pages))
 
 
 def _asks_for_the_same(job: Job, source: Source) -> bool:

@@ -13,10 +13,12 @@ from webspace.errors import WebspaceError
 from webspace.hints import Call, Command, Hint, Option, joined
 from webspace.ops.capture import relevance
 from webspace.ops.capture.model import Outcome, Status
+from webspace.ops.capture.offline import extract_again
+from webspace.ops.capture.planning import make_plan
 from webspace.ops.common import viewing
 from webspace.ops.common.context import Context
 from webspace.ops.common.viewing import ViewOptions
-from webspace.results import Result
+from webspace.results import Result, counted
 from webspace.store.source_file import SourceText
 from webspace.terminal import one_line
 from webspace.text.links import link_list, links_in
@@ -75,15 +77,19 @@ def present(ctx: Context, outcome: Outcome, options: PageView | None) -> Page:
     capture, source = outcome.capture, outcome.source
     row: Mapping[str, Any]
     if source and ctx.store:
-        text, row = ctx.store.text(source), source.current
+        text, row = ctx.store.text(source) if source.text_file else SourceText("", 1), source.current
     else:
         assert capture
         text = SourceText(capture.document.markdown, 1)
-        about = ("title", "author", "published", "left_out")
-        row = {key: getattr(capture.document, key) for key in about} | {"truncated": capture.cut}
-    title, file = one_line(row.get("title") or outcome.url), source.file if source else None
+        about = ("title", "author", "published", "left_out", "next_page", "notes")
+        row = {key: getattr(capture.document, key) for key in about}
+        row = {**row, "truncated": capture.cut, "teaser": capture.is_teaser, "parts": capture.parts}
+    title, file = one_line(row.get("title") or outcome.url), source and (source.text_file or source.file)
     final_url = capture.final_url if capture else row.get("final_url") or outcome.url
-    notes = [*outcome.notes, *_notes(outcome, row.get("left_out"), row.get("truncated"))]
+    notes = [*outcome.notes, *_notes(outcome, row)]
+    notes = list(dict.fromkeys(notes))
+    if source and ctx.store and ctx.store.is_edited(source):
+        notes.append(f"{file} was edited after it was captured, and this view shows the edited text.")
     selection, view, way_on = viewing.Selection("", [], True, 0), "", ""
     if options:
         budget = options.budget(ctx)
@@ -162,11 +168,9 @@ def page_links(ctx: Context, outcome: Outcome) -> list[tuple[str, str]]:
         base, document, text = capture.final_url, capture.document, capture.document.markdown
     else:
         assert source and store
-        from webspace.ops.capture.offline import extract_again
-
         base, document, text = source.current.get("final_url") or source.url, None, store.text(source).body
         with suppress(WebspaceError):
-            document = extract_again(ctx, outcome.request, source)[1].document
+            document = extract_again(store, make_plan(ctx, outcome.request, source).job, source).document
     found: dict[str, str] = {}
     for label, address in (document and document.links) or links_in(text):
         with suppress(WebspaceError):
@@ -181,8 +185,19 @@ def site_links(ctx: Context, outcome: Outcome) -> list[tuple[str, str]]:
     return [(label, url) for label, url in page_links(ctx, outcome) if urls.same_site(url, home)]
 
 
-def _notes(outcome: Outcome, left_out: object, cut: str | None) -> list[str]:
-    notes: list[str] = []
+def _notes(outcome: Outcome, row: Mapping[str, Any]) -> list[str]:
+    """What the reader should know about how complete the text is."""
+    left_out, cut = row.get("left_out"), row.get("truncated")
+    notes = [one_line(str(note)) for note in row.get("notes") or ()]
+    if row.get("teaser"):
+        teaser = "This looks like only the opening of an article that needs a subscription. If you have one, "
+        notes.append(
+            Hint(teaser, "sign in with ", Command("login", "URL"), " and use ", Command("browse"), ".")
+        )
+    if row.get("next_page"):
+        pages = counted(len(row.get("parts") or ()) + 1, "page")
+        rest = one_line(str(row["next_page"]))
+        notes.append(f"This is a part of the article ({pages}; see fetch.max_pages). It goes on at {rest}")
     if outcome.selector_matched is False:
         notes.append(f"The selector {outcome.request.selector!r} matched nothing, so this is the whole page.")
     if isinstance(left_out, float):

@@ -12,8 +12,8 @@ from webspace.clock import Deadline
 from webspace.errors import WebspaceError
 from webspace.extract import blocked
 from webspace.hints import Command, Hint
+from webspace.ops.capture.bodies import capture_of
 from webspace.ops.capture.model import Attempt, Capture, Job
-from webspace.ops.capture.retrieve import capture_of
 from webspace.ops.common.context import Context
 from webspace.settings import MEGABYTE
 

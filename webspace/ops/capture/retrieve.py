@@ -3,23 +3,19 @@
 from __future__ import annotations
 
 import dataclasses
-import re
 from collections.abc import Callable
-from email.message import Message
 from functools import lru_cache
-from itertools import islice
 from typing import TYPE_CHECKING, TypeAlias
 
-from webspace import urls
+from webspace import clock, urls
 from webspace.clock import Deadline
 from webspace.errors import WebspaceError
 from webspace.extract import blocked, body, sniff
 from webspace.hints import Hint, Option
+from webspace.ops.capture import parts
+from webspace.ops.capture.bodies import capture_of
 from webspace.ops.capture.model import Capture, Job
 from webspace.settings import MEGABYTE, Network
-from webspace.store.logs import RawBody
-from webspace.terminal import one_line, printable
-from webspace.text.views import window
 
 if TYPE_CHECKING:
     from webspace.net.client import Client
@@ -31,56 +27,49 @@ Extractor: TypeAlias = Callable[[Job, str, bytes, str, bool], Capture]
 _HTML_FIRST = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _MARKDOWN_FIRST = "text/markdown,text/html;q=0.9,application/xhtml+xml;q=0.9,*/*;q=0.8"
 _MARKDOWN_COPY_HEADERS = {"Accept": "text/markdown, text/plain;q=0.9, */*;q=0.1"}
+# Some sites answer so when they are asked for Markdown, although they have the page as HTML.
+_MAY_MEAN_NO_MARKDOWN = (404, 406)
 _MAX_META_REFRESHES = 5
-_NOTE_ROOM = 2048
-_END_TAG = re.compile(rb"</(?:body|html)", re.IGNORECASE)
-_PAGE_TAG = re.compile(rb"<(?:body|html)", re.IGNORECASE)
-_EDGE_BYTES = 200_000
-# Memory goes by elements, not bytes. This many fit in 500 MB, and hold a table of 50,000 rows.
-MAX_ELEMENTS = 310_000
-_START_TAG = re.compile(rb"<\x00?[A-Za-z]")
-
-
-def capture_of(job: Job, final_url: str, raw: bytes, content_type: str, body_cut: bool = False) -> Capture:
-    """The text of a body, however it was obtained. Raises if it is binary or a stand-in for the page."""
-    final_url = urls.normalise(final_url)
-    media_type, charset = _parse_content_type(content_type)
-    kind = sniff.sniff(raw, media_type, charset)
-    body.refuse_binary(kind, final_url)
-    readable = sniff.whole_characters(raw) if body_cut else raw
-    excess = next(islice(_START_TAG.finditer(raw), MAX_ELEMENTS, None), None) if kind == "html" else None
-    readable = readable[: excess.start()] if excess else readable
-    document = body.extract(readable, kind, final_url, charset, job.selector, job.engine)
-    if kind == "html" and not document.redirect and (error := blocked.stand_in(document, raw)):
-        raise error
-    text = printable(document.markdown)
-    if not text.strip() and not document.redirect:
-        raise blocked.empty_error()
-    text, source_cut = _within(text.rstrip("\n") + "\n", job.limits.max_source_mb)
-    if excess:
-        text += f"\n[truncated: page exceeded {MAX_ELEMENTS:,} elements]\n"
-    if body_cut:
-        text += f"\n[truncated: body exceeded {job.limits.max_body_mb:g}MB]\n"
-    title = one_line(document.title) or final_url.partition("://")[2].rstrip("/")[:200]
-    document = dataclasses.replace(document, markdown=text, title=title)
-    cut = "body" if body_cut else "elements" if excess else "source" if source_cut else None
-    start, end = (part.replace(b"\0", b"") for part in (raw[:_EDGE_BYTES], raw[-_EDGE_BYTES:]))
-    unclosed = kind == "html" and bool(_PAGE_TAG.search(start)) and not _END_TAG.search(end)
-    return Capture(final_url, document, RawBody.of(raw), content_type, kind == "html", cut, unclosed)
 
 
 def retrieve(job: Job, client: Client, deadline: Deadline, extract: Extractor = capture_of) -> Capture | None:
     """The page over plain HTTP, or None if the server says that it has not changed."""
     if job.markdown_url and (copy := _from_copy(job, job.markdown_url, client, deadline, extract)):
         return copy
-    deadline = deadline.within(job.timeout)
-    url = job.url
-    wants_markdown = job.limits.llms_txt and not job.selector and job.engine == "auto"
-    headers = {"Accept": _MARKDOWN_FIRST if wants_markdown else _HTML_FIRST}
+    capture = _page(job, client, deadline.within(job.timeout), extract)
+    while capture and (address := parts.next_address(job, capture)):
+        further_job = dataclasses.replace(job, url=address, etag=None, last_modified=None)
+        try:
+            further = _page(further_job, client, deadline.within(job.timeout), extract, as_html=True)
+        except WebspaceError as error:
+            clock.check_cancelled()
+            note = f"The text goes on at {urls.redact(address)}, which could not be captured: {error.message}"
+            return dataclasses.replace(capture, notes=(*capture.notes, note))
+        if further is None or parts.is_repeat(capture, further):
+            break
+        capture = parts.with_part(job, capture, further)
+    return capture
+
+
+def _page(
+    job: Job, client: Client, deadline: Deadline, extract: Extractor, as_html: bool = False
+) -> Capture | None:
+    """One page, after any meta refreshes."""
+    from webspace.net.client import too_many_redirects
+
+    url, cookies = job.url, None
+    wants_markdown = job.limits.llms_txt and not job.selector and job.engine == "auto" and not as_html
+    accept = {"Accept": _MARKDOWN_FIRST if wants_markdown else _HTML_FIRST}
     validators = {"If-None-Match": job.etag, "If-Modified-Since": job.last_modified}
     conditions = {name: value for name, value in validators.items() if value and value.isprintable()}
     for hop in range(_MAX_META_REFRESHES + 1):
-        response = _download(job, url, client, deadline, headers | conditions, job.retries)
+        try:
+            response = _download(job, url, client, deadline, accept | conditions, job.retries, cookies)
+        except WebspaceError as error:
+            if not (wants_markdown and error.status in _MAY_MEAN_NO_MARKDOWN):
+                raise
+            html = {"Accept": _HTML_FIRST}
+            response = _download(job, url, client, deadline, html | conditions, job.retries, cookies)
         if response.status == 304 and conditions:
             return None
         capture = extract(
@@ -96,8 +85,6 @@ def retrieve(job: Job, client: Client, deadline: Deadline, extract: Extractor = 
         url, conditions = urls.join(response.url, target), {}
         if not job.may_follow(url):
             raise WebspaceError("http_error", "The page forwards elsewhere.", "Fetch it by itself.", 302)
-    from webspace.net.client import too_many_redirects
-
     raise too_many_redirects(url)
 
 
@@ -143,9 +130,17 @@ def _from_copy(
 
 
 def _download(
-    job: Job, url: str, client: Client, deadline: Deadline, headers: dict[str, str], retries: int
+    job: Job,
+    url: str,
+    client: Client,
+    deadline: Deadline,
+    headers: dict[str, str],
+    retries: int,
+    cookies: None = None,
 ) -> Response:
-    with client.open("GET", url, deadline, headers, retries, job.may_follow) as response:
+    with client.open(
+        "GET", url, deadline, headers, retries, job.may_follow, cookies, job.validated_url
+    ) as response:
         if response.status == 304 and len(headers) > 1:
             return response
         if response.headers.get("cf-mitigated") == "challenge":
@@ -159,19 +154,3 @@ def _download(
         )
         response.read(int(job.limits.max_body_mb * MEGABYTE), head, chunks)
     return response
-
-
-def _within(text: str, megabytes: float) -> tuple[str, bool]:
-    """`text`, cut so that its file, front matter and notes included, is no larger than the limit."""
-    limit = int(megabytes * MEGABYTE)
-    room = max(limit - _NOTE_ROOM, limit // 2, 1)
-    if len(text) * 4 <= room or len(data := text.encode()) <= room:
-        return text, False
-    kept = window(text, 0, max(1, len(data[:room].decode(errors="ignore")))).standalone(text)
-    return f"{kept.rstrip()}\n\n[truncated: source exceeded {megabytes:g}MB]\n", True
-
-
-def _parse_content_type(value: str) -> tuple[str, str | None]:
-    header = Message()
-    header["content-type"] = value
-    return value.partition(";")[0].strip().lower(), header.get_content_charset()

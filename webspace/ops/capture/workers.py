@@ -13,9 +13,10 @@ from typing import TypeAlias, TypeVar
 
 from webspace.clock import POLL_SECONDS, Deadline, check_cancelled
 from webspace.errors import WebspaceError
+from webspace.ops.capture.bodies import capture_of
 from webspace.ops.capture.locate import locate
 from webspace.ops.capture.model import Attempt, Capture, Job, Plan
-from webspace.ops.capture.retrieve import capture_of, retrieve, retrieve_elsewhere
+from webspace.ops.capture.retrieve import retrieve, retrieve_elsewhere
 from webspace.ops.common.context import Context
 
 T = TypeVar("T")

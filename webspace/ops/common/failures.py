@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 from webspace import urls
 from webspace.errors import WebspaceError
@@ -30,6 +32,23 @@ def failed(ctx: Context, tool: str, url: str, error: WebspaceError) -> Failure:
     """Log that one item of a batch failed, and give its result."""
     log_failure(ctx, tool, error, {"url": url})
     return Failure(url=urls.redact(url), error=error)
+
+
+@contextmanager
+def confined_to_item() -> Iterator[None]:
+    """Turn a fault in webspace itself, met on one item of a batch, into that item's failure."""
+    try:
+        yield
+    except (WebspaceError, OSError):
+        raise
+    except Exception as error:
+        # The fault's own message may quote a secret, so only its kind and place are given.
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        raise WebspaceError(
+            "internal_error",
+            f"webspace failed on this item: {type(error).__name__} in {place.name}, line {place.lineno}.",
+            "Nothing was stored for it. Please report this, with the address.",
+        ) from error
 
 
 def _without_secrets(ctx: Context, url: str) -> str:

@@ -1,0 +1,108 @@
+"""Other addresses of a source, and which of its versions each of them has really served.
+
+An address that redirects to a source serves whatever the source does. One that merely had the same text may
+part from it, so it answers only for the versions that it was seen to have, and `refresh` visits it again.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from webspace import urls
+from webspace.store import ledger
+from webspace.store.ledger import Row, Source
+from webspace.store.store import Store
+
+
+def served_at(store: Store, url: str) -> Source | None:
+    """The source that a link means, with only the versions that the link's own address has served.
+
+    If the address was an alias before it got a source of its own, the versions from that time come first.
+    """
+    source = store.index.for_url(url)
+    if source is None or url.startswith("file:"):
+        return source
+    url = urls.normalise(url)
+    others = [other for other in reversed(store.index.aliased_by(url)) if other.id != source.id]
+    earlier = [version for other in others for version in _served(store, other, url)]
+    if source.url == url:
+        first = source.versions[0]["fetched_at"]
+        earlier = [version for version in earlier if version["fetched_at"] < first]
+        return replace(source, versions=(*earlier, *source.versions))
+    own = _served(store, source, url)
+    if not own:
+        return None
+    return replace(source, versions=(*earlier, *own), gone=source.gone and own[-1] == source.current)
+
+
+def made_by_equal_text(store: Store, source: Source) -> list[str]:
+    """The aliases that are not known to be redirects. A visit to the source says nothing about them."""
+    if not source.aliases:
+        return []
+    ends = {_end(version) for version in source.versions}
+    latest = {row["url"]: row for row in _rows(store, source) if row["event"] == "aliased"}
+    return [
+        url
+        for url in source.aliases
+        if url not in ends and latest[url].get("final_url") not in ends and not _has_own(store, url, source)
+    ]
+
+
+def record(store: Store, source: Source, url: str, final_url: str, query: str | None) -> bool:
+    """Note that `url` has just given the source's current text. True if it was not yet a name for it."""
+    same_kind = [other for other in store.index.aliased_by(url) if _kind(other) == _kind(source)]
+    for other in same_kind:
+        if other.id != source.id and url in other.aliases:
+            store.writer.write("unaliased", other.id, url)
+    if url == source.url:
+        return False
+    is_new = url not in source.aliases
+    was_by_text = url in made_by_equal_text(store, source)
+    now_redirects = was_by_text and final_url == _end(source.current)
+    if is_new or now_redirects or source.current not in _served(store, source, url):
+        fields = {"query": query, "final_url": final_url, "content": source.current.get("content")}
+        store.writer.write("aliased", source.id, url, fields)
+    return is_new
+
+
+def present_source(store: Store, url: str, selector: str | None) -> Source | None:
+    """The page for which this address is an alias now."""
+    for source in store.index.aliased_by(url):
+        if url in source.aliases and not source.removed and _kind(source) == (False, selector, None):
+            return source
+    return None
+
+
+def _served(store: Store, source: Source, url: str) -> list[Row]:
+    rows = _rows(store, source)
+    matched = {row.get("content") for row in rows if row["event"] == "aliased" and row["url"] == url} - {None}
+    served: list[Row] = []
+    leads_to, latest = None, None
+    for row in rows:
+        if ledger.stores_text(row):
+            is_same_page = row.get("reason") == "extractor" and latest in served
+            if _end(row) in (url, leads_to) or row.get("content") in matched or is_same_page:
+                served.append(row)
+            latest = row
+        elif row["url"] == url and row["event"] in ("aliased", "unaliased"):
+            leads_to = row.get("final_url")
+            # A row with no hash of its own matched the version that was current when it was written.
+            if row["event"] == "aliased" and "content" not in row and latest and latest not in served:
+                served.append(latest)
+    return served
+
+
+def _rows(store: Store, source: Source) -> list[Row]:
+    return ledger.in_time_order(store.index.rows(source.id))
+
+
+def _end(version: Row) -> str:
+    return version.get("final_url") or version["url"]
+
+
+def _kind(source: Source) -> tuple[bool, str | None, str | None]:
+    return source.is_file, source.current.get("selector"), source.current.get("state")
+
+
+def _has_own(store: Store, url: str, source: Source) -> bool:
+    return any(_kind(own) == _kind(source) for own in store.index.at_url(url))

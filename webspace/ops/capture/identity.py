@@ -1,0 +1,40 @@
+"""Which source a page belongs to."""
+
+from __future__ import annotations
+
+from webspace import urls
+from webspace.store.ledger import Source
+from webspace.store.store import Store
+
+
+def page_source(
+    store: Store, url: str, selector: str | None, *, removed: bool = False, state: str | None = None
+) -> Source | None:
+    """The source whose own address this is. A download of the same address is another source."""
+    for source in store.index.at_url(url):
+        if (
+            not source.is_file
+            and source.current.get("selector") == selector
+            and source.current.get("state") == state
+            and (removed or not source.removed)
+        ):
+            return source
+    return None
+
+
+def redirect_target(store: Store, final_url: str, selector: str | None) -> Source | None:
+    """The source of the page where a request ended. Having the same text once is not enough."""
+    ends_there = (
+        source
+        for source in store.index.aliased_by(final_url)
+        if not (source.removed or source.is_file)
+        and (source.current.get("final_url"), source.current.get("selector")) == (final_url, selector)
+    )
+    return page_source(store, final_url, selector) or next(ends_there, None)
+
+
+def new_id(store: Store, url: str, selector: str | None, state: str | None) -> str:
+    source_id = urls.source_id(url, selector)
+    if state:
+        source_id = urls.name_id(f"{source_id}\n{state}")
+    return urls.name_id(f"{source_id}\npage") if store.index.get(source_id) else source_id
