@@ -967,8 +967,12 @@ class Space:
 
         return self._run(check, repair=repair, prune=prune, older_than=older_than)
 
-    def doctor(self) -> webspace.Diagnosis:
-        """Check git, the browser, the settings and the extras, and say how to get what is missing."""
+    def doctor(self, *, online: bool = False) -> webspace.Diagnosis:
+        """Check git, the browser, the settings and the extras, and say how to get what is missing.
+
+        Args:
+            online: Also try a page, a search, the news feed, the catalog and the decision model.
+        """
         from webspace.ops.upkeep.doctor import doctor
 
-        return self._run(doctor)
+        return self._run(doctor, online=online)
