@@ -6,21 +6,9 @@ import pytest
 from loopback import article
 
 import webspace
-from spaces import assert_sound, git, rows, snapshot
+from spaces import assert_sound, rows, snapshot
 
 LEDGER = "source/index.jsonl"
-
-
-@pytest.fixture(params=["standalone", "nested"])
-def stocked(request, site, tmp_path):
-    """A space with two sources, the first in its second version."""
-    if request.param == "nested":
-        git(tmp_path, "init", "-q", "outer")
-    with webspace.Space.create(tmp_path / "outer" / "space") as space:
-        space.fetch(site.serve("/a", article("Alpha", "The old fare.")))
-        space.fetch(site.serve("/a", article("Alpha", "The new fare.")), force=True)
-        space.fetch(site.serve("/b", article("Beta")))
-        yield space
 
 
 def append(path, data):
@@ -118,13 +106,6 @@ def test_rows_of_later_releases_are_kept(stocked):
     assert stocked.check(repair=True).ok
     assert rows(stocked.path)[-2:] == future
     assert len(stocked.list()) == 2
-
-
-def test_rows_come_back_even_after_their_loss_was_committed(stocked, site):
-    (stocked.path / LEDGER).write_bytes(b"")
-    stocked.fetch(site.serve("/c", article("Gamma")))
-    assert stocked.check(repair=True).ok
-    assert sorted((s.title, s.versions) for s in stocked.list()) == [("Alpha", 2), ("Beta", 1), ("Gamma", 1)]
 
 
 def test_files_alone_rebuild_a_ledger(stocked, tmp_path, site):

@@ -138,5 +138,6 @@ def test_a_shallow_clone_says_what_it_lacks(site, space, tmp_path):
     with webspace.Space.open(tmp_path / "shallow") as shallow:
         checked = shallow.check()
         assert (checked.ok, checked.unavailable_versions) == (True, 1)
+        assert str(checked).startswith("Checked 1 source: this copy's history lacks 1 version.")
         with fails_with("version_unavailable"):
             shallow.read(page.id, at="1")

@@ -76,7 +76,7 @@ class Survey:
         try:
             self.repository = store.history.repository()
         except WebspaceError as error:
-            if error.code != "unsafe_path":
+            if error.code not in ("unsafe_path", "git_error"):
                 raise
             self.refusal = error
         self.conflict_copies = lost_rows.conflict_copies(store.layout)
@@ -171,7 +171,11 @@ class Survey:
     @cached_property
     def _git(self) -> GitDamage | None:
         repository = self.repository
-        return GitDamage(repository, self._store.history.reader(repository)) if repository else None
+        return (
+            GitDamage(repository, self._store.history.reader(repository), self.versions)
+            if repository
+            else None
+        )
 
     def _read_ledger(self) -> Iterator[Damage]:
         path = self._store.layout.path(LEDGER)
@@ -207,7 +211,8 @@ class Survey:
     def _history_damage(self) -> Iterator[Damage]:
         if self.refusal:
             folder = f"{PRIVATE}/git" if os.path.lexists(self._store.root / PRIVATE / "git") else ".git"
-            yield Damage("unsafe_path", folder, f"{self.refusal.message} {self.refusal.hint}")
+            kind = "unsafe_path" if self.refusal.code == "unsafe_path" else "damaged_history"
+            yield Damage(kind, folder, f"{self.refusal.message} {self.refusal.hint}")
             return
         broken = self._git.all() if self._git else {}
         for path, message in broken.items():

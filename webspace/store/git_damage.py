@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
 from webspace.store import objects
 from webspace.store.reading import Reachable, Reader
-from webspace.store.repository import Repository
+from webspace.store.repository import OBJECT_ID, Repository
 
 _REF = re.compile(rb"(?:[0-9a-f]{40}|ref: refs/\S+)\r?\n|[0-9a-f]{40}")
 PACKED_REF = re.compile(rb"^(?:#.*|[0-9a-f]{40} refs/\S+|\^[0-9a-f]{40})\n", re.MULTILINE)
 
 
 class GitDamage:
-    def __init__(self, repository: Repository, reader: Reader) -> None:
+    def __init__(self, repository: Repository, reader: Reader, versions: Iterable[str] = ()) -> None:
+        """`versions` are the ids of the blobs that the ledger names."""
+        self._versions = versions
         self._repository = repository
         self._reader = reader
         self._git_dir = repository.git_dir
@@ -53,7 +56,8 @@ class GitDamage:
         packed = self._git_dir / "packed-refs"
         if packed.is_file() and PACKED_REF.sub(b"", packed.read_bytes()):
             found.append(packed)
-        if not found and (branch := self._repository.vanished_branch()):
+        branch = self._repository.branch()
+        if branch and not (found or self._repository.has_ref(branch) or self._repository.is_unborn()):
             found.append(self._git_dir / branch)
         return found
 
@@ -78,5 +82,10 @@ class GitDamage:
 
     def missing_objects(self) -> set[str]:
         """Those that a commit names. A partial clone leaves some out on purpose."""
-        is_partial = any(self._git_dir.glob("objects/pack/*.promisor"))
-        return set() if is_partial else self.reachable.missing
+        if any(self._git_dir.glob("objects/pack/*.promisor")):
+            return set()
+        # git cannot say what the commits behind a lost one name, but the ledger can.
+        unseen = set(filter(OBJECT_ID.fullmatch, self._versions)) if self.reachable.complaint else set()
+        if unseen and self._repository.attempt("rev-parse", "--git-dir")[0] == 0:
+            return self.reachable.missing | (unseen - self._reader.blobs_present(unseen))
+        return self.reachable.missing

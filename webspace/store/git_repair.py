@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from webspace.store import files, objects
@@ -63,9 +63,9 @@ class GitRepair:
         if self.actions:
             self._history.close()
 
-    def restore_objects(self) -> None:
+    def restore_objects(self, versions: Iterable[str]) -> None:
         """Store missing blobs again from wherever their content survives."""
-        missing = self._look().missing_objects()
+        missing = self._look(versions).missing_objects()
         if not missing:
             return
         for data in self._surviving_content(missing):
@@ -74,8 +74,8 @@ class GitRepair:
             self.actions[objects.loose_path(self._git_dir, blob)] = "Stored it again from a whole copy."
         self.actions |= {objects.loose_path(self._git_dir, lost): _LOST for lost in missing}
 
-    def _look(self) -> GitDamage:
-        return GitDamage(self._repository, self._history.reader(self._repository))
+    def _look(self, versions: Iterable[str] = ()) -> GitDamage:
+        return GitDamage(self._repository, self._history.reader(self._repository), versions)
 
     def _mend_head(self) -> None:
         """Point HEAD at the branch whose reflog ends where HEAD's does."""

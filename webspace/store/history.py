@@ -113,7 +113,7 @@ class History:
             )
         self.clear_locks(repository)
         head, old_tree = repository.head()
-        if head is None and _has_lost_its_head(repository):
+        if head is None and not repository.is_unborn():
             raise _damaged("git cannot read the newest commit of the space's history.")
         at_work = repository.git_dir / _AT_WORK
         _touch(repository.git_dir / ownership.OWNED)
@@ -207,6 +207,7 @@ class History:
         if not (self._own.git_dir / ownership.OWNED).is_file():
             vetting.require_no_pipes(self._own)
             if not ownership.is_own(self._own):
+                _require_readable(self._own)
                 return None
         vetting.require_contained(self._own)
         return self._own
@@ -229,10 +230,14 @@ def configure(repository: Repository) -> None:
     repository.run("config", "diff.ledger.textconv", vetting.LEDGER_IN_BRIEF)
 
 
-def _has_lost_its_head(repository: Repository) -> bool:
-    """For a repository whose HEAD gives no commit: whether that is damage, or it has had none yet."""
-    branch = repository.branch()
-    return branch is None or (repository.git_dir / branch).exists() or bool(repository.reflog(branch))
+def _require_readable(repository: Repository) -> None:
+    """Starting a second history beside a damaged one would hide the damage."""
+    if repository.reflog("HEAD") and not repository.is_unborn() and repository.head()[0] is None:
+        raise WebspaceError(
+            "git_error",
+            ".git is damaged. webspace cannot tell whether it is this space's own, so it leaves it alone.",
+            "`git fsck` names the damage. Mend it with git, or replace .git with that of a new clone.",
+        )
 
 
 def _damaged(message: str) -> WebspaceError:

@@ -16,7 +16,6 @@ from webspace.store.history import unfinished
 from webspace.store.layout import ATTRIBUTES, FORMAT, LEDGER, is_source_file, is_special
 from webspace.store.recovered import Recovered
 from webspace.store.store import Store
-from webspace.store.writer import SPACE_FILES
 
 _SUBJECT = "Repair the space"
 
@@ -51,12 +50,13 @@ class Repair:
         git = survey.repository and GitRepair(self._layout, history, survey.repository, self._recovered)
         if git:
             git.make_usable()
+        # An interrupted write is finished on a whole ledger, and before its file can be taken for a stray.
         self._mend_ledger(Survey(self._store), rebuild=False)
         self._store.writer.recover()
-        self._mend_ledger(Survey(self._store), rebuild=True)
+        self._mend_ledger(survey := Survey(self._store), rebuild=True)
         self._store.writer.guard.accept()
         if git:
-            git.restore_objects()
+            git.restore_objects(survey.versions)
             root = self._store.root
             self.actions |= {path.relative_to(root).as_posix(): done for path, done in git.actions.items()}
         survey = Survey(self._store)
@@ -161,8 +161,6 @@ class Repair:
             *(f for f in settled if f in unmerged or committed.get(f) != on_disk.get(f)),
         ]
         if state is None:
-            has_head = repository.head()[0] is not None
-            paths += [] if has_head else [f for f in SPACE_FILES if not is_special(self._store.root / f)]
             if self._commit_old_versions(survey):
                 paths += [file for file, blob in survey.expected.items() if on_disk.get(file) == blob]
                 paths += [file for file in survey.versions.values() if file not in on_disk]

@@ -138,7 +138,7 @@ class Repository:
         status, data, _ = self.attempt("cat-file", "blob", name)
         return status == 0 and objects.blob_id(data) == blob
 
-    # The next three read git's files directly, because they are needed when git itself cannot start.
+    # The next four read git's files directly, because they are needed when git itself cannot start.
 
     def branch(self) -> str | None:
         """The ref that HEAD names, such as refs/heads/main."""
@@ -150,16 +150,13 @@ class Repository:
         logged = re.findall(r"^[0-9a-f]{40} (?!0{40})([0-9a-f]{40}) ", self._text_of(f"logs/{ref}"), re.M)
         return logged[::-1]
 
-    def vanished_branch(self) -> str | None:
-        """The current branch, if it has had commits but now names none."""
+    def has_ref(self, ref: str) -> bool:
+        return (self.git_dir / ref).exists() or f" {ref}\n" in self._text_of("packed-refs")
+
+    def is_unborn(self) -> bool:
+        """Whether the current branch has yet to get its first commit, rather than having lost it."""
         branch = self.branch()
-        if (
-            branch is None
-            or (self.git_dir / branch).exists()
-            or f" {branch}\n" in self._text_of("packed-refs")
-        ):
-            return None
-        return branch if self.reflog(branch) else None
+        return branch is not None and not self.has_ref(branch) and not self.reflog(branch)
 
     def _text_of(self, name: str) -> str:
         path = self.git_dir / name

@@ -159,9 +159,9 @@ class Writer:
 
     def repository(self, about_to_commit: Iterable[str] = ()) -> Repository:
         """The history to write to, started if there is none."""
-        if repository := self._history.repository():
+        repository = self._history.repository() or self._history.create()
+        if not repository.is_unborn():
             return repository
-        repository = self._history.create()
         # A copied or nested space comes with sources but without their history.
         known = [file for source in self._index.sources() for file in ledger.blobs(source.current)]
         later = set(about_to_commit)

@@ -26,7 +26,7 @@ def captured_text(store: Store, version: Row) -> SourceText | None:
     try:
         return store.version_text(version)
     except WebspaceError as error:
-        if error.code in ("git_missing", "unsafe_path"):
+        if error.code in ("git_missing", "git_error", "unsafe_path"):
             return None
         raise
 

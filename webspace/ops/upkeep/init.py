@@ -76,8 +76,7 @@ def init(path: str | os.PathLike[str], *, topic: str = "", mcp: bool = False) ->
             layout.keep_out_of_git(folder)
         store = Store(root)
         try:
-            _commit(store, created)
-            advice = nesting.advice(store)
+            advice = nesting.advice(store) if _commit(store, created) else None
         finally:
             store.close()
         if mcp:
@@ -108,7 +107,8 @@ def _skeleton(name: str, topic: str) -> dict[str, str]:
     return skeleton
 
 
-def _commit(store: Store, created: list[str]) -> None:
+def _commit(store: Store, created: list[str]) -> bool:
+    """Gives whether it worked."""
     try:
         # A new space does not take in the rows of an earlier one that an outer repository remembers.
         if {MANIFEST, LEDGER} <= set(created) and not store.history.repository():
@@ -116,8 +116,11 @@ def _commit(store: Store, created: list[str]) -> None:
             store.writer.guard.accept()
         with store.writer.locked():
             store.writer.commit_paths(created, f"Create the space {one_line(store.name, 60)}")
+            store.writer.repository()  # an earlier run may have been killed before its commit
     except WebspaceError as error:
         log.warning("The space has no history yet. %s %s", error.message, error.hint)
+        return False
+    return True
 
 
 def _lacks_contact() -> bool:
