@@ -6,6 +6,7 @@ import hashlib
 import io
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -16,7 +17,7 @@ from typing import IO, Any
 from webspace.config import is_deeper_than
 
 # Legal inside a JSON string, but some readers end a line at them.
-_LINE_BREAKS = {0x85: "\\u0085", 0x2028: "\\u2028", 0x2029: "\\u2029"}
+_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 # No record needs more, and one that nests hundreds deep would overflow the stack wherever it went.
 _MAX_DEPTH = 32
 
@@ -93,7 +94,8 @@ def json_line(record: Mapping[str, Any]) -> bytes:
 
     line = io.StringIO()
     jsonlines.Writer(line).write(record)
-    return line.getvalue().translate(_LINE_BREAKS).encode(errors="replace")
+    text = _LINE_BREAKS.sub(lambda match: f"\\u{ord(match[0]):04x}", line.getvalue())
+    return text.encode(errors="replace")
 
 
 def fingerprint(record: Mapping[str, Any]) -> str:

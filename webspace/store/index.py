@@ -100,9 +100,14 @@ class Index:
 
     def histories(self) -> Iterator[list[Row]]:
         """The rows of every id, including the ids that never stored text."""
-        listed = self._query("SELECT id, json FROM rows ORDER BY id")
-        for _, group in itertools.groupby(listed, key=lambda pair: pair[0]):
-            yield [json.loads(text) for _, text in group]
+        ids = [source_id for (source_id,) in self._query("SELECT DISTINCT id FROM rows ORDER BY id")]
+        for start in range(0, len(ids), _PAGE):
+            page = ids[start : start + _PAGE]
+            listed = self._query(
+                "SELECT id, json FROM rows WHERE id BETWEEN ? AND ? ORDER BY id", page[0], page[-1]
+            )
+            for _, group in itertools.groupby(listed, key=lambda pair: pair[0]):
+                yield [json.loads(text) for _, text in group]
 
     def text_files(self) -> dict[str, tuple[str, str, float]]:
         """The Markdown file of each present source that has one, with its id, URL and time of capture."""

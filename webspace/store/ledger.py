@@ -190,12 +190,12 @@ class Source:
     def author(self) -> str | None:
         people = self.described.get("author")
         names = map(_full_name, people if isinstance(people, list) else ())
-        return ", ".join(filter(None, names)) or self.current.get("author")
+        return self.current.get("author") if people is None else ", ".join(filter(None, names)) or None
 
     @property
     def published(self) -> str | None:
         issued = self.described.get("issued")
-        return issued if issued and isinstance(issued, str) else self.current.get("published")
+        return issued or None if isinstance(issued, str) else self.current.get("published")
 
     @property
     def file(self) -> str:
@@ -213,8 +213,18 @@ class Source:
 
 def in_time_order(rows: Iterable[Row]) -> list[Row]:
     # Never by position: a union merge leaves the two sides' rows in either order.
+    listed = list(rows)
+    if len(listed) < 2:
+        return listed
+    # Only rows of the same moment need the slow comparison of their content.
+    is_tied = len({seconds_of(row["fetched_at"]) for row in listed}) < len(listed)
     return sorted(
-        rows, key=lambda row: (*_place(row), seconds_of(row["fetched_at"]), json.dumps(row, sort_keys=True))
+        listed,
+        key=lambda row: (
+            *_place(row),
+            seconds_of(row["fetched_at"]),
+            is_tied and json.dumps(row, sort_keys=True),
+        ),
     )
 
 
@@ -244,7 +254,7 @@ def _place(row: Row) -> tuple[float, int]:
 
 def fold(rows: list[Row]) -> Source | None:
     """The source that one id's rows describe, or None if none of them stored text."""
-    rows = in_time_order(rows) if len(rows) > 1 else rows
+    rows = in_time_order(rows)
     versions: list[Row] = []
     aliases: dict[str, None] = {}
     removed, gone = False, False
