@@ -75,7 +75,9 @@ class Machine:
             assert self.space.check(repair=True).ok
 
     def cut(self, path):
-        """Empty a file, or cut it short at any byte."""
+        """Empty a file, or cut it short at any byte. An object may have been packed, and have no file."""
+        if not path.exists():
+            return
         path.chmod(0o644)
         os.truncate(path, self.random.choice([0, self.random.randrange(path.stat().st_size + 1)]))
 
@@ -87,7 +89,8 @@ class Machine:
 
     def cut_a_cache(self, _):
         self.space.close()
-        self.cut(self.random.choice(sorted(filter(Path.is_file, (self.space.path / ".webspace").iterdir()))))
+        if found := sorted(filter(Path.is_file, self.space.path.glob(".webspace/*"))):
+            self.cut(self.random.choice(found))
         self.space = webspace.Space.open(self.space.path)
 
     def cut_current_object_and_write(self, url):
@@ -110,7 +113,7 @@ class Machine:
         for path in self.random.sample(paths, self.random.randint(1, 3)):
             self.cut(path)
         mended = self.space.check(repair=True)
-        assert mended.ok, mended
+        assert mended.ok, str(mended)
 
     def skew_clock(self, _):
         self.clock.skew(self.random.choice([0, 30, 7200, 2 * 86_400, 10**9]) * self.random.choice([-1, 1]))

@@ -260,6 +260,8 @@ def test_every_file_of_git_emptied_at_once(stocked, site):
         cut(git_dir(stocked) / name)
     with webspace.Space.open(stocked.path) as reopened:
         mended = reopened.check(repair=True)
-        assert (mended.ok, mended.unavailable_versions) == (True, 1)
+        (lost,) = (problem for problem in mended.problems if not problem.repaired)
+        assert "It is a version of source/alpha-" in lost.message
+        assert (reopened.check().ok, reopened.check().unavailable_versions) == (True, 1)
         assert "no problems" not in str(reopened.check())
         assert "The new fare." in reopened.read(site.base + "/a").text

@@ -68,8 +68,15 @@ class GitDamage:
 
     def bad_index(self) -> list[Path]:
         path = self._git_dir / "index"
-        is_bad = objects.fails_checksum(path) if path.is_file() else bool(self._repository.head()[0])
-        return [path] if is_bad else []
+        if not path.is_file():
+            return [path] if self._repository.head()[0] else []
+        if not objects.fails_checksum(path):
+            return []
+        # These settings make git leave the checksum out, so only git can judge such an index.
+        has_no_checksum = self._repository.attempt(
+            "config", "--get-regexp", "index.skiphash|feature.manyfiles"
+        )[1]
+        return [] if has_no_checksum and self._repository.attempt("ls-files")[0] == 0 else [path]
 
     def bad_packs(self) -> list[Path]:
         found = []

@@ -13,10 +13,11 @@ from webspace.store.layout import LEDGER, Layout
 from webspace.store.recovered import Recovered
 from webspace.store.repository import OBJECT_ID, Repository
 
-_LOST = (
+LOST = (
     "Nothing in this space can replace it. Copy it from a clone or a backup; "
     "`git fetch --refetch` does so from a remote."
 )
+_TAKEN_OUT = "Took the damaged file out."
 # Hashing an earlier ledger takes as long as reading it, so only the latest are tried.
 _LEDGER_BYTES_TRIED = 2**31
 
@@ -48,7 +49,7 @@ class GitRepair:
         self._history.clear_locks(self._repository)
         for path in damage.bad_objects():
             self._recovered.move(path)
-            self.actions[path] = "Took the damaged file out."
+            self.actions[path] = _TAKEN_OUT
         for path in damage.bad_packs():
             self._mend_pack(path.with_suffix(".pack"))
         if (packed := self._git_dir / "packed-refs") in damage.bad_refs():
@@ -72,7 +73,7 @@ class GitRepair:
             objects.write_blob(self._git_dir, data)
             missing.discard(blob := objects.blob_id(data))
             self.actions[objects.loose_path(self._git_dir, blob)] = "Stored it again from a whole copy."
-        self.actions |= {objects.loose_path(self._git_dir, lost): _LOST for lost in missing}
+        self.actions |= {objects.loose_path(self._git_dir, lost): LOST for lost in missing}
 
     def _look(self, versions: Iterable[str] = ()) -> GitDamage:
         return GitDamage(self._repository, self._history.reader(self._repository), versions)
@@ -112,7 +113,9 @@ class GitRepair:
             self.actions[index] = "Built it again from the pack."
             return
         kept = self._recovered.move(pack)
-        self._repository.attempt("unpack-objects", "-r", "-q", stdin=(self._layout.root / kept).read_bytes())
+        # In batch mode git would throw away what it had unpacked on reaching the damage.
+        unpack = ("-c", "core.fsyncMethod=fsync", "unpack-objects", "-r", "-q")
+        self._repository.attempt(*unpack, stdin=(self._layout.root / kept).read_bytes())
         self.actions[pack] = self.actions[index] = f"Kept the objects that could be read. The pack is {kept}."
 
     def _mend_refs(self, damage: GitDamage) -> bool:
@@ -136,9 +139,7 @@ class GitRepair:
             moved_back = True
             back = f"went back to commit {commit[:8]}" if commit else "starts again"
             outcome = f"The newest commit cannot be read, so {name} {back}. Your files are as they were."
-            self.actions = {
-                p: outcome if p.parent.parent.name == "objects" else a for p, a in self.actions.items()
-            }
+            self.actions = {p: outcome if a == _TAKEN_OUT else a for p, a in self.actions.items()}
             self.actions[path] = self.actions[objects.loose_path(self._git_dir, was or "0" * 40)] = outcome
         if moved_back:
             keep_all = ("--expire=never", "--expire-unreachable=never")

@@ -69,5 +69,4 @@ def fails_checksum(path: Path) -> bool:
             checksum = file.read()
     except FileNotFoundError:
         return False  # packed again since it was listed
-    # With index.skipHash, git leaves the checksum of its index as zeros.
-    return checksum != hashed.digest() and not (path.name == "index" and checksum == bytes(_CHECKSUM_BYTES))
+    return checksum != hashed.digest()

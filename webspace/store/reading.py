@@ -129,7 +129,7 @@ class Reader:
         listed = output.decode().split()
         missing = {name[1:] for name in listed if name.startswith("?")}
         # git stops at a commit that it cannot read, and names it only in its complaint.
-        blamed = OBJECT_ID.findall(complaints) if status else ()
+        blamed = filter(OBJECT_ID.fullmatch, complaints.replace("'", " ").split()) if status else ()
         missing |= {name for name in blamed if self._run("cat_file", "-e", name)[0]}
         complaint = (complaints.strip().partition("\n")[0] or f"status {status}") if status else ""
         return Reachable({name for name in listed if not name.startswith("?")}, missing, complaint)

@@ -11,7 +11,7 @@ from webspace.errors import WebspaceError
 from webspace.hints import Command, Hint
 from webspace.store import files, source_file
 from webspace.store.damage import Damage, Survey
-from webspace.store.git_repair import GitRepair
+from webspace.store.git_repair import LOST, GitRepair
 from webspace.store.history import unfinished
 from webspace.store.layout import ATTRIBUTES, FORMAT, LEDGER, is_source_file, is_special
 from webspace.store.recovered import Recovered
@@ -63,6 +63,13 @@ class Repair:
         self._mend_skeleton(survey)
         self._mend_files(survey)
         self._commit(Survey(self._store))
+
+    def lost_versions(self, found: list[Damage], after: Survey) -> list[Damage]:
+        """The damaged objects that held a version which is still missing. git may no longer miss them."""
+        missing = after.unavailable()
+        lost = [damage for damage in found if "".join(damage.path.split("/")[-2:]) in missing]
+        self.actions |= {damage.path: LOST for damage in lost}
+        return lost
 
     def _mend_ledger(self, survey: Survey, *, rebuild: bool) -> None:
         """With `rebuild`, pages that no row names are listed again too."""

@@ -106,7 +106,7 @@ def check(ctx: Context, *, repair: bool = False, prune: bool = False, older_than
         if repair and found:
             stopped = _attempt(mending, survey)
             survey = Survey(store)
-            left = survey.damage() + stopped
+            left = survey.damage() + stopped + mending.lost_versions(found, survey)
         # A damaged ledger cannot say which bodies are needed.
         pruned = pruning.prune(store, cutoff) if prune and not left else None
     if pruned:
