@@ -1,6 +1,7 @@
 """Reading each format. The samples are model-written, in the layouts that real programs export."""
 
 import random
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -185,12 +186,20 @@ def test_how_a_file_was_saved_makes_no_difference(read_text, sample, encoding, n
     assert read_text(sample.read_text().replace("\n", newline), encoding) == read(sample)
 
 
+@pytest.mark.parametrize("name", ["zotero.json", "feed.json", "zotero.bib", "zotero.ris", "pocket.csv"])
+def test_text_pasted_with_a_code_fence_and_decomposed_accents(read_text, name):
+    pasted = unicodedata.normalize("NFD", f"```text\n{(SAMPLES / name).read_text()}```\n")
+    assert [item.fields for item in read_text(pasted)] == [item.fields for item in read(SAMPLES / name)]
+
+
 def test_a_table_from_a_spreadsheet(read_text):
     text = (
         f"My links;;\n\n TITLE ; Url ;Date\nTides, Müller;{TIDES};25.03.2024\n;;\nFares;{FARES};01/02/2024\n"
     )
     tides, fares = read_text(text, "cp1252")
     assert (tides.line, tides.fields) == (4, {"title": "Tides, Müller", "URL": TIDES, "issued": "2024-03-25"})
+    (numbers,) = read_text(f"url,date,volume\n{TIDES},43610,3.0\n")
+    assert (numbers.fields["issued"], numbers.fields["volume"]) == ("2019-05-25", "3")
     assert fares.fields["issued"] == "2024" and "day or the month" in fares.warnings[0]
 
 

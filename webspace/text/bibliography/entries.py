@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -104,7 +105,7 @@ class Draft:
         self._warn_of_losses(given, fields)
         notes = dict.fromkeys(filter(None, map(_plain, self.notes)))
         other_keys = tuple(filter(keys.is_key, self.other_keys))
-        note, tags = "\n\n".join(notes), tuple(filter(None, map(str.strip, self.tags)))
+        note, tags = "\n\n".join(notes), tuple(filter(None, map(_plain, self.tags)))
         return Entry(self.line, fields, self.key, other_keys, tags, note, files, tuple(self.warnings))
 
     def _take_extra(self, given: dict[str, Any]) -> None:
@@ -160,4 +161,4 @@ def _without_address(line: int | None, address: str) -> Unreadable:
 def _plain(note: str) -> str:
     """Zotero writes its notes as HTML."""
     text = parse_fragment(note).to_text() if _HTML.search(note) else note
-    return printable(text).strip()
+    return unicodedata.normalize("NFC", printable(text)).strip()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
@@ -65,7 +66,7 @@ def clean(given: Mapping[str, Any]) -> Fields:
         if field in NAMES and isinstance(value, list):
             fields[field] = [name for item in value[:_MAX_NAMES] if (name := _clean_name(item))]
         elif (field in TEXTS or field in DATES) and isinstance(value, str | int):
-            fields[field] = _clean_text(field, one_line(str(value), _MAX_CHARS))
+            fields[field] = _clean_text(field, _line(str(value), _MAX_CHARS))
     return {field: value for field, value in fields.items() if value}
 
 
@@ -100,6 +101,10 @@ def letters_of(title: str) -> str:
     return re.sub(r"[\W_]+", "", title.casefold())
 
 
+def _line(text: str, limit: int = 300) -> str:
+    return unicodedata.normalize("NFC", one_line(text, limit))
+
+
 def _clean_text(field: str, text: str) -> str:
     if field in DATES:
         return dates.read_date(text) or (text if field != "accessed" and not re.search(r"\d", text) else "")
@@ -117,7 +122,7 @@ def _clean_text(field: str, text: str) -> str:
 def _clean_name(given: object) -> Name | None:
     if not isinstance(given, dict):
         return None
-    part = {key: one_line(value) for key, value in given.items() if isinstance(value, str)}
+    part = {key: _line(value) for key, value in given.items() if isinstance(value, str)}
     particle = part.get("non-dropping-particle", "")
     family = (
         f"{particle}{'' if particle.endswith(('’', '-', chr(39))) else ' '}{part.get('family', '')}".strip()

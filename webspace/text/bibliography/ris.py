@@ -12,9 +12,9 @@ from webspace.text.bibliography import dates, names
 from webspace.text.bibliography.entries import Draft, Entry, Reference, Unreadable, split_list
 from webspace.text.bibliography.fields import default_type
 
-START = re.compile(r"^[ \t]*TY[ \t]+-[ \t]", re.MULTILINE | re.IGNORECASE)
+START = re.compile(r"^[ \t]*TY\s{1,2}[-–]\s", re.MULTILINE | re.IGNORECASE)
 
-_TAG = re.compile(r"[ \t]*([A-Za-z][A-Za-z0-9])[ \t]{1,2}-(?:[ \t]|$)")
+_TAG = re.compile(r"\s*([A-Za-z][A-Za-z0-9])\s{1,2}[-–](?:\s|$)")
 # The first of each type's names is the one that is written.
 _TYPES = {
     "article": ("UNPB",),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import datetime
 import io
 import itertools
 import re
@@ -17,6 +18,7 @@ from webspace.text.bibliography.fields import TYPES, default_type, letters_of
 
 _DELIMITERS = ",;\t|"
 _LINES_BEFORE_HEADER = 30
+_SPREADSHEET_DAY_ZERO = datetime.date(1899, 12, 30)
 _MAX_ROW_LINES = 2000
 # Each field's column names, without case, spaces or punctuation. The first that has a value is used.
 _COLUMNS = {
@@ -101,7 +103,7 @@ def read(file: TextIO) -> Iterator[Entry | Unreadable]:
     for line, cells in _rows(file, header) if header else ():
         if isinstance(cells, str):
             yield Unreadable(line, cells)
-        elif header and any(cells) and [letters_of(cell) for cell in cells] != header.columns:
+        elif header and letters_of("".join(cells)) not in ("", "".join(header.columns)):
             row = {
                 name: _GUARD.sub("", cell) for name, cell in zip(header.columns, cells, strict=False) if cell
             }
@@ -166,6 +168,11 @@ def _draft(line: int, row: dict[str, str]) -> Draft:
         return next((row[name] for name in columns if name in row), "")
 
     fields: dict[str, Any] = {field: first(*columns) for field, columns in _COLUMNS.items()}
+    for name in ("volume", "issue", "number", "edition", "issued"):
+        fields[name] = re.sub(r"^(\d+)\.0$", r"\1", fields[name])  # as a table library writes a whole number
+    for name in ("issued", "accessed"):
+        if serial := re.fullmatch(r"([2-6]\d{4})(?:\.\d+)?", fields[name]):
+            fields[name] = str(_SPREADSHEET_DAY_ZERO + datetime.timedelta(int(serial[1])))
     fields["author"] = names.split_byline(first("authors", "author", "creator", "bookauthor"))
     fields |= {role: names.split_byline(first(role, f"{role}s")) for role in ("editor", "translator")}
     kind = _ZOTERO_TYPES.get(first("itemtype"), first("itemtype", "type"))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import re
-import unicodedata
 
 _ESCAPES = {
     **{char: f"\\{char}" for char in "&%$#_"},
@@ -53,8 +52,7 @@ def to_tex(text: str) -> str:
 
 def from_tex(tex: str) -> str:
     # pylatexenc takes 2 ms for a title, too long for a large library. It gets each command once, by itself.
-    text = _MARKUP.sub(lambda match: match["url"] or _text_of(match[0]), tex)
-    return unicodedata.normalize("NFC", text)
+    return _MARKUP.sub(lambda match: match["url"] or _text_of(match[0]), tex)
 
 
 @functools.lru_cache(maxsize=4096)

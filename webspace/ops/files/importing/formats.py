@@ -23,6 +23,8 @@ Reader: TypeAlias = Callable[[TextIO, str], Iterator[Item]]
 
 _HEAD_CHARS = 200_000
 _BINARY = re.compile(r"\A(?:%PDF-|PK\x03\x04|\{\\rtf)|\x00")
+# Pasted JSON often comes after a comment or a code fence.
+_JSON_START = re.compile(r"(?:(?:```|//|#).*\n\s*)*+(\{|\[\s*[{\]])")
 _PROSE_SUFFIXES = (".md", ".markdown")
 
 
@@ -49,12 +51,10 @@ def reader_for(path: Path) -> Reader | None:
         if feeds.START.match(head):
             return lambda file, base: feeds.read_xml(file.read(), base)
         return (lambda file, _: bookmarks.read_html(file)) if bookmarks.START.search(head) else None
-    if re.match(r"\[\s*[{\]]", head):
-        return lambda file, _: csl.read(file)
-    if head.startswith("{"):
-        return _read_json_object
     if path.suffix.lower() in _PROSE_SUFFIXES:
         return None
+    if start := _JSON_START.match(head):
+        return _read_json_object if start[1] == "{" else lambda file, _: csl.read(file)
     # An abstract may quote an entry of the other format, so the format that starts first wins.
     starts = {
         match.start(): module for module in (bibtex_reader, ris) if (match := module.START.search(head))
@@ -86,18 +86,16 @@ def read_addresses(file: TextIO, base: str) -> Iterator[Item]:
 
 
 def _read_json_object(file: TextIO, base: str) -> Iterator[Item]:
+    text = file.read()
     try:
-        record = json.load(file, strict=False)
+        record, end = json.JSONDecoder(strict=False).raw_decode(text, text.find("{"))
     except (ValueError, RecursionError) as error:
-        file.seek(0)
-        if getattr(error, "msg", "") == "Extra data":  # one CSL item to a line
-            yield from csl.read(file)
-        else:
-            yield Unreadable(
-                getattr(error, "lineno", None), f"The file is not valid JSON: {getattr(error, 'msg', error)}."
-            )
+        fault = getattr(error, "msg", error)
+        yield Unreadable(getattr(error, "lineno", None), f"The file is not valid JSON: {fault}.")
         return
-    if "bookmarks" in record:
+    if "{" in text[end:]:  # one CSL item to a line
+        yield from csl.read(io.StringIO(text))
+    elif "bookmarks" in record:
         yield from bookmarks.read_karakeep(record)
     elif "jsonfeed" in str(record.get("version")):
         yield from feeds.read_json(record, base)
