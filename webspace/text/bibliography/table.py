@@ -86,14 +86,15 @@ class Header:
 
 
 def find_header(lines: Iterable[str]) -> Header | None:
-    """The first row that names a column of URLs or DOIs."""
+    """The first row that names a column of URLs or DOIs. A file of one column is a list, not a table."""
     for number, line in enumerate(itertools.islice(lines, _LINES_BEFORE_HEADER), 1):
         rows = {
             d: next(csv.reader([line[:20_000]], delimiter=d, skipinitialspace=True), []) for d in _DELIMITERS
         }
         for delimiter in sorted(rows, key=lambda d: -len(rows[d])):
             columns = [letters_of(cell) for cell in rows[delimiter]]
-            if {*_COLUMNS["URL"], "doi"} & set(columns) and "://" not in line and not line.startswith("#"):
+            is_header = len(columns) > 1 and {*_COLUMNS["URL"], "doi"} & set(columns)
+            if is_header and "://" not in line and not line.startswith("#"):
                 return Header(number, delimiter, columns)
     return None
 
@@ -140,7 +141,7 @@ def _rows(file: TextIO, header: Header) -> Iterator[tuple[int, list[str] | str]]
             again.extendleft(reversed(used[1:]))
             del used[1:]
             yield number, "A quotation mark in this row is never closed."
-        elif is_too_wide and len(header.columns) > 1:
+        elif is_too_wide:
             yield (
                 number,
                 f"The row has more cells than the header. Put a value with {header.delimiter!r} in quotes.",
@@ -148,7 +149,7 @@ def _rows(file: TextIO, header: Header) -> Iterator[tuple[int, list[str] | str]]
         elif not cells and used[0].strip():
             yield number, "A cell in this row is too long."
         else:
-            yield number, [used[0].strip()] if is_too_wide else cells
+            yield number, cells
         number += len(used)
 
 

@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 from webspace import clock, urls
 from webspace.errors import WebspaceError, require
 from webspace.hints import Hint, Option
-from webspace.ops.capture.batch import MAX_JOBS, Batch
+from webspace.ops.capture.batch import MAX_JOBS
 from webspace.ops.capture.model import Request
 from webspace.ops.common.context import Context
 from webspace.ops.common.failures import failed
@@ -24,6 +24,7 @@ from webspace.ops.files.add import add_file, address_of
 from webspace.ops.files.importing.inputs import Input, attached_file, open_inputs
 from webspace.ops.files.importing.recorder import Recorded, Recorder
 from webspace.ops.files.importing.results import Imported, ImportedEntry, ImportStatus
+from webspace.ops.files.mixed_batch import MixedBatch
 from webspace.ops.library.sources import tag_names
 from webspace.results import Failure, Progress
 from webspace.text.bibliography.entries import Entry, Unreadable
@@ -256,5 +257,5 @@ class _Run:
         recorder.flush()
 
     @cached_property
-    def _batch(self) -> Batch:
-        return self.exits.enter_context(Batch(self.ctx, self.jobs, None, _ENTRIES_AT_ONCE))
+    def _batch(self) -> MixedBatch:
+        return self.exits.enter_context(MixedBatch(self.ctx, self.jobs, None, _ENTRIES_AT_ONCE))
