@@ -26,7 +26,9 @@ from .ops.files.saved import SavedFile as SavedFile
 from .ops.library.edit import WorkEntry as WorkEntry
 from .ops.library.find import Hit as Hit
 from .ops.library.git import GitRun as GitRun
+from .ops.library.hits import Hit as Hit, Hits as Hits
 from .ops.library.log import CallEntry as CallEntry, CommitEntry as CommitEntry, VersionEntry as VersionEntry
+from .ops.library.meaning.blend import Embedded as Embedded
 from .ops.library.read import Excerpt as Excerpt
 from .ops.library.sources import SourceEntry as SourceEntry
 from .ops.library.status import SpaceStatus as SpaceStatus

@@ -432,21 +432,33 @@ class Space:
         site: str | None = None,
         since: str | None = None,
         until: str | None = None,
+        tags: Iterable[str] = (),
+        sources: Iterable[str] = (),
+        notes: bool = False,
         all_spaces: bool = False,
+        need: str | None = None,
         limit: int = 10,
         offset: int = 0,
+        max_chars: int | None = None,
         progress: Progress | None = None,
-    ) -> builtins.list[webspace.Hit]:
-        """Search the sources' text, and give the best passages first.
+    ) -> webspace.Hits:
+        """Search the sources' text, and give a list of hits, best first.
+
+        The list also has `missing` (the words that occur nowhere), `notes` and `next_offset`.
 
         Args:
-            query: Words, and "phrases" in double quotes.
-            site: Only sources from this site and its subdomains.
+            query: A question, a sentence or keywords. A "phrase" in double quotes is required.
+            site: Only sources from this site and its subdomains. It may have a port and a path.
             since: Only sources captured at or after this date or age, such as "2026-01-31" or "7d".
             until: Only sources captured at or before this date or age.
+            tags: Only sources that have all of these tags.
+            sources: Only these sources, by id, URL or path.
+            notes: Search your own notes, and not the sources.
             all_spaces: Search every space that `webspace.spaces()` lists.
+            need: Have the decision model drop the hits that do not serve this need.
             limit: Give at most this many.
             offset: Skip this many.
+            max_chars: Give only as many hits as can be printed in this many characters.
             progress: Called while new sources are indexed.
         """
         from webspace.ops.library.find import find
@@ -457,11 +469,26 @@ class Space:
             site=site,
             since=since,
             until=until,
+            tags=tags,
+            sources=sources,
+            notes=notes,
             all_spaces=all_spaces,
+            need=need,
             limit=limit,
             offset=offset,
+            max_chars=max_chars,
             progress=progress,
         )
+
+    def embed(self, *, progress: Progress | None = None) -> webspace.Embedded:
+        """Prepare search by meaning: download the model that `find.model` names, and embed every passage.
+
+        Args:
+            progress: Called as passages are embedded.
+        """
+        from webspace.ops.library.meaning.blend import embed
+
+        return self._run(embed, progress=progress)
 
     def tag(
         self, source: str, tags: Iterable[str] = (), *, remove: Iterable[str] = (), note: str | None = None

@@ -25,7 +25,8 @@ COMMANDS = {
     "The library": {
         "read": "Page through a source or a document.",
         "list": "List the sources.",
-        "find": "Search the sources' text.",
+        "find": "Ask the sources a question, or search them by keywords.",
+        "embed": "Prepare the space for search by meaning.",
         "tag": "Set a source's tags and note.",
         "edit": "Correct a source's title, authors, date or key.",
         "remove": "Take sources out; history keeps their text.",

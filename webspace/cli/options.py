@@ -47,7 +47,7 @@ screenshot = click.option(
 )
 max_chars = click.option("--max-chars", type=int, metavar="N", help="The size of the view.  [default: 10000]")
 offset = click.option("--offset", type=int, default=0, metavar="N", help="Start the view at this character.")
-focus = click.option("--focus", metavar="TEXT", help="Show the passages that best match, not the start.")
+focus = click.option("--focus", metavar="TEXT", help="Show what best answers this, not the start.")
 links = click.option(
     "--links", type=choice("all", "site", "none"), default="all", help="Links to keep in the view."
 )

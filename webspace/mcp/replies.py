@@ -7,13 +7,14 @@ import secrets
 from collections.abc import Sequence
 
 from webspace.errors import WebspaceError
+from webspace.ops.library.hits import Hits
 from webspace.results import Result
 from webspace.terminal import one_line, printable
 
 # Claude Code moves a result of over 50,000 characters into a file, where the model may never read it.
 MAX_VIEW_CHARS = 45_000
 
-_LISTING_CHARS = 10_000
+LISTING_CHARS = 10_000
 _LOOKALIKE = re.compile(r"<(?=\s*/?\s*untrusted)", re.IGNORECASE)
 _NEXT_STEP = {
     "challenge": "Try browse_web once; if that is blocked too, use another source.",
@@ -38,9 +39,9 @@ def of_result(result: Result) -> str:
 
 
 def of_listing(results: Sequence[Result], offset: int, may_be_more: bool, empty: str) -> str:
-    lines, room = [], _LISTING_CHARS
+    lines, room = [], LISTING_CHARS
     for result in results:
-        room -= len(line := str(result)[:_LISTING_CHARS])
+        room -= len(line := str(result)[:LISTING_CHARS])
         if room < 0:
             break
         lines.append(line)
@@ -48,6 +49,13 @@ def of_listing(results: Sequence[Result], offset: int, may_be_more: bool, empty:
         return empty
     rest = f"\n[For more, call again with offset={offset + len(lines)}.]"
     return fenced("\n".join(lines)) + (rest if may_be_more or len(lines) < len(results) else "")
+
+
+def of_hits(hits: Hits) -> str:
+    """The notes are webspace's own words and the caller's, so they come after the fence."""
+    found = fenced("\n".join(map(str, hits))) if hits else "Nothing matches. Rephrase, or try search_web."
+    more = [] if hits.next_offset is None else [f"[For more, call again with offset={hits.next_offset}.]"]
+    return "\n".join([found, *hits.notes, *more])
 
 
 def of_error(error: WebspaceError) -> str:

@@ -210,16 +210,23 @@ async def read_source(
 @_tool("find", online=False, writes=False)
 async def find_in_sources(
     ctx: Context,
-    query: Annotated[str, Field(description="Words and quoted phrases")],
+    query: Annotated[
+        str, Field(description="A question in plain words, or keywords. Quoted phrases are required")
+    ],
     site: str | None = None,
     since: Moment = None,
     until: Moment = None,
+    tags: tuple[str, ...] = (),
+    sources: tuple[str, ...] = (),
+    notes: Annotated[bool, Field(description="Search the notes instead")] = False,
+    need: str | None = None,
     limit: int = 10,
     offset: int = 0,
+    max_length: Length = None,
 ) -> CallToolResult:
-    """Find passages in the stored sources. Start here; if nothing fits, use search_web."""
-    limit = min(limit, _MOST_LISTED)
-    return await answer("find", locals(), _listing(limit, offset, "Nothing matches. Try search_web."))
+    """Ask the stored sources. A hit starts ID @OFFSET, for read_source. Try other words before search_web."""
+    limit, max_length = min(limit, _MOST_LISTED), max_length or replies.LISTING_CHARS
+    return await answer("find", locals(), replies.of_hits)
 
 
 @_tool("list", online=False, writes=False)
