@@ -24,7 +24,6 @@ from .ops.files.message import Confirmation as Confirmation
 from .ops.files.request import Reply as Reply
 from .ops.files.saved import SavedFile as SavedFile
 from .ops.library.edit import WorkEntry as WorkEntry
-from .ops.library.find import Hit as Hit
 from .ops.library.git import GitRun as GitRun
 from .ops.library.hits import Hit as Hit, Hits as Hits
 from .ops.library.log import CallEntry as CallEntry, CommitEntry as CommitEntry, VersionEntry as VersionEntry
