@@ -15,6 +15,7 @@ from webspace.terminal import one_line
 
 _PAGE_CHARS = 4000
 _BLOCK_CHARS = 500
+_PASSAGE_CHARS = 1200
 _NEED_CHARS = 1000
 # A stalled model would otherwise cost every page of a batch its whole timeout.
 _REST_SECONDS = 60
@@ -47,6 +48,18 @@ class Judge:
                 "It is about something else.",
             )
             for title in titles
+        ]
+        return self._denials({"need": one_line(need, _NEED_CHARS)}, questions)
+
+    def irrelevant_passages(self, need: str, passages: Sequence[tuple[str, str]]) -> Iterator[bool]:
+        """Each passage is its source's title, and its text."""
+        questions = [
+            Question(
+                f"Could this passage serve the need? {_quoted(one_line(f'{title}: {text}', _PASSAGE_CHARS))}",
+                "It is on the subject of the need, or might be.",
+                "It is about something else.",
+            )
+            for title, text in passages
         ]
         return self._denials({"need": one_line(need, _NEED_CHARS)}, questions)
 
