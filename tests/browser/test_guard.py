@@ -5,6 +5,7 @@ import ssl
 import pytest
 import trustme
 from loopback import HTML, article
+from socks_server import SocksServer
 
 from webspace import WebspaceError
 
@@ -125,3 +126,11 @@ def test_tls_is_tunnelled_and_a_bad_certificate_is_refused(make_site, space):
         space.browse(site.serve("/", article(), headers=HTML))
     assert (caught.value.code, site.hits) == ("network_error", [])
     assert "ERR_CERT_AUTHORITY_INVALID" in caught.value.message
+
+
+def test_traffic_goes_through_a_socks_proxy_and_is_still_guarded(make_site, only):
+    site, other = make_site(), make_site()
+    url = site.serve("/", article("By proxy", f"<img src={other.base}/x>"))
+    with SocksServer() as proxy:
+        assert only(site.host, **{"network.proxy": f"socks5://{proxy.host}"}).browse(url).title == "By proxy"
+    assert (set(proxy.asked), other.hits) == ({("127.0.0.1", site.port)}, [])

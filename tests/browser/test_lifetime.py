@@ -145,7 +145,7 @@ def test_with_no_browser_everything_else_works(site, space, no_browser):
     assert caught.value.code == "browser_missing"
     report = space.doctor()
     (browser,) = (check for check in report.checks if check.name == "browser")
-    assert (report.failed, browser.status, "apt install chromium" in browser.hint) == (False, "missing", True)
+    assert (report.failed, browser.status, "install chromium" in browser.hint) == (False, "missing", True)
 
 
 def test_playwrights_own_browser_is_the_last_resort(tmp_path, no_browser):

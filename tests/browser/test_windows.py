@@ -70,3 +70,37 @@ def test_login_ends_and_is_kept_when_the_user(members, space, display, monkeypat
     monkeypatch.setattr(Session, "sync_cookies", sync_then_leave)
     assert space.login(members.serve("/start", SIGNS_IN), timeout=60).notes == []
     assert "dredge the harbour" in space.browse(members.base + "/private").text
+
+
+CHECK = '<form id="challenge-form">Select the ducks.</form>'
+RESULTS = '<a class="result-link" href="https://tides.example/">Tide tables</a>'
+
+
+@pytest.fixture
+def searching(site, open_space):
+    return open_space(settings={"search": {"duckduckgo_url": f"{site.base}/html/", "interval_seconds": 0}})
+
+
+def clients(site):
+    searches = (hit for hit in site.hits if hit.path.startswith(("/html/", "/lite/")))
+    names = {"webspace": "plain", "Headless": "headless", "Chrome": "window"}
+    return [
+        (hit.path[1:5], next(names[sign] for sign in names if sign in hit.headers["user-agent"]))
+        for hit in searches
+    ]
+
+
+def test_a_search_waits_for_the_user_to_pass_a_check_in_a_window(site, searching, display):
+    by_hand = """<script>
+        if (!/Headless/.test(navigator.userAgent)) setTimeout(() => location = "/passed", 3500)</script>"""
+    site.serve("/html/", CHECK + by_hand, 403)
+    site.serve("/passed", RESULTS)
+    assert searching.search("tide", source="web").web[0].title == "Tide tables"
+    assert clients(site) == [("html", "plain"), ("html", "headless"), ("html", "window")]
+
+
+def test_a_search_tries_every_route_and_then_says_to_pass_the_check_by_hand(site, searching, display):
+    site.serve("/html/", "no", 403), site.serve("/lite/", CHECK, 202)
+    with pytest.raises(WebspaceError, match=r"challenge.*Pass the check by hand.*webspace login"):
+        searching.search("tide", source="web")
+    assert clients(site)[2:] == [("html", "window"), ("lite", "plain"), ("lite", "headless")]

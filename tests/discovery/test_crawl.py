@@ -111,7 +111,7 @@ def test_sitemaps_with_indexes_and_gzip(site, make_site, space):
     children = [
         f"{site.base}/maps/{name}" for name in ("index.xml", "a.xml.gz", "b.txt", "bad.xml.gz", "gone.xml")
     ]
-    site.serve("/maps/index.xml", urlset(*children, f"{other.base}/s.xml", kind=("sitemapindex", "sitemap")))
+    site.serve("/maps/index.xml", urlset(*children, kind=("sitemapindex", "sitemap")))
     listed = [put(site, "/docs/one"), put(site, "/shop/x"), put(other, "/docs/y")]
     site.serve("/maps/a.xml.gz", gzip.compress(urlset(*listed).encode()), headers={})
     site.serve("/maps/b.txt", f"\ufeff{put(site, '/docs/two')}\r\n\r\n", headers=TEXT)
@@ -119,7 +119,46 @@ def test_sitemaps_with_indexes_and_gzip(site, make_site, space):
     site.serve("/docs/sitemap.xml", urlset(put(site, "/docs/three")))
     result = space.crawl(put(site, "/docs/"))
     assert paths(result, site) == ["/docs/", "/docs/one", "/docs/three", "/docs/two"] and not other.hits
-    assert len(result.warnings) == 1 and "bad.xml.gz" in result.warnings[0]
+    assert [warning.split()[0] for warning in result.warnings] == children[3:]
+
+
+FEEDS = {
+    "sitemap": urlset("{}"),
+    "rss": '<rss version="2.0"><channel><link>/</link><item><link>{}</link></item></channel></rss>',
+    "atom": """<feed xmlns="http://www.w3.org/2005/Atom"><link href="/"/>
+        <entry><link rel="edit" href="/docs/edit"/><link href="{}"/></entry></feed>""",
+}
+
+
+@pytest.mark.parametrize("form", FEEDS)
+def test_robots_txt_may_name_a_sitemap_on_another_host_or_a_feed(site, make_site, space, form):
+    cdn = make_site()
+    part = cdn.serve("/part", FEEDS[form].format(put(site, "/docs/unlinked")))
+    foreign = cdn.serve("/foreign", FEEDS[form].format(put(cdn, "/docs/x")))
+    index = cdn.serve("/index", urlset(part, foreign, kind=("sitemapindex", "sitemap")))
+    site.serve("/robots.txt", f"User-agent: *\nDisallow: /part\nSitemap: {index}", headers=TEXT)
+    result = space.crawl(put(site, "/docs/"))
+    assert (paths(result, site), result.warnings) == (["/docs/", "/docs/unlinked"], [])
+    assert cdn.count("/docs/x") == 0
+
+
+def test_a_named_sitemap_that_gives_nothing_is_reported(site, make_site, open_space):
+    refused = make_site()
+    named = [site.serve("/map", "<html>Welcome</html>"), refused.serve("/map", urlset())]
+    site.serve("/robots.txt", "".join(f"Sitemap: {url}\n" for url in named), headers=TEXT)
+    empty, blocked = open_space({"network.allowed_hosts": [site.host]}).crawl(put(site, "/")).warnings
+    assert "lists no pages" in empty and "not in allowed_hosts" in blocked and not refused.hits
+
+
+def test_a_copy_named_md_txt_is_the_same_page(site, llms_on, space):
+    copy = site.serve("/docs/a.md.txt", f"# Copy of A\n\n{words('a')}\n", headers=TEXT)
+    site.serve("/llms.txt", f"# Docs\n\n- [A]({copy})\n", headers=TEXT)
+    put(site, "/docs/a")
+    result = space.crawl(put(site, "/docs/", "a"))
+    assert [(page.url.removeprefix(site.base), page.title) for page in result.pages[1:]] == [
+        ("/docs/a", "Copy of A")
+    ]
+    assert (site.count("/docs/a"), site.count("/docs/a.md.txt")) == (0, 1)
 
 
 @pytest.mark.parametrize("start", ["/", "/sitemap.xml"])

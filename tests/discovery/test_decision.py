@@ -236,3 +236,30 @@ def test_a_failing_server_filters_nothing(make_site, page, open_space, protocol,
 def test_a_model_with_no_address_is_a_warning(page, cli):
     run = cli("fetch", page, env={"WEBSPACE_DECISION_MODEL": "small"})
     assert (run.code, NOISE in run.out) == (0, True) and "decision.url is not set" in run.err
+
+
+@pytest.mark.parametrize("names_it", [True, False])
+@pytest.mark.parametrize(
+    "refused", [[], ["temperature"], ["reasoning_effort"], ["temperature", "reasoning_effort"]]
+)
+def test_chat_gives_up_what_the_server_refuses(engines, site, open_space, as_json, refused, names_it):
+    def answer(handler):
+        asked = json.loads(handler.body)
+        if wrong := next((name for name in refused if name in asked), None):
+            message = f"Unsupported value: '{wrong}' does not support that." if names_it else "Bad request"
+            return as_json({"error": {"message": message, "type": "invalid_request_error"}}, 400)
+        return as_json({"choices": [{"message": {"content": '{"q1": 1, "q2": 0, "q3": 1}'}}]})
+
+    site.serve("/v1/chat/completions", answer)
+    space = open_space({"decision": {"url": site.base, "protocol": "chat", "model": "small"}})
+    assert titles(space.search("tide")) == ["Tide tables", "Spring tide due"]
+    first, last = (json.loads(site.hits[n].body) for n in (0, -1))
+    assert (first["reasoning_effort"], first["temperature"]) == ("none", 0)
+    if names_it:
+        assert (set(first) - set(last), last["response_format"]["type"]) == (set(refused), "json_schema")
+
+
+def test_the_servers_explanation_is_passed_on_without_the_key(engines, site, open_space, as_json):
+    site.routes["/v1/chat/completions"] = as_json({"error": {"message": "k-hush has no model 'big'."}}, 404)
+    space = open_space({"decision": {"url": site.base, "protocol": "chat", "model": "big", "key": "k-hush"}})
+    assert "HTTP 404: [key] has no model 'big'. Check decision.key" in space.search("tide").warnings[0]

@@ -81,3 +81,22 @@ def test_the_publishers_address_passes_the_guard(engines, site, open_space, monk
     with pytest.raises(WebspaceError, match="ssrf_blocked"):
         open_space().fetch(resolves_to(engines, site.serve("/story", article())))
     assert not site.hits
+
+
+CONSENT = (302, {"Location": "https://consent.google.com/m?continue=x"}, "")
+
+
+def test_the_articles_page_is_asked_before_the_feeds_link(engines, site, open_space):
+    story = site.serve("/story", article())
+    link = resolves_to(engines, story)
+    engines.site.routes["/rss/articles/CBMiAU_yqL"] = CONSENT
+    engines.site.serve("/articles/CBMiAU_yqL", SIGNED)
+    assert open_space().fetch(link).final_url == story
+
+
+def test_a_visitor_from_the_eu_has_answered_the_cookie_question(engines, site, open_space):
+    story = site.serve("/story", article())
+    engines.news(("Spring tide due", resolves_to(engines, story)))
+    for path, reply in list(engines.site.routes.items()):
+        engines.site.serve(path, lambda h, reply=reply: reply if "SOCS=" in str(h.headers) else CONSENT)
+    assert open_space().search("tide", source="news", capture=1).captured[0].final_url == story

@@ -11,11 +11,18 @@ from fake_clock import FakeClock
 from loopback import HTML, article
 
 from webspace import WebspaceError, clock
+from webspace.net.endpoints import Endpoint
 from webspace.ops.discovery import search as search_operation
+from webspace.providers.search import duckduckgo
 from webspace.providers.search.table import ENGINES
-from webspace.settings import Search
+from webspace.settings import Network, Search
 
 CHALLENGE = '<!doctype html><title>DuckDuckGo</title><form id="challenge-form">Select the ducks.</form>'
+
+
+@pytest.fixture(autouse=True)
+def no_browser(isolated, monkeypatch, tmp_path):
+    monkeypatch.setenv("WEBSPACE_BROWSER_PATH", str(tmp_path / "absent"))
 
 
 def error_of(call, *arguments, **options):
@@ -302,9 +309,10 @@ def test_searxng(engines, open_space, as_json):
     found = space.search("tide", time_range="30d", edition="DE:de")
     assert [(r.title, r.snippet, r.published) for r in found.web] == [("A", "On A", "2026-01-02T02:04:05Z")]
     asked = {
-        (a["categories"], a["time_range"], a["language"], a["format"]) for a in engines.asked("/sx/search")
+        (a["categories"], a.get("time_range"), a["language"], a["format"])
+        for a in engines.asked("/sx/search")
     }
-    assert asked == {("general", "month", "de-DE", "json"), ("news", "week", "de-DE", "json")}
+    assert asked == {("general", "month", "de-DE", "json"), ("news", None, "de-DE", "json")}
     assert len(engines.site.hits) == 2
     engines.site.routes["/sx/search"] = as_json(
         {"results": [], "unresponsive_engines": [["bing", "CAPTCHA"]]}
@@ -337,3 +345,81 @@ def test_brave_and_its_key(engines, open_space, as_json, tmp_path):
     engines.site.routes["/v1/web/search"] = as_json({"error": "bad key k-hush"}, 401)
     assert "brave_key" in error_of(space.search, "other", source="web").hint
     assert not [file for file in tmp_path.rglob("*") if file.is_file() and b"k-hush" in file.read_bytes()]
+
+
+def test_searxng_news_keeps_its_engines_and_drops_old_stories(engines, open_space, as_json):
+    def instance(request):
+        if not request.headers["Accept-Language"] or "text/html" not in request.headers["Accept"]:
+            return 429, {}, "Too Many Requests"
+        dates = {"new": clock.timestamp(), "old": clock.timestamp(clock.now() - 8 * 86_400), "undated": None}
+        results = [
+            {"url": f"https://a.example/{n}", "title": n, "publishedDate": d} for n, d in dates.items()
+        ]
+        return as_json({"results": [] if "time_range" in request.path else results})
+
+    engines.site.serve("/search", instance)
+    space = open_space({"search.engine": "searxng", "search.searxng_url": engines.site.base})
+    assert [story.title for story in space.search("tide", source="news").news] == ["new", "undated"]
+    space.search("tide", source="news", time_range="24h")
+    assert engines.asked("/search")[1]["time_range"] == "day"
+    engines.site.serve("/search", "Too Many Requests", 429)
+    assert "pass_ip" in error_of(space.search, "other").hint
+
+
+@pytest.mark.parametrize(
+    ("edition", "sent"), [("SG:en", ("ALL", "en")), ("KE:sw", ("ALL", None)), ("ZA:en", ("ZA", "en"))]
+)
+def test_brave_takes_only_some_countries_and_languages(engines, open_space, as_json, edition, sent):
+    def brave(_):
+        asked = engines.asked("/web/search")[-1]
+        for name, known in (("country", ("ZA", "ALL")), ("search_lang", ("en", None))):
+            if asked.get(name) not in known:
+                return as_json({"error": {"meta": {"errors": [{"loc": ["query", name]}]}}}, 422)
+        return as_json({"web": {"results": [{"url": "https://a.example/", "title": "A"}]}})
+
+    engines.site.serve("/web/search", brave)
+    settings = {"engine": "brave", "brave_url": engines.site.base, "brave_key": "k"}
+    assert open_space({"search": settings}).search("tide", source="web", edition=edition).web
+    asked = engines.asked("/web/search")[-1]
+    assert (asked["country"], asked.get("search_lang")) == sent
+
+
+@pytest.mark.parametrize(
+    ("status", "body"),
+    [
+        *((status, "") for status in (200, 202, 403, 429)),
+        *((status, CHALLENGE) for status in (200, 503)),
+        (200, '<div data-testid="anomaly-modal">'),
+    ],
+)
+def test_any_refusal_leads_to_the_other_front_end_which_is_then_asked_first(
+    engines, open_space, status, body
+):
+    engines.site.routes["/lite/"] = engines.site.routes["/html/"]
+    engines.site.serve("/html/", body, status)
+    space = open_space()
+    assert space.search("tide", source="web").web and space.search("ebb", source="web").web
+    assert [hit.path for hit in engines.site.hits] == ["/html/", "/lite/", "/lite/"]
+    engines.web(("Back", "https://back.example/"))
+    engines.site.serve("/lite/", body, status)
+    assert space.search("flood", source="web").web[0].title == "Back"
+
+
+@pytest.mark.parametrize(
+    ("url", "other"),
+    [
+        ("https://html.duckduckgo.com/html/", "https://lite.duckduckgo.com/lite/"),
+        ("https://lite.duckduckgo.com/lite", "https://html.duckduckgo.com/html"),
+        ("https://html.example/html/ddg", None),
+    ],
+)
+def test_the_other_front_end_is_worked_out_from_the_setting(url, other):
+    found = duckduckgo.other_front_end(Endpoint(Network(), "search.duckduckgo_url", url))
+    assert (found and found.url) == other
+
+
+def test_when_all_is_refused_the_hint_fits_the_machine(engines, open_space):
+    engines.site.serve("/html/", CHALLENGE, 202)
+    assert "lets browsers in" in error_of(open_space().search, "tide", source="web").hint
+    with_key = open_space({"search.brave_key": "k"})
+    assert 'search.engine = "brave"' in error_of(with_key.search, "tide", source="web").hint

@@ -42,10 +42,10 @@ def test_the_flag_forces_the_browser(wary, cli, flag):
 
 def test_a_challenge_in_the_browser_too_is_an_error(chromium, engines, open_space):
     engines.site.serve("/html/", CHALLENGE, 202)
-    with pytest.raises(WebspaceError, match=r"challenge.*in the browser too"):
+    with pytest.raises(WebspaceError, match=r"challenge.*a plain request, then to the browser.*brave_key"):
         open_space().search("tide", source="web")
 
 
 def test_a_202_with_no_browser_says_both(wary, open_space, tmp_path):
-    with pytest.raises(WebspaceError, match=r"challenge.*the browser did not get past it"):
+    with pytest.raises(WebspaceError, match=r"challenge.*browser.path is .*lets browsers in"):
         open_space({"browser.path": str(tmp_path / "absent")}).search("tide", source="web")

@@ -1,27 +1,22 @@
 import email.utils
 import gzip
 import socket
-import ssl
+import sys
 import zlib
 
+import brotli
 import pytest
-import trustme
 from fake_clock import FakeClock
 from loopback import HTML, article
 
 import webspace
 from spaces import fails_with
+from webspace.net.compression import decompressed
 
-
-@pytest.fixture
-def tls_site(make_site, tmp_path):
-    def make(name="127.0.0.1"):
-        authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-        authority.issue_cert(name).configure_cert(context)
-        authority.cert_pem.write_to_path(tmp_path / "authority.pem")
-        return make_site(tls=context), {"SSL_CERT_FILE": str(tmp_path / "authority.pem")}
-
-    return make
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 
 def test_tls_is_verified(tls_site, cli):
@@ -105,11 +100,26 @@ def test_a_wait_longer_than_the_timeout_is_reported_instead(site):
         ("gzip", gzip.compress),
         ("deflate", zlib.compress),
         ("deflate", lambda data: zlib.compress(data)[2:-4]),
+        ("br", brotli.compress),
+        ("zstd", lambda data: zstd.compress(data[:100]) + zstd.compress(data[100:])),
     ],
 )
 def test_compressed_bodies(site, coding, pack):
     url = site.serve("/", pack(article().encode()), headers=HTML | {"Content-Encoding": coding})
     assert "harbour office" in webspace.fetch(url).text
+
+
+@pytest.mark.parametrize("coding", ["br", "zstd"])
+def test_unasked_compression_comes_in_bounded_pieces_and_must_be_whole(coding):
+    size = 20 * 2**20
+    packed = brotli.compress(b"x" * size, quality=1) if coding == "br" else zstd.compress(b"x" * size)
+    for step in (7, len(packed)):
+        chunks = (packed[start : start + step] for start in range(0, len(packed), step))
+        pieces = [len(piece) for piece in decompressed(chunks, coding)]
+        assert sum(pieces) == size and max(pieces) <= 2**20
+    for broken in (packed[:-3], b"not compressed at all"):
+        with fails_with("network_error"):
+            list(decompressed(iter([broken]), coding))
 
 
 def test_a_password_stays_with_its_origin(make_site):

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import ipaddress
-import queue
 import re
 import socket
-import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from webspace import urls
-from webspace.clock import POLL_SECONDS, Deadline
+from webspace import config, urls
+from webspace.clock import Deadline
 from webspace.errors import WebspaceError
 from webspace.hints import Hint, Option
+from webspace.net.background import on_thread
+from webspace.net.proxies import host_and_port
 
 Address: TypeAlias = ipaddress.IPv4Address | ipaddress.IPv6Address
 Resolver: TypeAlias = Callable[[str], list[str]]
@@ -32,6 +32,11 @@ _NOT_PUBLIC = [
 ]
 _GLOBAL_UNICAST = ipaddress.ip_network("2000::/3")
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
+# On some networks every name resolves into one of these ranges, and something else makes the real connection.
+_PLACEHOLDER_RANGES = {
+    ipaddress.ip_network("198.18.0.0/15"): "a fake-IP proxy, such as Clash, Surge or sing-box",
+    ipaddress.ip_network("64:ff9b:1::/48"): "a local NAT64 gateway",
+}
 
 
 def is_public(address: Address) -> bool:
@@ -110,12 +115,19 @@ class Guard:
             raise _blocked(host, port, "is not in allowed_hosts, and only_allowed_hosts is set")
         addresses = self._addresses(host, deadline)
         vetted = [str(a) for a in addresses if named or is_public(a) or self._allows(str(a), port)]
-        if not vetted:
-            is_literal = literal_address(host) is not None
-            raise _blocked(
-                host, port, ("is" if is_literal else f"is {addresses[0]},") + " not a public address"
-            )
-        return vetted
+        if vetted:
+            return vetted
+        if literal_address(host):
+            raise _blocked(host, port, "is not a public address")
+        for network, owner in _PLACEHOLDER_RANGES.items():
+            if placeholder := next((address for address in addresses if address in network), None):
+                raise WebspaceError(
+                    "ssrf_blocked",
+                    f"{host} is {placeholder} here, which is a placeholder address from {owner}.",
+                    f"If the user has one, they can add this line under [network] in {config.config_file()} "
+                    f'(or its range to the list that is there): allowed_hosts = ["{network}"]',
+                )
+        raise _blocked(host, port, f"is {addresses[0]}, not a public address")
 
     def vet_for_proxy(self, host: str, port: int, deadline: Deadline) -> None:
         """Like `vet`, but a name that cannot be looked up here passes: the user's proxy may know it."""
@@ -131,7 +143,7 @@ class Guard:
     def _addresses(self, host: str, deadline: Deadline) -> list[Address]:
         if address := literal_address(host):
             return [address]
-        if f".{host.rstrip('.')}".endswith(".localhost"):  # RFC 6761 §6.3
+        if is_loopback(host):  # RFC 6761 §6.3
             return [ipaddress.ip_address("127.0.0.1"), ipaddress.ip_address("::1")]
         if found := self._look_up(host, deadline):
             return [ipaddress.ip_address(text) for text in dict.fromkeys(found)]
@@ -143,30 +155,24 @@ class Guard:
 
     def _look_up(self, host: str, deadline: Deadline) -> list[str]:
         # The system's resolver has no timeout, so it runs in a daemon thread that can be abandoned.
-        answer: queue.SimpleQueue[list[str]] = queue.SimpleQueue()
+        try:
+            return on_thread(lambda: self._resolver(host))(deadline)
+        except (OSError, UnicodeError):
+            return []
 
-        def resolve() -> None:
-            try:
-                answer.put(self._resolver(host))
-            except (OSError, UnicodeError):
-                answer.put([])
 
-        threading.Thread(target=resolve, daemon=True).start()
-        while True:
-            try:
-                return answer.get(timeout=min(deadline.check(), POLL_SECONDS))
-            except queue.Empty:
-                continue
+def is_loopback(host: str) -> bool:
+    address = literal_address(host)
+    return address.is_loopback if address else f".{host.rstrip('.')}".endswith(".localhost")
 
 
 def _blocked(host: str, port: int, why: str) -> WebspaceError:
-    rule = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
     return WebspaceError(
         "ssrf_blocked",
         f"{host} {why}.",
         Hint(
             "If the user trusts it, they can add ",
-            Option("allow_host", rule),
+            Option("allow_host", host_and_port(host, port)),
             ", or list it in network.allowed_hosts.",
         ),
     )

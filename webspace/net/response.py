@@ -3,19 +3,25 @@
 from __future__ import annotations
 
 import email.utils
-import zlib
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC
 from email.message import Message
+from urllib.parse import quote
 
 import httpx
 
 from webspace import clock, urls
 from webspace.errors import WebspaceError
 from webspace.hints import Command, Hint
+from webspace.net.compression import decompressed
+from webspace.net.identity import how_to_give_contact
 
-_CHUNK_BYTES = 256 * 1024
-_GZIP_MAGIC = b"\x1f\x8b"
+_REDIRECTS = (301, 302, 303, 307, 308)
+# What the email package raises on a broken RFC 2231 parameter, such as `filename*0*=x; filename*=y`.
+_MALFORMED_PARAMETER = (TypeError, ValueError, LookupError)
 
 
 @dataclass
@@ -28,6 +34,8 @@ class Response:
     body: bytes = b""
     #: Whether `body` stops at the caller's limit rather than at the end.
     cut: bool = False
+    #: Whether the request gave the server no way to contact the user.
+    lacked_contact: bool = False
 
     @property
     def media_type(self) -> str:
@@ -35,11 +43,26 @@ class Response:
 
     @property
     def charset(self) -> str | None:
-        return self._header("content-type").get_content_charset()
+        with suppress(*_MALFORMED_PARAMETER):
+            return self._header("content-type").get_content_charset()
+        return None
 
     @property
     def filename(self) -> str | None:
-        return self._header("content-disposition").get_filename()
+        with suppress(*_MALFORMED_PARAMETER):
+            return self._header("content-disposition").get_filename()
+        return None
+
+    @property
+    def redirect(self) -> str | None:
+        """The absolute address that this response redirects to, if it does."""
+        location = next((value for name, value in self.headers.raw if name.lower() == b"location"), None)
+        if self.status not in _REDIRECTS or not location:
+            return None
+        # The bytes may be Big5 or Shift JIS, so they go back as they came. There a backslash can be the
+        # second half of a character.
+        escaped = re.sub(rb"[\x80-\xff]\\?", lambda match: quote(match[0]).encode(), location)
+        return urls.join(self.url, escaped.decode("ascii"))
 
     @property
     def retry_after(self) -> float | None:
@@ -47,19 +70,12 @@ class Response:
         value = self.headers.get("retry-after", "").strip()
         if value.isdecimal():
             return float(value[:12])
-        date = email.utils.parsedate_tz(value)
-        return max(0.0, email.utils.mktime_tz(date) - clock.now()) if date and date[0] < 9999 else None
+        moment = seconds_of_date(value)
+        return None if moment is None else max(0.0, moment - clock.now())
 
     def chunks(self) -> Iterator[bytes]:
-        """The body, decompressed a bounded piece at a time: httpx's own decoders would inflate a bomb."""
-        chunks = self.raw_chunks
-        codings = self.headers.get("content-encoding", "").lower().replace(",", " ").split()
-        for coding in reversed(codings[:4]):
-            if coding in ("gzip", "x-gzip", "deflate"):
-                chunks = inflate(chunks)
-            elif coding in ("br", "zstd", "compress"):
-                raise _unreadable(f"uses {coding} compression, which was not asked for")
-        return chunks
+        """The body, decompressed a bounded piece at a time."""
+        return decompressed(self.raw_chunks, self.headers.get("content-encoding", ""))
 
     def read(self, max_bytes: int, first: bytes = b"", rest: Iterator[bytes] | None = None) -> None:
         """Fill `body`. A caller that has looked at the `first` bytes already passes them and the `rest`."""
@@ -72,7 +88,7 @@ class Response:
     def raise_for_status(self) -> None:
         if 200 <= self.status < 300:
             return
-        raise status_error(self.url, self.status, self.retry_after)
+        raise status_error(self.url, self.status, self.retry_after, self.lacked_contact)
 
     def _header(self, name: str) -> Message:
         message = Message()
@@ -80,7 +96,18 @@ class Response:
         return message
 
 
-def status_error(url: str, status: int, retry_after: float | None = None) -> WebspaceError:
+def seconds_of_date(text: str) -> float | None:
+    """An HTTP date as seconds since 1970, or None if it is not one."""
+    try:
+        date = email.utils.parsedate_to_datetime(text)
+        return (date if date.tzinfo else date.replace(tzinfo=UTC)).timestamp()
+    except (ValueError, OverflowError, IndexError):
+        return None
+
+
+def status_error(
+    url: str, status: int, retry_after: float | None = None, lacked_contact: bool = False
+) -> WebspaceError:
     hint: str
     if status in (401, 403):
         hint = Hint(
@@ -92,40 +119,14 @@ def status_error(url: str, status: int, retry_after: float | None = None) -> Web
         )
     elif status in (404, 410):
         hint = "Check the address, or search for where the page went."
+    elif status == 407:
+        hint = "Your proxy wants a password. Give it as in http://name:password@proxy.example:3128."
     elif retry_after:
         hint = f"The server asks for a wait of {retry_after:.0f} s."
     else:
         hint = "Try again later, or use another source."
+    if lacked_contact and status in (403, 429):
+        why = "Wikipedia and some other sites refuse a program that gives no contact."
+        hint = Hint(f"{why} {how_to_give_contact()} ", hint)
     answer = f"{status} {httpx.codes.get_reason_phrase(status)}".strip()
     return WebspaceError("http_error", f"{urls.host(url)} answered HTTP {answer}.", hint, status, retry_after)
-
-
-def inflate(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """Decompress gzip, zlib or bare deflate data."""
-    inflater = None
-    pending = b""
-    try:
-        for chunk in chunks:
-            pending += chunk
-            while pending:
-                if inflater is None or inflater.eof:
-                    if len(pending) < 2:
-                        break
-                    if inflater is not None and not pending.startswith(_GZIP_MAGIC):
-                        return  # padding after the last member
-                    has_header = pending.startswith(_GZIP_MAGIC) or int.from_bytes(pending[:2]) % 31 == 0
-                    inflater = zlib.decompressobj(32 + zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS)
-                yield inflater.decompress(pending, _CHUNK_BYTES)
-                pending = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
-        if inflater is not None and not inflater.eof:
-            yield inflater.flush()
-    except zlib.error:
-        raise _unreadable("is not validly compressed") from None
-    if inflater is not None and not inflater.eof:
-        raise _unreadable("ended before its compressed data did")
-
-
-def _unreadable(why: str) -> WebspaceError:
-    return WebspaceError(
-        "network_error", f"The response {why}.", Hint("Try again, or use ", Command("browse"), ".")
-    )

@@ -21,6 +21,8 @@ _MAX_LINKS = 20_000
 _BASE = re.compile(r"^Base URL:[ \t]*<?([^\s<>]+)", re.IGNORECASE | re.MULTILINE)
 _PLAIN_PATH = re.compile(r"(?=/)(?:/[\w~-][\w.~-]*+)*+/?", re.ASCII)
 _PLAIN_URL = re.compile(rf"https?://(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++{_PLAIN_PATH.pattern}", re.ASCII)
+# Google's documentation sites name their copies `page.md.txt`.
+_MARKDOWN = re.compile(r"^([^?]*)\.md(?:\.txt)?(?=\?|$)")
 _HTML = re.compile(r"\s*(?:<\?xml|<(?:!doctype|html|head|body|meta|script|div|title|h1)\b)", re.IGNORECASE)
 
 
@@ -59,13 +61,13 @@ def absolute(base: str, address: str) -> str:
 
 def copies(listed: Iterable[str]) -> dict[str, str]:
     """The Markdown files among `listed`, in the form that `copy_of` searches."""
-    return {_place(url): url for url in listed if url.partition("?")[0].endswith(".md")}
+    return {_MARKDOWN.sub(r"\1.md", _place(url)): url for url in listed if _MARKDOWN.search(url)}
 
 
 def copy_of(url: str, known: Mapping[str, str]) -> str | None:
     """The listed Markdown copy of the page at this normalised URL."""
     path, mark, query = _place(url).partition("?")
-    if not known or path.endswith(".md") or "#" in url:
+    if not known or _MARKDOWN.search(path) or "#" in url:
         return None
     stem = re.sub(r"(?:/index)?\.html?$|/$", "", path)
     own = ("index.html", "index") if path.endswith("/") else ()
@@ -77,7 +79,7 @@ def copy_of(url: str, known: Mapping[str, str]) -> str | None:
 def page_of(copy: str) -> str:
     """The page that a Markdown file stands for, by the convention alone."""
     path, mark, query = copy.partition("?")
-    return re.sub(r"(?:(?<=/)index(?:\.html)?)?\.md$", "", path) + mark + query
+    return re.sub(r"(?:(?<=/)index(?:\.html)?)?\.md(?:\.txt)?$", "", path) + mark + query
 
 
 def _place(url: str) -> str:

@@ -1,4 +1,4 @@
-"""Sitemaps (sitemaps.org): XML or plain text, gzipped or not, and their indexes."""
+"""Sitemaps (sitemaps.org): XML, RSS, Atom or plain text, gzipped or not, and their indexes."""
 
 from __future__ import annotations
 
@@ -11,11 +11,12 @@ from lxml import etree
 
 from webspace.clock import Deadline
 from webspace.net.client import Client
-from webspace.net.response import inflate
+from webspace.net.compression import inflate
 
 # The protocol's own limits.
 _MAX_BYTES = 52_428_800
 _MAX_ENTRIES = 50_000
+_ENTRIES = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
 
 
 @dataclass(frozen=True)
@@ -42,13 +43,17 @@ def parse(data: bytes) -> Sitemap:
         lines = (line.strip().decode("utf-8", "replace") for line in io.BytesIO(data))
         return Sitemap(list(itertools.islice(filter(None, lines), _MAX_ENTRIES)), [])
     found = Sitemap([], [])
-    whole = data[: data.rfind(b"loc>") + 4]  # a file that was cut short may end in half an address
-    entries = etree.iterparse(
-        io.BytesIO(whole), tag=("{*}url", "{*}sitemap"), recover=True, resolve_entities=False
-    )
+    whole = data[: data.rfind(b">") + 1]  # a file that was cut short may end in half an address
+    entries = etree.iterparse(io.BytesIO(whole), tag=_ENTRIES, recover=True, resolve_entities=False)
     with suppress(etree.XMLSyntaxError):
         for _, entry in itertools.islice(entries, _MAX_ENTRIES):
-            if address := (entry.findtext("{*}loc") or "").strip():
-                (found.pages if entry.tag.endswith("url") else found.sitemaps).append(address)
+            if address := _address(entry).strip():
+                (found.sitemaps if entry.tag.endswith("sitemap") else found.pages).append(address)
             entry.clear()
     return found
+
+
+def _address(entry: etree._Element) -> str:
+    """A sitemap's `loc`, the text of an RSS `link`, or the `href` of an Atom one."""
+    links = (link for link in entry.iterfind("{*}link") if link.get("rel", "alternate") == "alternate")
+    return entry.findtext("{*}loc") or next((link.get("href") or link.text or "" for link in links), "")

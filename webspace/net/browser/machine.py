@@ -6,33 +6,35 @@ import os
 import re
 import shutil
 import sys
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from webspace.errors import WebspaceError
 
-HOW_TO_INSTALL = (
-    "Install Chromium or Chrome (`apt install chromium`, `brew install --cask google-chrome`, or "
-    "`python -m playwright install chromium`), or name one in browser.path."
+_COMMANDS = (
+    *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"),
+    *("microsoft-edge", "microsoft-edge-stable", "msedge"),
 )
-
-_COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
-_APPLICATIONS = (
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-    "/Applications/Chromium.app/Contents/MacOS/Chromium",
-    *(
-        f"${{{folder}}}/Google/Chrome/Application/chrome.exe"
-        for folder in ("ProgramFiles", "ProgramFiles(x86)", "LOCALAPPDATA")
-    ),
+_MAC_APPLICATIONS = ("Google Chrome", "Chromium", "Microsoft Edge")
+_WINDOWS_PROGRAMS = (
+    "Google/Chrome/Application/chrome.exe",
+    "Chromium/Application/chrome.exe",
+    "Microsoft/Edge/Application/msedge.exe",
 )
+_WINDOWS_FOLDERS = ("ProgramFiles", "ProgramFiles(x86)", "LOCALAPPDATA")
 _IN_PLAYWRIGHTS_FOLDER = (
     "chrome-linux*/chrome",
     "chrome-win*/chrome.exe",
     "chrome-mac*/*.app/Contents/MacOS/*",
 )
+_SNAP_COMMAND = re.compile(r"[\w/.-]*/snap/bin/[\w.-]+")
+_USER_NAMESPACE_RULE = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+_ON_UBUNTU = "Install Google Chrome from its .deb, or run `sudo snap install chromium`."
 
 
 def find_browser(configured: str) -> str:
-    """The setting, else one on PATH or in its usual place, else Playwright's own."""
+    """The setting; else an installed Chromium, Chrome or Edge; else a snap; else Playwright's own."""
     if configured:
         if found := shutil.which(os.path.expanduser(configured)):
             return found
@@ -41,10 +43,27 @@ def find_browser(configured: str) -> str:
             f"browser.path is {configured}, which is not a program.",
             "Correct it, or remove it so that PATH is searched.",
         )
-    installed = [path for path in map(os.path.expandvars, _APPLICATIONS) if os.path.isabs(path)]
-    if found := next(filter(None, map(shutil.which, (*_COMMANDS, *installed))), None) or _playwrights_own():
+    installed = list(filter(None, map(shutil.which, (*_COMMANDS, *_usual_places()))))
+    ordinary = (program for program in installed if not snap_command(program))
+    # Ubuntu's chromium-browser script is there even when the snap that it starts is not.
+    snaps = (program for program in installed if os.path.exists(snap_command(program) or ""))
+    if found := next(ordinary, None) or next(snaps, None) or _playwrights_own():
         return found
-    raise WebspaceError("browser_missing", "No Chromium or Chrome was found.", HOW_TO_INSTALL)
+    raise WebspaceError("browser_missing", "No Chromium, Chrome or Edge was found.", _how_to_install())
+
+
+def snap_command(program: str) -> str | None:
+    """The command in /snap/bin that `program` is, links to or starts. None if it is no snap."""
+    with suppress(OSError):
+        path = Path(program)
+        for name in (path, path.parent / path.readlink() if path.is_symlink() else path):
+            if _SNAP_COMMAND.fullmatch(str(name)):
+                return str(name)
+        with path.open("rb") as file:
+            start = file.read(8192).decode(errors="replace")
+        if start.startswith("#!") and (started := _SNAP_COMMAND.search(start)):
+            return started[0]
+    return None
 
 
 def has_display() -> bool:
@@ -54,6 +73,42 @@ def has_display() -> bool:
 def can_sandbox() -> bool:
     """Chromium refuses to start its sandbox as root."""
     return not hasattr(os, "geteuid") or os.geteuid() != 0
+
+
+def how_to_get_a_sandbox() -> str:
+    if _denies_downloads_a_sandbox():
+        return f"Ubuntu allows one only to packaged browsers, and not to Playwright's own. {_ON_UBUNTU}"
+    return (
+        "Allow unprivileged user namespaces, or install your system's own Chromium with its sandbox "
+        "(`apt install chromium chromium-sandbox`)."
+    )
+
+
+def _how_to_install() -> str:
+    if _denies_downloads_a_sandbox():
+        return _ON_UBUNTU
+    package = {"darwin": "brew install --cask google-chrome", "win32": "winget install Google.Chrome"}
+    return (
+        f"Install one (`{package.get(sys.platform, 'apt install chromium')}`, or "
+        "`python -m playwright install chromium`), or name one in browser.path."
+    )
+
+
+def _denies_downloads_a_sandbox() -> bool:
+    """True on Ubuntu 23.10 and later."""
+    with suppress(OSError):
+        return _USER_NAMESPACE_RULE.read_text().strip() == "1"
+    return False
+
+
+def _usual_places() -> Iterator[str]:
+    """Where macOS and Windows install browsers, which is not on PATH."""
+    for name in _MAC_APPLICATIONS:
+        for folder in ("/Applications", os.path.expanduser("~/Applications")):
+            yield f"{folder}/{name}.app/Contents/MacOS/{name}"
+    for program in _WINDOWS_PROGRAMS:
+        for folder in filter(None, map(os.environ.get, _WINDOWS_FOLDERS)):
+            yield str(Path(folder, program))
 
 
 def _playwrights_own() -> str | None:

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from webspace import config
 from webspace.errors import WebspaceError
+from webspace.net.browser.machine import snap_command
 
 _LOCK = "webspace-profile.lock"
 # Where sites keep a login that is not a cookie.
@@ -33,10 +34,18 @@ def profile_folder(configured: str) -> Path:
                 f"browser.profile is inside the space {space}, where its logins could be shared by mistake.",
                 "Name a folder outside every space.",
             )
-    if not folder.is_dir():
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        (folder / ".gitignore").write_text("*\n")
-    return folder
+    return _made(folder)
+
+
+def working_folders(program: str, configured: str) -> tuple[Path, Path]:
+    """The profile that `program` runs in, and the folder for spare copies of it."""
+    if snap := snap_command(program):
+        # A snap may not write to dot-folders. The cookie jar stays in the usual profile, for every browser.
+        own = Path.home() / "snap" / Path(snap).name / "common" / "webspace"
+        return profile_folder(configured) if configured else _made(
+            own / "browser-profile"
+        ), own / "spare-profiles"
+    return profile_folder(configured), config.user_folder("cache") / "spare-profiles"
 
 
 @contextmanager
@@ -52,8 +61,7 @@ def claimed(folder: Path) -> Iterator[bool]:
 
 
 @contextmanager
-def spare_profile(profile: Path) -> Iterator[Path]:
-    spares = config.user_folder("cache") / "spare-profiles"
+def spare_profile(profile: Path, spares: Path) -> Iterator[Path]:
     spares.mkdir(mode=0o700, parents=True, exist_ok=True)
     _clear_abandoned(spares)
     folder = Path(tempfile.mkdtemp(dir=spares))
@@ -67,6 +75,13 @@ def spare_profile(profile: Path) -> Iterator[Path]:
             yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def _made(profile: Path) -> Path:
+    if not profile.is_dir():
+        profile.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (profile / ".gitignore").write_text("*\n")
+    return profile
 
 
 def _clear_abandoned(spares: Path) -> None:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import asyncio
 import re
+import socket
 import threading
 from asyncio import StreamReader, StreamWriter
 from concurrent.futures import ThreadPoolExecutor
@@ -15,12 +16,13 @@ from contextlib import suppress
 from webspace import clock, urls
 from webspace.clock import Deadline
 from webspace.errors import WebspaceError
+from webspace.net.dial import dial, dial_proxy, proxy_error
 from webspace.net.guard import Guard
-from webspace.net.transport import basic_auth, proxy_for, tls_context
+from webspace.net.proxies import Proxy, basic_auth, proxy_for
+from webspace.net.tls import tls_context
 from webspace.settings import Network
 
 _CONNECT_SECONDS = 20
-_NEXT_ADDRESS_AFTER_SECONDS = 5
 _MAX_HEAD_BYTES = 512 * 1024
 _REMEMBERED_FAILURES = 256
 _REQUEST_LINE = re.compile(r"(?:CONNECT (\S+:\d+)|(\S+) (http://[^/\s]+)(/\S*)) HTTP/1\.[01]")
@@ -35,7 +37,7 @@ class GuardingProxy:
         self._users_proxy = network.proxy
         self._failures: dict[tuple[str, int], WebspaceError] = {}
         self._connections: set[asyncio.Task[None]] = set()
-        self._lookups = ThreadPoolExecutor(32, "webspace-lookup")
+        self._dialers = ThreadPoolExecutor(64, "webspace-dial")
         self._closed = threading.Event()
         self._server: asyncio.Server | None = None
 
@@ -56,7 +58,7 @@ class GuardingProxy:
         for task in self._connections:
             task.cancel()
         await asyncio.gather(*self._connections, return_exceptions=True)
-        self._lookups.shutdown(wait=False, cancel_futures=True)
+        self._dialers.shutdown(wait=False, cancel_futures=True)
 
     def _accept(self, reader: StreamReader, writer: StreamWriter) -> None:
         task = asyncio.create_task(self._serve(reader, writer))
@@ -93,19 +95,13 @@ class GuardingProxy:
                 to_server.close()
 
     async def _connect(self, url: str) -> tuple[StreamReader, StreamWriter, bytes | None]:
-        """A connection to the server; or to the user's proxy, with the headers that it needs."""
-        host, port = key = urls.host(url), urls.port(url)
+        """A connection to the server; or to the user's HTTP proxy, with the headers that it needs."""
+        key = urls.host(url), urls.port(url)
         try:
-            proxy, addresses = await asyncio.get_running_loop().run_in_executor(self._lookups, self._vet, url)
-            if proxy is None:
-                streams, headers = await _dial(host, addresses, port), None
-            else:
-                proxy, login = urls.split_credentials(proxy)
-                name = urls.host(proxy)
-                streams = await _dial(
-                    f"the proxy {name}", [name], urls.port(proxy), proxy.startswith("https:")
-                )
-                headers = f"Proxy-Authorization: {basic_auth(login)}\r\n".encode() if login else b""
+            proxy, connection = await asyncio.get_running_loop().run_in_executor(
+                self._dialers, self._dial, url
+            )
+            streams = await _streams(connection, proxy, key[0])
         except WebspaceError as error:
             self._failures.pop(key, None)
             self._failures[key] = WebspaceError(*error.args)
@@ -113,32 +109,33 @@ class GuardingProxy:
                 del self._failures[next(iter(self._failures))]
             raise
         self._failures.pop(key, None)
-        return *streams, headers
+        if proxy is None or proxy.is_socks:
+            return *streams, None
+        return (
+            *streams,
+            f"Proxy-Authorization: {basic_auth(proxy.login)}\r\n".encode() if proxy.login else b"",
+        )
 
-    def _vet(self, url: str) -> tuple[str | None, list[str]]:
+    def _dial(self, url: str) -> tuple[Proxy | None, socket.socket]:
         with clock.cancellable(self._closed):
             host, port, deadline = urls.host(url), urls.port(url), Deadline(_CONNECT_SECONDS)
             if proxy := proxy_for(url, self._users_proxy):
                 self._guard.vet_for_proxy(host, port, deadline)
-                return proxy, []
-            return None, self._guard.vet(host, port, deadline)
+                return proxy, dial_proxy(proxy, host, port, deadline)
+            return None, dial(self._guard, host, port, deadline)
 
 
-async def _dial(
-    name: str, addresses: list[str], port: int, tls: bool = False
+async def _streams(
+    connection: socket.socket, proxy: Proxy | None, host: str
 ) -> tuple[StreamReader, StreamWriter]:
-    why = ""
-    for address in addresses:
-        patience = _CONNECT_SECONDS if address == addresses[-1] else _NEXT_ADDRESS_AFTER_SECONDS
-        try:
-            async with asyncio.timeout(patience):
-                context = tls_context() if tls else None
-                return await asyncio.open_connection(address, port, ssl=context, limit=_MAX_HEAD_BYTES)
-        except OSError as error:
-            why = str(error) or "no answer"
-    raise WebspaceError(
-        "network_error", f"The connection to {name} failed: {why}", "Check the address, or try again later."
-    )
+    if proxy is None or proxy.scheme != "https":
+        return await asyncio.open_connection(sock=connection, limit=_MAX_HEAD_BYTES)
+    try:
+        return await asyncio.open_connection(
+            sock=connection, limit=_MAX_HEAD_BYTES, ssl=tls_context(), server_hostname=proxy.host
+        )
+    except OSError as error:
+        raise proxy_error(proxy, host, error) from None
 
 
 async def _read_head(reader: StreamReader) -> bytes:

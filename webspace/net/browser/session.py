@@ -16,7 +16,7 @@ from webspace.errors import WebspaceError
 from webspace.net.browser import machine
 from webspace.net.browser.cookies import Cookie, key_of
 from webspace.net.browser.jar import Jar
-from webspace.net.browser.profile import claimed, profile_folder, spare_profile
+from webspace.net.browser.profile import claimed, profile_folder, spare_profile, working_folders
 from webspace.net.browser.proxy import GuardingProxy
 from webspace.settings import Settings
 from webspace.terminal import one_line
@@ -37,6 +37,7 @@ _ARGUMENTS = (
 # Without this, closing the last window ends the browser before its newest cookies can be read.
 _WINDOW_ARGUMENTS = ("--keep-alive-for-test", "--window-size=1280,1000")
 _PROFILE_IN_USE = re.compile(r"ProcessSingleton|SingletonLock|existing browser session|profile.{0,30} in use")
+_PROFILE_DENIED = re.compile(r"SingletonLock: Permission denied")
 
 
 class Session:
@@ -46,8 +47,8 @@ class Session:
         self.visible = visible
         self.is_alive = False
         self._program = machine.find_browser(settings.browser.path)
-        self._profile = profile_folder(settings.browser.profile)
-        self.jar = Jar(self._profile)
+        self._profile, self._spares = working_folders(self._program, settings.browser.profile)
+        self.jar = Jar(profile_folder(settings.browser.profile))
         self.proxy = GuardingProxy(settings.network)
         self._cookies: dict[str, Cookie] | None = None
         self._syncing = asyncio.Lock()
@@ -64,7 +65,7 @@ class Session:
             self._exits.push_async_callback(lambda: quietly(driver.stop()))
             context = await self._launch(driver.chromium, self._profile, proxy) if is_ours else None
             if context is None:
-                folder = spare.enter_context(spare_profile(self._profile))
+                folder = spare.enter_context(spare_profile(self._profile, self._spares))
                 context = await self._launch(driver.chromium, folder, proxy)
             assert context
             self.context, self.is_alive = context, True
@@ -131,7 +132,8 @@ class Session:
                 timeout=_LAUNCH_SECONDS * 1000,
             )
         except Error as error:
-            if folder == self._profile and _PROFILE_IN_USE.search(error.message):
+            is_in_use = _PROFILE_IN_USE.search(error.message) and not _PROFILE_DENIED.search(error.message)
+            if folder == self._profile and is_in_use:
                 return None
             raise _would_not_start(self._program, error.message) from None
 
@@ -155,10 +157,13 @@ async def quietly(work: Awaitable[object], seconds: float = _CLOSE_SECONDS) -> b
 def _would_not_start(program: str, log: str) -> WebspaceError:
     if re.search(r"No usable sandbox|sandboxing failed|move to new namespace|SUID sandbox", log):
         why = "its sandbox is not available here"
-        hint = (
-            "webspace does not open pages without it. Allow unprivileged user namespaces, or install your "
-            "system's own Chromium with its sandbox (`apt install chromium chromium-sandbox`)."
-        )
+        hint = f"webspace does not open pages without it. {machine.how_to_get_a_sandbox()}"
+    elif _PROFILE_DENIED.search(log):
+        why = "it may not write to its profile"
+        hint = "Set browser.profile to a folder in your home that is not hidden. Snaps can use no other."
+    elif library := re.search(r"error while loading shared libraries: ([^:]+)", log):
+        why = f"it needs {one_line(library[1], 60)}"
+        hint = "Install its libraries: `python -m playwright install-deps chromium`."
     elif re.search(r"X ?[Ss]erver|\$DISPLAY", log):
         why, hint = "it could not open the display", "Check DISPLAY, or unset it."
     else:

@@ -8,8 +8,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from playwright.async_api import Error, Page, Request, Response
-from playwright.async_api import TimeoutError as PlaywrightTimeout
+from playwright.async_api import Error, Page, Request, Response, TimeoutError as PlaywrightTimeout
 
 from webspace import urls
 from webspace.clock import Deadline
@@ -26,6 +25,10 @@ _THIN_QUIET_SECONDS = 1.0
 _RESTLESS_SECONDS = 4.0
 _SLOW_REQUEST_SECONDS = 10.0
 _BRINGS_CONTENT = ("document", "script", "stylesheet", "xhr", "fetch")
+_TRUST_AN_AUTHORITY = (
+    "If your company has its own authority, add its certificate to the system's trust store. On Linux the "
+    "browser has a store of its own: certutil -d sql:$HOME/.pki/nssdb -A -t C,, -n company -i FILE"
+)
 _PULSE = script("pulse.js")
 
 
@@ -198,5 +201,5 @@ class Tab:
         return WebspaceError(
             code or "network_error",
             f"The browser could not load the page from {urls.host(url)}: {cause}.",
-            "Check the address, or try again later.",
+            _TRUST_AN_AUTHORITY if "AUTHORITY" in cause else "Check the address, or try again later.",
         )

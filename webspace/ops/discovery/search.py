@@ -12,12 +12,12 @@ from webspace import clock
 from webspace.clock import Deadline
 from webspace.errors import WebspaceError, require, require_choice
 from webspace.hints import Hint, Option
+from webspace.net.background import on_thread
 from webspace.ops.capture import locate, relevance
 from webspace.ops.capture.model import Outcome, Request
 from webspace.ops.capture.present import Page, present
 from webspace.ops.common.context import Context
 from webspace.ops.discovery import engines
-from webspace.providers.background import on_thread
 from webspace.providers.search.model import Edition, Hit, Kind, Query, TimeRange
 from webspace.providers.search.table import ENGINES
 from webspace.results import Failure, Progress, Result, counted

@@ -1,4 +1,4 @@
-"""Say what this machine has, what it lacks, and how to get that. Connects to no site."""
+"""Say what this machine has, what it lacks, and how to get that. Only `online` connects to any site."""
 
 from __future__ import annotations
 
@@ -9,21 +9,27 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, TypeAlias
 
-from webspace import __version__, config, urls
+from webspace import __version__, config
 from webspace.clock import Deadline
 from webspace.errors import WebspaceError, file_errors
-from webspace.hints import Command, Hint, Option
+from webspace.hints import Command, Hint, Option, joined
+from webspace.net.background import on_thread
 from webspace.net.browser import machine
 from webspace.net.browser.profile import profile_folder
 from webspace.net.guard import HostRule
-from webspace.net.transport import proxy_for
+from webspace.net.identity import how_to_give_contact, lacks_contact, user_agent
+from webspace.net.proxies import proxy_for
+from webspace.net.tls import tls_context
 from webspace.ops.common.context import Context
 from webspace.results import Result, counted
 from webspace.store.repository import git_version
 
 _LAUNCH_SECONDS = 60
+# Longer than any online probe's own limit.
+_ONLINE_SECONDS = 180
 
 #: Gives what it found, or raises what is wrong.
 _Probe: TypeAlias = Callable[[Context], str]
@@ -32,7 +38,7 @@ _Probe: TypeAlias = Callable[[Context], str]
 @dataclass(frozen=True, kw_only=True)
 class Finding(Result):
     name: str
-    #: `missing` costs one feature; `error` stops webspace from working.
+    #: `missing` costs one feature; `error` stops webspace from working, or is a service that did not answer.
     status: Literal["ok", "missing", "error"]
     detail: str
     hint: str = ""
@@ -53,7 +59,7 @@ class Diagnosis(Result):
         return "\n".join(map(str, self.checks))
 
 
-def doctor(ctx: Context) -> Diagnosis:
+def doctor(ctx: Context, *, online: bool = False) -> Diagnosis:
     """Check git, the browser (by starting it), the display, the settings and the optional extras."""
     probes: list[tuple[str, _Probe, str | None]] = [
         ("webspace", lambda _: f"{__version__}, on Python {platform.python_version()}", None),
@@ -65,13 +71,35 @@ def doctor(ctx: Context) -> Diagnosis:
         ("display", _display, Hint("`login URL` and ", Option("headless", False), " need one.")),
         ("profile", _profile, "The browser needs it."),
         ("network", _network, None),
+        ("contact", _contact, "Wikipedia and some other sites refuse plain requests without one."),
         ("secrets", _secrets, "`request` cannot use it."),
         ("mcp", lambda _: _extra("mcp", "mcp"), Hint(Command("mcp"), " needs it.")),
         ("dask", lambda _: _extra("distributed", "dask"), Hint("Only ", Option("scheduler"), " needs it.")),
     ]
-    diagnosis = Diagnosis(checks=[_finding(ctx, *probe) for probe in probes])
+    checks = [_finding(ctx, *probe) for probe in probes]
+    diagnosis = Diagnosis(checks=checks + (_online(ctx) if online else []))
     ctx.log("doctor", status="error" if diagnosis.failed else "ok")
     return diagnosis
+
+
+def _online(ctx: Context) -> list[Finding]:
+    """Try the services side by side, so that being offline costs one time limit and not five."""
+    from webspace.ops.capture.relevance import has_model
+    from webspace.ops.upkeep import online
+
+    probes: dict[str, _Probe] = {
+        "page": online.page,
+        "search": partial(online.search, kind="web"),
+        "news": partial(online.search, kind="news"),
+        "catalog": online.catalog,
+    } | ({"model": online.model} if has_model(ctx) else {})
+    started = [on_thread(partial(_finding, ctx, name, probe, None)) for name, probe in probes.items()]
+    findings = [result(Deadline(_ONLINE_SECONDS)) for result in started]
+    if "model" not in probes:
+        detail = "No decision model is set, so nothing is filtered."
+        hint = "It is optional; see docs/discovery.md."
+        findings.append(Finding(name="model", status="missing", detail=detail, hint=hint))
+    return findings
 
 
 def _finding(ctx: Context, name: str, probe: _Probe, cost: str | None) -> Finding:
@@ -81,7 +109,7 @@ def _finding(ctx: Context, name: str, probe: _Probe, cost: str | None) -> Findin
     except WebspaceError as error:
         if error.code == "cancelled":
             raise
-        detail = f"{error.message} {cost or ''}".strip()
+        detail = joined(" ", [error.message, cost or ""])
         return Finding(name=name, status="missing" if cost else "error", detail=detail, hint=error.hint)
 
 
@@ -131,11 +159,20 @@ def _network(ctx: Context) -> str:
     network = ctx.settings.network
     for entry in network.allowed_hosts:
         HostRule.parse(entry)
+    # Each of these raises if its setting is wrong.
+    user_agent(network)
+    tls_context()
     proxy = proxy_for("https://example.com/", network.proxy)
     listed = ", ".join(network.allowed_hosts)
     reach = f"only {listed or 'no host'}" if network.only_allowed_hosts else "public addresses"
     reach += f" and {listed}" if listed and not network.only_allowed_hosts else ""
-    return f"may reach {reach}" + (f", through {urls.origin(proxy)}" if proxy else "")
+    return f"may reach {reach}" + (f", through {proxy}" if proxy else "")
+
+
+def _contact(ctx: Context) -> str:
+    if lacks_contact(ctx.settings.network):
+        raise WebspaceError("invalid_config", "Requests name no contact.", how_to_give_contact())
+    return f"sites see {user_agent(ctx.settings.network)}"
 
 
 def _secrets(ctx: Context) -> str:

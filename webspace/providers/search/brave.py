@@ -3,11 +3,19 @@
 from __future__ import annotations
 
 import html
+import re
 
 from webspace.clock import Deadline
 from webspace.errors import WebspaceError, require
 from webspace.net.endpoints import Endpoint
 from webspace.providers.search.model import Edition, Hit, Query, distinct, hit, with_query
+
+# Brave answers 422 to any other.
+_COUNTRIES = re.findall(
+    r"\S+",
+    "AR AT AU BE BR CA CH CL CN DE DK ES FI FR GB HK ID IN IT JP KR MX MY NL NO NZ PH PL PT RU "
+    "SA SE TR TW US ZA",
+)
 
 
 def search(endpoint: Endpoint, query: Query, deadline: Deadline) -> list[Hit]:
@@ -23,17 +31,18 @@ def search(endpoint: Endpoint, query: Query, deadline: Deadline) -> list[Hit]:
     fields = {
         "q": query.text,
         "count": "20",
-        "country": query.edition.country,
+        "country": query.edition.country if query.edition.country in _COUNTRIES else "ALL",
         "search_lang": _language(query.edition),
         "freshness": query.period and f"p{query.period[0]}",
         "text_decorations": "false" if query.kind == "web" else None,
     }
-    base = endpoint.url.rstrip("/").removesuffix("/web/search")
+    url = f"{endpoint.url.rstrip('/').removesuffix('/web/search')}/{query.kind}/search"
     headers = {"X-Subscription-Token": endpoint.key, "Accept": "application/json"}
-    response = endpoint.request(
-        "GET", with_query(f"{base}/{query.kind}/search", fields), deadline, headers=headers, retries=1
-    )
-    endpoint.require_success(response, "Check search.brave_key, and that Brave offers this edition.")
+    response = endpoint.request("GET", with_query(url, fields), deadline, headers=headers, retries=2)
+    if response.status == 422 and b"search_lang" in response.body:
+        fields["search_lang"] = None  # its list of languages is closed too
+        response = endpoint.request("GET", with_query(url, fields), deadline, headers=headers, retries=2)
+    endpoint.require_success(response, "Check search.brave_key.")
     reply = endpoint.json(response)
     # A search that finds nothing has no `web` at all.
     nothing: object = {"results": []} if reply.get("type") == "search" else None

@@ -11,11 +11,10 @@ import turbohtml
 from webspace import urls
 from webspace.clock import Deadline
 from webspace.errors import WebspaceError
-from webspace.hints import Hint, Option
 from webspace.net.endpoints import Endpoint
 from webspace.providers.search.model import Edition, Hit, Query, distinct, hit, with_query
 
-RATE_LIMITED = 202
+_REFUSING_STATUSES = (202, 403, 418, 429)
 
 # Each country's regions, its usual one first.
 _REGIONS = {
@@ -41,15 +40,28 @@ _TITLES = "a.result__a, a.result-link"
 _SNIPPETS = ".result__snippet, .result-snippet"
 _DATES = ".result__extras__url > span:not([class]), .timestamp"
 _ADS = ".result--ad, .result-sponsored"
+_CHALLENGE = "#challenge-form, .anomaly-modal__modal, [data-testid=anomaly-modal], form[action*='anomaly.js']"
+_OTHER_FRONT_END = {"html": "lite", "lite": "html"}
 _NOTHING_FOUND = ".no-results, .result--no-result, .no-results__message"
 
 
 def search(endpoint: Endpoint, query: Query, deadline: Deadline) -> list[Hit]:
-    response = endpoint.request("POST", endpoint.url, deadline, data=_fields(query) | {"b": ""})
-    if response.status == RATE_LIMITED:
-        raise challenge(RATE_LIMITED)
-    endpoint.require_success(response, Hint("Try ", Option("browser", True), ", or another search.engine."))
-    return parse(endpoint, response.body.decode("utf-8", "replace"))
+    headers = {"Accept-Language": query.edition.accept_language}
+    response = endpoint.request(
+        "POST", endpoint.url, deadline, headers=headers, data=_fields(query) | {"b": ""}
+    )
+    html = response.body.decode("utf-8", "replace")
+    if response.status not in _REFUSING_STATUSES and not is_challenge(html):
+        endpoint.require_success(response)
+    return parse(endpoint, html, response.status)
+
+
+def other_front_end(endpoint: Endpoint) -> Endpoint | None:
+    """The Lite page for the HTML one, or the reverse: `html.duckduckgo.com/html/` becomes `lite…/lite/`."""
+    url = re.sub(
+        r"(?<=/)(?:html|lite)(?=\.duckduckgo\.com/|/?$)", lambda name: _OTHER_FRONT_END[name[0]], endpoint.url
+    )
+    return None if url == endpoint.url else endpoint.at(url)
 
 
 def page_url(endpoint: Endpoint, query: Query) -> str:
@@ -57,23 +69,20 @@ def page_url(endpoint: Endpoint, query: Query) -> str:
     return with_query(endpoint.url, {**_fields(query)})
 
 
-def parse(endpoint: Endpoint, html: str) -> list[Hit]:
+def parse(endpoint: Endpoint, html: str, status: int = 200) -> list[Hit]:
     page = turbohtml.parse(html)
     hits = distinct(_hits(endpoint, page))
-    if not hits and page.select_one("#challenge-form, .anomaly-modal__modal"):
-        raise challenge()
+    if not hits and (status in _REFUSING_STATUSES or page.select_one(_CHALLENGE)):
+        raise WebspaceError(
+            "challenge", "DuckDuckGo sent a bot check instead of results.", "Try again later."
+        )
     if not hits and not page.select_one(_NOTHING_FOUND):
         raise endpoint.unrecognised("a page of search results")
     return hits
 
 
-def challenge(status: int | None = None) -> WebspaceError:
-    return WebspaceError(
-        "challenge",
-        "DuckDuckGo sent a bot check instead of results.",
-        Hint("Wait a few minutes, try ", Option("browser", True), ", or choose another search.engine."),
-        status,
-    )
+def is_challenge(html: str) -> bool:
+    return turbohtml.parse(html).select_one(_CHALLENGE) is not None
 
 
 def _fields(query: Query) -> dict[str, str]:

@@ -18,6 +18,8 @@ from webspace.net.endpoints import Endpoint
 from webspace.providers.search.model import Hit, Query, distinct, hit, with_query
 
 _RESOLVER_PATH = "/_/DotsSplashUi/data/batchexecute"
+# The answer "reject all" to Google's cookie question, which visitors from the EU otherwise get instead.
+_NO_CONSENT = {"Cookie": "SOCS=CAE="}
 # The resolver wants a client description of this shape, and accepts placeholders in it.
 _CLIENT = json.loads(
     '[["X","X",["X","X"],null,null,1,1,"US:en",null,1,null,null,null,null,null,0,1],'
@@ -33,7 +35,7 @@ def search(endpoint: Endpoint, query: Query, deadline: Deadline) -> list[Hit]:
         "gl": edition.country,
         "ceid": f"{edition.country}:{edition.tag}",
     }
-    response = endpoint.request("GET", with_query(endpoint.url, fields), deadline)
+    response = endpoint.request("GET", with_query(endpoint.url, fields), deadline, headers=_NO_CONSENT)
     endpoint.require_success(response)
     return parse(endpoint, response.body)
 
@@ -54,13 +56,23 @@ def publisher_url(endpoint: Endpoint, article: str, deadline: Deadline) -> str:
     """Where the article with this id is. Only the endpoint is asked, whichever host the link named."""
     if embedded := _embedded_url(article):
         return embedded
+    try:
+        return _resolved(endpoint, "/articles", article, deadline)
+    except WebspaceError as error:
+        if error.code not in ("unresolved_link", "http_error"):
+            raise
+    # The feed's own form of the link, which is the more likely of the two to lead to the consent page.
+    return _resolved(endpoint, "/rss/articles", article, deadline)
 
+
+def _resolved(endpoint: Endpoint, path: str, article: str, deadline: Deadline) -> str:
     def is_own(url: str) -> bool:
         return urls.origin(url) == endpoint.origin
 
-    page = endpoint.request("GET", f"{endpoint.origin}/rss/articles/{article}", deadline, may_follow=is_own)
-    if 300 <= page.status < 400 and "location" in page.headers:
-        return _outside_google(urls.join(page.url, page.headers["location"]))
+    url = f"{endpoint.origin}{path}/{article}"
+    page = endpoint.request("GET", url, deadline, headers=_NO_CONSENT, may_follow=is_own)
+    if page.redirect:
+        return _outside_google(page.redirect)
     endpoint.require_success(page)
     signed = turbohtml.parse(page.body).select_one("[data-n-a-sg][data-n-a-ts]")
     stamp = (signed and signed.attr("data-n-a-ts")) or ""
@@ -68,7 +80,9 @@ def publisher_url(endpoint: Endpoint, article: str, deadline: Deadline) -> str:
         raise _unresolved()
     call = json.dumps(["garturlreq", _CLIENT, article, int(stamp), signed.attr("data-n-a-sg")])
     form = {"f.req": json.dumps([[["Fbv4je", call]]])}
-    reply = endpoint.request("POST", endpoint.origin + _RESOLVER_PATH, deadline, data=form)
+    reply = endpoint.request(
+        "POST", endpoint.origin + _RESOLVER_PATH, deadline, headers=_NO_CONSENT, data=form
+    )
     endpoint.require_success(reply)
     text = reply.body.decode("utf-8", "replace")
     try:

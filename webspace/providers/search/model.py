@@ -50,6 +50,10 @@ class Edition:
     def locale(self) -> str:
         return f"{self.language}-{self.country}"
 
+    @property
+    def accept_language(self) -> str:
+        return f"{self.locale},{self.language};q=0.9"
+
 
 @dataclass(frozen=True)
 class Query:

@@ -28,7 +28,7 @@ _MAX_PAGES = 200_000
 
 
 def is_listing(url: str) -> bool:
-    return bool(re.search(r"/llms\.txt$|\.xml(?:\.gz)?$", urlsplit(url).path))
+    return bool(re.search(r"/llms\.txt$|\.(?:xml|xml\.gz|rss|atom)$", urlsplit(url).path))
 
 
 class Listings:
@@ -60,9 +60,11 @@ class Listings:
 
     def from_sitemaps(self) -> list[str]:
         scope = self._scope
-        named = [self._start] if ".xml" in self._start and is_listing(self._start) else []
+        named = [self._start] if is_listing(self._start) and "/llms.txt" not in self._start else []
         usual = [f"{scope.folder}sitemap.xml", *([] if scope.robots.sitemaps else ["/sitemap.xml"])]
-        waiting = deque(self._local(f"{scope.origin}/", [*named, *scope.robots.sitemaps, *usual]))
+        # robots.txt or an index may name a sitemap on another host. The pages in it must still be in scope.
+        promised = set(self._absolute(f"{scope.origin}/", scope.robots.sitemaps))
+        waiting = deque(self._absolute(f"{scope.origin}/", [*named, *scope.robots.sitemaps, *usual]))
         pages: list[str] = []
         seen: set[str] = set()
         while waiting:
@@ -72,13 +74,20 @@ class Listings:
                 self._warnings.append(f"Only the first {len(seen)} sitemaps were read.")
                 break
             seen.add(url)
-            if sitemap := self._read(sitemaps.read, url, _SITEMAP_SECONDS):
-                pages += filter(scope.contains, self._local(url, sitemap.pages))
-                waiting += self._local(url, sitemap.sitemaps)
+            if sitemap := self._read(sitemaps.read, url, _SITEMAP_SECONDS, url in promised):
+                pages += filter(scope.contains, self._absolute(url, sitemap.pages))
+                parts = self._absolute(url, sitemap.sitemaps)
+                waiting += parts
+                promised.update(parts)
+                if url in promised and not (sitemap.pages or parts):
+                    self._warnings.append(f"The sitemap {url} lists no pages in a form that webspace reads.")
         return pages
 
-    def _read(self, read: Callable[[Client, str, Deadline], T], url: str, seconds: float) -> T | None:
-        if not self._scope.robots.allows(url):
+    def _read(
+        self, read: Callable[[Client, str, Deadline], T], url: str, seconds: float, is_promised: bool = False
+    ) -> T | None:
+        """None if it cannot be read. That deserves no warning if the file is missing and was only a guess."""
+        if self._scope.local(url) and not self._scope.robots.allows(url):
             return None
         self._pace.wait()
         try:
@@ -88,15 +97,16 @@ class Listings:
                 raise
             if error.status == 429:
                 self._pace.slow_down(error.retry_after)
-            if error.status not in (401, 403, 404, 410):
+            if is_promised or error.status not in (401, 403, 404, 410):
                 self._warnings.append(f"{url} could not be read. {error.message}")
             return None
         finally:
             self._pace.answered()
 
-    def _local(self, base: str, addresses: list[str]) -> list[str]:
+    def _absolute(self, base: str, addresses: list[str]) -> list[str]:
         found = []
         for address in addresses:
             with suppress(WebspaceError):
-                found.append(self._scope.local(llms_txt.absolute(base, address)))
-        return list(filter(None, found))
+                url = llms_txt.absolute(base, address)
+                found.append(self._scope.local(url) or url)
+        return found

@@ -11,7 +11,9 @@ from webspace import urls
 from webspace.net.robots import Robots
 from webspace.providers import llms_txt
 
-_PAGE_NAME = re.compile(r"[^/]*\.(?:[sx]?html?|php|aspx?|jsp|cgi|md|txt|xml|xml\.gz)$", re.IGNORECASE)
+_PAGE_NAME = re.compile(
+    r"[^/]*\.(?:[sx]?html?|php|aspx?|jsp|cgi|md|txt|xml|xml\.gz|rss|atom)$", re.IGNORECASE
+)
 _NOT_A_PAGE = re.compile(
     r"\.(?:png|jpe?g|gif|svg|webp|avif|ico|bmp|tiff?|css|woff2?|[ot]tf|eot|mp[34]|webm|mov|avi|ogg|wav|pdf|epub"
     r"|docx?|xlsx?|pptx?|zip|t?gz|bz2|xz|7z|rar|tar|zst|whl|exe|dmg|msi|deb|rpm|iso|wasm|rss|atom)$"
