@@ -49,14 +49,18 @@ class Question:
         return {"type": "noul", "instructions": self.instructions, "criteria": criteria}
 
 
-def denials(
+def probabilities(
     model: DecisionModel, state: dict[str, str], questions: Sequence[Question], deadline: Deadline
-) -> Iterator[bool]:
-    """For each question, whether the model confidently says no. Raises at a batch with a bad answer."""
+) -> Iterator[float]:
+    """For each question, the probability that its answer is yes. Raises at a batch with a bad answer."""
     for batch in _batches(questions):
         named = {f"q{number}": question.as_noul() for number, question in enumerate(batch, 1)}
         answers = _answers(model, state, named, deadline)
-        yield from [round(1 - _probability(answers, name), 6) >= CONFIDENCE for name in named]
+        yield from [_probability(answers, name) for name in named]
+
+
+def is_confident(probability: float) -> bool:
+    return round(probability, 6) >= CONFIDENCE
 
 
 class RemoteModel:

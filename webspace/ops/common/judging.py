@@ -10,7 +10,7 @@ from webspace import clock, urls
 from webspace.clock import Deadline
 from webspace.errors import WebspaceError
 from webspace.ops.common.context import Context
-from webspace.providers.judge import DecisionModel, Question, RemoteModel, denials
+from webspace.providers.judge import DecisionModel, Question, RemoteModel, is_confident, probabilities
 from webspace.terminal import one_line
 
 _PAGE_CHARS = 4000
@@ -84,6 +84,11 @@ class Judge:
         return next(self._denials(state, [question]))
 
     def _denials(self, state: dict[str, str], questions: list[Question]) -> Iterator[bool]:
+        """For each question, whether the model confidently says no."""
+        return (is_confident(1 - yes) for yes in self.ask(state, questions))
+
+    def ask(self, state: dict[str, str], questions: list[Question]) -> Iterator[float]:
+        """For each question, the probability that its answer is yes."""
         ctx = self._ctx
         if not questions:
             return
@@ -99,7 +104,7 @@ class Judge:
                 "model_error", "It has no decide(state, questions).", "See docs/discovery.md."
             )
         try:
-            yield from denials(model, state, questions, self._deadline)
+            yield from probabilities(model, state, questions, self._deadline)
         except WebspaceError as error:
             if error.code != "timeout":
                 raise
