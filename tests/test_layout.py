@@ -130,4 +130,5 @@ def test_a_light_command_imports_nothing_heavy(space, arguments):
 def test_a_plain_fetch_imports_only_what_it_uses(site, space):
     loaded = modules_loaded_by("fetch", site.serve("/", article()), cwd=space.path)
     assert "httpx" in loaded
-    assert not loaded & (HEAVY | {"git", "markdownify", "bs4", "readability"})
+    # httpx itself imports rich, for its own command line.
+    assert not loaded & (HEAVY - {"rich"} | {"git", "markdownify", "bs4", "readability"})

@@ -76,7 +76,7 @@ def _site_copies(ctx: Context, url: str, deadline: Deadline) -> dict[str, str]:
     """Of all the threads and processes that want to know, one asks the site and the rest wait for it."""
     key, client = _llms_key(url), ctx.http
     if url.startswith("https:"):
-        from webspace.net.transport import tls_context
+        from webspace.net.tls import tls_context
 
         tls_context()  # the page needs it anyway, and loading it would use up the lookup's time
     claim = {"asking_until": clock.now() + _CLAIM_SECONDS}

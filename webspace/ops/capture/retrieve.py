@@ -19,6 +19,7 @@ from webspace.settings import MEGABYTE, Network
 
 if TYPE_CHECKING:
     from webspace.net.client import Client
+    from webspace.net.cookies import Cookies
     from webspace.net.response import Response
 
 #: `capture_of`, or something that runs it in another process.
@@ -56,8 +57,9 @@ def _page(
 ) -> Capture | None:
     """One page, after any meta refreshes."""
     from webspace.net.client import too_many_redirects
+    from webspace.net.cookies import Cookies
 
-    url, cookies = job.url, None
+    url, cookies = job.url, Cookies()
     wants_markdown = job.limits.llms_txt and not job.selector and job.engine == "auto" and not as_html
     accept = {"Accept": _MARKDOWN_FIRST if wants_markdown else _HTML_FIRST}
     validators = {"If-None-Match": job.etag, "If-Modified-Since": job.last_modified}
@@ -136,9 +138,11 @@ def _download(
     deadline: Deadline,
     headers: dict[str, str],
     retries: int,
-    cookies: None = None,
+    cookies: Cookies | None = None,
 ) -> Response:
-    with client.open("GET", url, deadline, headers, retries, job.may_follow) as response:
+    with client.open(
+        "GET", url, deadline, headers, retries, job.may_follow, cookies, job.validated_url
+    ) as response:
         if response.status == 304 and len(headers) > 1:
             return response
         if response.headers.get("cf-mitigated") == "challenge":
