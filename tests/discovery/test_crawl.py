@@ -175,9 +175,9 @@ def test_a_damaged_sitemap_gives_only_its_own_addresses(tmp_path):
         b"</url>", b'<i:image xmlns:i="i"><i:loc>http://x.example/i</i:loc></i:image></url>'
     )
     expected = ["http://x.example/a?b=1&c=2", "http://x.example/b"]
-    assert sitemaps.parse(whole).pages == expected
+    assert sitemaps.parse(whole)["pages"] == expected
     for length in range(len(whole)):
-        assert set(sitemaps.parse(whole[:length]).pages) <= set(expected)
+        assert set(sitemaps.parse(whole[:length])["pages"]) <= set(expected)
 
 
 @pytest.mark.parametrize("start", ["/docs/", "/docs/llms.txt"])
@@ -415,3 +415,40 @@ def test_workers_in_other_processes_give_the_same(site, docs, space):
 def test_a_bad_start(site, space, url, options, code):
     with pytest.raises(WebspaceError, match=code):
         space.crawl(site.base + url, **options)
+
+
+@pytest.mark.parametrize("delay", [4, 15])
+def test_calls_with_a_time_budget_each_get_further_and_the_last_has_everything(
+    site, space, monkeypatch, delay
+):
+    FakeClock(monkeypatch)
+    maps = [site.serve(f"/map{n}.xml", urlset(put(site, f"/listed{n}"))) for n in range(4)]
+    site.serve("/sitemap.xml", urlset(*maps, kind=("sitemapindex", "sitemap")))
+    site.serve("/robots.txt", f"User-agent: *\nCrawl-delay: {delay}", headers=TEXT)
+    start = put(site, "/", "/dead1", "/dead2", "/dead3", put(site, "/linked"))
+    results = []
+    while len(results) < 15 and (not results or results[-1].warnings):
+        with clock.time_budget(40):
+            results.append(space.crawl(start))
+    assert "Call again with the same arguments" in results[0].warnings[0] and results[0]._way_on
+    assert (results[-1].warnings, results[-1].remaining, len(space.list())) == ([], 0, 6)
+    assert [page.error.status for page in results[-1].pages if page.failed] == [404] * 3
+    assert {site.count(hit.path) for hit in site.hits if hit.path != "/robots.txt"} == {1}
+    space.crawl(start)
+    assert site.count("/sitemap.xml") == site.count("/dead1") == 2
+
+
+def test_pages_under_way_when_the_budget_ends_count_as_remaining(site, docs, space, monkeypatch):
+    fake, good = FakeClock(monkeypatch), site.routes["/docs/deep/c"]
+    site.serve("/docs/deep/c", lambda _: fake.advance(100) or (site.closing.wait() and None))
+    with clock.time_budget(100):
+        result = space.crawl(docs, timeout=500)
+    assert (paths(result, site), result.remaining, result.failed) == (ALL[:3], 1, False)
+    site.routes["/docs/deep/c"] = good
+    assert paths(space.crawl(docs), site) == ALL
+
+
+def test_a_crawl_delay_that_no_call_could_outlast_is_refused_at_once(site, docs, space):
+    site.serve("/robots.txt", "User-agent: *\nCrawl-delay: 60", headers=TEXT)
+    with clock.time_budget(40), pytest.raises(WebspaceError, match="from a shell"):
+        space.crawl(docs)

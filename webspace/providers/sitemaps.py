@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import itertools
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import TypedDict
 
 from lxml import etree
 
@@ -19,8 +19,7 @@ _MAX_ENTRIES = 50_000
 _ENTRIES = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
 
 
-@dataclass(frozen=True)
-class Sitemap:
+class Sitemap(TypedDict):
     pages: list[str]
     sitemaps: list[str]
 
@@ -41,14 +40,14 @@ def parse(data: bytes) -> Sitemap:
     data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
     if data.startswith(b"http"):
         lines = (line.strip().decode("utf-8", "replace") for line in io.BytesIO(data))
-        return Sitemap(list(itertools.islice(filter(None, lines), _MAX_ENTRIES)), [])
-    found = Sitemap([], [])
+        return Sitemap(pages=list(itertools.islice(filter(None, lines), _MAX_ENTRIES)), sitemaps=[])
+    found = Sitemap(pages=[], sitemaps=[])
     whole = data[: data.rfind(b">") + 1]  # a file that was cut short may end in half an address
     entries = etree.iterparse(io.BytesIO(whole), tag=_ENTRIES, recover=True, resolve_entities=False)
     with suppress(etree.XMLSyntaxError):
         for _, entry in itertools.islice(entries, _MAX_ENTRIES):
             if address := _address(entry).strip():
-                (found.sitemaps if entry.tag.endswith("sitemap") else found.pages).append(address)
+                (found["sitemaps"] if entry.tag.endswith("sitemap") else found["pages"]).append(address)
             entry.clear()
     return found
 

@@ -49,7 +49,10 @@ def crawl(
         walk.run()
     remaining, skipped = walk.frontier.remaining(), walk.frontier.skipped()
     root = walk.scope.origin + walk.scope.folder
-    if remaining and walk.is_full:
+    way_on = _way_on(plan, remaining) if walk.is_out_of_time else ""
+    if way_on:
+        walk.warnings.append(way_on)
+    elif remaining and walk.is_full:
         waiting = f"The limit was met with {counted(remaining, 'page')} waiting."
         walk.warnings.append(Hint(waiting, " Raise ", Option("max_pages"), " to go on."))
     elif len(walk.pages) == 1 and "outside" in skipped and depth != 0:
@@ -64,8 +67,21 @@ def crawl(
         skipped=skipped,
         remaining=remaining,
         warnings=walk.warnings,
+        _way_on=way_on and Hint("Warning: ", way_on),
         _all_pages=Hint(InShell("--json lists every page.", without_json)),
     )
+
+
+def _way_on(plan: Plan, remaining: int) -> Hint:
+    stopped = f"The time for one call ran out, with at least {counted(remaining, 'page')} still to visit. "
+    if plan.dry_run:
+        return Hint(
+            stopped, "A dry run cannot resume: start from a longer path, or lower ", Option("depth"), "."
+        )
+    if plan.force:
+        go_on = Hint("Call again without ", Option("force"), " for the missing pages; ")
+        return Hint(stopped, go_on, Command("refresh"), " revisits the stored ones.")
+    return Hint(stopped, "Call again with the same arguments to go on from here.")
 
 
 def _patterns(given: Iterable[str]) -> tuple[str, ...]:

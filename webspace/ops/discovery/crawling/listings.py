@@ -6,14 +6,16 @@ import re
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
+from typing import TypeVar, cast
 from urllib.parse import urlsplit
 
+from webspace import clock
 from webspace.clock import Deadline
 from webspace.errors import WebspaceError
 from webspace.net.client import Client
 from webspace.ops.capture import locate
 from webspace.ops.common.context import Context
+from webspace.ops.discovery.crawling.bookmark import Bookmark
 from webspace.ops.discovery.crawling.pace import Pace
 from webspace.ops.discovery.crawling.scope import Scope
 from webspace.providers import llms_txt, sitemaps
@@ -32,8 +34,13 @@ def is_listing(url: str) -> bool:
 
 
 class Listings:
-    def __init__(self, ctx: Context, scope: Scope, pace: Pace, start: str, warnings: list[str]) -> None:
+    def __init__(
+        self, ctx: Context, scope: Scope, pace: Pace, start: str, warnings: list[str], bookmark: Bookmark
+    ) -> None:
         self._ctx, self._scope, self._pace, self._start, self._warnings = ctx, scope, pace, start, warnings
+        self._already_read = bookmark.listings
+        #: Whether the caller's time budget ended before every list was read.
+        self.is_unfinished = False
         #: The Markdown copies that the site lists, in the form that `llms_txt.copy_of` takes.
         self.copies: dict[str, str] = {}
 
@@ -75,11 +82,11 @@ class Listings:
                 break
             seen.add(url)
             if sitemap := self._read(sitemaps.read, url, _SITEMAP_SECONDS, url in promised):
-                pages += filter(scope.contains, self._absolute(url, sitemap.pages))
-                parts = self._absolute(url, sitemap.sitemaps)
+                pages += filter(scope.contains, self._absolute(url, sitemap["pages"]))
+                parts = self._absolute(url, sitemap["sitemaps"])
                 waiting += parts
                 promised.update(parts)
-                if url in promised and not (sitemap.pages or parts):
+                if url in promised and not (sitemap["pages"] or parts):
                     self._warnings.append(f"The sitemap {url} lists no pages in a form that webspace reads.")
         return pages
 
@@ -89,12 +96,19 @@ class Listings:
         """None if it cannot be read. That deserves no warning if the file is missing and was only a guess."""
         if self._scope.local(url) and not self._scope.robots.allows(url):
             return None
+        if url in self._already_read:
+            return cast("T | None", self._already_read[url])
         self._pace.wait()
         try:
-            return read(self._ctx.http, url, Deadline(seconds))
+            self._already_read[url] = listing = read(self._ctx.http, url, Deadline(seconds))
+            return listing
         except WebspaceError as error:
             if error.code == "cancelled":
                 raise
+            if not clock.budget_left():
+                self.is_unfinished = True
+                return None
+            self._already_read[url] = None
             if error.status == 429:
                 self._pace.slow_down(error.retry_after)
             if is_promised or error.status not in (401, 403, 404, 410):

@@ -26,8 +26,11 @@ class Pace:
         return max(self._floor, self._caution)
 
     def wait(self) -> None:
-        left = self._next - clock.monotonic()
-        Deadline(left + 60).sleep(left)
+        """Returns early if the caller's time budget ends first."""
+        pause = Deadline(self._next - clock.monotonic())
+        while left := pause.left():
+            clock.check_cancelled()
+            clock.sleep(min(left, clock.POLL_SECONDS))
 
     def answered(self) -> None:
         self._calm += 1

@@ -10,11 +10,13 @@ from dataclasses import dataclass
 from webspace import clock, urls
 from webspace.clock import Deadline
 from webspace.errors import WebspaceError
+from webspace.hints import Hint
 from webspace.net.robots import read_robots
 from webspace.ops.capture.batch import Batch
 from webspace.ops.capture.model import RETRIES, Outcome, Request
 from webspace.ops.common.context import Context
 from webspace.ops.discovery.crawling import visit
+from webspace.ops.discovery.crawling.bookmark import Bookmark
 from webspace.ops.discovery.crawling.frontier import Entry, Frontier
 from webspace.ops.discovery.crawling.listings import Listings, is_listing
 from webspace.ops.discovery.crawling.pace import LONGEST_REST_SECONDS, Pace
@@ -51,6 +53,11 @@ class Walk:
         self._collected: set[str] = set()
         self._visits = self._faults = self._under_way = 0
         self._stopped = False
+        # A longer crawl delay would leave a call with a time budget no time for even one page.
+        self._longest_delay = min(LONGEST_REST_SECONDS, clock.budget_left() * 0.75)
+        self._bookmark = Bookmark(ctx.cache, urls.normalise(plan.url))
+        if plan.force:
+            self._bookmark.discard()
         self._enter(urls.normalise(plan.url))
 
     @property
@@ -58,9 +65,15 @@ class Walk:
         most = self._plan.max_pages
         return len(self._collected) >= most or self._visits >= _VISITS_PER_PAGE * most + _SPARE_VISITS
 
+    @property
+    def is_out_of_time(self) -> bool:
+        """Whether the caller's time budget, and nothing else, ended the crawl before it was done."""
+        has_more = self.frontier.remaining() > 0 or self._listings.is_unfinished
+        return has_more and not (self.is_full or self._stopped or clock.budget_left())
+
     def run(self) -> None:
         self._begin()
-        while self.frontier and not (self.is_full or self._stopped):
+        while self.frontier and clock.budget_left() and not (self.is_full or self._stopped):
             room = self._plan.max_pages - len(self._collected)
             missing = []
             entries = self.frontier.take(1 if self._pace.delay else min(room, _PAGES_A_ROUND))
@@ -70,10 +83,17 @@ class Walk:
                 if page := self._held(entry.url):
                     self._under_way -= 1
                     self._arrive(entry, page)
+                elif earlier := self._bookmark.failures.get(entry.url):
+                    self._under_way -= 1
+                    self._give_up(entry, WebspaceError(*earlier))
                 else:
                     missing.append(entry)
             if missing:
                 self._fetch(missing)
+        if self.is_out_of_time:
+            self._bookmark.save()
+        else:
+            self._bookmark.discard()
 
     def _enter(self, start: str, known: Scope | None = None) -> None:
         """Read robots.txt and llms.txt for `start`, and set the scope and an empty frontier from them."""
@@ -89,20 +109,26 @@ class Walk:
                 f"robots.txt of {urls.host(start)} does not let crawlers have {start}.",
                 "Fetch the pages that you need one by one, or use another source.",
             )
-        if robots.delay > LONGEST_REST_SECONDS:
+        if robots.delay > self._longest_delay:
+            in_a_shell = (
+                ", or have the user crawl it from a shell" if robots.delay <= LONGEST_REST_SECONDS else ""
+            )
             raise WebspaceError(
                 "robots_blocked",
                 f"robots.txt of {urls.host(start)} asks for {robots.delay:,.0f} s between pages.",
-                "Fetch the pages that you need one by one.",
+                f"Fetch the pages that you need one by one{in_a_shell}.",
             )
         self.scope = Scope(origin, folder_of(start), robots, plan.include, plan.exclude)
-        self._listings = Listings(self._ctx, self.scope, self._pace, start, self.warnings)
+        self._listings = Listings(self._ctx, self.scope, self._pace, start, self.warnings, self._bookmark)
         self._in_llms_txt = self._listings.from_llms_txt()
         self.frontier = Frontier(self.scope, plan.depth, self._listings.copies)
 
     def _begin(self) -> None:
         start = Entry(urls.normalise(self._plan.url), 0)
         first = None if is_listing(start.url) else self._first_page(start.url)
+        if first is None and not is_listing(start.url):
+            self.frontier.put_back([start])
+            return
         if isinstance(first, VisitedPage) and not self.scope.contains(first.final_url):
             self.warnings.append(f"{start.url} leads to {first.final_url}, so the crawl went there.")
             self._enter(first.final_url, self.scope)
@@ -119,19 +145,20 @@ class Walk:
             if not (first.is_html or has_list or self._plan.depth == 0):
                 self.frontier.add(self._navigation(first.final_url), 1)
         self.frontier.add(listed[len(self._in_llms_txt) :], 1)
-        if first is None and not listed:
+        if first is None and not (listed or self._listings.is_unfinished):
             raise WebspaceError(
                 "empty_page", f"{start.url} lists no page of this site.", "Start from the site's first page."
             )
 
-    def _first_page(self, url: str) -> VisitedPage | Failure:
+    def _first_page(self, url: str) -> VisitedPage | Failure | None:
+        """None if the caller's time budget ends first."""
         page = self._held(url)
         # If `url` is an alias of a page outside the scope, ask the site whether it redirects there.
         if page and page.source and (page.source.url == url or self.scope.contains(page.final_url)):
             return page
         request = dataclasses.replace(self._request(url, self.scope.may_start_at), retries=RETRIES)
         self._pace.wait()
-        ((_, ended),) = self._batch.run([request])
+        ended = dict(self._batch.run([request])).get(0)
         self._pace.answered()
         return visit.fetched(self._ctx, ended) if isinstance(ended, Outcome) else ended
 
@@ -201,11 +228,17 @@ class Walk:
             self._arrive(entry, visit.fetched(self._ctx, ended))
         elif error.code in ("cancelled", "disk_full", "permission_denied"):
             raise error
-        elif error.code in ("pdf_blocked", "binary_blocked") or 300 <= status < 400:
-            self._visits += 1
-            self.frontier.pass_over(entry, "redirected" if status else "not_a_page")
         elif error.code in ("timeout", "network_error", "worker_error") or status in (429, 502, 503, 504):
             self._fault(entry, error)
+        else:
+            self._give_up(entry, error)
+
+    def _give_up(self, entry: Entry, error: WebspaceError) -> None:
+        """After a failure that asking again would not mend."""
+        self._bookmark.failures[entry.url] = [error.code, error.message, error.hint, error.status]
+        if error.code in ("pdf_blocked", "binary_blocked") or 300 <= (error.status or 0) < 400:
+            self._visits += 1
+            self.frontier.pass_over(entry, "redirected" if error.status else "not_a_page")
         else:
             self._report(CrawledPage(status="failed", url=entry.url, depth=entry.depth, error=error))
 
@@ -218,7 +251,9 @@ class Walk:
         gives_up = is_down or (error.retry_after or 0) > LONGEST_REST_SECONDS
         if gives_up and not self._stopped:
             self._stopped = True
-            self.warnings.append(f"The crawl stopped: {error.message} {error.hint} Run it again to go on.")
+            self.warnings.append(
+                Hint("The crawl stopped: ", error.message, " ", error.hint, " Run it again to go on.")
+            )
         if gives_up or is_spent:
             self._report(CrawledPage(status="failed", url=entry.url, depth=entry.depth, error=error))
         elif self._faults >= _FAULTS_BEFORE_STOPPING:
