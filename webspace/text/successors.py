@@ -12,6 +12,6 @@ _MIN_SIMILARITY = 0.5
 def successor(passage: str, old: QuoteFinder, new: QuoteFinder) -> str | None:
     """The new wording, or None if the passage was removed. A sentence that was always there is neither."""
     before = {text for _, text in old.sentences}
-    added = QuoteFinder("\n".join(escape_line(text) for _, text in new.sentences if text not in before))
+    added = QuoteFinder("".join(f"{escape_line(text)}\n" for _, text in new.sentences if text not in before))
     nearest = added.nearest(passage)
     return nearest.text if nearest and nearest.similarity >= _MIN_SIMILARITY else None

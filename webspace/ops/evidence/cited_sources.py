@@ -9,14 +9,17 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
-from webspace import urls
+from webspace import identifiers, urls
 from webspace.errors import WebspaceError
+from webspace.ops.capture.aliases import served_at
+from webspace.ops.common.context import Context
 from webspace.ops.evidence.captured import Quotable, quotable
 from webspace.store import ledger
 from webspace.store.ledger import Row, Source
 from webspace.store.store import Store
 
 if TYPE_CHECKING:
+    from webspace.ops.common.works.catalogue import Works
     from webspace.store.passages import PassageIndex
 
 _TEXTS_KEPT = 16
@@ -25,10 +28,14 @@ _ENCODED_IN_LINKS = re.compile(r"%(?:28|29|5C|60|7C)", re.I)
 
 
 class CitedSources:
-    """Remembers what it has looked up, so it serves one operation. The caller closes it."""
+    """Remembers what it has looked up, so it serves one operation. The caller closes it.
 
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    It looks in `store`, which by default is the context's own.
+    """
+
+    def __init__(self, ctx: Context, store: Store | None = None) -> None:
+        self._ctx = ctx
+        self.store = store or ctx.require_store()
         self._sources: dict[str, list[Source] | None] = {}
         self._texts: dict[str, Quotable | None] = {}
         self._passages: PassageIndex | None = None
@@ -42,6 +49,18 @@ class CitedSources:
         if address not in self._sources:
             self._sources[address] = self._look_up(address)
         return self._sources[address]
+
+    def is_known(self, address: str) -> bool:
+        """Whether it names a source, or a work that the bibliography lists."""
+        return bool(self.at(address) or (address.startswith("@") and self._works.named(address)))
+
+    def web_address(self, address: str) -> str:
+        """Where to fetch what a link, an identifier or a key cites; empty if nothing says."""
+        if address.startswith("@"):
+            work = self._works.named(address)
+            address = work.address if work else ""
+        address = address and self._ctx.address(address)
+        return address if is_web(address) else ""
 
     def text(self, version: Row) -> Quotable | None:
         key = f"{ledger.text_blob(version)} {version['file']}"
@@ -63,30 +82,52 @@ class CitedSources:
         index = self.store.index
         if is_web(address):
             with suppress(WebspaceError):
-                return self._at_url(urls.normalise(address))
+                is_resolver = identifiers.in_address(address, self._ctx.settings.resolvers)
+                return self._at_url(urls.normalise(address)) or (
+                    self._of_work(address) if is_resolver else []
+                )
             return []
-        if re.match(r"@|doi:|arxiv:", address, re.I):
-            return []
+        if address.startswith("@"):
+            return self._of_work(address)
+        if re.match(r"doi:|arxiv:", address, re.I):
+            return self._of_work(address) or (
+                self.at(resolved) if is_web(resolved := self._ctx.address(address)) else []
+            )
         path = PurePosixPath(address.replace("\\", "/").partition("#")[0])
         if path.parent.name == "source":
             return [source] if (source := index.with_file(f"source/{path.name}")) else []
         return index.at_url(address) or None
 
-    def _at_url(self, url: str) -> list[Source]:
-        index = self.store.index
-        own = index.at_url(url)
-        if re.search(r"[()\\`|]", decoded := _decoded(url)):
-            own = own + [source for source in self._by_decoded_url[decoded] if source.url != url]
-        # Once an address has been captured itself, ignore the source that it used to be an alias of.
-        has_page = any(not source.removed and not source.current.get("selector") for source in own)
-        return own if has_page else own + (index.aliased_by(url) or index.aliased_by(decoded))
+    def _of_work(self, reference: str) -> list[Source]:
+        work = self._works.named(reference)
+        return list(work.sources) if work else []
 
     @functools.cached_property
-    def _by_decoded_url(self) -> dict[str, list[Source]]:
-        sources = defaultdict(list)
+    def _works(self) -> Works:
+        from webspace.ops.common.works.catalogue import Works
+
+        is_own = self.store is self._ctx.store
+        return self._ctx.works if is_own else Works(self.store.index, self._ctx.settings.resolvers)
+
+    def _at_url(self, url: str) -> list[Source]:
+        """The page, with only the versions that this address served, and any parts or download of it."""
+        spellings = [url]
+        if re.search(r"[()\\`|]", decoded := _decoded(url)):
+            spellings += [decoded, *self._by_decoded_url[decoded]]
+        sources: dict[str, Source] = {}
+        for spelling in dict.fromkeys(spellings):
+            served = served_at(self.store, spelling)
+            sources |= {
+                source.id: source for source in [*self.store.index.at_url(spelling), served] if source
+            }
+        return list(sources.values())
+
+    @functools.cached_property
+    def _by_decoded_url(self) -> dict[str, list[str]]:
+        addresses = defaultdict(list)
         for source in self.store.index.sources():
-            sources[_decoded(source.url)].append(source)
-        return sources
+            addresses[_decoded(source.url)].append(source.url)
+        return addresses
 
 
 def is_web(address: str) -> bool:

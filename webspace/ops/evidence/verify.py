@@ -88,7 +88,7 @@ def verify(ctx: Context, files: Names = (), *, text: str | None = None, strict: 
         with closing(Store(root)) if root else nullcontext(ctx.store) as store:
             if store is None and not any(parse_citations(note) for _, note in texts):
                 continue
-            with closing(CitedSources(store or ctx.require_store())) as sources:
+            with closing(CitedSources(ctx, store)) as sources:
                 citations = _citations(sources, texts, unchecked)
                 verdicts += _verdicts(CitationChecker(sources, strict=strict), citations)
     tally = Counter(verdict.status for verdict in verdicts)
@@ -107,7 +107,7 @@ def verify(ctx: Context, files: Names = (), *, text: str | None = None, strict: 
 
 def verify_notes(ctx: Context, *, look_elsewhere: bool = False) -> list[Verdict]:
     """Check the citations in all the space's notes. An unreadable note is skipped with a warning."""
-    with closing(CitedSources(ctx.require_store())) as sources:
+    with closing(CitedSources(ctx)) as sources:
         citations = _citations(sources, readable_notes(ctx), Counter())
         return _verdicts(CitationChecker(sources, look_elsewhere=look_elsewhere), citations)
 
@@ -118,7 +118,7 @@ def _citations(
     """Each citation, with its note's name. Quotations with no link, and links with none, are counted."""
     citations = []
     for label, note in notes:
-        blocks = citing_blocks(note, sources.at)
+        blocks = citing_blocks(note, sources.is_known)
         quotations = list(quotations_in(blocks))
         citations += [(label, quotation.citation()) for quotation in quotations if quotation.links]
         used = {id(link) for quotation in quotations for link in quotation.links}

@@ -23,10 +23,10 @@ def agrees(claimed: Figure, stated: Figure) -> bool:
 
 
 def is_comparable(claimed: Figure, stated: Figure) -> bool:
-    """Whether the two are of one kind, so that one could stand in the other's place."""
+    """Whether one could stand in the other's place: quantities of one kind, or dates that conflict."""
     if isinstance(claimed, Date) and isinstance(stated, Date):
         ours, theirs = claimed.readings[0], stated.readings[0]
-        return any(a and b for a, b in zip(ours, theirs, strict=True))
+        return any(a and b and a != b for a, b in zip(ours, theirs, strict=True))
     if isinstance(claimed, Quantity) and isinstance(stated, Quantity):
         return (claimed.unit or _NO_UNIT).dimension == (stated.unit or _NO_UNIT).dimension
     return False

@@ -31,6 +31,7 @@ _MONTH = rf"\b(?P<month>(?i:{'|'.join(_MONTH_NUMBERS)}))\b\.?"
 _DAY = r"(?P<day>[12]\d|3[01]|0?[1-9])(?:st|nd|rd|th|er)?(?![0-9A-Za-z%]|[.,:]\d)"
 _LAST_DAY = r"(?: ?[-–] ?(?P<last>[12]\d|3[01]|[1-9])(?:st|nd|rd|th)?\b)?"
 _YEAR = r"(?P<year>(?:1\d|20|21)\d\d)(?![\d%]|[.,]\d)"
+_BEFORE_A_MONTH = "in|since|until|through|during|from|for|by|of|early|mid|late|last|next|this"
 _START = r"(?<![0-9A-Za-z$€£¥₹])(?<!\d[.,])"
 _HAN = "[〇零一二三四五六七八九十]"
 _HAN_DAY = rf"(?P<month>\d\d?|{_HAN}{{1,2}}) ?月(?: ?(?P<day>\d\d?|{_HAN}{{1,3}}) ?[日号號])?"
@@ -41,7 +42,7 @@ _FORMS = [
         rf"{_START}(?P<year>[12]\d{{3}})(?P<mark>[-/.])(?P<month>[01]?\d)(?P=mark)(?P<day>[0-3]?\d)(?!\d)",
         rf"{_START}(?P<day>[0-3]?\d)(?P<either>[-/.])(?P<month>[0-3]?\d)(?P=either){_YEAR}",
         rf"{_START}(?P<day>[0-3]?\d)(?P<either>/)(?P<month>[0-3]?\d)/(?P<short>\d\d)(?!\d)",
-        rf"{_START}{_DAY}{_LAST_DAY}\.?[ -](?:of |de )?{_MONTH}(?! \d\d?\b)(?:,?[ -](?:de )?{_YEAR})?",
+        rf"{_START}{_DAY}{_LAST_DAY}\.?[ -](?:of |de )?{_MONTH}(?! \d\d?\b(?!:))(?:,?[ -](?:de )?{_YEAR})?",
         rf"{_MONTH} ?(?:the )?{_DAY}{_LAST_DAY}(?: ?,? {_YEAR})?",
         rf"{_MONTH},? (?:of |de )?{_YEAR}",
         rf"(?P<era>{'|'.join(_ERAS)}) ?(?P<year>\d{{1,3}}|元|{_HAN}{{1,3}}) ?年(?: ?{_HAN_DAY})?",
@@ -49,8 +50,8 @@ _FORMS = [
         rf"{_START}(?P<year>[12]\d{{3}}|[一二]{_HAN}{{3}}) ?年(?: ?{_HAN_DAY})?",
         rf"(?<!\d){_HAN_DAY}",
         rf"{_START}{_YEAR}[-–/](?P<until>\d\d)(?![\d/-])",
-        r"\b(?:(?<=[Ii]n )|(?<=ince )|(?<=ntil )|(?<=arly )|(?<=ate ))(?=[A-Z])"
-        + _MONTH.removesuffix(r"\.?"),
+        # A month alone needs a preposition, as April and May are names too.
+        rf"\b(?i:{_BEFORE_A_MONTH})[ -](?=[A-Z])(?P<whole>{_MONTH})",
     )
 ]
 
@@ -73,7 +74,7 @@ def _dates(match: re.Match[str]) -> list[Date]:
     years = [century + int(parts["short"]) for century in (2000, 1900)] if parts.get("short") else [year]
     orders = [(month, day), (day, month)] if parts.get("either") else [(month, day)]
     readings = tuple((y, m, d) for y in years for m, d in orders if m <= 12 and d <= 31)
-    start, end = match.span()
+    start, end = match.span("whole" if parts.get("whole") else 0)
     if not readings:
         return []
     if parts.get("until"):  # 2019–20, or the month of 2019-05

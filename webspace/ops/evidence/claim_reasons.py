@@ -1,0 +1,79 @@
+"""Say in plain sentences why a claim has its status."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from webspace.errors import WebspaceError
+from webspace.hints import Hint, Option, joined
+from webspace.ops.evidence.cited_sources import shown_address
+from webspace.ops.evidence.verdicts import Verdict
+from webspace.store.ledger import Source
+from webspace.terminal import one_line
+from webspace.text.support import Support
+
+_MAX_NAMED = 5
+
+
+def together(*sentences: str | None) -> str | None:
+    return joined(" ", dict.fromkeys(filter(None, sentences))) or None
+
+
+def of_support(support: Support, *, has_translation: bool = False) -> str | None:
+    sentences = list(_of_figures(support))
+    names = ", ".join(support.missing_names[:_MAX_NAMED])
+    if support.other_language:
+        sentences.append(
+            "It is in another language than its source, so only figures and names were compared."
+        )
+        sentences += ["Its quotation could not be checked."] if has_translation else []
+        sentences += [] if support.is_close or support.missing or names else ["It has none to compare."]
+    elif support.is_negated:
+        sentences.append("The closest sentence says nearly the same, but only one of the two has a negation.")
+    elif not support.is_close:
+        sentences.append("No passage of the source is close to it.")
+    if names and (support.other_language or not support.is_close):
+        sentences.append(f"The source does not mention {names}.")
+    return together(*sentences)
+
+
+def of_misquote(wrong: list[Verdict], support: Support, *, is_quote: bool) -> str | None:
+    sentences: list[str | None] = []
+    for verdict in wrong[:_MAX_NAMED]:
+        quote = "The quotation" if is_quote else f'"{one_line(verdict.quote, 80)}"'
+        sentences += [f"{quote} is not in the source.", verdict.reason if verdict.id else None]
+    return together(*sentences, *_of_figures(support))
+
+
+def of_gone(cited: list[Source]) -> list[str]:
+    return [
+        f"{source.url} has gone from the web; its captured text was used." for source in cited if source.gone
+    ]
+
+
+def of_absent(
+    addresses: list[str], dangling: list[str], failures: Mapping[str, WebspaceError], *, are_all: bool
+) -> Iterator[str]:
+    """What became of the links that are not sources. `are_all` says that the claim has no others."""
+    for number in dangling[:_MAX_NAMED]:
+        yield f"The list of references gives no address for [{number}]."
+    for address in addresses[:_MAX_NAMED]:
+        name = "The link" if are_all and len(addresses) == 1 else one_line(shown_address(address), 100)
+        error = failures.get(address)
+        if error is None and address.startswith("@"):
+            yield f"No captured source has the key {address}."
+        elif error is None:
+            yield Hint(f"{name} was never captured; ", Option("fetch", True), " gets it.")
+        elif error.status in (404, 410):
+            yield f"{name} is dead (HTTP {error.status}): the page has gone, or never existed."
+        else:
+            yield f"{name} could not be fetched ({error.code}): {one_line(error.message, 200)}"
+
+
+def _of_figures(support: Support) -> Iterator[str]:
+    for figure in support.missing[:_MAX_NAMED]:
+        if figure.instead:
+            yield f"It says {figure.claimed} where the source has {figure.instead}."
+        else:
+            place = "in the source" if support.other_language else "in or near the closest sentences"
+            yield f"{figure.claimed} is not {place}."
