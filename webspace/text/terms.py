@@ -33,7 +33,10 @@ _JOINT_IN_NUMBER = re.compile(r"(?<=\d)[-.]+(?=\d)")
 _DROPPED = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0652\xad\u200c\u200d\u2060\ufe00-\ufe0f]")
 _PLAIN_FORMS = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "æ": "ae", "œ": "oe", "ı": "i", "’": "'"}
 _PLAIN_FORMS |= dict.fromkeys("_/:‐", "-") | dict.fromkeys("。、;!?", ",") | {c: c for c in "-.,'+#"}
-_LONGEST_CACHED = 40
+_AROUND_WORD = ".,;:!?()[]*`\"“”"
+_ASIDE = "\0"
+_MOST_CACHED = 400_000
+_LONGEST_CACHED = 80
 _LONGEST_TERM = 80
 
 _STOP_WORDS = """
@@ -55,10 +58,8 @@ def terms(text: str) -> list[str]:
 
 def spaced_terms(text: str) -> tuple[str, str]:
     """The words in order, and the other terms. Each is one string with spaces, as the index takes it."""
-    chunks = text.split()
-    is_short = not chunks or len(text) < len(chunks) * _LONGEST_CACHED
-    pairs = list(map(_cached_chunk_terms if is_short else _chunk_terms, chunks))
-    return " ".join([words for words, _ in pairs]), " ".join([others for _, others in pairs if others])
+    parts = " ".join(map(_CHUNKS.__getitem__, text.split())).split(_ASIDE)
+    return "".join(parts[::2]), " ".join(parts[1::2])
 
 
 def is_telling(term: str) -> bool:
@@ -66,10 +67,11 @@ def is_telling(term: str) -> bool:
     return term not in _stop_terms() and not _IS_GRAMMAR(term)
 
 
-def _chunk_terms(chunk: str) -> tuple[str, str]:
-    """`spaced_terms` for text with no white space in it."""
-    if chunk.isascii() and chunk.isalnum():
-        return _stem(chunk.lower()), ""
+def _chunk_terms(chunk: str) -> str:
+    """The words of a text with no white space in it, and then any other terms between two `_ASIDE`s."""
+    word = chunk.strip(_AROUND_WORD)
+    if word.isascii() and word.isalnum():
+        return _stem(word.lower())
     folded = _THOUSANDS.sub("", unicodedata.normalize("NFKC", chunk).translate(_FOLDED).replace("n't", "nt"))
     words: list[str] = []
     others: list[str] = []
@@ -84,11 +86,22 @@ def _chunk_terms(chunk: str) -> tuple[str, str]:
             if len(parts) > 1:
                 # "e-mail" is also "email", but "2.5" is not "25".
                 others.append(_stem(_JOINT.sub("", _JOINT_IN_NUMBER.sub("_", compound))))
-    return " ".join(words), " ".join(others)
+    return " ".join(words) + (f"{_ASIDE}{' '.join(others)}{_ASIDE}" if others else "")
 
 
-# Most words of a text have been seen before, so this cache is what makes indexing fast.
-_cached_chunk_terms = functools.lru_cache(200_000)(_chunk_terms)
+class _KnownChunks(dict[str, str]):
+    """`_chunk_terms`, remembered. Most words have been seen before, so this is what makes indexing fast."""
+
+    def __missing__(self, chunk: str) -> str:
+        found = _chunk_terms(chunk)
+        if len(self) >= _MOST_CACHED:
+            self.clear()
+        if len(chunk) <= _LONGEST_CACHED:
+            self[chunk] = found
+        return found
+
+
+_CHUNKS = _KnownChunks()
 
 
 def _stem(word: str) -> str:
