@@ -37,7 +37,8 @@ CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(
     above, text, content = '', columnsize = 0, tokenize = "ascii tokenchars '+#_'");
 CREATE VIRTUAL TABLE IF NOT EXISTS occurrences USING fts5vocab(words, instance);
 """
-_FILES_PER_COMMIT = 250
+_FILES_PER_COMMIT = 500
+_PENDING_BYTES = 32 * 1024 * 1024
 _LEAST_RETIRED_TO_REBUILD = 100
 
 
@@ -180,6 +181,8 @@ class PassageIndex:
             return
         wanted = self.shelf.listing()
         with transaction(db):
+            # With more terms held in memory before they are written, FTS5 has less to merge.
+            db.execute("INSERT INTO words (words, rank) VALUES ('hashsize', ?)", (_PENDING_BYTES,))
             stamps = _forget_all_but(db, {listed.file for listed in wanted})
         stale = [listed for listed in wanted if not listed.stamp or stamps.get(listed.file) != listed.stamp]
         for done in range(0, len(stale), _FILES_PER_COMMIT):

@@ -5,15 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 # A fence may sit inside list items and block quotes (CommonMark §4.5).
 _OPENING_FENCE = re.compile(r"((?:[ >]|[-*+] |\d{1,9}[.)] )*)(`{3,}(?=[^`]*$)|~{3,})")
 _HEADING = re.compile(r"(#{1,6})[ \t]+(\S.*)")
+_MARK = re.compile(r"#|```|~~~")
+# A line break and the blank lines after it.
+_GAP = re.compile(r"\n(?:\s*+\Z|\s*\n)")
+_NOT_BLANK = re.compile(r"\S")
 _LINK = re.compile(r"!?\[((?:\\.|[^\[\]\\])*)\]\((?:<[^<>]*>|(?:[^()]|\([^()]*\))*)\)")
 
 
-@dataclass(frozen=True, slots=True)
-class Block:
+class Block(NamedTuple):
     """A paragraph, heading or fenced code, with the blank lines after it. Blocks leave no gaps."""
 
     start: int
@@ -32,36 +36,53 @@ class Heading:
 
 
 def blocks(text: str) -> Iterator[Block]:
-    start = position = level = 0
-    fence = open_marker = ""
-    finished = has_content = False
-    for line in text.split("\n"):
-        if open_marker:
-            bare = line.strip(" >\t")
-            if bare.startswith(open_marker) and not bare.strip(open_marker[0]):
-                open_marker, finished = "", True
-        elif not line.strip():
-            finished = has_content
-        else:
-            opening = _OPENING_FENCE.match(line) if "```" in line or "~~~" in line else None
-            heading = _HEADING.match(line)
-            if has_content and (finished or opening or heading):
-                yield Block(start, position, level, fence)
-                start, fence = position, ""
-            level = len(heading[1]) if heading else 0
-            finished, has_content = bool(heading), True
-            if opening:
-                open_marker = opening[2]
-                fence = re.sub(r"[^>]", " ", opening[1]) + open_marker
-        position += len(line) + 1
-    if start < len(text):
-        yield Block(start, len(text), level, fence)
+    position = 0
+    for block in [*headings_and_code(text), Block(len(text), len(text))]:
+        while position < block.start:
+            content = _NOT_BLANK.search(text, position, block.start)
+            gap = content and _GAP.search(text, content.end(), block.start)
+            end = gap.end() if gap else block.start
+            yield Block(position, end)
+            position = end
+        if block.end > block.start:
+            yield block
+        position = block.end
+
+
+def headings_and_code(text: str) -> Iterator[Block]:
+    """The blocks that are not paragraphs. This reads only the lines that could start one, so it is fast."""
+    position = 0
+    while mark := _MARK.search(text, position):
+        start, end = _line_around(text, mark.start())
+        opening, heading = _OPENING_FENCE.match(text[start:end]), _HEADING.match(text, start, end)
+        if opening or heading:
+            fence = re.sub(r"[^>]", " ", opening[1]) + opening[2] if opening else ""
+            end = _fence_end(text, end, opening[2]) if opening else end
+            end = gap.end() if (gap := _GAP.match(text, end)) else min(end + 1, len(text))
+            # Blank lines at the top of a text belong to its first block.
+            start = 0 if not position and not text[:start].strip() else start
+            yield Block(start, end, len(heading[1]) if heading else 0, fence)
+        position = end
+
+
+def _line_around(text: str, position: int) -> tuple[int, int]:
+    end = text.find("\n", position)
+    return text.rfind("\n", 0, position) + 1, len(text) if end < 0 else end
+
+
+def _fence_end(text: str, position: int, marker: str) -> int:
+    """The end of the line that closes a fence, or of the text if none does."""
+    while (found := text.find(marker, position)) >= 0:
+        start, position = _line_around(text, found)
+        if not text[start:position].strip(" >\t").strip(marker[0]):
+            return position
+    return len(text)
 
 
 def headings(text: str) -> list[Heading]:
     return [
         Heading(block.level, _plain_title(text[block.start : block.end]), block.start)
-        for block in blocks(text)
+        for block in headings_and_code(text)
         if block.level
     ]
 

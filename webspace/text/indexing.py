@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -22,21 +23,24 @@ class Indexed(NamedTuple):
 
 def indexed_passages(body: str, title: str = "") -> Iterator[Indexed]:
     title_terms = _terms(title)
-    for span in passages(body):
-        markdown = body[span.start : span.end]
-        words, others = spaced_terms(visible_words(markdown))
-        heading = _terms(span.heading)
-        # A passage is about the heading or title that it opens with, so those count twice more.
-        own = [title_terms] if span.start == 0 and span.heading != title else []
-        own += [heading] if markdown.lstrip("\n").startswith("#") and not span.in_code else []
-        length = words.count(" ") + 1
-        yield Indexed(
-            span,
-            traits(markdown, span.heading, length),
-            length,
-            _apart(title_terms, heading, _terms(span.table_header)),
-            _apart(words, others, *own, *own),
-        )
+    for line, spans in itertools.groupby(passages(body), key=lambda span: span.heading):
+        heading = visible_words(line).strip("#*¶ ")
+        heading_terms = _terms(heading)
+        above = _apart(title_terms, heading_terms)
+        for span in spans:
+            markdown = body[span.start : span.end]
+            words, others = spaced_terms(visible_words(markdown))
+            # A passage is about the heading or title that it opens with, so those count twice more.
+            own = [heading_terms] if line and markdown.startswith(line) else []
+            own += [title_terms] if span.start == 0 and own != [title_terms] else []
+            length = words.count(" ") + 1
+            yield Indexed(
+                span,
+                traits(markdown, heading, length),
+                length,
+                _apart(above, _terms(span.table_header)) if span.table_header else above,
+                _apart(words, others, *own, *own),
+            )
 
 
 def _terms(text: str) -> str:

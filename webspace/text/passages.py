@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import bisect
 import html
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from webspace.text.blocks import blocks
+from webspace.text.blocks import Block, blocks, headings_and_code
 from webspace.text.plain import plain_text, readable
 from webspace.text.sentences import sentence_spans
 
@@ -18,14 +18,13 @@ LINK_TARGET = re.compile(r"\]\((?:<[^<>\n]*+>|(?:[^\s()]++|\([^\s()]*+\))*+)(?: 
 
 # Where to cut a block that is too long, from the best place to the worst.
 _CUTS = (
-    re.compile(r"(?<![a-z,])\n+"),
+    re.compile(r"\n(?<![a-z,]\n)\n*"),
     re.compile(r"[.!?]\s(?![a-z\d])|[。！？]"),
     re.compile(r"\n"),
     re.compile(r"[ ,、，]"),
 )
 _TAG = re.compile(r"</?(?:su[bp]|br)>|<!-- page \d+ -->")
 _ENTITY = re.compile(r"&#?\w{1,32};")
-_HEADING_MARKUP = re.compile(r"[\\`$\[<&*_~]")
 _LINK_OR_CODE = re.compile(rf"\[[^\[\]\n]{{0,300}}+{LINK_TARGET.pattern}|`[^`\n]{{1,200}}+`")
 # A line break in hard-wrapped prose: the line is long, and the next starts no list item, row or quote.
 _WRAP = re.compile(r"(?<=[^\n]{40})(?<![\\|])(?<!  )\n(?! *(?:[-*+] |\d+[.)] |[|>#\n]|$))")
@@ -34,15 +33,15 @@ _ROW = re.compile(r"[ >]*\|")
 _LINE = re.compile(r".*\S")
 _LONGEST_SENTENCE = 600
 _LONGEST_HEADING = 200
+_LONGEST_HEADING_LINE = 1000
 
 Kind = Literal["prose", "heading", "row", "code"]
 
 
-@dataclass(frozen=True, slots=True)
-class Span:
+class Span(NamedTuple):
     start: int
     end: int
-    #: The nearest heading at or above it.
+    #: The line of the nearest heading at or above it, in Markdown.
     heading: str
     #: Whether it starts inside a code block, where nothing is markup.
     in_code: bool
@@ -50,8 +49,7 @@ class Span:
     table_header: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Sentence:
+class Sentence(NamedTuple):
     """A sentence of prose, a heading, a table row, a short code block or a line of a long one."""
 
     start: int
@@ -61,26 +59,27 @@ class Sentence:
 
 def passages(body: str, size: int = PASSAGE_CHARS) -> Iterator[Span]:
     """Runs of whole blocks of one section, up to `size` characters. A block over twice that is cut."""
-    start = end = 0
-    heading, only_heading = "", False
-    for block in blocks(body):
-        if end > start and (block.level or (block.end - start > size and not only_heading)):
-            yield Span(start, end, heading, False)
-            start = end
-        if block.level:
-            heading = _heading_text(body[block.start : min(block.end, block.start + 10 * _LONGEST_HEADING)])
-        end, only_heading = block.end, bool(block.level)
-        if end - start > 2 * size:
-            table = _TABLE_HEADER.match(body, block.start, block.end)
-            header = table[0].partition("\n")[0][:size] if table else ""
-            for piece_start, piece_end in _pieces(body, start, end, size):
-                is_inside = piece_start > block.start
-                yield Span(
-                    piece_start, piece_end, heading, is_inside and bool(block.fence), header * is_inside
-                )
-            start = end
-    if body[start:end].strip():
-        yield Span(start, end, heading, False)
+    marked = list(headings_and_code(body))
+    code = _Code([block for block in marked if block.fence])
+    sections = [Block(0, 0), *(block for block in marked if block.level)]
+    for opening, stop in zip(sections, [*(block.start for block in sections[1:]), len(body)], strict=True):
+        heading = body[opening.start : min(opening.end, opening.start + _LONGEST_HEADING_LINE)].strip()
+        start, first_block = opening.start, opening.end
+        while start < stop:
+            end = stop if stop - start <= size else _blocks_end(body, first_block, start + size, stop, code)
+            if end - start <= 2 * size:
+                yield Span(start, end, heading, False)
+            else:
+                table = _TABLE_HEADER.match(body, first_block, end)
+                header = table[0].partition("\n")[0][:size] if table else ""
+                for cut, cut_end in _pieces(body, start, end, size):
+                    yield Span(cut, cut_end, heading, bool(code.around(cut)), header * (cut > first_block))
+            start = first_block = end
+
+
+def heading_text(line: str) -> str:
+    """A `Span.heading` as a reader sees it."""
+    return readable(plain_text(line)).rstrip("¶ ")[:_LONGEST_HEADING]
 
 
 def sentences(body: str, span: Span, longest: int = _LONGEST_SENTENCE) -> list[Sentence]:
@@ -127,9 +126,27 @@ def _sentence_spans(text: str, in_code: bool, longest: int) -> Iterator[tuple[in
         yield from ((block.start + start, block.start + end, kind) for start, end, kind in spans)
 
 
-def _heading_text(line: str) -> str:
-    text = readable(plain_text(line)) if _HEADING_MARKUP.search(line) else readable(line.strip().lstrip("#"))
-    return text.rstrip("¶ ")[:_LONGEST_HEADING]
+class _Code:
+    """The code blocks of a text, in order."""
+
+    def __init__(self, found: list[Block]) -> None:
+        self._blocks = found
+        self._starts = [block.start for block in found]
+
+    def around(self, position: int) -> Block | None:
+        """The one that a cut at this position would split."""
+        before = bisect.bisect_left(self._starts, position)
+        return self._blocks[before - 1] if before and position < self._blocks[before - 1].end else None
+
+
+def _blocks_end(body: str, first_block: int, limit: int, stop: int, code: _Code) -> int:
+    """The end of the last block that fits before `limit`, or of the first block if none does."""
+    gap = body.rfind("\n\n", first_block, limit)
+    gap = body.find("\n\n", first_block, stop) if gap < 0 else gap
+    end = stop if gap < 0 else gap + 2
+    if block := code.around(end):
+        return block.start if block.start > first_block else block.end
+    return end
 
 
 def _pieces(body: str, start: int, end: int, size: int) -> Iterator[tuple[int, int]]:

@@ -20,8 +20,8 @@ _ENTRY = re.compile(
     r"|doi(?::|\.org/) ?10\.",
     re.MULTILINE,
 )
+_NUMBER_AT_LINE_END = re.compile(r"\n(?:(?<=\d\n)|(?<=\d\.\n))")
 _LEAST_ENTRIES = 3
-_LINK_SHARE = 0.5
 
 
 def is_signpost(markdown: str, heading: str) -> bool:
@@ -37,13 +37,13 @@ def _is_mostly_links(markdown: str) -> bool:
     if markdown.count("](") < _LEAST_ENTRIES:
         return False
     pieces = _LABEL.split(markdown)
-    linked, unlinked = (len("".join("".join(part).split())) for part in (pieces[1::2], pieces[::2]))
-    return linked > _LINK_SHARE * (linked + unlinked)
+    linked, unlinked = "".join(pieces[1::2]), "".join(pieces[::2])
+    return len(linked) > len(unlinked) - unlinked.count(" ") - unlinked.count("\n")
 
 
 def _is_mostly_entries(markdown: str) -> bool:
-    lines = list(filter(None, markdown.split("\n")))
-    if len(lines) < _LEAST_ENTRIES:
+    if len(_NUMBER_AT_LINE_END.findall(markdown)) < _LEAST_ENTRIES:
         return False
+    lines = list(filter(None, markdown.split("\n")))
     entries = sum(map(bool, map(_ENTRY.search, lines)))
     return entries >= _LEAST_ENTRIES and 2 * entries >= len(lines)

@@ -33,7 +33,7 @@ _JOINT_IN_NUMBER = re.compile(r"(?<=\d)[-.]+(?=\d)")
 _DROPPED = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0652\xad\u200c\u200d\u2060\ufe00-\ufe0f]")
 _PLAIN_FORMS = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "æ": "ae", "œ": "oe", "ı": "i", "’": "'"}
 _PLAIN_FORMS |= dict.fromkeys("_/:‐", "-") | dict.fromkeys("。、;!?", ",") | {c: c for c in "-.,'+#"}
-_AROUND_WORD = ".,;:!?()[]*`\"“”"
+_AROUND_WORD = '.,;:!?()[]*`"“”'
 _ASIDE = "\0"
 _MOST_CACHED = 400_000
 _LONGEST_CACHED = 80

@@ -18,7 +18,7 @@ from webspace.ops.common.context import Context
 from webspace.ops.common.spaces import space_roots
 from webspace.ops.common.versions import require_moment
 from webspace.ops.library.best_passages import Found, best_passages
-from webspace.ops.library.hits import Hit as Hit, Hits
+from webspace.ops.library.hits import Hit, Hits
 from webspace.ops.library.passage_index import index_of, open_index, score_passages
 from webspace.ops.library.shelves import NoteShelf, SourceShelf
 from webspace.ops.library.sources import tag_names
@@ -27,6 +27,7 @@ from webspace.store.passages import IndexedFile, PassageIndex
 from webspace.store.store import Store
 from webspace.terminal import one_line, printable
 from webspace.text.pages import page_at
+from webspace.text.passages import heading_text
 from webspace.text.query import MAX_QUERY_CHARS, Query, parse_query
 from webspace.text.snippets import snippet
 from webspace.text.terms import terms
@@ -181,7 +182,7 @@ def _hit(found: Found, query: Query, names_space: bool) -> Hit:
         line=found.text.first_line + lines_before,
         offset=place.start,
         page=page_at(body, lines_before + 1) if "<!-- page " in body else None,
-        heading=one_line(place.heading),
+        heading=one_line(heading_text(place.heading)),
         snippet=printable(snippet(body, sentences, found.chosen)),
         partial=not found.is_complete,
         space=str(store.root),
@@ -194,7 +195,9 @@ def _hit(found: Found, query: Query, names_space: bool) -> Hit:
 
 
 def _share_of_words(found: Found, query: Query) -> str:
-    present = set(terms(f"{found.place.title} {found.place.heading}")).union(*found.candidate.terms)
+    present = set(terms(f"{found.place.title} {heading_text(found.place.heading)}")).union(
+        *found.candidate.terms
+    )
     shared = len(present & query.expected)
     return f"has {'most' if 2 * shared > len(query.expected) else 'some' if shared else 'none'} of the words"
 

@@ -13,7 +13,7 @@ from webspace.ops.library.meaning.embedder import Embedder
 from webspace.ops.library.meaning.vectors import Vectors
 from webspace.results import Progress
 from webspace.store.passages import FILE_SHIFT, PassageIndex, Place
-from webspace.text.passages import visible_words
+from webspace.text.passages import heading_text, visible_words
 
 _RUN = 8
 # A vector is stored as one byte a number. Those of a unit vector are small, so they are scaled up first.
@@ -77,5 +77,9 @@ class Similarity:
 def _text(place: Place, body: str) -> str:
     """A passage as the model reads it: under its title and heading, unless it starts with them."""
     text = " ".join(visible_words(body[place.start : place.stop]).split()).lstrip("# ")
-    above = [name for name in dict.fromkeys([place.title, place.heading]) if not text.startswith(name)]
+    above = [
+        name
+        for name in dict.fromkeys([place.title, heading_text(place.heading)])
+        if not text.startswith(name)
+    ]
     return " ".join([*above, text])
