@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
+from dataclasses import replace
 
 from webspace.errors import WebspaceError
 from webspace.extract.document import Document, Engine
@@ -26,6 +28,11 @@ def extract(
         from webspace.extract.convert import convert
 
         return convert(body, url, selector=selector, engine=engine, encoding=known_charset(charset))
+    if b'"cell_type"' in body[:200]:
+        from webspace.extract.files import notebook
+
+        with suppress(WebspaceError):  # a notebook that was cut short is still text
+            return replace(notebook.from_bytes(body, url), selector_matched=False if selector else None)
     text = decode(body, charset or ("utf-8" if kind == "json" else None))
     is_markdown = kind == "markdown" or (kind == "text" and url.partition("?")[0].endswith(".md"))
     heading = re.search(r"^# +(\S.*)", text[:4000], re.MULTILINE) if is_markdown else None

@@ -21,6 +21,8 @@ _SIGNATURES = {
     "an archive": rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar(?:\0|  \0)",
     "binary data": rb"\x7fELF|SQLite format 3\0|wOF[F2][\0Ot]",
 }
+# Made of text, but not to be read as it stands: an email message or a web archive.
+_DOCUMENT_TYPES = ("message/rfc822", "multipart/related", "application/x-mimearchive")
 _PDF = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-")
 # Tab, line ends, form feed and escape (ISO-2022-JP, terminal logs) are text.
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f-\x9f\ufffd]")
@@ -70,7 +72,7 @@ def sniff(head: bytes, media_type: str = "", charset: str | None = None) -> Kind
         head = whole_characters(head[:SNIFF_BYTES])
     if _PDF.match(head):
         return "pdf"
-    if binary_format(head):
+    if binary_format(head) or head.startswith(b"{\\rtf") or media_type in _DOCUMENT_TYPES:
         return "binary"
     # Most pages can be recognised in ASCII, without loading the decoder.
     if HTML_DOCUMENT.match(head.decode("latin-1")):

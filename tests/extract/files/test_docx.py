@@ -3,9 +3,10 @@ import zipfile
 import pytest
 
 from webspace.errors import WebspaceError
-from webspace.extract.files import package, read_file
+from webspace.extract.files import failures, read_file
 
-NAMESPACES = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:r="urn:r"'
+R = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+NAMESPACES = f'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:r="{R}"'
 
 
 def run(text):
@@ -31,11 +32,16 @@ def write_docx(path, body, prolog=""):
         "numbering.xml": f'<w:abstractNum w:abstractNumId="0">{levels}</w:abstractNum>'
         '<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>',
         "footnotes.xml": f'<w:footnote w:id="5">{par(run("A note."))}</w:footnote>',
-        "_rels/document.xml.rels": '<Relationship Id="a" Target="https://e.com/a b"/>',
     }
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in parts.items():
-            archive.writestr(f"word/{name}", f"{prolog}<w:root {NAMESPACES}>{content}</w:root>")
+            root = f"w:{name.removesuffix('.xml')}"
+            archive.writestr(f"word/{name}", f"{prolog}<{root} {NAMESPACES}>{content}</{root}>")
+        link = f'<Relationship Id="a" Type="{R}/hyperlink" Target="https://e.com/a" TargetMode="External"/>'
+        namespace = "http://schemas.openxmlformats.org/package/2006/relationships"
+        archive.writestr(
+            "word/_rels/document.xml.rels", f'<Relationships xmlns="{namespace}">{link}</Relationships>'
+        )
     return path
 
 
@@ -54,8 +60,8 @@ def test_structure(tmp_path):
     assert document.title == "Study"
     assert document.markdown.split("\n\n") == [
         "# Study",
-        "\\# See [\\*this\\*](https://e.com/a%20b)[^1]",
-        "1. one\n   - i. inner\n2. two",
+        "\\# See [\\*this*](https://e.com/a)[^1]",
+        *("1. one", "   - i. inner", "2. two"),
         "| a\\|b | c |\n| --- | --- |",
         "[^1]: A note.\n",
     ]
@@ -69,7 +75,18 @@ def test_entities_are_refused(tmp_path):
         read_file(write_docx(tmp_path / "a.docx", par(run("&e;")), prolog))
 
 
-def test_unpacked_size_is_limited(tmp_path, monkeypatch):
-    monkeypatch.setattr(package, "MAX_UNPACKED_BYTES", 10_000)
-    with pytest.raises(WebspaceError, match="too_large"):
-        read_file(write_docx(tmp_path / "a.docx", par(run("a" * 20_000))))
+def test_unpacked_size_is_limited(tmp_path):
+    data = bytearray(write_docx(tmp_path / "a.docx", par(run("a"))).read_bytes())
+    size = data.index(b"PK\1\2") + 24  # in the directory's entry for the first part
+    data[size : size + 4] = (failures.MAX_UNPACKED_BYTES + 1).to_bytes(4, "little")
+    (tmp_path / "a.docx").write_bytes(data)
+    with pytest.raises(WebspaceError, match=r"too_large.*unpacks"):
+        read_file(tmp_path / "a.docx")
+
+
+def test_text_cannot_pass_for_a_page_marker_or_a_script(tmp_path):
+    link = "<w:fldSimple w:instr='HYPERLINK \"javascript:alert(1)\"'>" + run("here") + "</w:fldSimple>"
+    body = par(run("&lt;!-- page 9 --&gt;")) + par(run("&lt;script&gt;")) + par(link)
+    assert read_file(write_docx(tmp_path / "a.docx", body)).markdown.startswith(
+        "\\<!-- page 9 -->\n\n\\<script>\n\nhere\n"
+    )

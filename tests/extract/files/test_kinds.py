@@ -13,7 +13,7 @@ COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600)
         ("a.txt", b"\x89PNG\r\n\x1a\n", "unsupported_document"),
         ("a.zip", b"PK\5\6" + bytes(18), "unsupported_document"),
         ("a.bin", bytes(range(256)), "unsupported_document"),
-        ("a.doc", COMPOUND_FILE + "WordDocument\0".encode("utf-16-le"), "unsupported_document"),
+        ("a.doc", COMPOUND_FILE + "WordDocument\0".encode("utf-16-le"), "broken_document"),
         ("a.docx", COMPOUND_FILE + "EncryptedPackage\0".encode("utf-16-le"), "encrypted_document"),
         ("a.xls", COMPOUND_FILE, "broken_document"),
         ("a.docx", b"PK\3\4cut short", "broken_document"),

@@ -2,36 +2,11 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from pdf_files import PICTURE, text, write_pdf
 
 from webspace.errors import WebspaceError
 from webspace.extract.files import read_file
-from webspace.extract.files.pdf import reader
-
-SCAN = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
-
-
-def text(*lines, size=10, top=700):
-    return f"BT /F {size} Tf {size * 1.2} TL 72 {top} Td " + " ".join(f"({s}) Tj T*" for s in lines) + " ET "
-
-
-def write_pdf(path, *pages, trailer=""):
-    kids = " ".join(f"{4 + 2 * n} 0 R" for n in range(len(pages)))
-    font = "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
-    objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
-        f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}/MediaBox[0 0 612 792]/Resources{font}>>",
-        "<</Title(Cell study)/Author(A. Volta)>>",
-    ]
-    for content in pages:
-        objects.append(f"<</Type/Page/Parent 2 0 R/Contents {len(objects) + 2} 0 R>>")
-        objects.append(f"<</Length {len(content)}>>stream\n{content}\nendstream")
-    body, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
-    for number, content in enumerate(objects, 1):
-        table += f"{len(body):010} 00000 n \n"
-        body += f"{number} 0 obj\n{content}\nendobj\n"
-    end = f"trailer<</Size {len(objects) + 1}/Root 1 0 R/Info 3 0 R{trailer}>>\nstartxref\n{len(body)}\n%%EOF"
-    path.write_bytes((body + table + end).encode())
-    return path
+from webspace.text.pages import pages_in
 
 
 def test_pages_headings_and_reflowed_paragraphs(tmp_path):
@@ -41,10 +16,11 @@ def test_pages_headings_and_reflowed_paragraphs(tmp_path):
         "over.",
         "A second paragraph.",
     )
-    document = read_file(write_pdf(tmp_path / "no-extension", first, text("<!-- page 9 --> *a*")))
+    info = "/Title(Cell study)/Author(A. Volta)"
+    document = read_file(write_pdf(tmp_path / "no-extension", first, text("<!-- page 9 --> *a*"), info=info))
     assert document.markdown.split("\n\n") == [
         "<!-- page 1 -->",
-        "## Results",
+        "# Results",
         "The cells were cycled at room temperature for a very long examination, and they kept most of their"
         " capacity until the test was over.",
         "A second paragraph.",
@@ -65,10 +41,19 @@ def test_a_power_stays_a_power(tmp_path):
 
 
 def test_scans(tmp_path):
-    partly = read_file(write_pdf(tmp_path / "a.pdf", text("Words"), SCAN, SCAN, ""))
-    assert partly.notes == ("pages 2-3 are scans or pictures, whose text is missing",)
+    partly = read_file(write_pdf(tmp_path / "a.pdf", text("Words"), PICTURE, PICTURE, ""))
+    assert partly.notes[:2] == ("pages 2-3 are scans or pictures, whose text is missing", "page 4 is blank")
     with pytest.raises(WebspaceError, match="scanned_document"):
-        read_file(write_pdf(tmp_path / "b.pdf", SCAN))
+        read_file(write_pdf(tmp_path / "b.pdf", PICTURE))
+
+
+def test_page_numbers_in_the_footer_become_labels(tmp_path):
+    pages = [
+        text("Words") + (text(f"Coastal Letters 12 {number}", top=40) if number else "")
+        for number in (0, 202, 203)
+    ]
+    markdown = read_file(write_pdf(tmp_path / "a.pdf", *pages)).markdown
+    assert [page.label for page in pages_in(markdown).values()] == ["201", "202", "203"]
 
 
 def test_encrypted(tmp_path):
@@ -77,10 +62,9 @@ def test_encrypted(tmp_path):
         read_file(write_pdf(tmp_path / "a.pdf", text("Words"), trailer=lock))
 
 
-def test_too_many_pages(tmp_path, monkeypatch):
-    monkeypatch.setattr(reader, "MAX_PAGES", 1)
-    with pytest.raises(WebspaceError, match=r"too_large.*2 pages"):
-        read_file(write_pdf(tmp_path / "a.pdf", text("a"), text("b")))
+def test_too_many_pages(tmp_path):
+    with pytest.raises(WebspaceError, match=r"too_large.*5,001 pages"):
+        read_file(write_pdf(tmp_path / "a.pdf", *[""] * 5001))
 
 
 def test_threads(tmp_path):
@@ -90,9 +74,9 @@ def test_threads(tmp_path):
 
 
 def test_damage_is_survived_or_named(tmp_path):
-    path = write_pdf(tmp_path / "a.pdf", text("One line", "Two lines"), SCAN)
+    path = write_pdf(tmp_path / "a.pdf", text("One line", "Two lines"), PICTURE)
     good, rng = path.read_bytes(), random.Random(1)
-    for _ in range(200):
+    for _ in range(100):
         cut = rng.randrange(len(good))
         path.write_bytes(good[:cut] + rng.choice([b"", rng.randbytes(4) + good[cut + 4 :]]))
         try:

@@ -69,9 +69,31 @@ def test_workbook_values(tmp_path):
     day, moment = datetime.date(2024, 2, 1), datetime.datetime(2024, 2, 1, 9, 30)
     data = workbook_bytes(A1="Title", B3=day, C3=moment, D3="a|b\nc", B4=3.0, C4=0.1 + 0.2, D4=True)
     assert read_bytes(tmp_path, data, "misnamed.xls") == (
-        "## Data\n\nTitle\n\n| 2024-02-01 | 2024-02-01 09:30:00 | a\\|b<br>c |\n"
+        "## Data\n\nTitle\n\n| 2024-02-01 | 2024-02-01 9:30:00 | a\\|b c |\n"
         "| --- | --- | --- |\n| 3 | 0.3 | TRUE |\n"
     )
+
+
+@pytest.mark.parametrize(
+    ("value", "code", "shown"),
+    [
+        (45323.5, "mmm-yy", "Feb-24"),
+        (45323.75, 'dddd, d mmmm yyyy "at" h:mm AM/PM', "Thursday, 1 February 2024 at 6:00 PM"),
+        (45323, "[$-409]mm/dd/yy;@", "02/01/24"),
+        (45323, 'yyyy"年"m"月"d"日"', "2024年2月1日"),
+        (0.001, "mm:ss.0", "01:26.4"),
+        (-1, "d/m/yyyy", "-1"),
+        (1500, '#,##0 "days"', "1,500 days"),
+    ],
+)
+def test_a_cell_reads_as_its_format_shows_it(tmp_path, value, code, shown):
+    book = openpyxl.Workbook()
+    book.active.append([value, value, "text"])
+    for cell in book.active[1]:
+        cell.number_format = code
+    book.active["B1"].font = book.active["C1"].font = openpyxl.styles.Font(strike=True)
+    book.save(tmp_path / "a.xlsx")
+    assert f"| {shown} | ~~{shown}~~ | ~~text~~ |" in read_file(tmp_path / "a.xlsx").markdown
 
 
 def test_a_vast_sparse_sheet_is_refused(tmp_path):
@@ -87,7 +109,12 @@ def ods_bytes(repeat):
     with zipfile.ZipFile(data, "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         archive.writestr("META-INF/manifest.xml", "<manifest/>")
-        archive.writestr("content.xml", f'<d><table:table table:name="S">{row}</table:table></d>')
+        names = " ".join(
+            f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table")
+        )
+        sheet = f'<office:spreadsheet><table:table table:name="S">{row}</table:table></office:spreadsheet>'
+        body = f"<office:body>{sheet}</office:body>"
+        archive.writestr("content.xml", f"<office:document-content {names}>{body}</office:document-content>")
     return data.getvalue()
 
 

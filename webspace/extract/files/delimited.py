@@ -6,11 +6,11 @@ import csv
 import io
 import re
 from collections import Counter
-from pathlib import Path
 
 from webspace.extract.document import Document
 from webspace.extract.files.failures import MAX_TEXT_BYTES, broken, check_cells
-from webspace.extract.files.markup import grid, join_blocks
+from webspace.extract.files.markup import cell, grid, join_blocks
+from webspace.extract.files.model import DocumentFile
 from webspace.extract.files.text import decode
 
 # On a tie the earlier wins: commas turn up inside values (1,5) far more often than tabs or semicolons do.
@@ -19,8 +19,8 @@ _SAMPLE_CHARS = 64_000
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 
 
-def read(path: Path, name: str, url: str | None) -> Document:
-    text = decode(path.read_bytes()).rstrip("\x1a").replace("\0", "")
+def read(file: DocumentFile) -> Document:
+    text = decode(file.path.read_bytes()).rstrip("\x1a").replace("\0", "")
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_BYTES))
     hint = _EXCEL_HINT.match(text)
     if hint:
@@ -35,10 +35,12 @@ def read(path: Path, name: str, url: str | None) -> Document:
         rows.append(row)
         line, next_line = next_line, reader.line_num + (2 if hint else 1)
         cells += len(row)
-        check_cells(name, cells)
+        check_cells(file.name, cells)
     if rows.pop() != ["\0"]:
-        raise broken(name, f"a quotation mark in the row at line {line} is never closed")
-    return Document(markdown=join_blocks(list(grid(rows, name))))
+        raise broken(file.name, f"a quotation mark in the row at line {line} is never closed")
+    return Document(
+        markdown=join_blocks(list(grid([[cell(text) for text in row] for row in rows], file.name)))
+    )
 
 
 def _regularity(sample: str, delimiter: str) -> float:

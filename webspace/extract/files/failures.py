@@ -5,15 +5,29 @@ from __future__ import annotations
 from webspace.errors import WebspaceError
 
 MB = 1_000_000
-#: PDF and docx files, whose bulk is mostly pictures that are never loaded.
-MAX_PDF_BYTES = 500 * MB
+#: Formats whose bulk is mostly pictures.
+MAX_PICTURED_BYTES = 500 * MB
 #: Every other kind of file.
 MAX_TEXT_BYTES = 50 * MB
-#: The XML inside a docx or a spreadsheet.
-MAX_UNPACKED_BYTES = 100 * MB
+#: The XML inside a zip file, and the text that any file gives.
+MAX_UNPACKED_BYTES = 250 * MB
 MAX_PAGES = 5_000
 #: Rows times columns, over all sheets.
 MAX_CELLS = 5_000_000
+
+
+def memory_limit(size: int) -> int:
+    """The bytes of memory that reading a file of this size may take."""
+    return min(800 * MB + 150 * size, 4000 * MB)
+
+
+def time_limit(size: int) -> float:
+    """The seconds of processor time that reading a file of this size may take, OCR apart."""
+    return min(12 + 30 * size / MB, 900)
+
+
+def out_of_memory(name: str) -> WebspaceError:
+    return too_large(f"{name} needs more memory to read than a file of its size is given.")
 
 
 def check_size(name: str, size: int, limit: int, verb: str = "is") -> None:
@@ -41,5 +55,5 @@ def encrypted(name: str) -> WebspaceError:
 
 
 def unsupported(name: str, what: str) -> WebspaceError:
-    hint = "Convert it to PDF, docx, xlsx, xls, ods, CSV, HTML or text."
+    hint = "Convert it to PDF, an Office format, HTML or text."
     return WebspaceError("unsupported_document", f"{name} is {what}, which cannot be read as text.", hint)

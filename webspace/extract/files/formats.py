@@ -12,8 +12,9 @@ from pathlib import Path
 
 from webspace.extract import sniff
 from webspace.extract.document import Document
-from webspace.extract.files import delimited, docx, html, pdf, spreadsheet, text
-from webspace.extract.files.failures import MAX_PDF_BYTES, MAX_TEXT_BYTES, broken, unsupported
+from webspace.extract.files import delimited, epub, html, mail, notebook, office, pdf, text
+from webspace.extract.files.failures import MAX_PICTURED_BYTES, MAX_TEXT_BYTES, broken, unsupported
+from webspace.extract.files.model import DocumentFile
 from webspace.extract.files.sample import Sample, sample_of
 
 _BINARY_BYTE = re.compile(rb"[\x00-\x07\x0e-\x19]")
@@ -24,21 +25,30 @@ class Format:
     #: What a message calls it.
     name: str
     suffixes: str
-    #: Takes the file, its original name and the address that it came from.
-    read: Callable[[Path, str, str | None], Document]
+    read: Callable[[DocumentFile], Document]
     #: Whether the content shows that a file has this format. Asked before any suffix is looked at.
     recognise: Callable[[Sample], bool] = lambda _: False
     #: A text format can also be chosen by suffix alone.
     is_text: bool = False
-    max_bytes: int = MAX_TEXT_BYTES
+
+    @property
+    def max_bytes(self) -> int:
+        return MAX_TEXT_BYTES if self.is_text else MAX_PICTURED_BYTES
 
 
 HTML = Format("a web page", ".html .htm .xhtml", html.read, html.recognise, is_text=True)
 TEXT = Format("text", ".txt .md .markdown", text.read, is_text=True)
 FORMATS = (
-    Format("a PDF", ".pdf", pdf.read, pdf.recognise, max_bytes=MAX_PDF_BYTES),
-    Format("a Word document", ".docx", docx.read, docx.recognise, max_bytes=MAX_PDF_BYTES),
-    Format("a workbook", ".xlsx .ods", spreadsheet.read, spreadsheet.recognise),
+    Format("a PDF", ".pdf", pdf.read, pdf.recognise),
+    Format("a Word document", ".docx .docm", office.read_docx, office.is_docx),
+    Format("a presentation", ".pptx .pptm .ppsx", office.read_pptx, office.is_pptx),
+    Format("a workbook", ".xlsx .xlsm .xlsb", office.read_xlsx, office.is_xlsx),
+    Format("an OpenDocument file", ".odt .ods .odp", office.read_opendocument, office.is_opendocument),
+    Format("an RTF document", ".rtf", office.read_rtf, office.is_rtf),
+    Format("an Office file", ".doc .ppt", office.read_old_format, office.is_old_format),
+    Format("an EPUB book", ".epub", epub.read, epub.recognise),
+    Format("a message or web archive", ".eml .mht .mhtml", mail.read, mail.recognise, is_text=True),
+    Format("a notebook", ".ipynb", notebook.read, notebook.recognise, is_text=True),
     HTML,
     # Many programs export tab-separated text under the name .xls.
     Format("a table", ".csv .tsv .tab .xls", delimited.read, is_text=True),
@@ -53,7 +63,7 @@ def format_of(path: Path, name: str) -> Format:
     head = sample.head
     if recognised := next((format for format in FORMATS if format.recognise(sample)), None):
         return recognised
-    if what := "an RTF document" if head.startswith(b"{\\rtf") else sniff.binary_format(head):
+    if what := sniff.binary_format(head):
         raise unsupported(name, what)
     named = next((format for format in FORMATS if sample.suffix in format.suffixes.split()), TEXT)
     if not named.is_text:

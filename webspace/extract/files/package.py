@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import io
+import posixpath
+import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +18,7 @@ if TYPE_CHECKING:
     from lxml.etree import _Element
 
 _ENCRYPTED_FLAG = 1
+_NEVER_READ = re.compile(r"(?:.*/)?(?:media|embeddings|Pictures|fonts|pivotCache|ObjectReplacements)/")
 
 
 class Package:
@@ -22,16 +26,18 @@ class Package:
         self._archive = archive
         self._name = name
         self._unpacked = 0
+        self._seen: set[str] = set()
         self.names = set(archive.namelist())
 
     def read(self, part: str) -> bytes:
-        """A part's bytes, which are empty if it is missing. All reads count towards one limit."""
+        """A part's bytes, which are empty if it is missing. The parts that are read share one limit."""
         if part not in self.names:
             return b""
         info = self._archive.getinfo(part)
         if info.flag_bits & _ENCRYPTED_FLAG:
             raise encrypted(self._name)
-        self._unpacked += info.file_size
+        self._unpacked += info.file_size * (part not in self._seen)
+        self._seen.add(part)
         check_size(self._name, self._unpacked, MAX_UNPACKED_BYTES, "unpacks to at least")
         with self._archive.open(info) as file:
             # Asking for the stated size bounds the work; a part that holds more fails its checksum.
@@ -51,6 +57,44 @@ class Package:
         if root.getroottree().docinfo.internalDTD is not None:
             raise broken(self._name, f"{part} has a DTD, which Office files may not have")
         return root
+
+    def related(self, part: str) -> dict[str, str]:
+        """The parts that a part refers to, by the ids that it uses for them."""
+        folder, name = posixpath.split(part)
+        return {
+            entry.get("Id", ""): posixpath.normpath(
+                posixpath.join("/", folder, entry.get("Target", ""))
+            ).lstrip("/")
+            for entry in self.xml(f"{folder}/_rels/{name}.rels")
+        }
+
+    def copy_with(self, edited: Mapping[str, _Element]) -> bytes:
+        """The zip file with some parts replaced, and with pictures and the like emptied."""
+        from lxml import etree
+
+        copy = io.BytesIO()
+        with ZipFile(copy, "w") as archive:
+            for part in self._archive.namelist():
+                if part in edited:
+                    archive.writestr(part, etree.tostring(edited[part], encoding="utf-8"))
+                else:
+                    archive.writestr(part, b"" if _NEVER_READ.match(part) else self.read(part))
+        return copy.getvalue()
+
+
+def attribute(element: _Element | None, name: str) -> str:
+    """The value of an attribute in any namespace: those of the strict and the transitional formats differ."""
+    items = () if element is None else element.items()
+    return next((str(value) for key, value in items if str(key).endswith("}" + name)), "")
+
+
+def text_of(element: _Element) -> str:
+    """The text of the runs in an element of Office Open XML, with a space between paragraphs."""
+    pieces = (
+        " " if str(node.tag).endswith(("}p", "}tab", "}br")) else node.text or ""
+        for node in element.iter("{*}p", "{*}t", "{*}tab", "{*}br")
+    )
+    return " ".join("".join(pieces).split())
 
 
 @contextmanager

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import re
-from pathlib import Path
 
 from webspace.extract import sniff
 from webspace.extract.document import Document
+from webspace.extract.files.model import DocumentFile
 from webspace.terminal import one_line
 
 
-def read(path: Path, name: str, url: str | None) -> Document:
-    text = decode(path.read_bytes())
-    heading = re.match(r"\s*# (.{1,300})\n", text) if name.lower().endswith((".md", ".markdown")) else None
+def read(file: DocumentFile) -> Document:
+    text = decode(file.path.read_bytes())
+    heading = (
+        re.match(r"\s*# (.{1,300})\n", text) if file.name.lower().endswith((".md", ".markdown")) else None
+    )
     return Document(markdown=text, title=one_line(heading[1]) if heading else "")
 
 

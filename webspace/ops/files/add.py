@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import os
 import shutil
 from collections.abc import Iterable, Mapping
@@ -35,11 +36,16 @@ def add(
     store = ctx.require_store()
     names = [os.fspath(name) for name in ([files] if isinstance(files, str | os.PathLike) else files)]
     results: list[SavedFile | Failure] = []
+
+    def within_file(done: int, total: int | None, label: str) -> None:
+        if progress:
+            progress(len(results), len(names), label)
+
     try:
         for name in names:
             clock.check_cancelled()
             try:
-                results.append(add_file(ctx, name))
+                results.append(add_file(ctx, name, progress=within_file))
             except WebspaceError as error:
                 label = urls.redact(name) if "://" in name else name
                 log_failure(ctx, "add", error, {"url": label})
@@ -56,10 +62,12 @@ def add_file(
 ) -> SavedFile:
     """Store one file, with extra `fields` in its ledger row. Safe in threads. The caller commits."""
     with file_errors():
-        return log_saved(ctx, "add", _add_one(ctx, ctx.require_store(), name, fields or {}))
+        return log_saved(ctx, "add", _add_one(ctx, ctx.require_store(), name, fields or {}, progress))
 
 
-def _add_one(ctx: Context, store: Store, name: str, fields: Mapping[str, Any]) -> SavedFile:
+def _add_one(
+    ctx: Context, store: Store, name: str, fields: Mapping[str, Any], progress: Progress | None
+) -> SavedFile:
     require(
         "://" not in name,
         "This is an address, not a file.",
@@ -85,9 +93,13 @@ def _add_one(ctx: Context, store: Store, name: str, fields: Mapping[str, Any]) -
         with scratch.open("r+b") as copy:
             os.fsync(copy.fileno())
         label = os.fsencode(path.name).decode(errors="replace")
-        arrival = documents.Arrival(scratch, label, urls.name_id(url), url, "add", fields)
-        status, source = documents.keep(store, arrival, accept=True)
-    return saved_source(ctx, status, url, source)
+        arrival = documents.Arrival(scratch, label, urls.name_id(url), url, "add", fields, progress=progress)
+        status, source = documents.keep(ctx, arrival, accept=True)
+    saved = saved_source(ctx, status, source.url if source.id == arrival.id else url, source)
+    if path.suffix.lower() in (".bib", ".ris", ".opml"):
+        advice = Hint("To bring in its entries, use ", Command("import", name), ".")
+        return dataclasses.replace(saved, notes=[*saved.notes, advice])
+    return saved
 
 
 def _located(ctx: Context, store: Store, name: str) -> Path:

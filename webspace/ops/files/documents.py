@@ -15,19 +15,25 @@ from webspace.extract import blocked
 from webspace.extract.document import EXTRACTOR_VERSION, Document
 from webspace.extract.files import read_file
 from webspace.extract.files.formats import HTML, format_of
+from webspace.extract.files.model import SavedPage
 from webspace.hints import Command, Hint, Option
+from webspace.ops.common.context import Context
+from webspace.ops.common.metadata import metadata_fields
 from webspace.ops.files.destination import incoming, split_name
+from webspace.results import Progress
 from webspace.settings import MEGABYTE
 from webspace.store import files, source_file
 from webspace.store.layout import PRIVATE, source_name
 from webspace.store.ledger import Source
 from webspace.store.store import Store
 from webspace.terminal import one_line, printable
+from webspace.text.pages import pages_in, select_pages
 
 Status = Literal["new", "same", "changed", "duplicate"]
 
 _SHRUNK_SHARE = 0.3
 _TOO_SHORT_TO_SHRINK = 300
+_FRONT_MATTER = ("title", "url", "author", "published", "saved_at")
 _ROW_BASICS = ("v", "event", "id", "url", "fetched_at")
 
 
@@ -45,6 +51,8 @@ class Arrival:
     fields: Mapping[str, Any] = field(default_factory=dict)
     #: The text, if the caller has it already.
     document: Document | None = None
+    #: Hears of each scanned page that is read.
+    progress: Progress | None = None
 
 
 @dataclass(frozen=True)
@@ -57,7 +65,7 @@ class _Reading:
     @property
     def notes(self) -> list[str]:
         if self.error:
-            return [f"No text: {self.error.message} {self.error.hint}"]
+            return [f"No text ({self.error.code}): {self.error.message} {self.error.hint}"]
         return list(self.document.notes if self.document else ())
 
 
@@ -75,14 +83,17 @@ def over_source_limit(what: str, megabytes: float) -> WebspaceError:
     )
 
 
-def keep(store: Store, arrival: Arrival, accept: bool) -> tuple[Status, Source]:
+def keep(ctx: Context, arrival: Arrival, accept: bool) -> tuple[Status, Source]:
     """Make the file a new source, a new version or an alias. The caller commits."""
-    content = hashlib.sha256(f"file\0{files.digest(arrival.path).sha256}".encode()).hexdigest()
+    store, content = ctx.require_store(), _content_hash(arrival)
     # Bytes that are already stored are not read again. Reading is slow, so it happens outside the lock.
     with store.writer.locked():
         if known := _known(store, arrival, content):
             return known
-    reading = _read(arrival)
+    reading = _read(ctx, arrival)
+    # Only the user's own file is believed about where it came from. A server could name any address.
+    if isinstance(reading.document, SavedPage) and arrival.tool == "add":
+        arrival = dataclasses.replace(arrival, url=reading.document.saved_from)
     with store.writer.locked():
         if known := _known(store, arrival, content):
             return known
@@ -102,8 +113,21 @@ def keep(store: Store, arrival: Arrival, accept: bool) -> tuple[Status, Source]:
         return "changed" if present else "new", store.source(arrival.id)
 
 
-def remake_twin(store: Store, source: Source) -> Literal["same", "changed"]:
+def would_change(ctx: Context, arrival: Arrival, source: Source, accept: bool) -> bool:
+    """Whether `keep` would store a new version of the source. Raises what it would, and writes nothing."""
+    store = ctx.require_store()
+    if source.current.get("content") == _content_hash(arrival) and store.has_files(source):
+        return False
+    if not accept:
+        reading = _read(ctx, arrival)
+        _refuse_stand_in(arrival, reading)
+        _refuse_worse(store, source, reading)
+    return True
+
+
+def remake_twin(ctx: Context, source: Source, accept: bool, dry_run: bool) -> Literal["same", "changed"]:
     """Read the stored file again, as a newer webspace may read it better."""
+    store = ctx.require_store()
     row, path = source.current, store.layout.source_path(source.file)
     if not path.is_file() or files.digest(path).blob != row.get("blob"):
         raise WebspaceError(
@@ -116,21 +140,30 @@ def remake_twin(store: Store, source: Source) -> Literal["same", "changed"]:
     kept = {key: value for key, value in row.items() if key not in _ROW_BASICS and not key.startswith("twin")}
     tool: Literal["download", "add"] = "add" if row["tool"] == "add" else "download"
     arrival = Arrival(path, str(row.get("name") or path.name), source.id, source.url, tool, kept)
-    reading = _read(arrival)
+    reading = _read(ctx, arrival)
     if reading.error and row.get("twin"):
         raise reading.error
     stored = store.version_text(row) if store.has_files(source) else None
+    old, new = stored.body if stored else "", reading.document.markdown if reading.document else ""
+    if not accept:
+        _refuse_lost_scans(source, old, reading)
+    is_described_alike = all(row.get(key) == value for key, value in _about(arrival, reading).items())
     with store.writer.locked():
         is_outdated = (store.index.get(source.id) or source).current != row
-        if is_outdated or (stored and stored.body) == (reading.document and reading.document.markdown):
+        if is_outdated or (old == new and is_described_alike):
             return "same"
-        _write(store, "updated", arrival, reading, kept | {"reason": "extractor"}, {})
+        if not dry_run:
+            _write(store, "updated", arrival, reading, kept | {"reason": "extractor"}, {})
     return "changed"
 
 
 def notes_on(source: Source) -> list[str]:
     notes = source.current.get("notes")
     return [one_line(str(note), 500) for note in notes[:20]] if isinstance(notes, list) else []
+
+
+def _content_hash(arrival: Arrival) -> str:
+    return hashlib.sha256(f"file\0{files.digest(arrival.path).sha256}".encode()).hexdigest()
 
 
 def _known(store: Store, arrival: Arrival, content: str) -> tuple[Status, Source] | None:
@@ -146,12 +179,16 @@ def _known(store: Store, arrival: Arrival, content: str) -> tuple[Status, Source
     return "duplicate", store.source(copy.id)
 
 
-def _read(arrival: Arrival) -> _Reading:
+def _read(ctx: Context, arrival: Arrival) -> _Reading:
     try:
         is_html = arrival.document is None and format_of(arrival.path, arrival.name) is HTML
         base = arrival.fields.get("final_url")
-        document = arrival.document or read_file(arrival.path, arrival.name, base)
+        document = arrival.document or read_file(
+            arrival.path, arrival.name, base, ctx.settings.ocr, arrival.progress
+        )
     except WebspaceError as error:
+        if error.code == "cancelled":
+            raise
         return _Reading(None, error=error)
     text = printable(document.markdown).rstrip("\n") + "\n"
     return _Reading(dataclasses.replace(document, markdown=text), is_html)
@@ -208,6 +245,29 @@ def _refuse_worse(store: Store, source: Source, reading: _Reading) -> None:
     )
 
 
+def _refuse_lost_scans(source: Source, old: str, reading: _Reading) -> None:
+    """A twin that was made with tesseract must not be replaced on a machine that lacks it."""
+    new = reading.document.markdown if reading.document else ""
+    pages = pages_in(new)
+    scans = ",".join(
+        str(page.number) for page in pages_in(old).values() if page.is_ocr and page.number in pages
+    )
+    if scans and len(select_pages(new, scans)) < 0.5 * len(select_pages(old, scans)):
+        raise WebspaceError(
+            "held_back",
+            f"The stored text of scanned pages would be lost: {'; '.join(reading.notes)}.",
+            Hint(f"{source.text_file} is unchanged. Install tesseract, or add ", Option("accept", True), "."),
+        )
+
+
+def _about(arrival: Arrival, reading: _Reading) -> dict[str, Any]:
+    document = reading.document or Document("")
+    about = metadata_fields(document) | {"title": one_line(document.title) or one_line(arrival.name)}
+    if isinstance(document, SavedPage):
+        about |= {"saved_from": document.saved_from, "saved_at": document.saved_at}
+    return about
+
+
 def _write(
     store: Store,
     event: str,
@@ -216,16 +276,12 @@ def _write(
     fields: dict[str, Any],
     content: dict[str, bytes | Path],
 ) -> None:
-    document = reading.document or Document("")
-    about = {
-        "title": one_line(document.title) or one_line(arrival.name),
-        "url": arrival.url,
-        "author": one_line(document.author or "") or None,
-        "published": one_line(document.published or "") or None,
-    }
+    about = _about(arrival, reading) | {"url": arrival.url}
     twin = f"{split_name(fields['file'])[0]}.md"
     if reading.document:
-        content[twin] = source_file.render(about, document.markdown)
+        content[twin] = source_file.render(
+            {key: about.get(key) for key in _FRONT_MATTER}, reading.document.markdown
+        )
     fields |= about | {
         "twin": twin if reading.document else None,
         "html": reading.is_html or None,

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import dataclasses
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -13,7 +14,6 @@ from webspace.clock import Deadline
 from webspace.errors import WebspaceError, file_errors, require, require_choice
 from webspace.hints import Command, Hint, Option
 from webspace.ops.common.context import Context
-from webspace.ops.common.failures import log_failure
 from webspace.ops.common.viewing import Format
 from webspace.ops.files import documents, receive
 from webspace.ops.files.destination import destination, incoming, offered_name, place
@@ -54,7 +54,8 @@ def download(
     if section == "input":
         saved = _as_file(ctx, address, output, as_type, deadline, progress)
     else:
-        saved = _as_source(ctx, address, _plain_name(output), as_type, deadline, accept, progress)
+        with _downloaded(ctx, address, _plain_name(output), as_type, deadline, progress) as (arrival, notes):
+            saved = _keep(ctx, arrival, accept, notes)
         ctx.commit()
     return log_saved(ctx, "download", saved)
 
@@ -69,33 +70,39 @@ def download_source(
     progress: Progress | None = None,
 ) -> SavedFile:
     """Store one file, with extra `fields` in its ledger row. Safe in threads. The caller commits."""
-    with file_errors():
-        saved = _as_source(
-            ctx, urls.parse(url), None, None, Deadline(timeout), accept, progress, None, fields
+    with (
+        file_errors(),
+        _downloaded(ctx, urls.parse(url), None, None, Deadline(timeout), progress) as (arrival, notes),
+    ):
+        saved = _keep(
+            ctx, dataclasses.replace(arrival, fields={**arrival.fields, **(fields or {})}), accept, notes
         )
     return log_saved(ctx, "download", saved)
 
 
-def revisit_document(ctx: Context, source: Source, offline: bool, accept: bool, timeout: float) -> str:
+def revisit_document(
+    ctx: Context, source: Source, offline: bool, accept: bool, timeout: float, *, dry_run: bool = False
+) -> str:
     """Download a document again with the same options. Gives `same` or `changed`. The caller commits."""
     row = source.current
-    try:
-        if offline:
-            status: str = documents.remake_twin(ctx.require_store(), source)
-        elif row.get("tool") == "add":
-            raise WebspaceError(
-                "not_refreshable",
-                "This is one of your own files, and the space does not record where it lives.",
-                Hint("Run ", Command("add", "FILE"), " again to store a new version."),
-            )
-        else:
-            as_type = "markdown" if row.get("render") == "file" else row.get("render")
-            require_choice("render", as_type, get_args(Format))
-            deadline, name = Deadline(max(timeout, DEFAULT_TIMEOUT)), str(row.get("name") or "") or None
-            status = _as_source(ctx, source.url, name, as_type, deadline, accept, None, source.id).status
-    except WebspaceError as error:
-        log_failure(ctx, "refresh", error, {"url": source.url})
-        raise
+    if offline:
+        status: str = documents.remake_twin(ctx, source, accept, dry_run)
+    elif row.get("tool") == "add":
+        raise WebspaceError(
+            "not_refreshable",
+            "This is one of your own files, and the space does not record where it lives.",
+            Hint("Run ", Command("add", "FILE"), " again to store a new version."),
+        )
+    else:
+        as_type = "markdown" if row.get("render") == "file" else row.get("render")
+        require_choice("render", as_type, get_args(Format))
+        deadline, name = Deadline(max(timeout, DEFAULT_TIMEOUT)), str(row.get("name") or "") or None
+        with _downloaded(ctx, source.url, name, as_type, deadline, None) as (arrival, _):
+            arrival = dataclasses.replace(arrival, id=source.id)
+            if dry_run:
+                status = "changed" if documents.would_change(ctx, arrival, source, accept) else "same"
+            else:
+                status = _keep(ctx, arrival, accept).status
     ctx.log("refresh", url=source.url, status=status, id=source.id)
     return status
 
@@ -121,34 +128,43 @@ def _as_file(
     return saved_file(ctx, status, urls.normalise(url), got.final_url, path, got.media_type, notes)
 
 
-def _as_source(
+@contextmanager
+def _downloaded(
     ctx: Context,
     url: str,
     name: str | None,
     as_type: str | None,
     deadline: Deadline,
-    accept: bool,
     progress: Progress | None,
-    source_id: str | None = None,
-    extra_fields: Mapping[str, Any] | None = None,
-) -> SavedFile:
+) -> Iterator[tuple[documents.Arrival, tuple[str, ...]]]:
+    """The file in a temporary place in the space, and notes on how it was got."""
     store, identity, settings = ctx.require_store(), urls.normalise(url), ctx.settings.download
     megabytes = min(settings.max_source_mb, settings.max_mb)
     limit = receive.Limit(megabytes, documents.over_source_limit("The file", megabytes))
     with documents.scratch_in(store) as scratch:
         got = _receive(ctx, url, as_type, scratch, deadline, limit, progress)
+        size = scratch.stat().st_size
+
+        def reading(done: int, total: int | None, label: str) -> None:
+            if progress:
+                progress(size, size, label)
+
         # The id differs from that of the page at this address, and from that of each other rendering.
-        form = got.fields.get("render") or "file"
-        source_id = source_id or urls.name_id(f"{identity}\ndownload\n{form}")
+        source_id = urls.name_id(f"{identity}\ndownload\n{got.fields.get('render') or 'file'}")
         fields = {"final_url": got.final_url, "content_type": got.media_type or None, **got.fields}
-        fields |= extra_fields or {}
         name = offered_name(url, name, got.media_type) if name else got.name
-        arrival = documents.Arrival(scratch, name, source_id, identity, "download", fields, got.document)
-        status, source = documents.keep(store, arrival, accept)
-    if source.gone and source.url == identity:
-        store.writer.write("returned", source.id, source.url)
-    saved = saved_source(ctx, status, identity, source)
-    return dataclasses.replace(saved, final_url=got.final_url, notes=[*got.notes, *saved.notes])
+        yield (
+            documents.Arrival(scratch, name, source_id, identity, "download", fields, got.document, reading),
+            got.notes,
+        )
+
+
+def _keep(ctx: Context, arrival: documents.Arrival, accept: bool, notes: tuple[str, ...] = ()) -> SavedFile:
+    status, source = documents.keep(ctx, arrival, accept)
+    if source.gone and source.url == arrival.url:
+        ctx.require_store().writer.write("returned", source.id, source.url)
+    saved = saved_source(ctx, status, arrival.url, source)
+    return dataclasses.replace(saved, final_url=arrival.fields["final_url"], notes=[*notes, *saved.notes])
 
 
 def _receive(

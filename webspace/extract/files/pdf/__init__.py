@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 from webspace.extract.document import Document
+from webspace.extract.files.model import DocumentFile
 from webspace.extract.files.sample import Sample
 
 
@@ -14,7 +13,7 @@ def recognise(sample: Sample) -> bool:
     return starts or (sample.suffix == ".pdf" and not sample.parts and b"%PDF-" in sample.head[:1024])
 
 
-def read(path: Path, name: str, url: str | None) -> Document:
+def read(file: DocumentFile) -> Document:
     from webspace.extract.files.pdf.reader import read_pdf
 
-    return read_pdf(path, name)
+    return read_pdf(file)

@@ -1,128 +1,218 @@
-"""PDF files: reflowed paragraphs, with a marker at the start of each page."""
+"""Read a PDF page by page, and write it as Markdown with a marker at the start of each page."""
 
 from __future__ import annotations
 
 import re
-import threading
-from collections import Counter
-from contextlib import closing
-from itertools import groupby, pairwise
-from pathlib import Path
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from itertools import groupby, islice
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from webspace.errors import WebspaceError
+from webspace.escaping import escape, escape_line
 from webspace.extract.document import Document
+from webspace.extract.files import markup
 from webspace.extract.files.failures import MAX_PAGES, broken, encrypted, too_large
-from webspace.extract.files.markup import join_blocks
-from webspace.extract.files.pdf.layout import Line, Word, compounds_in, lines_of, paragraphs
+from webspace.extract.files.model import DocumentFile
+from webspace.extract.files.pdf.about import with_about
+from webspace.extract.files.pdf.drawings import drawings_of
+from webspace.extract.files.pdf.forms import with_filled_fields
+from webspace.extract.files.pdf.headings import Bookmark, mark_headings
+from webspace.extract.files.pdf.labels import label_by_printed_numbers
+from webspace.extract.files.pdf.layout import lay_out
+from webspace.extract.files.pdf.lines import compounds_in
+from webspace.extract.files.pdf.model import BULLET, Page, Paragraph, Table, turned
+from webspace.extract.files.pdf.ocr import OcrError, Tesseract
+from webspace.extract.files.pdf.words import SLANTED, PageText
 from webspace.terminal import one_line
 
-# PDFium has global state: no two calls may overlap, even on different documents. Every object is closed
-# under the lock too, since the garbage collector would do it from any thread.
-_PDFIUM = threading.Lock()
-# \x02 is how PDFium gives a hyphen at the end of a line.
-_WORD = re.compile(r"(\s*+)([-−–+\[]?\d++|(?:[^\s\d\x02\[−–+-]|[-−–+\[](?!\d))++\x02?|\x02)")
-# A scan often carries a little real text, such as a stamp or a page number.
-_MAX_STAMP_CHARS = 40
-_PLACEHOLDER = re.compile(r"untitled|unknown|anonymous|unspecified|about:blank|\(anonymous\)", re.IGNORECASE)
+# A scan often carries a little real text, such as a library's stamp or a page number.
+_MAX_STAMP_CHARS = 200
+_MAX_BOOKMARKS = 10_000
+# Even a page of two colours takes more than this. A file that claims more scans repeats one picture.
+_LEAST_SCAN_BYTES = 1000
+_UNREADABLE = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
+_SCAN = ("is a scan or picture, whose text is missing", "are scans or pictures, whose text is missing")
+_GARBLED = ("has text that cannot be decoded", "have text that cannot be decoded")
+_DRAWN = (
+    "gave little or no text, and may hold it as a drawing",
+    "gave little or no text, and may hold it as drawings",
+)
+_DAMAGED = ("is damaged and was left out", "are damaged and were left out")
+_READ_AGAIN = "`webspace refresh --offline`, in a shell, reads a stored document again"
+_OCR = ("was read by OCR, which makes mistakes", "were read by OCR, which makes mistakes")
+
+#: For each remark, in the singular and the plural, the pages that it is true of.
+_Remarks = dict[tuple[str, str], list[int]]
 
 
-def read_pdf(path: Path, name: str) -> Document:
-    pages: list[list[Line]] = []
-    scans: list[int] = []
-    damaged: list[int] = []
-    with _PDFIUM, closing(_open(path, name)) as pdf:
+def read_pdf(file: DocumentFile) -> Document:
+    remarks: _Remarks = defaultdict(list)
+    with closing(_open(file)) as pdf:
         if len(pdf) > MAX_PAGES:
-            raise too_large(f"{name} has {len(pdf):,} pages; the limit is {MAX_PAGES:,}.")
-        title, author = (_metadata(pdf, key) for key in ("Title", "Author"))
-        for number in range(1, len(pdf) + 1):
-            try:
-                with closing(pdf[number - 1]) as page, closing(page.get_textpage()) as text:
-                    lines = lines_of(_words(text))
-                    if _is_scan(page, sum(len(line.text) for line in lines)):
-                        scans.append(number)
-            except pdfium.PdfiumError:
-                lines = []
-                damaged.append(number)
-            pages.append(lines)
-    if damaged and not any(pages):
-        raise broken(name, "its pages are damaged")
-    if not any(pages):
-        message = f"{name} has no text: its pages are scans, drawings or blank."
-        raise WebspaceError("scanned_document", message, "Run OCR on it first, with ocrmypdf for example.")
-
-    sizes: Counter[float] = Counter()
-    all_lines = [line for lines in pages for line in lines]
-    compounds = compounds_in(all_lines)
-    for line in all_lines:
-        sizes[round(line.size, 1)] += len(line.text)
-    body_size = sizes.most_common(1)[0][0]
-    blocks: list[str] = []
-    for number, lines in enumerate(pages, 1):
-        blocks += [f"<!-- page {number} -->", *paragraphs(lines, body_size, compounds)]
-    notes = [
-        _note(
-            scans,
-            "is a scan or picture, whose text is missing",
-            "are scans or pictures, whose text is missing",
-        ),
-        _note(damaged, "is damaged and was left out", "are damaged and were left out"),
-    ]
-    return Document(join_blocks(blocks), title=title, author=author or None, notes=tuple(filter(None, notes)))
+            raise too_large(f"{file.name} has {len(pdf):,} pages; the limit is {MAX_PAGES:,}.")
+        pdf.init_forms()
+        compounds = _compounds(pdf)
+        pages = [_page(pdf, index, compounds, remarks) for index in range(len(pdf))]
+        why_no_ocr = _read_scans(pdf, pages, remarks, file)
+        if not any(page.blocks for page in pages):
+            raise (
+                broken(file.name, "its pages are damaged")
+                if remarks[_DAMAGED]
+                else _no_text(file, why_no_ocr)
+            )
+        _label(pdf, pages)
+        mark_headings(pages, list(_bookmarks(pdf)))
+        info = {key: _metadata(pdf, key) for key in ("Title", "Author", "Subject", "doi")}
+    remarks[_OCR] = [number for number, page in enumerate(pages, 1) if page.is_ocr]
+    notes = [_note(numbers, *remark) for remark, numbers in remarks.items() if numbers]
+    blocks = []
+    for number, page in enumerate(pages, 1):
+        blocks += [markup.page_marker(number, page.label, page.is_ocr), *map(_markdown, page.blocks)]
+    document = Document(markup.join_blocks(blocks), notes=tuple(filter(None, [*notes, why_no_ocr])))
+    return with_about(document, pages, info, file.path)
 
 
-def _open(path: Path, name: str) -> pdfium.PdfDocument:
+def _open(file: DocumentFile) -> pdfium.PdfDocument:
     try:
-        return pdfium.PdfDocument(path)
+        return pdfium.PdfDocument(file.path)
     except pdfium.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-            raise encrypted(name) from error
-        raise broken(name, "it is not a complete, valid PDF") from error
+            raise encrypted(file.name) from error
+        raise broken(file.name, "it is not a complete, valid PDF") from error
+
+
+def _compounds(pdf: pdfium.PdfDocument) -> set[str]:
+    """The hyphenated words of the first pages. Each later page adds its own as it is read."""
+    found: set[str] = set()
+    for index in range(1, min(len(pdf), 40)):
+        with suppress(pdfium.PdfiumError), closing(pdf[index]) as page, closing(page.get_textpage()) as text:
+            found |= compounds_in(text.get_text_range())
+    return found
+
+
+def _page(pdf: pdfium.PdfDocument, index: int, compounds: set[str], remarks: _Remarks) -> Page:
+    try:
+        with closing(pdf[index]) as sheet, closing(sheet.get_textpage()) as characters:
+            source = PageText(characters)
+            by_direction = source.words()
+            upright = {
+                turns: sum(len(word.text) for word in words)
+                for turns, words in by_direction.items()
+                if turns != SLANTED
+            }
+            turns = max(upright, key=upright.__getitem__, default=0)
+            words = with_filled_fields(by_direction.pop(turns, []), sheet, turns)
+            drawings, box = drawings_of(sheet, turns), turned(sheet.get_bbox(), turns)
+    except pdfium.PdfiumError:
+        remarks[_DAMAGED].append(index + 1)
+        return Page()
+    text = " ".join(word.text for word in words)
+    compounds |= compounds_in(text)
+    page = lay_out(words, list(by_direction.values()), drawings, box, compounds)
+    pictured = sum(picture.width * picture.height for picture in drawings.pictures) / (
+        box.width * box.height or 1
+    )
+    is_bare = len(text) < _MAX_STAMP_CHARS and not any(isinstance(block, Table) for block in page.blocks)
+    if source.is_invisible and pictured > 0.5:
+        page.is_ocr = True
+    elif len(_UNREADABLE.findall(text)) > 0.3 * len(text) > 5:
+        remarks[_GARBLED].append(index + 1)
+    elif is_bare and pictured > (0.7 if len(text) > 40 else 0.25 if text else 0):
+        remarks[_SCAN].append(index + 1)
+    elif len(text) < 40 and len(drawings.curves) > (20 if text else 0):
+        remarks[_DRAWN].append(index + 1)
+    elif not page.blocks:
+        remarks["is blank", "are blank"].append(index + 1)
+    return page
+
+
+def _read_scans(pdf: pdfium.PdfDocument, pages: list[Page], remarks: _Remarks, file: DocumentFile) -> str:
+    """Fill in the pages that need OCR, and take back what was said of them. Says why not, if it cannot."""
+    wanted = sorted((number, remark) for remark in (_SCAN, _GARBLED, _DRAWN) for number in remarks[remark])
+    if not wanted:
+        return ""
+    if not file.tesseract:
+        return f"OCR needs tesseract on PATH, and ocr.enabled; then {_READ_AGAIN}"
+    if len(wanted) > 20 + file.path.stat().st_size / _LEAST_SCAN_BYTES:
+        return "OCR was not tried: the file is too small to hold that many scans"
+    try:
+        tesseract = Tesseract(file.tesseract, file.languages)
+        started = time.monotonic()
+        for done, (number, remark) in enumerate(wanted):
+            if time.monotonic() - started > file.ocr_seconds:
+                return f"time ran out for OCR; {_READ_AGAIN}"
+            file.progress(done, len(wanted), f"OCR of {file.name}: {done + 1} of {len(wanted)} pages")
+            with closing(pdf[number - 1]) as sheet:
+                read = tesseract.read(sheet)
+            own = pages[number - 1].paragraphs if remark != _GARBLED else []
+            # If OCR finds only the caption that the page has as text, that text is better.
+            if sum(len(p.text) for p in read) > 1.2 * sum(len(p.text) for p in own) + (10 if own else 3):
+                pages[number - 1] = Page([*read], is_ocr=True)
+                remarks[remark].remove(number)
+        file.progress(len(wanted), len(wanted), f"OCR of {file.name}")
+    except OcrError as error:
+        return str(error)
+    is_left = any(remarks[remark] for _, remark in wanted)
+    return f"OCR found no more text in the languages {tesseract.languages} (ocr.languages)" if is_left else ""
+
+
+def _no_text(file: DocumentFile, why_no_ocr: str) -> WebspaceError:
+    message = f"{file.name} has no text: its pages are scans, drawings or blank."
+    return WebspaceError(
+        "scanned_document",
+        message,
+        f"{why_no_ocr[0].upper()}{why_no_ocr[1:]}." if why_no_ocr else "Check the file.",
+    )
+
+
+def _label(pdf: pdfium.PdfDocument, pages: list[Page]) -> None:
+    with suppress(UnicodeDecodeError):
+        for index, page in enumerate(pages):
+            page.label = pdf.get_page_label(index)
+    if all(page.label in ("", str(number)) for number, page in enumerate(pages, 1)):
+        label_by_printed_numbers(pages)
+
+
+def _bookmarks(pdf: pdfium.PdfDocument) -> Iterator[Bookmark]:
+    for bookmark in islice(pdf.get_toc(), _MAX_BOOKMARKS):
+        target = bookmark.get_dest()
+        index = target.get_index() if target else None
+        if index is not None and index < len(pdf):
+            mode, place = target.get_view()
+            top = (
+                place[1]
+                if mode == raw.PDFDEST_VIEW_XYZ and place[1:]
+                else place[0]
+                if mode == raw.PDFDEST_VIEW_FITH and place
+                else 0
+            )
+            with suppress(UnicodeDecodeError):
+                yield Bookmark(one_line(bookmark.get_title()), bookmark.level, index, -top if top else None)
 
 
 def _metadata(pdf: pdfium.PdfDocument, key: str) -> str:
     try:
-        value = one_line(pdf.get_metadata_value(key))
+        return str(pdf.get_metadata_value(key))
     except UnicodeDecodeError:
         return ""
-    return "" if _PLACEHOLDER.fullmatch(value) else value
 
 
-def _words(text: pdfium.PdfTextPage) -> list[Word]:
-    # Read one by one, characters keep the indices that their boxes have; `get_text_range` may drop some.
-    handle, box = text.raw, raw.FS_RECTF()
-    codes = (raw.FPDFText_GetUnicode(handle, index) for index in range(text.count_chars()))
-    characters = "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes).rstrip()
-
-    def word(start: int, end: int, space: str) -> Word:
-        raw.FPDFText_GetLooseCharBox(handle, end - 1, box)
-        right = box.right
-        raw.FPDFText_GetLooseCharBox(handle, start, box)
-        letters = characters[start:end].encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-        return Word(letters, space, box.left, right, box.bottom, box.top - box.bottom)
-
-    words = []
-    for match in _WORD.finditer(characters):
-        start, end = match.span(2)
-        # Each digit is measured by itself, so that a raised one can be seen.
-        cuts = range(start, end + 1) if match[2][-1].isdecimal() else (start, end)
-        words += [word(a, b, match[1] if a == start else "") for a, b in pairwise(cuts)]
-    return words
-
-
-def _is_scan(page: pdfium.PdfPage, characters: int) -> bool:
-    if characters > _MAX_STAMP_CHARS:
-        return False
-    area = 0.0
-    for image in page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE]):
-        left, bottom, right, top = image.get_bounds()
-        area += (right - left) * (top - bottom)
-    return bool(area > (page.get_width() * page.get_height() / 2 if characters else 0))
+def _markdown(block: Paragraph | Table) -> str:
+    if isinstance(block, Table):
+        return markup.with_tags(markup.table([[markup.cell(text) for text in row] for row in block.rows]))
+    if block.level:
+        return markup.with_tags(f"{'#' * block.level} {' '.join(escape(block.text).split())}")
+    bullet = BULLET.match(block.text) or re.match(r"[-–] (?=[^\W\d])", block.text)
+    text = markup.with_tags(escape_line(block.text[bullet.end() if bullet else 0 :]))
+    return f"- {text}" if bullet and text else text
 
 
 def _note(numbers: list[int], singular: str, plural: str) -> str:
     runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
     listed = ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
-    return f"pages {listed} {plural}" if numbers[1:] else f"page {listed} {singular}" if numbers else ""
+    return f"pages {listed} {plural}" if numbers[1:] else f"page {listed} {singular}"

@@ -1,0 +1,80 @@
+"""Dates and times as a spreadsheet's number format shows them. anydoc would give them all in one form."""
+
+from __future__ import annotations
+
+import re
+from datetime import datetime, timedelta
+
+_TOKEN = re.compile(r'"[^"]*"|\\.|[_*].|\[[^\]]*\]|AM/PM|A/P|y+|m+|d+|h+|s+|\.0+|.', re.IGNORECASE)
+# Elapsed time, the system's own long forms, and other calendars and languages than the plain English ones.
+_LEFT_AS_IT_IS = re.compile(
+    r"\[(?:h+|m+|s+|\$-(?![01]?[0-9a-f]09\]|en-)[^\]]*)\]|general|[eg#?]", re.IGNORECASE
+)
+_NAMES = {
+    "mmm": "%b",
+    "mmmm": "%B",
+    "ddd": "%a",
+    "dddd": "%A",
+    "yy": "%y",
+    "y": "%y",
+    "yyy": "%Y",
+    "yyyy": "%Y",
+    "am/pm": "%p",
+}
+
+
+def _tokens(code: str) -> list[str]:
+    tokens = _TOKEN.findall(code)
+    return tokens[: tokens.index(";")] if ";" in tokens else tokens
+
+
+def is_date(code: str) -> bool:
+    tokens = _tokens(code)
+    return any(token[0].lower() in "ymdhs" for token in tokens) and not any(
+        map(_LEFT_AS_IT_IS.fullmatch, tokens)
+    )
+
+
+def shown(serial: float, code: str, from_1904: bool) -> str:
+    """`serial` counts days. One that is no date is given as the number that it is."""
+    if not 0 <= serial < 2_957_000:
+        return f"{serial:.15g}"
+    tokens = _tokens(code)
+    # Spreadsheets count a 29 February 1900, which there was not.
+    start = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 31 if serial < 60 else 30)
+    digits = max((len(token) - 1 for token in tokens if token.startswith(".0")), default=0)
+    moment = start + timedelta(seconds=round(serial * 86_400, digits))
+    fields = [(index, token[0].lower()) for index, token in enumerate(tokens) if token[0].lower() in "ymdhs"]
+    # "m" is the minute after an hour or before a second, and else the month.
+    minutes = {
+        index
+        for (_, before), (index, _), (_, after) in zip(
+            [(0, ""), *fields], fields, [*fields[1:], (0, "")], strict=False
+        )
+        if before == "h" or after == "s"
+    }
+    hour = (
+        (moment.hour % 12 or 12)
+        if any("/" in token[1:] and token[0] in "aA" for token in tokens)
+        else moment.hour
+    )
+
+    def text(index: int, token: str) -> str:
+        lower = token.lower()
+        numbers = {
+            "m": moment.minute if index in minutes else moment.month,
+            "d": moment.day,
+            "h": hour,
+            "s": moment.second,
+        }
+        if lower in _NAMES:
+            return moment.strftime(_NAMES[lower])
+        if lower in ("a/p", "mmmmm"):
+            return moment.strftime("%p" if lower == "a/p" else "%b")[0]
+        if lower[0] in numbers:
+            return f"{numbers[lower[0]]:0{min(len(token), 2)}}"
+        if token.startswith(".0"):
+            return f".{moment.microsecond:06}"[: len(token)]
+        return {'"': token[1:-1], "\\": token[1:], "[": "", "_": " ", "*": ""}.get(token[0], token)
+
+    return "".join(text(index, token) for index, token in enumerate(tokens)).strip()

@@ -1,0 +1,230 @@
+"""Put words together into lines, and lines into running text."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from itertools import pairwise
+from statistics import median
+
+from webspace.escaping import CONTROLS
+from webspace.extract.files.markup import SUB, SUB_END, SUP, SUP_END
+from webspace.extract.files.pdf.model import ITEM_MARK, LINE_END_HYPHEN, UNSPACED, Box, Line, Word, edges
+
+_LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
+_SPELLED_OUT = str.maketrans({**_LIGATURES, "\xad": "", LINE_END_HYPHEN: "-"})
+# Fonts often give a Han character as the radical that looks the same, and punctuation in its vertical form.
+_VARIANTS = re.compile("[\u2f00-\u2fd5\ufe10-\ufe19\ufe35-\ufe44]")
+#: The narrowest gap between columns, in font sizes.
+GUTTER = 0.75
+
+
+def lines_of(words: list[Word]) -> list[Line]:
+    """Words that were drawn one after another on one baseline, however far apart."""
+    groups: list[list[Word]] = []
+    base: Word | None = None
+    for word in words:
+        if base is None or not _continues(groups[-1], base, word):
+            groups.append([])
+            base = word
+        elif abs(word.baseline - base.baseline) < 0.2 * base.size or (
+            word.size > 1.1 * base.size and word.text[0].isalnum()
+        ):
+            base = word
+        groups[-1].append(word)
+    return [line for line in map(line_of, groups) if CONTROLS.sub("", line.text).strip()]
+
+
+def _continues(group: list[Word], base: Word, word: Word) -> bool:
+    last, size = group[-1], max(base.size, word.size)
+    drop, gap = abs(word.baseline - base.baseline), word.left - last.right
+    if last.text.endswith(LINE_END_HYPHEN) and drop > 0.3 * size:
+        return False
+    if drop < 0.55 * size and (drop < 0.9 * min(base.size, word.size) or abs(gap) < size):
+        return gap > -1.5 * size or -word.shared_width(last) < size
+    if abs(word.baseline - last.baseline) < 0.5 * last.size and -0.2 * size < gap < 0.6 * size:
+        return True
+    is_script = min(word.size, last.size) < 0.85 * max(word.size, last.size) and drop < 0.8 * size
+    if is_script and -0.2 * size < gap < 0.4 * size:
+        return True
+    # A tall symbol hangs from a baseline of its own.
+    is_symbol = not (word.text[0].isalnum() and last.text[-1].isalnum())
+    return is_symbol and drop < 1.2 * size and -0.2 * size < gap < 0.6 * size and word.left > last.left
+
+
+def line_of(words: list[Word]) -> Line:
+    sizes: Counter[float] = Counter()
+    fonts: Counter[str] = Counter()
+    for word in words:
+        sizes[word.size] += len(word.text)
+        fonts[word.font] += len(word.text)
+    size = max(sizes, key=lambda candidate: sizes[candidate] * candidate**2)
+    baseline = median(word.baseline for word in words if word.size == size)
+    pieces = []
+    for before, word in zip([None, *words], words, strict=False):
+        rise = (baseline - word.baseline) / size if word.size < 0.9 * size else 0
+        start, end = (SUP, SUP_END) if rise > 0.2 else (SUB, SUB_END) if rise < -0.08 else ("", "")
+        # Without the tags, 10⁸ would be stored as 108.
+        pieces.append(f"{' ' if before and _are_apart(before, word) else ''}{start}{word.text}{end}")
+    text = "".join(pieces).replace(SUP_END + SUP, "").replace(SUB_END + SUB, "")
+    is_bold = all(word.is_bold for word in words if word.size >= 0.9 * size and word.text[0].isalpha())
+    left, _, right, _ = edges(words)
+    font = max(fonts, key=fonts.__getitem__)
+    is_bold = is_bold and any(word.is_bold for word in words)
+    return Line(
+        left,
+        baseline - 0.75 * size,
+        right,
+        baseline + 0.15 * size,
+        words,
+        text,
+        size,
+        baseline,
+        font,
+        is_bold,
+    )
+
+
+def _are_apart(before: Word, word: Word) -> bool:
+    gap = -before.shared_width(word) / max(before.size, word.size)
+    if UNSPACED.match(before.text[-1]) and UNSPACED.match(word.text):
+        return gap > 0.7 or (word.follows_space and gap > 0.2)
+    is_script = word.size < 0.9 * before.size and abs(word.baseline - before.baseline) > 0.08 * before.size
+    return gap > 0.25 if is_script else gap > 0.15 or word.follows_space
+
+
+def join_drop_caps(words: list[Word]) -> list[Word]:
+    """Move each large initial to the start of the first line beside it."""
+    usual = median(word.size for word in words)
+    caps = [
+        w for w in words if w.size > 1.8 * usual and len(w.text.lstrip("“‘\"'")) == 1 and w.text.isupper()
+    ]
+    for cap in caps[:20]:
+        beside = [
+            word
+            for word in words
+            if word.size < 0.6 * cap.size
+            and cap.top - word.size < word.y < cap.bottom
+            and -0.2 * cap.size < word.left - cap.right < 1.5 * word.size
+        ]
+        if beside:
+            first = min(beside, key=lambda word: (round(word.baseline / word.size), word.left))
+            is_word = cap.text in "AI" and first.follows_space and _is_word(first.text, words, first)
+            first.text = cap.text + (" " if is_word else "") + first.text
+            first.left = cap.left
+            words = [word for word in words if word is not cap]
+    return words
+
+
+def _is_word(text: str, words: list[Word], itself: Word) -> bool:
+    return text.istitle() or any(w.text.lower() == text.lower() and w is not itself for w in words)
+
+
+def split_at_gutters(lines: list[Line]) -> list[Line]:
+    """Divide the lines of columns that were drawn row by row, straight across the page."""
+    # By where the text after a gap starts: the text before each such gap, and all the text that starts there.
+    befores: dict[int, list[list[Word]]] = defaultdict(list)
+    afters: dict[int, list[list[Word]]] = defaultdict(list)
+    for line in lines:
+        parts = line.parts(GUTTER)
+        for before, after in zip([None, *parts], parts, strict=False):
+            afters[round(after[0].left / 3)].append(after)
+            befores[round(after[0].left / 3)] += [before] if before else []
+    gutters = []
+    for place, starting in afters.items():
+        ending = befores[place]
+        is_text_before = _is_prose(ending) if ending[2:] else ending and _is_wide(ending)
+        if is_text_before and len(starting) > 2 and _is_prose(starting):
+            gutters.append(Box(*edges(part[0] for part in starting)))
+    return [part for line in lines for part in _split(line, gutters)]
+
+
+def _is_wide(parts: list[list[Word]]) -> bool:
+    return median((part[-1].right - part[0].left) / part[0].size for part in parts) > 8
+
+
+def _is_prose(parts: list[list[Word]]) -> bool:
+    runs_on = sum(part[0].text[0].isalpha() and not part[0].text[0].isupper() for part in parts)
+    full_stops = sum(part[-1].text.endswith(".") for part in parts)
+    return _is_wide(parts) and (runs_on >= 0.3 * len(parts) or full_stops >= 0.8 * len(parts))
+
+
+def _split(line: Line, gutters: list[Box]) -> Iterator[Line]:
+    reach = 5 * line.size
+    places = [edge.left - 1 for edge in gutters if edge.top - reach < line.y < edge.bottom + reach]
+    parts = line.parts(GUTTER) if places else [line.words]
+    groups = [list(parts[0])]
+    for before, after in pairwise(parts):
+        if any(before[-1].right < x < after[0].left for x in places):
+            groups.append([])
+        groups[-1] += after
+    for group in groups:
+        part = line_of(group) if groups[1:] else line
+        part.was_split = len(groups) > 1
+        yield part
+
+
+def join_neighbours(lines: list[Line]) -> list[Line]:
+    """Join the pieces of a line that were drawn at different times, such as an item and its bullet."""
+    by_height = sorted(lines, key=lambda line: line.baseline)
+    heights = [line.baseline for line in by_height]
+    following: dict[Line, Line] = {}
+    taken: set[Line] = set()
+    for line in lines:
+        low, high = (bisect_left(heights, line.baseline + side * 0.3 * line.size) for side in (-1, 1))
+        reach = (3 if ITEM_MARK.fullmatch(line.text) else 0.5) * line.size
+        near = [
+            o for o in by_height[low:high][:200] if o.left > line.left and -1 < o.left - line.right < reach
+        ]
+        if near and (other := min(near, key=lambda o: o.left)) not in taken:
+            following[line] = other
+            taken.add(other)
+    joined = []
+    for line in (line for line in lines if line not in taken):
+        chain = [line]
+        while chain[-1] in following:
+            chain.append(following[chain[-1]])
+        joined.append(line_of([word for part in chain for word in part.words]) if chain[1:] else line)
+    return joined
+
+
+def text_rows(words: list[Word]) -> list[Line]:
+    """The words on each baseline, from left to right."""
+    rows: list[list[Line]] = []
+    parts = [
+        line_of(part) for line in lines_of(sorted(words, key=lambda w: w.order)) for part in line.parts(0.7)
+    ]
+    for part in sorted(parts, key=lambda part: part.baseline):
+        if not rows or part.baseline - rows[-1][0].baseline > 0.4 * part.size:
+            rows.append([])
+        rows[-1].append(part)
+    return [
+        line_of([w for part in sorted(row, key=lambda p: p.left) for w in part.words]) if row[1:] else row[0]
+        for row in rows
+    ]
+
+
+def compounds_in(text: str) -> set[str]:
+    return {pair.lower() for pair in re.findall(r"\b(?=(\w++-\w++))", text)}
+
+
+def running_text(lines: list[str], compounds: Collection[str] = ()) -> str:
+    """Lines as one text. A hyphen at a line's end stays if the word is among the document's compounds."""
+    pieces = lines[:1]
+    for above, line in pairwise(lines):
+        if re.search(r"\x02$|[^\W\d]-$", above[-2:]):
+            start, end = re.split(r"\W", above[-40:-1])[-1], re.split(r"\W", line[:40])[0]
+            is_compound = not line[0].islower() or f"{start}-{end}".lower() in compounds
+            if above[-2:-1].isupper() and end.isupper() and start.isalpha() and len(start) > 4:
+                is_compound = f"{start}-{end}".lower() in compounds
+            pieces[-1] = pieces[-1][:-1] + ("-" if is_compound else "")
+        elif not (
+            re.search(r"\xad$|\S[-‐–—]$", above[-2:]) or (UNSPACED.match(above[-1]) and UNSPACED.match(line))
+        ):
+            pieces.append(" ")
+        pieces.append(line)
+    text = "".join(pieces).translate(_SPELLED_OUT)
+    return _VARIANTS.sub(lambda variant: unicodedata.normalize("NFKC", variant[0]), text)
