@@ -12,10 +12,12 @@ from .ops.discovery.apis import Api as Api, Apis as Apis
 from .ops.discovery.crawling.results import Crawled as Crawled, CrawledPage as CrawledPage
 from .ops.discovery.search import SearchResult as SearchResult, SearchResults as SearchResults
 from .ops.evidence.cite import Cited as Cited
+from .ops.evidence.claim_results import Audited as Audited, Claim as Claim, Evidence as Evidence
 from .ops.evidence.diff import Change as Change, Changes as Changes, Edit as Edit
 from .ops.evidence.export import Bibliography as Bibliography
 from .ops.evidence.refresh_results import Refreshed as Refreshed, Revisit as Revisit
 from .ops.evidence.report import Report as Report
+from .ops.evidence.save_note import SavedNote as SavedNote
 from .ops.evidence.templates import Template as Template, TemplateEntry as TemplateEntry
 from .ops.evidence.verdicts import Verdict as Verdict
 from .ops.evidence.verify import Verified as Verified

@@ -839,17 +839,64 @@ class Space:
 
         return self._run(apis, category, keyword=keyword, force=force)
 
-    def cite(self, source: str, quote: str, *, at: str | None = None) -> webspace.Cited:
+    def cite(
+        self,
+        source: str,
+        quote: str,
+        *,
+        at: str | None = None,
+        to: str | os.PathLike[str] | None = None,
+        comment: str | None = None,
+    ) -> webspace.Cited:
         """Write a Markdown citation that pins the source's version. A quote that it does not have is refused.
 
         Args:
             source: Which source.
             quote: Its exact words. An ellipsis may skip text.
             at: An earlier version: its number, its hash, a commit or a date.
+            to: A Markdown note to append it to, which is created if need be.
+            comment: Your own words, to go above the citation.
         """
         from webspace.ops.evidence.cite import cite
 
-        return self._run(cite, source, quote, at=at)
+        return self._run(cite, source, quote, at=at, to=to, comment=comment)
+
+    def save_note(
+        self, path: str | os.PathLike[str], text: str, *, append: bool = False, overwrite: bool = False
+    ) -> webspace.SavedNote:
+        """Write a Markdown note inside the space. One that exists is refused, unless you say what to do.
+
+        Args:
+            path: Its name, from the top of the space, such as "notes/cells.md".
+            text: The Markdown.
+            append: Add the text to the end of the note.
+            overwrite: Replace the note.
+        """
+        from webspace.ops.evidence.save_note import save_note
+
+        return self._run(save_note, path, text, append=append, overwrite=overwrite)
+
+    def audit(
+        self,
+        files: Iterable[str | os.PathLike[str]] | str | os.PathLike[str] = (),
+        *,
+        text: str | None = None,
+        fetch: bool = False,
+        strict: bool = False,
+        progress: Progress | None = None,
+    ) -> webspace.Audited:
+        """Set each cited claim beside what its sources say. By default, audit all the space's notes.
+
+        Args:
+            files: Reports in Markdown, docx, PDF or HTML, or folders of Markdown.
+            text: Markdown to audit.
+            fetch: First capture the links that the space lacks, in one commit.
+            strict: Also fail on a claim that is doubtful or outdated.
+            progress: Called after each link is fetched.
+        """
+        from webspace.ops.evidence.audit import audit
+
+        return self._run(audit, files, text=text, fetch=fetch, strict=strict, progress=progress)
 
     def verify(
         self,
@@ -863,7 +910,7 @@ class Space:
         Args:
             files: Notes, or folders of them. With no space, each is checked against the space that holds it.
             text: Markdown to check.
-            strict: Also fail on a quotation that only an earlier version has.
+            strict: Also fail on a quotation that only an earlier version has, or that needs missing history.
         """
         from webspace.ops.evidence.verify import verify
 

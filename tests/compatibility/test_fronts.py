@@ -13,7 +13,7 @@ from webspace.ops.capture.fetch import FetchOptions
 COMMON_FLAGS = {"space", "allow_host", "as_json"}
 #: Python objects, which a command makes from its own flags.
 ONLY_IN_PYTHON = {"progress", "executor", "confirm", "capture_output", "on_result"}
-ONLY_FLAGS = {"scheduler", "yes", "listing"}
+ONLY_FLAGS = {"show_all", "scheduler", "yes", "listing"}
 METHOD_OF = {"import": "import_sources"}
 NO_METHOD = {"init", "spaces", "demo", "convert", "mcp", "completion"}
 #: Each tool's operation, and the options that are the user's to give, or of no use to a model.
@@ -31,6 +31,9 @@ TOOLS = {
     "list_sources": ("list", {"removed", "uncaptured"}),
     "cite": ("cite", set()),
     "verify_citations": ("verify", set()),
+    "audit_claims": ("audit", set()),
+    "save_note": ("save_note", set()),
+    "tag_source": ("tag", set()),
     "refresh_sources": ("refresh", {"accept", "offline", "jobs"}),
     "diff_source": ("diff", {"all"}),
 }
@@ -49,7 +52,7 @@ def unset_as_none(options):
 
 
 def test_every_operation_is_a_command():
-    assert methods().keys() - {"open", "create", "close", "fetch_many"} == {
+    assert methods().keys() - {"open", "create", "close", "fetch_many", "save_note"} == {
         METHOD_OF.get(name, name) for name in commands().keys() - NO_METHOD
     }
 

@@ -38,7 +38,8 @@ COMMANDS = {
     },
     "Evidence and review": {
         "cite": "Print a checked citation of a quote.",
-        "verify": "Check the citations in Markdown notes.",
+        "verify": "Check the quotations in Markdown notes.",
+        "audit": "Set each claim of a report beside its source.",
         "refresh": "Revisit sources, and list the citations that broke.",
         "diff": "Show the words that changed.",
         "log": "List commits, a source's versions, or calls.",

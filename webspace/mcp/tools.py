@@ -243,14 +243,16 @@ async def list_sources(
     return await answer("list", locals(), _listing(limit, offset, "No sources. fetch_page adds one."))
 
 
-@_tool("cite", online=False, writes=False)
+@_tool("cite", online=False, writes=True)
 async def cite(
     ctx: Context,
     source: SourceName,
     quote: Annotated[str, Field(description="Its exact words; … may skip text")],
     at: Version = None,
+    to: Annotated[str | None, Field(description="A note to append it to")] = None,
+    comment: Annotated[str | None, Field(description="Your words, to go above it")] = None,
 ) -> CallToolResult:
-    """Get a Markdown citation to paste into notes. A quote that is not in the source is refused. To check
+    """Get a Markdown citation for your notes. A quote that is not in the source is refused. To check
     citations already written use verify_citations."""
     return await answer("cite", locals())
 
@@ -262,9 +264,46 @@ async def verify_citations(
     text: Annotated[str | None, Field(description="Markdown to check")] = None,
     strict: bool = False,
 ) -> CallToolResult:
-    """Check each citation against its source before you finish; with no argument, all the space's notes.
-    To write one use cite."""
+    """Check quotations word for word; with no argument, in all the space's notes. For paraphrases and
+    figures use audit_claims."""
     return await answer("verify", locals())
+
+
+@_tool("audit", online=True, writes=True)
+async def audit_claims(
+    ctx: Context,
+    files: Annotated[tuple[str, ...], Field(description="Reports in the space")] = (),
+    text: Annotated[str | None, Field(description="Markdown to audit")] = None,
+    fetch: Annotated[bool, Field(description="First capture the links that the space lacks")] = False,
+    strict: bool = False,
+) -> CallToolResult:
+    """Before you finish, check every cited claim and figure against its source; with no argument, in all
+    notes. For quotations alone use verify_citations."""
+    return await answer("audit", locals())
+
+
+@_tool("save_note", online=False, writes=True)
+async def save_note(
+    ctx: Context,
+    path: Annotated[str, Field(description="Such as notes.md")],
+    text: str,
+    append: bool = False,
+    overwrite: bool = False,
+) -> CallToolResult:
+    """Write a Markdown note in the space. To add a quotation use cite."""
+    return await answer("save_note", locals())
+
+
+@_tool("tag", online=False, writes=True)
+async def tag_source(
+    ctx: Context,
+    source: SourceName,
+    tags: tuple[str, ...] = (),
+    remove: Annotated[tuple[str, ...], Field(description="Tags to take off")] = (),
+    note: str | None = None,
+) -> CallToolResult:
+    """Tag a source, or set its note. To filter by tag use list_sources."""
+    return await answer("tag", locals())
 
 
 @_tool("refresh", online=True, writes=True)

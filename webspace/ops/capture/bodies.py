@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import re
-from email.message import Message
 from itertools import islice
 
 from webspace import urls
@@ -70,6 +69,5 @@ def cut_to_size(text: str, megabytes: float) -> tuple[str, bool]:
 
 
 def _parse_content_type(value: str) -> tuple[str, str | None]:
-    header = Message()
-    header["content-type"] = value
-    return value.partition(";")[0].strip().lower(), header.get_content_charset()
+    charset = re.search(r";\s*charset\s*=\s*[\"']?([\w.:-]+)", value, re.IGNORECASE | re.ASCII)
+    return value.partition(";")[0].strip().lower(), charset[1].lower() if charset else None
