@@ -102,7 +102,7 @@ def text_of(store: Store, version: Row) -> SourceText:
 def _version_in_commit(store: Store, source: Source, revision: str) -> Row | None:
     for reader in store.history.readers():
         blob = reader.blob_at(revision, source.file)
-        for version in reversed(source.versions):
-            if blob in ledger.blobs(version).values():
-                return version
+        holding = [version for version in source.versions if blob in ledger.blobs(version).values()]
+        if holding:
+            return holding[-1]
     return None
