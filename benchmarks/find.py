@@ -1,12 +1,15 @@
 """Time the whole `webspace find` process on a small space and a large one.
 
-    python benchmarks/find.py CORPUS_SPACE [--folder DIR]
+    python benchmarks/find.py CORPUS_SPACE [--folder DIR] [--against OTHER_WEBSPACE]
 
 Both spaces are filled with the texts of CORPUS_SPACE, any space of real pages, repeated as needed.
+It fails if a question takes over twice as long in the large space, if the best passage is not first there,
+or if the first search takes over a third of the time that OTHER_WEBSPACE, version 0.1, needs.
 """
 
 import argparse
 import itertools
+import resource
 import statistics
 import subprocess
 import sys
@@ -19,39 +22,60 @@ from webspace import clock, urls
 from webspace.store import files, layout, source_file
 
 WEBSPACE = str(Path(sys.executable).with_name("webspace"))
-QUERIES = [
+QUESTIONS = [
+    "how do I install a python package",
+    "What is the best way to make a phone's battery last longer?",
+    "How much does it cost to ship a new product to customers in other countries?",
     "xylophonist",
     "battery life",
     '"machine learning"',
     "C++",
     "open-source",
     "price",
-    "how do I install a python package",
+]
+#: These match nearly every passage, and all matches are ranked. They are timed, but have no limit.
+WORST_CASES = [
     "the",
+    "Our team has worked for many years to help people find the best information about new products, services"
+    " and prices. We use data from customers around the world, and make time every day to read each review.",
 ]
 #: Ten sources get this, so that a rare word matches as often in both spaces.
 RARE = "The xylophonist played on."
+#: The oldest source is the best answer to a question of common words, which a cap on matches would lose.
+BEST = ("Using time", "People use time. Time is what people use, and people use time well.")
+COMMON_QUESTION = "how do people use time?"
 
 
 def fill(root, texts, count):
     """Write the files and the ledger directly: capturing 10,000 pages is not what is measured."""
     webspace.Space.create(root).close()
     with (root / layout.LEDGER).open("wb") as ledger:
-        for number, (title, body) in zip(range(count), itertools.cycle(texts)):
+        for number, (title, body) in zip(
+            range(count), itertools.chain([BEST], itertools.cycle(texts)), strict=False
+        ):
             url = f"https://site{number % 200}.example/{number}"
             source_id = urls.source_id(url)
             file = layout.source_name(title, source_id)
-            body += f"\n{RARE}\n" if number < 10 else ""
+            body += f"\n{RARE}\n" if 0 < number <= 10 else ""
             (root / file).write_bytes(source_file.render({"title": title, "url": url}, body))
             row = {"v": 1, "event": "added", "id": source_id, "url": url, "fetched_at": clock.timestamp()}
             row |= {"title": title, "file": file, "tool": "fetch", **vars(files.digest(root / file))}
             ledger.write(files.json_line(row))
 
 
-def seconds(root, query):
-    start = time.perf_counter()
-    subprocess.run([WEBSPACE, "--space", root, "find", query], check=True, capture_output=True)
-    return time.perf_counter() - start
+def seconds(root, query, program=WEBSPACE):
+    """The processor time of one search, which other work on the machine disturbs least."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run([program, "--space", root, "find", query], check=True, capture_output=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def first_search(root, program=WEBSPACE):
+    """As in a fresh clone, with no index of any kind."""
+    for cache in root.glob(".webspace/*.sqlite"):
+        cache.unlink()
+    return seconds(root, "xylophonist", program)
 
 
 def megabytes(paths):
@@ -64,6 +88,7 @@ def main():
     parser.add_argument("--sizes", type=int, nargs=2, default=[100, 10_000])
     parser.add_argument("--runs", type=int, default=15)
     parser.add_argument("--folder", type=Path, help="Keep the two spaces here, and use them again.")
+    parser.add_argument("--against", help="The webspace command of version 0.1.")
     options = parser.parse_args()
     with webspace.Space.open(options.corpus) as corpus:
         entries = [entry for entry in corpus.list() if entry.file.endswith(".md")]
@@ -74,18 +99,26 @@ def main():
             if not root.exists():
                 fill(root, texts, size)
                 time.sleep(2)
-            first = seconds(root, QUERIES[0])
+        other = first_search(roots[1], options.against) if options.against else None
+        for root, size in zip(roots, options.sizes, strict=True):
+            first = first_search(root)
             text, index = megabytes(root.glob("source/*.md")), megabytes(root.glob(".webspace/passages-*"))
             print(f"{size:,} sources, {text:.0f} MB: first search {first:.1f} s, index {index:.0f} MB")
-        print(f"{'query':36}{options.sizes[0]:>9,}{options.sizes[1]:>9,}   ratio")
-        worst = 0
-        for query in QUERIES:
+        if other:
+            print(f"First search of the other version: {other:.1f} s, ratio {first / other:.2f}")
+        with webspace.Space.open(roots[1]) as large_space:
+            is_best_first = large_space.find(COMMON_QUESTION)[0].title == BEST[0]
+        print(f"The oldest source, which is the best, is {'first' if is_best_first else 'NOT first'}")
+        print(f"{'query':50}{options.sizes[0]:>9,}{options.sizes[1]:>9,}   ratio")
+        ratios = {}
+        for query in QUESTIONS + WORST_CASES:
             # Alternating, so that a busy moment slows both alike.
             runs = [[seconds(root, query) for root in roots] for _ in range(options.runs)]
             small, large = map(statistics.median, zip(*runs, strict=True))
-            worst = max(worst, large / small)
-            print(f"{query:36}{small * 1000:6.0f} ms{large * 1000:6.0f} ms{large / small:8.2f}")
-    sys.exit(worst > 2)
+            ratios[query] = large / small
+            print(f"{query[:48]:50}{small * 1000:6.0f} ms{large * 1000:6.0f} ms{ratios[query]:8.2f}")
+    is_slow = max(ratios[query] for query in QUESTIONS) > 2 or (other and first > other / 3)
+    sys.exit(bool(is_slow or not is_best_first))
 
 
 if __name__ == "__main__":

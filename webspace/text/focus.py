@@ -5,11 +5,12 @@ from __future__ import annotations
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from statistics import fmean
 
 from webspace.text.indexing import indexed_passages
 from webspace.text.passages import Sentence, sentences, table_header
 from webspace.text.query import Query, parse_query
-from webspace.text.ranking import BATCH, Candidate, PassageScores, score_sentences, standing
+from webspace.text.ranking import BATCH, Candidate, Matches, bm25, score_sentences, standing, term_weights
 from webspace.text.snippets import best_sentence, with_context
 
 # Room for the "[line N]" above a piece, and for the fences around a piece of code.
@@ -61,19 +62,20 @@ def _candidates(body: str, query: Query, max_chars: int) -> list[Candidate]:
             counts[term][key] += 1
         for term in telling.intersection(passage.above.split()):
             under[term].append(key)
-    bm25 = PassageScores(len(indexed), sum(passage.words for passage in indexed.values()))
-    for term, found in counts.items():
-        bm25.add(term, found, under[term])
-    matching = sorted(set().union(*counts.values()))
-    matching = [key for key in matching if _has_phrases(query, indexed[key].text)] or matching
+    matches = {term: Matches(found, under[term]) for term, found in counts.items()}
+    weights = term_weights(query, matches, len(indexed))
+    scores = bm25(weights, matches, fmean([passage.words for passage in indexed.values()] or [1]))
+    matching = [
+        key for key in scores if not query.required or _has_phrases(query, indexed[key].text)
+    ] or scores
     most = max(BATCH, max_chars // _CHARS_PER_CANDIDATE)
     # A sentence may come out half as long again as is asked, and the best one has to fit.
     longest = max(10, (max_chars - _MARK_CHARS) * 2 // 3)
     candidates = [
-        Candidate(key, bm25.scores[key], body, sentences(body, indexed[key].span, longest))
-        for key in heapq.nlargest(most, matching, key=lambda key: bm25.scores[key] * standing(key))
+        Candidate(key, scores[key], body, sentences(body, indexed[key].span, longest))
+        for key in heapq.nlargest(most, matching, key=lambda key: scores[key] * standing(key))
     ]
-    score_sentences(query, candidates, bm25.rarities)
+    score_sentences(query, candidates, weights)
     return candidates
 
 

@@ -118,7 +118,10 @@ def _sentence_spans(text: str, in_code: bool, longest: int) -> Iterator[tuple[in
                 (len(source) - len(source.lstrip("\n")), len(source), "heading" if block.level else "code")
             ]
         elif block.fence or _ROW.match(source.lstrip("\n")):
-            spans = [(*line.span(), "code" if block.fence else "row") for line in _LINE.finditer(source)]
+            # A table's header is shown with each row, so it is no sentence of its own.
+            header = None if block.fence else _TABLE_HEADER.match(source)
+            lines = list(_LINE.finditer(source, header.end() if header else 0)) or _LINE.finditer(source)
+            spans = [(*line.span(), "code" if block.fence else "row") for line in lines]
         else:
             # Hide the full stops in links and code, and the line breaks that end nothing. Offsets stay.
             masked = _WRAP.sub(" ", _LINK_OR_CODE.sub(lambda match: "X" * len(match[0]), source))

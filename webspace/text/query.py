@@ -5,9 +5,10 @@ from __future__ import annotations
 import dataclasses
 import functools
 import itertools
+import math
 import re
 import unicodedata
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass
 
 from webspace.text.terms import BY_CHARACTER, CLAUSE_END, HAN, HIRAGANA, is_telling, spaced_terms, terms
@@ -45,6 +46,20 @@ class Word:
     probe_chars: int = 0
     #: Whether it is one side of an OR, so that a passage may lack it and still be complete.
     is_alternative: bool = False
+
+    def straddling(self, frequency: Mapping[str, int]) -> set[str]:
+        """In an unspaced run, the pairs that probably lie across two words, as 改时 does in 修改时区.
+
+        The words are taken to be the pairs that do not overlap and are, together, the most frequent.
+        """
+        if not self.probe_chars:
+            return set()
+        before_last: tuple[float, tuple[str, ...]] = (0, ())
+        best = before_last
+        for pair in self.terms:
+            with_pair = (before_last[0] + math.log1p(frequency.get(pair, 0)), (*before_last[1], pair))
+            before_last, best = best, max(best, with_pair)
+        return set(self.terms) - set(best[1])
 
     def unknown_parts(self, occurs: Callable[[str], bool]) -> list[str]:
         """What of this word occurs nowhere. `occurs` is asked about phrases of terms."""

@@ -5,12 +5,13 @@ from __future__ import annotations
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
-from webspace.text.passages import Sentence, visible_words
+from webspace.text.passages import Sentence, table_header, visible_words
 from webspace.text.query import Query
 from webspace.text.signposts import is_signpost
-from webspace.text.terms import spaced_terms
+from webspace.text.terms import spaced_terms, terms
 
 #: How many passages have their sentences compared with each other.
 BATCH = 40
@@ -37,36 +38,44 @@ def traits(markdown: str, heading: str, words: int) -> int:
     return min(words // _LENGTH_STEP, _SIGNPOST - 1) | (_SIGNPOST if is_signpost(markdown, heading) else 0)
 
 
-def rarity(matching: int, total: int) -> float:
-    """BM25's inverse document frequency."""
-    return math.log(1 + (max(total - matching, 0) + 0.5) / (matching + 0.5))
-
-
 def standing(key: int) -> float:
     """What a passage's score is multiplied by: less than 1 for a signpost."""
     return _SIGNPOST_WEIGHT if key & _SIGNPOST else 1
 
 
-class PassageScores:
-    """BM25, summed one term at a time over every passage that has the term."""
+class Matches(NamedTuple):
+    """Where one term occurs."""
 
-    def __init__(self, passages: int, words: int) -> None:
-        self.scores: dict[int, float] = {}
-        self.rarities: dict[str, float] = {}
-        self._passages = passages
-        mean = max(words, 1) / max(passages, 1)
-        lengths = [(byte % _SIGNPOST + 0.5) * _LENGTH_STEP for byte in range(256)]
-        self._damping = [_K1 * (1 - _B + _B * length / mean) for length in lengths]
+    #: How often each passage has it in its own text, by the passage's key.
+    counts: Mapping[int, int]
+    #: The passages under a title or heading that has it.
+    under: Collection[int]
 
-    def add(self, term: str, counts: Mapping[int, int], under: Iterable[int]) -> None:
-        """`counts` is how often each passage has the term; the passages `under` a title with it gain too."""
-        if not counts:
-            return
-        self.rarities[term] = rarity(len(counts), self._passages)
-        weighted = {**counts, **{key: counts.get(key, 0) + _ABOVE_WEIGHT for key in under}}
-        scores, damping, weight = self.scores, self._damping, self.rarities[term] * (_K1 + 1)
-        for key, count in weighted.items():
-            scores[key] = scores.get(key, 0) + weight * count / (count + damping[key & 0xFF])
+
+def term_weights(query: Query, matches: Mapping[str, Matches], passages: int) -> dict[str, float]:
+    """What each telling term that occurs is worth: mainly, how rare it is."""
+    frequency = {term: len(found.counts) for term, found in matches.items() if found.counts}
+    straddling = set().union(*(word.straddling(frequency) for word in query.words))
+    return {
+        term: _rarity(count, passages) * (_SUPPORTING_WEIGHT if term in straddling else 1)
+        for term, count in frequency.items()
+    }
+
+
+def bm25(weights: Mapping[str, float], matches: Mapping[str, Matches], mean_words: float) -> dict[int, float]:
+    """The score of every passage that has a term in its own text. Its titles may supply other terms."""
+    lengths = ((byte % _SIGNPOST + 0.5) * _LENGTH_STEP for byte in range(256))
+    damping = [_K1 * (1 - _B + _B * length / mean_words) for length in lengths]
+    scores: dict[int, float] = {}
+    for term in weights:
+        scores |= dict.fromkeys(matches[term].counts, 0)
+    for term, weight in weights.items():
+        counts, under = matches[term]
+        raised = {key: counts.get(key, 0) + _ABOVE_WEIGHT for key in under if key in scores}
+        weight *= _K1 + 1
+        for key, count in {**counts, **raised}.items():
+            scores[key] += weight * count / (count + damping[key & 0xFF])
+    return scores
 
 
 class Candidate:
@@ -80,43 +89,66 @@ class Candidate:
         spaced = [spaced_terms(visible_words(body[one.start : one.end])) for one in sentences]
         #: For each sentence: its words in order, as terms; all of its terms; and its score.
         self.words = [words.split() for words, _ in spaced]
-        self.terms = [{*words.split(), *others.split()} for words, others in spaced]
+        self.terms = [
+            {*words, *others.split()} for words, (_, others) in zip(self.words, spaced, strict=True)
+        ]
+        self._add_table_headers()
         self.scores: list[float] = []
         #: Which sentences have a term of the query, or are near one that does.
         self.relevant: list[int] = []
 
+    def _add_table_headers(self) -> None:
+        """A row is read with its header, so it has the header's terms too."""
+        header: list[str] = []
+        for position, row in enumerate(self.sentences):
+            if row.kind != "row":
+                continue
+            if not position or self.body[self.sentences[position - 1].end : row.start] != "\n":
+                found = table_header(self.body, row.start)
+                header = terms(visible_words(self.body[slice(*found)])) if found else []
+            self.terms[position].update(header)
 
-def score_sentences(query: Query, candidates: Sequence[Candidate], rarities: Mapping[str, float]) -> None:
+
+def score_sentences(query: Query, candidates: Sequence[Candidate], weights: Mapping[str, float]) -> None:
     """Fill in `scores`. A sentence scores for its passage, and for the query's terms in it and near it."""
-    weights = _weights(query, [terms for candidate in candidates for terms in candidate.terms], rarities)
+    weights = _among_sentences(query, [found for one in candidates for found in one.terms], weights)
+    neighbours = [pair for pair in query.neighbours if weights.keys() >= set(pair)]
     telling = set(query.telling)
     for candidate in candidates:
-        matched = [terms & weights.keys() for terms in candidate.terms]
+        matched = [found & weights.keys() for found in candidate.terms]
         for position, words in enumerate(candidate.words):
+            # The rows of a table are separate facts, so they are not each other's context.
+            reach = 0 if candidate.sentences[position].kind == "row" else len(_FADING) - 1
             nearness: dict[str, float] = {}
-            for distance, share in reversed(list(enumerate(_FADING))):
+            for distance in range(reach, -1, -1):
                 for near in matched[max(0, position - distance) : position + distance + 1]:
-                    nearness |= dict.fromkeys(near, share)
+                    nearness |= dict.fromkeys(near, _FADING[distance])
             score = math.fsum(weights[term] * share for term, share in nearness.items())
-            if len(matched[position]) > 1:
+            if neighbours and len(matched[position]) > 1:
                 pairs = set(itertools.pairwise(word for word in words if word in telling))
-                together = (min(weights[a], weights[b]) for a, b in query.neighbours if (a, b) in pairs)
+                together = (min(weights[a], weights[b]) for a, b in neighbours if (a, b) in pairs)
                 score += _NEIGHBOURS_WEIGHT * sum(together)
             if nearness:
                 candidate.relevant.append(position)
             candidate.scores.append(score + _PASSAGE_WEIGHT * candidate.score)
 
 
-def _weights(query: Query, sentence_terms: list[set[str]], rarities: Mapping[str, float]) -> dict[str, float]:
-    """A term's rarity, half in the whole collection and half among these sentences.
+def _among_sentences(
+    query: Query, sentences: list[set[str]], weights: Mapping[str, float]
+) -> dict[str, float]:
+    """Each term's weight, averaged with its rarity among these sentences, which are given as their terms.
 
     The name of a paper's subject is rare in a space, but does not tell that paper's sentences apart.
     """
-    telling = set(query.telling)
-    wanted = telling.union(query.supporting)
-    counts = Counter(term for terms in sentence_terms for term in terms & wanted)
-    local = {term: rarity(count, len(sentence_terms)) for term, count in counts.items()}
+    wanted = {*weights, *query.supporting}
+    counts = Counter(term for found in sentences for term in found & wanted)
+    local = {term: _rarity(count, len(sentences)) for term, count in counts.items()}
     return {
-        term: (here + rarities.get(term, here)) / 2 if term in telling else here * _SUPPORTING_WEIGHT
+        term: (min(here, weights[term]) + weights[term]) / 2 if term in weights else here * _SUPPORTING_WEIGHT
         for term, here in local.items()
     }
+
+
+def _rarity(matching: int, total: int) -> float:
+    """BM25's inverse document frequency."""
+    return math.log(1 + (max(total - matching, 0) + 0.5) / (matching + 0.5))

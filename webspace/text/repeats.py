@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import re
-from collections.abc import Iterable
 
 from webspace.text.passages import LINK_TARGET
 from webspace.text.ranking import Candidate
@@ -23,20 +23,25 @@ class Likeness:
     also agree in figures and negations, so that a default that changed between versions is seen.
     """
 
-    def __init__(self, candidate: Candidate, telling: Iterable[str], source_names: str) -> None:
+    def __init__(self, candidate: Candidate, telling: set[str], source_names: str) -> None:
         """A number in `source_names`, the source's title and address, is its version and not a figure."""
-        words = (word for words in candidate.words for word in words if not word.isdigit())
-        self._pairs = set(itertools.pairwise(["", *words]))
+        self._words = candidate.words
         position = best_sentence(candidate)
         best = candidate.sentences[position]
         # The numbers in headings and links name sections, which move from version to version.
         stated = "" if best.kind == "heading" else _LINK.sub("", candidate.body[best.start : best.end])
         self._figures = set(_NUMBER.findall(stated))
         self._versions = set(_NUMBER.findall(source_names))
+        #: Passages with different keys are never alike.
         self.key = (
-            frozenset(term for term in telling if any(term in terms for terms in candidate.terms)),
+            frozenset().union(*(terms & telling for terms in candidate.terms)),
             _NEGATIONS & candidate.terms[position],
         )
+
+    @functools.cached_property
+    def _pairs(self) -> set[tuple[str, str]]:
+        words = itertools.filterfalse(str.isdigit, itertools.chain([""], *self._words))
+        return set(itertools.pairwise(words))
 
     def is_like(self, other: Likeness) -> bool:
         if self.key != other.key:

@@ -70,10 +70,9 @@ def snippet(body: str, sentences: Sequence[Sentence], chosen: Sequence[int]) -> 
             header = table_header(body, sentence.start)
             shown = f"{_row(body[slice(*header)])}\n{shown}".lstrip() if header else shown
         if last is not None:
-            is_prose = sentences[last].kind == sentence.kind == "prose"
-            is_gap = position > last + 1 and sentence.kind != "row"
-            space = " " if sentences[last].end < sentence.start or text.endswith(" ") else ""
-            text += " …" * is_gap + (space if is_prose else "\n")
+            text += " …" if position > last + 1 and sentence.kind != "row" else ""
+            between = body[sentences[last].end : sentence.start]
+            text += "\n" if "\n" in between else " " if between or body[sentence.start - 1] == " " else ""
         text, last = text + shown, position
     return text
 

@@ -49,7 +49,7 @@ def best_passages(index: PassageIndex, query: Query, scored: Scored) -> Iterator
     while batch_keys := list(itertools.islice(keys, BATCH)):
         clock.check_cancelled()
         batch = {key: found for key in batch_keys if (found := _found(index, read, scored, key))}
-        score_sentences(query, [found.candidate for found in batch.values()], scored.rarities)
+        score_sentences(query, [found.candidate for found in batch.values()], scored.weights)
         best = {key: max(found.candidate.scores) for key, found in batch.items()}
         distinct = []
         for key, rank in _in_order(query, scored, best):
@@ -95,9 +95,9 @@ def _found(index: PassageIndex, read: Callable[[str], SourceText], scored: Score
         return None
     text = read(place.file)
     split = sentences(text.body, Span(place.start, place.stop, place.heading, place.in_code))
-    counts = ((rarity, scored.spread[term][key >> FILE_SHIFT]) for term, rarity in scored.rarities.items())
+    counts = ((weight, scored.spread[term][key >> FILE_SHIFT]) for term, weight in scored.weights.items())
     score = scored.scores[key] + _SOURCE_WEIGHT * sum(
-        rarity * count / (count + 1) for rarity, count in counts
+        weight * count / (count + 1) for weight, count in counts
     )
     candidate = Candidate(key, score, text.body, split)
     return Found(index.shelf, place, text, candidate, key in scored.complete) if split else None
@@ -106,7 +106,7 @@ def _found(index: PassageIndex, read: Callable[[str], SourceText], scored: Score
 def _is_repeat(found: Found, query: Query, shown: dict[object, list[tuple[Likeness, Found]]]) -> bool:
     """Whether an earlier hit from another source stands for this one. Either way, it is remembered."""
     source = found.place.id or found.place.file
-    likeness = Likeness(found.candidate, query.telling, f"{found.place.title} {found.place.url}")
+    likeness = Likeness(found.candidate, set(query.telling), f"{found.place.title} {found.place.url}")
     for other, earlier in shown[likeness.key]:
         if found.place.file != earlier.place.file and likeness.is_like(other):
             earlier.also_in += [source] if source not in earlier.also_in else []

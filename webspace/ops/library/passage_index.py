@@ -13,7 +13,7 @@ from webspace.store.passages import FILE_SHIFT, Entry, PassageIndex, Shelf
 from webspace.store.store import Store
 from webspace.text.indexing import indexed_passages
 from webspace.text.query import Query, parse_query
-from webspace.text.ranking import PassageScores, standing
+from webspace.text.ranking import Matches, bm25, standing, term_weights
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,8 @@ class Scored:
     scores: dict[int, float]
     #: Those of them that have every word.
     complete: set[int]
-    rarities: dict[str, float]
+    #: What each term is worth.
+    weights: dict[str, float]
     #: For each term, how many passages of each file have it.
     spread: dict[str, Counter[int]]
     #: The passages that have the required phrases; None if there are none to have.
@@ -52,32 +53,24 @@ def likely_sources(index: PassageIndex, text: str, limit: int) -> list[str]:
 
 def score_passages(index: PassageIndex, query: Query, files: Container[int] | None = None) -> Scored:
     """Score every passage that has a telling term and the required phrases, in these files or in all."""
-    bm25 = PassageScores(*index.totals())
-    matching: set[int] = set()
-    complete: set[int] | None = None
-    spread = {}
-    expected = query.expected
-    for term in query.telling:
-        counts, under = index.matches(term)
-        bm25.add(term, counts, under)
-        # A title may supply some of the words, but a passage needs one of its own.
-        matching.update(counts)
-        spread[term] = Counter([key >> FILE_SHIFT for key in counts])
-        if term in expected:
-            having = under.union(counts)
-            complete = having if complete is None else complete & having
+    passages, words = index.totals()
+    matches = {term: Matches(*index.matches(term)) for term in query.telling}
+    weights = term_weights(query, matches, passages)
+    scores = bm25(weights, matches, max(words, 1) / max(passages, 1))
     with_phrases = None
     for phrases in query.required:
         having = index.with_any(phrases, in_text=query.is_one_clause)
         with_phrases = having if with_phrases is None else with_phrases & having
-        matching &= having
+        scores = {key: scores[key] for key in having & scores.keys()}
     if files is not None:
-        matching = {key for key in matching if key >> FILE_SHIFT in files}
-    complete = matching if complete is None else complete & matching
+        scores = {key: score for key, score in scores.items() if key >> FILE_SHIFT in files}
+    complete = set(scores)
+    for counts, under in sorted((matches[term] for term in query.expected), key=lambda one: len(one.counts)):
+        complete = {key for key in complete if key in counts or key in under}
     for quotation in query.quotations:
-        complete = complete & index.with_any([quotation], in_text=False)
-    scores = {key: bm25.scores[key] for key in matching}
-    return Scored(scores, complete, bm25.rarities, spread, with_phrases, files)
+        complete &= index.with_any([quotation], in_text=False)
+    spread = {term: Counter([key >> FILE_SHIFT for key in matches[term].counts]) for term in weights}
+    return Scored(scores, complete, weights, spread, with_phrases, files)
 
 
 def _entries(body: str, title: str) -> Iterator[Entry]:

@@ -6,10 +6,11 @@ import functools
 import os
 from pathlib import Path
 
+import huggingface_hub
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, Truncation
 
 from webspace import urls
 from webspace.errors import WebspaceError
@@ -32,9 +33,9 @@ class Embedder:
         threads = os.environ.get("OMP_NUM_THREADS", "")
         options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
         try:
-            self._tokenizer = Tokenizer.from_file(str(tokenizer))
-            self._tokenizer.no_padding()
-            self._tokenizer.enable_truncation(_MAX_TOKENS)
+            editable = Tokenizer.from_file(tokenizer)
+            editable.padding, editable.truncation = None, Truncation(_MAX_TOKENS)
+            self._tokenizer = editable.compile()
             self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
             self.embed("A first text shows whether the model works.")
         except Exception as error:  # both libraries raise plain Exception
@@ -53,7 +54,7 @@ class Embedder:
 
     def can_read(self, text: str) -> bool:
         """False for text in a script that the model was not made for, such as Chinese for an English one."""
-        tokens = self._tokenizer.encode(text, add_special_tokens=False).tokens
+        tokens = self._tokenizer.tokenize(text, add_special_tokens=False)
         return sum(token in ("[UNK]", "<unk>") for token in tokens) <= _MOST_UNKNOWN * len(tokens)
 
 
@@ -72,8 +73,6 @@ def download(name: str, network: Network) -> None:
     """Get a model from Hugging Face into that client's own cache, unless it is on this machine already."""
     if _folder(name) or (_on_disk(name, _TOKENIZER) and any(_on_disk(name, file) for file in _WEIGHTS)):
         return
-    import huggingface_hub
-
     host = urls.host(huggingface_hub.constants.ENDPOINT)
     if network.only_allowed_hosts and host not in network.allowed_hosts:
         hint = f"Add {host} to network.allowed_hosts, or set find.model to a folder."
@@ -105,12 +104,9 @@ def _folder(name: str) -> Path | None:
 def _on_disk(name: str, file: str) -> Path | None:
     if folder := _folder(name):
         return folder / file if (folder / file).is_file() else None
-    import huggingface_hub
-
     try:
-        huggingface_hub.utils.validate_repo_id(name)
+        cached = huggingface_hub.try_to_load_from_cache(name, file)
     except ValueError:
         message = f"find.model is {name!r}, which is neither a name on Hugging Face nor a full path."
         raise WebspaceError("invalid_config", message, "Try Xenova/all-MiniLM-L6-v2.") from None
-    cached = huggingface_hub.try_to_load_from_cache(name, file)
     return Path(cached) if isinstance(cached, str) else None
