@@ -14,6 +14,8 @@ from webspace.cli.frame import Terminal, subcommand
 @click.option(
     "--at", metavar="VERSION|DATE", help="Cite an earlier version: its number, hash, commit or date."
 )
+@click.option("--to", metavar="NOTE", help="Append it to this note, which is created if need be.")
+@click.option("--comment", metavar="TEXT", help="Your own words, to go above it.")
 def command(terminal: Terminal, **chosen: Any) -> None:
     """Print a Markdown citation of QUOTE, or refuse if SOURCE does not say it.
 
