@@ -118,6 +118,7 @@ def test_ris():
 def test_csl_json():
     terns, book = read(SAMPLES / "zotero.json")
     assert (terns.key, terns.fields["title"]) == ("lind2021", "Terns (Sterna) of the Arctic")
+    assert not terns.note and "note" not in terns.fields
     assert terns.fields["author"] == [{"family": "van der Ek", "given": "Bo"}, MAYO]
     assert (terns.fields["issued"], terns.fields["page"]) == ("2021-03", "201-209")
     assert (book.line, book.key, book.fields["issued"]) == (16, "sea2019", "2019-05-05")

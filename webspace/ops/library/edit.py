@@ -10,7 +10,7 @@ from typing import Any
 from webspace import identifiers, urls
 from webspace.errors import require, require_choice
 from webspace.ops.common.context import Context
-from webspace.ops.common.works.work import KEY, Work, site_of
+from webspace.ops.common.works.work import ENTRY, KEY, TEXT_IN, Work, site_of
 from webspace.ops.library.sources import targets
 from webspace.results import Result
 from webspace.terminal import one_line
@@ -108,9 +108,11 @@ def edit(
     with store.writer.locked():
         source_id, source_url = targets(ctx, source)[0]
         before = _work(ctx, source_id)
+        if key:
+            _join_entry_without_text(ctx, key.strip().removeprefix("@"), before)
         changes = {field: value for field, value in wanted.items() if before.edited.get(field) != value}
         if key is not None:
-            new_key = _key(ctx, key, before, clean(before.fields | changes))
+            new_key = _key(ctx, key, _work(ctx, source_id), clean(before.fields | changes))
             changes |= {} if before.edited.get(KEY) == new_key else {KEY: new_key}
         if changes:
             store.writer.write("described", source_id, source_url, {"by": "edit", "fields": changes})
@@ -124,6 +126,22 @@ def _work(ctx: Context, source_id: str) -> Work:
     work = ctx.works.with_id(source_id)
     assert work, "an id that `targets` gave has text or a description"
     return work
+
+
+def _join_entry_without_text(ctx: Context, key: str, work: Work) -> None:
+    """A source that is given the key of an imported entry with no text becomes that entry's text."""
+    entry = ctx.works.named(f"@{key}")
+    if entry and not entry.sources and work.sources and ENTRY not in work.imported:
+        link = {"by": "import", "fields": {TEXT_IN: [work.id]}}
+        tags, note = entry.tags_and_note
+        notes = "\n\n".join(filter(None, (work.sources[0].note, note)))
+        ctx.require_store().writer.write_rows(
+            [
+                ("described", entry.id, entry.url, link),
+                ("described", work.id, work.url, {"by": "import", "fields": entry.imported}),
+                ("annotated", work.id, work.url, {"add_tags": list(tags), "note": notes}),
+            ]
+        )
 
 
 def _authors(given: Iterable[str] | str) -> list[names.Name]:

@@ -14,7 +14,7 @@ from bibtexparser.middlewares.names import parse_single_name_into_parts, split_m
 
 from webspace.text.bibliography import dates, names
 from webspace.text.bibliography.bibtex_types import FIELDS, GENRES, TYPES
-from webspace.text.bibliography.entries import Draft, Entry, Unreadable, split_list
+from webspace.text.bibliography.entries import Draft, Entry, Unreadable, split_list, without_extra
 from webspace.text.bibliography.fields import default_type
 from webspace.text.bibliography.names import Name
 from webspace.text.bibliography.tex import from_tex
@@ -153,6 +153,7 @@ def _draft(line: int, kind: str, key: str, values: dict[str, str]) -> Draft:
     if not _URL.search(values.get("howpublished", "")):
         fields["publisher"] = fields["publisher"] or text("howpublished")
     notes = [text(name) for name in ("annote", "annotation", "comment", "review")]
+    remark = without_extra(fields["note"])
     return Draft(
         line,
         fields,
@@ -163,7 +164,7 @@ def _draft(line: int, kind: str, key: str, values: dict[str, str]) -> Draft:
             for name in ("keywords", "keyword", "groups", "mendeley-tags")
             for tag in split_list(text(name))
         ],
-        notes=[*notes, *([] if any(fields["note"] in note for note in notes) else [fields["note"]])],
+        notes=[*notes, "" if any(remark in note for note in notes) else remark],
         files=_files(values.get("file") or values.get("pdf", "")),
     )
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, TextIO
 
 from webspace.text.bibliography import dates, names
-from webspace.text.bibliography.entries import Draft, Entry, Reference, Unreadable, split_list
+from webspace.text.bibliography.entries import Draft, Entry, Reference, Unreadable, split_list, without_extra
 from webspace.text.bibliography.fields import DATES, NAMES, TYPES, clean, default_type
 
 _TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[{}\[\]:,]')
@@ -65,7 +65,8 @@ def read_item(line: int | None, item: dict[str, Any]) -> Entry | Unreadable:
         "" if re.fullmatch(r"[\d/]+|\d+/\w{8}|https?://.*", text("id")) else text("id")
     )
     tags = split_list(f"{text('keyword')},{text('categories')}")
-    notes = [text("annote"), "" if " ".join(text("note").split()) in text("annote") else text("note")]
+    remark = without_extra(text("note"))
+    notes = [text("annote"), "" if " ".join(remark.split()) in " ".join(text("annote").split()) else remark]
     return Draft(line, fields, key, tags=tags, notes=notes).finish()
 
 

@@ -114,6 +114,7 @@ class Draft:
                 self.key = self.key or value
             else:
                 given.setdefault("arxiv" if label == "arXiv" else label, value)
+        given["note"] = without_extra(str(given.get("note", "")))
 
     def _warn_of_losses(self, given: Mapping[str, Any], fields: Fields) -> None:
         if self.key and not keys.is_key(self.key):
@@ -132,6 +133,11 @@ class Draft:
                 self.warnings.append(
                     f"{written!r} is not a date, and was left out. Write dates as 2024-02-01."
                 )
+
+
+def without_extra(note: str) -> str:
+    """A note without the lines that are really fields."""
+    return _EXTRA.sub("", note).strip()
 
 
 def split_list(text: str) -> list[str]:

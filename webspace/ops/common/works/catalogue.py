@@ -106,11 +106,11 @@ class Works:
             return None
         source = next(filter(None, (*work.sources, *map(ledger.fold, work.histories.values()))), None)
         if source is None and not (work.removed or identifier or "://" in reference):
-            way_in = Command("fetch", work.address) if work.address else Command("add", "FILE")
+            attach = (Command("add", "FILE"), " and then ", Command("edit", "SOURCE", key=work.key))
             raise WebspaceError(
                 "unknown_source",
                 f"{reference!r} is in the bibliography, but its text was never captured.",
-                Hint(way_in, " gets it."),
+                Hint("Use ", *((Command("import", work.address),) if work.address else attach), "."),
             )
         return source
 

@@ -70,7 +70,7 @@ class Work:
         visits = self._visits()
         # A library's access date stands until the text changes.
         if len(visits) > (1 if {"type", "accessed"} <= set(imported) else 0):
-            fields["accessed"] = visits[-1]["fetched_at"][:10]
+            fields["accessed"] = (visits[-1].get("saved_at") or visits[-1]["fetched_at"])[:10]
             fields.pop("pin", None)
         return {name: value for name, value in fields.items() if value}
 

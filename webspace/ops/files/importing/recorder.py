@@ -225,6 +225,12 @@ def _is_same_entry(fields: Fields, work: Work) -> bool:
     known = clean(work.imported)
     years = {dates.year_of(side.get("issued", "")) for side in (fields, known)} - {""}
     dois = {side.get("DOI", "").lower() for side in (fields, known)} - {""}
+    if (
+        {side.get("type") for side in (fields, known)} == {"article-journal"}
+        and "DOI" in fields
+        and "DOI" in known
+    ):
+        return len(dois) == 1
     is_untitled = "title" not in fields or "title" not in known
     return len(years) < 2 and len(dois) < 2 and (is_untitled or _is_same_title(fields, known, exactly=True))
 

@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -110,7 +109,7 @@ def _tasks(inputs: list[Input]) -> Iterator[_Task]:
     for origin in inputs:
         if origin.error:
             url = origin.name if origin.name.startswith(("http://", "https://")) else None
-            yield _Task(origin, None, status="failed", url=url, error=origin.error)
+            yield _Task(origin, None, status="failed" if url else "unreadable", url=url, error=origin.error)
         for item in origin.items():
             clock.check_cancelled()
             if isinstance(item, Unreadable) and item.is_fault:
@@ -135,6 +134,7 @@ class _Run:
     restore: bool
     jobs: int | None
     left_out: int = 0
+    _batch: MixedBatch | None = None
     #: In a dry run, what earlier entries would have captured.
     _planned: set[int] = field(default_factory=set)
 
@@ -189,7 +189,8 @@ class _Run:
 
     def _file_status(self, path: Path) -> str:
         store = self.ctx.require_store()
-        source = store.index.for_url(address_of(store, path))
+        address = address_of(store, path)
+        source = store.index.get(urls.name_id(address)) or store.index.for_url(address)
         return "absent" if source is None else "removed" if source.removed else "present"
 
     def _add_files(self, task: _Task) -> None:
@@ -219,6 +220,8 @@ class _Run:
         for task in tasks:
             by_address.setdefault(task.addresses.pop(0), []).append(task)
         addresses = list(by_address)
+        if self._batch is None:
+            self._batch = self.exits.enter_context(MixedBatch(self.ctx, self.jobs, None, len(addresses)))
         # `revisit` asks even if the address failed a moment ago: importing again is how a user retries.
         for position, outcome in self._batch.run(
             Request(url, tool="import", revisit=True) for url in addresses
@@ -255,7 +258,3 @@ class _Run:
                 task.record = recorder.record(task.entry, work)
                 task.status = "updated" if task.status == "same" and task.record.changed else task.status
         recorder.flush()
-
-    @cached_property
-    def _batch(self) -> MixedBatch:
-        return self.exits.enter_context(MixedBatch(self.ctx, self.jobs, None, _ENTRIES_AT_ONCE))
