@@ -14,7 +14,7 @@ from webspace.ops.common.context import Context
 from webspace.ops.common.paths import output_folder, permitted
 from webspace.ops.common.versions import pick_version, text_of
 from webspace.ops.common.viewing import ViewOptions
-from webspace.results import Result
+from webspace.results import Progress, Result
 from webspace.store.source_file import SourceText
 from webspace.terminal import one_line, printable
 from webspace.text import views
@@ -71,10 +71,11 @@ def read(
     pages: str | None = None,
     at: str | None = None,
     links: Links = "all",
+    progress: Progress | None = None,
 ) -> Excerpt:
     """A bounded view of a source (id, id prefix, URL or path) or of a PDF, spreadsheet or other file."""
     options = ViewOptions("markdown", links, max_chars, offset, focus)
-    opened = _open(ctx, str(source), at)
+    opened = _open(ctx, str(source), at, progress)
     text = opened.text
     if pages:
         from webspace.text.pages import select_pages
@@ -133,12 +134,12 @@ def read(
     )
 
 
-def _open(ctx: Context, name: str, at: str | None) -> _Opened:
+def _open(ctx: Context, name: str, at: str | None, progress: Progress | None) -> _Opened:
     store = ctx.store
     path = None if at else _file_named(ctx, name)
     # A name may be both a file and an address or id prefix. The file is read, unless it is a source's own.
     if path and not (store and path.parent == store.root / "source" and store.lookup(f"source/{path.name}")):
-        return _open_file(ctx, path)
+        return _open_file(ctx, path, progress)
     if store is None:
         raise WebspaceError(
             "no_space",
@@ -148,7 +149,7 @@ def _open(ctx: Context, name: str, at: str | None) -> _Opened:
     source = store.source(f"source/{path.name}" if path else name, removed=bool(at))
     version = pick_version(store, source, at) if at else source.current
     if source.text_file is None and not at:
-        return _open_file(ctx, store.layout.source_path(source.file))
+        return _open_file(ctx, store.layout.source_path(source.file), progress)
     text = text_of(store, version) if at else store.text(source)
     file = source.text_file or source.file
     edited = not at and store.is_edited(source)
@@ -175,11 +176,11 @@ def _file_named(ctx: Context, name: str) -> Path | None:
     return None
 
 
-def _open_file(ctx: Context, path: Path) -> _Opened:
+def _open_file(ctx: Context, path: Path, progress: Progress | None) -> _Opened:
     from webspace.extract.files import read_file
 
     with file_errors():
-        document = read_file(path)
+        document = read_file(path, ocr=ctx.settings.ocr, progress=progress)
     inside = ctx.store and path.is_relative_to(ctx.store.root)
     file = path.relative_to(ctx.store.root).as_posix() if ctx.store and inside else str(path)
     return _Opened(SourceText(document.markdown, 1), document.title or path.name, file, notes=document.notes)
