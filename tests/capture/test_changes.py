@@ -264,3 +264,22 @@ def test_a_clone_says_that_it_cannot_tell_an_upgrade_from_news(site, space, by_o
     shutil.rmtree(space.path / "logs/raw")
     site.serve("/", by_older_extractor.replace("<body>", "<body data-nonce=7>"))
     assert "older extractor" in space.refresh().sources[0].note
+
+
+def test_refresh_lists_a_claim_whose_evidence_has_gone(site, space, cli):
+    url = site.serve(
+        "/", article("Mud", "The sea wall at the marsh stands 4 metres above the creek.", *prose(1, 2))
+    )
+    space.fetch(url)
+    (space.path / "notes.md").write_text(
+        f"At the marsh, the sea wall is 4 metres above the creek ([Mud]({url}))."
+    )
+    site.serve("/", article("Mud", *prose(1, 2)))
+    revisit, claim = cli("--json", "refresh", cwd=space.path).records
+    assert (revisit["status"], claim["status"], claim["file"], claim["url"]) == (
+        "changed",
+        "outdated",
+        "notes.md",
+        url,
+    )
+    assert "1 claim whose evidence has gone" in str(space.refresh())

@@ -30,20 +30,25 @@ TOOL_FOR: dict[str, Tool] = {}
 
 _MOST_LISTED = 100
 
-SourceName = Annotated[str, Field(description="A source's id, URL or file")]
-Length = Annotated[int | None, Field(description="Characters to show; default 10000")]
-Focus = Annotated[str | None, Field(description="Show the passages that best match this, not the start")]
-Selector = Annotated[str | None, Field(description="CSS; take only this part of the page")]
-Need = Annotated[str | None, Field(description="What you are after, if a relevance filter is set up")]
-Moment = Annotated[str | None, Field(description="A date, or an age such as 7d")]
-Version = Annotated[str | None, Field(description="An earlier version's number, hash or date")]
+SourceName = Annotated[str, Field(description="Id, URL or file")]
+Length = Annotated[int | None, Field(description="Default 10000")]
+Focus = Annotated[str | None, Field(description="Show what best answers this")]
+Selector = Annotated[str | None, Field(description="CSS; only this part")]
+Need = Annotated[str | None, Field(description="For the relevance filter")]
+Moment = Annotated[str | None, Field(description="Date, or age as 7d")]
+Version = Annotated[str | None, Field(description="Version number, hash or date")]
 
 
-def _tool(operation: str, *, online: bool, writes: bool, destroys: bool = False) -> Callable[[Tool], Tool]:
-    """Register a tool. Storing a new version `writes` but destroys nothing: the old one stays readable."""
+def _tool(
+    operation: str, *, online: bool, writes: bool, destroys: bool = False, repeats: bool = False
+) -> Callable[[Tool], Tool]:
+    """Register a tool. Storing a new version `writes` but destroys nothing: the old one stays readable.
+
+    A tool that `repeats` adds something more each time that it is called.
+    """
 
     def register(tool: Tool) -> Tool:
-        harm = {"destructive_hint": destroys, "idempotent_hint": not destroys} if writes else {}
+        harm = {"destructive_hint": destroys, "idempotent_hint": not (destroys or repeats)} if writes else {}
         TOOLS[tool] = ToolAnnotations.model_validate(
             {"read_only_hint": not writes, "open_world_hint": online, **harm}
         )
@@ -65,8 +70,7 @@ async def search_web(
     force: bool = False,
     need: Need = None,
 ) -> CallToolResult:
-    """Search the web and the last week's news for pages to fetch_page. For what the space already holds,
-    use find_in_sources first."""
+    """Search the web and the last week's news. Try find_in_sources first."""
     return await answer("search", locals())
 
 
@@ -76,9 +80,9 @@ async def fetch_page(
     url: str,
     selector: Selector = None,
     format: Format = "markdown",
-    scroll: Annotated[int | None, Field(description="Scrolls, 0-20, if a browser is needed")] = None,
-    keep_links: Annotated[bool, Field(description="Append the page's same-site links")] = False,
-    force: Annotated[bool, Field(description="Download even if recent or lately failed")] = False,
+    scroll: Annotated[int | None, Field(description="0-20, in a browser")] = None,
+    keep_links: Annotated[bool, Field(description="List same-site links")] = False,
+    force: Annotated[bool, Field(description="Even if recent or lately failed")] = False,
     focus: Focus = None,
     max_length: Length = None,
     start_index: int = 0,
@@ -87,17 +91,16 @@ async def fetch_page(
     browser: BrowserMode | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     need: Need = None,
-    documents: Annotated[bool, Field(description="Store a PDF or other file as a source too")] = False,
+    documents: Annotated[bool, Field(description="Store a PDF or other file too")] = False,
 ) -> CallToolResult:
-    """Store a page's whole clean text in the space and show part of it. The usual way to read the web. For
-    a PDF set documents; to click or type, browse_web; for an API, http_request."""
+    """Store a page's whole text and show part of it. For a PDF set documents; to click, use browse_web."""
     return await answer("fetch", locals())
 
 
 @_tool("browse", online=True, writes=True, destroys=True)
 async def browse_web(
     ctx: Context,
-    url: Annotated[str | None, Field(description="Omit to go on with the open page")] = None,
+    url: Annotated[str | None, Field(description="Omit to stay on the open page")] = None,
     actions: Annotated[
         tuple[dict[str, Any], ...],
         Field(
@@ -114,8 +117,7 @@ async def browse_web(
     max_length: Length = None,
     timeout: float = TOTAL_SECONDS,
 ) -> CallToolResult:
-    """Open a page in a real browser with the user's logins, act on it, and store it. The page and cookies
-    last between calls. Slow: try fetch_page first."""
+    """Open a page in a browser with the user's logins, act on it and store it. Slow: try fetch_page first."""
     return await answer("browse", locals())
 
 
@@ -129,7 +131,7 @@ async def download_file(
     type: Format | None = None,
     timeout: float = DOWNLOAD_TIMEOUT,
 ) -> CallToolResult:
-    """Save a PDF, spreadsheet or other file unchanged; then read_source it. For a page use fetch_page."""
+    """Save a file unchanged; then read_source it."""
     return await answer("download", locals())
 
 
@@ -138,7 +140,7 @@ async def http_request(
     ctx: Context,
     approval: Approval,
     url: str,
-    method: Annotated[str, Field(description="GET, POST, PUT, PATCH or DELETE")] = "GET",
+    method: Annotated[str, Field(description="Such as POST")] = "GET",
     headers: dict[str, str] | None = None,
     json: Annotated[Any, Field(description="A JSON body")] = None,
     form: dict[str, Any] | None = None,
@@ -149,8 +151,8 @@ async def http_request(
     timeout: float = DEFAULT_TIMEOUT,
     max_length: Length = None,
 ) -> CallToolResult:
-    """Call an API; gives status, headers and body, and stores no source. The user is asked before any
-    method but GET. {{secret:NAME}} stands for a secret of theirs. For a page use fetch_page."""
+    """Call an API. The user is asked before any method but GET. {{secret:NAME}} stands for a secret of
+    theirs. For a page use fetch_page."""
     arguments = dict(locals())
     said = verdict(arguments.pop("approval"))
     return await answer("request", arguments | {"confirm": None if said is None else lambda _: said})
@@ -160,15 +162,13 @@ async def http_request(
 async def public_api_list(
     ctx: Context, category: str | None = None, keyword: str | None = None
 ) -> CallToolResult:
-    """List public APIs that need no key, to call with http_request; with no argument, the categories. For
-    pages use search_web."""
+    """List keyless APIs for http_request; by default, their categories."""
     return await answer("apis", locals())
 
 
 @_tool("templates", online=False, writes=False)
 async def html_template(ctx: Context, name: str | None = None) -> CallToolResult:
-    """List HTML page templates, or get one whole by name, when presenting research as a page. For a
-    citation use cite."""
+    """List HTML templates for presenting research, or get one. For citations use cite."""
     return await answer("templates", locals(), lambda found: "\n".join(map(str, _each(found))))
 
 
@@ -184,8 +184,7 @@ async def crawl_site(
     force: bool = False,
     timeout: float = DEFAULT_TIMEOUT,
 ) -> CallToolResult:
-    """Store the documentation under a URL's host and path; then find_in_sources. Calling again resumes.
-    For one page use fetch_page."""
+    """Store the pages under a URL's path; then find_in_sources. Calling again resumes."""
     return await answer("crawl", locals())
 
 
@@ -202,8 +201,7 @@ async def read_source(
     at: Version = None,
     links: Links = "all",
 ) -> CallToolResult:
-    """Read on in a stored source, or in a document in the space, with no network. For a page that is not
-    stored yet use fetch_page."""
+    """Read on in a stored source or document. For a new page use fetch_page."""
     return await answer("read", locals())
 
 
@@ -238,12 +236,12 @@ async def list_sources(
     limit: int | None = None,
     offset: int = 0,
 ) -> CallToolResult:
-    """List the stored sources, newest first. To search their text use find_in_sources."""
+    """List sources, newest first. To search them use find_in_sources."""
     limit = min(limit or _MOST_LISTED, _MOST_LISTED)
     return await answer("list", locals(), _listing(limit, offset, "No sources. fetch_page adds one."))
 
 
-@_tool("cite", online=False, writes=True)
+@_tool("cite", online=False, writes=True, repeats=True)
 async def cite(
     ctx: Context,
     source: SourceName,
@@ -252,8 +250,7 @@ async def cite(
     to: Annotated[str | None, Field(description="A note to append it to")] = None,
     comment: Annotated[str | None, Field(description="Your words, to go above it")] = None,
 ) -> CallToolResult:
-    """Get a Markdown citation for your notes. A quote that is not in the source is refused. To check
-    citations already written use verify_citations."""
+    """Get a Markdown citation; a false quote is refused. Check notes with audit_claims."""
     return await answer("cite", locals())
 
 
@@ -264,8 +261,7 @@ async def verify_citations(
     text: Annotated[str | None, Field(description="Markdown to check")] = None,
     strict: bool = False,
 ) -> CallToolResult:
-    """Check quotations word for word; with no argument, in all the space's notes. For paraphrases and
-    figures use audit_claims."""
+    """Check quotations word for word, by default in all notes. For paraphrases use audit_claims."""
     return await answer("verify", locals())
 
 
@@ -277,12 +273,12 @@ async def audit_claims(
     fetch: Annotated[bool, Field(description="First capture the links that the space lacks")] = False,
     strict: bool = False,
 ) -> CallToolResult:
-    """Before you finish, check every cited claim and figure against its source; with no argument, in all
-    notes. For quotations alone use verify_citations."""
+    """Before you finish, check each cited claim against its source, by default in all notes. Includes
+    verify_citations."""
     return await answer("audit", locals())
 
 
-@_tool("save_note", online=False, writes=True)
+@_tool("save_note", online=False, writes=True, destroys=True)
 async def save_note(
     ctx: Context,
     path: Annotated[str, Field(description="Such as notes.md")],
@@ -314,8 +310,7 @@ async def refresh_sources(
     dry_run: bool = False,
     timeout: float = DEFAULT_TIMEOUT,
 ) -> CallToolResult:
-    """Revisit these sources, or all, and list the citations that broke. To see what changed use
-    diff_source."""
+    """Revisit sources and list the citations that broke; then diff_source."""
     return await answer("refresh", locals())
 
 
@@ -327,8 +322,7 @@ async def diff_source(
     max_length: Length = None,
     offset: int = 0,
 ) -> CallToolResult:
-    """Show the words that changed between stored versions of a source, or of all. To look for new changes
-    use refresh_sources."""
+    """Show what changed between stored versions. refresh_sources looks for new ones."""
     return await answer("diff", locals())
 
 

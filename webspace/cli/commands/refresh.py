@@ -1,11 +1,15 @@
 from __future__ import annotations
 
-from typing import Any
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from webspace.cli import options
 from webspace.cli.frame import Terminal, subcommand
+
+if TYPE_CHECKING:
+    from webspace.ops.evidence.claim_results import Claim
 
 
 @subcommand()
@@ -22,5 +26,16 @@ def command(terminal: Terminal, scheduler: str | None, **chosen: Any) -> None:
         result = terminal.space.refresh(executor=executor, progress=progress, **chosen)
     if terminal.as_json:
         terminal.show_all([*result.sources, *result.outdated])
+        for claim in result.outdated_claims:
+            terminal.print_json(_as_citation(claim) | claim.to_dict())
     else:
         terminal.show(result, result.describe())
+
+
+def _as_citation(claim: Claim) -> dict[str, Any]:
+    """Programs expect a citation's fields in every record whose status is `outdated`."""
+    from webspace.ops.evidence.verdicts import Verdict
+
+    blank = dict.fromkeys(part.name for part in fields(Verdict) if not part.name.startswith("_"))
+    source_id = claim.evidence[0].id if claim.evidence else None
+    return blank | {"quote": claim.text, "url": claim.urls[0], "id": source_id, "nearest": claim.now}

@@ -17,6 +17,8 @@ from webspace.ops.capture.planning import make_plan
 from webspace.ops.capture.save import save
 from webspace.ops.common.context import Context
 from webspace.ops.common.versions import require_moment
+from webspace.ops.evidence.audit import audit_notes
+from webspace.ops.evidence.claim_results import Claim
 from webspace.ops.evidence.refresh_results import Refreshed, Revisit
 from webspace.ops.evidence.verify import verify_notes
 from webspace.results import Failure, Progress, counted
@@ -103,9 +105,14 @@ def refresh(
                 if progress:
                     progress(len(done), len(due), url)
     remaining = len(due) - len(done)
+    # A claim that quotes is listed by its quotation.
+    claims = (
+        [] if dry_run else [c for c in audit_notes(ctx) if c.status == "outdated" and not _quotes_old_text(c)]
+    )
     return Refreshed(
         sources=[done[visit] for visit in due if visit in done],
         outdated=[] if dry_run else [c for c in verify_notes(ctx) if c.status == "outdated"],
+        outdated_claims=claims,
         dry_run=dry_run,
         remaining=remaining,
         _way_on=_way_on(remaining, min(started, cutoff)) if remaining else "",
@@ -180,6 +187,10 @@ def _after_failure(source: Source, error: WebspaceError, accept: bool) -> tuple[
         hint = Hint(unchanged, Option("accept", True), " records that.")
         return "held", WebspaceError(error.code, error.message, hint)
     return "held" if error.code in ("held_back", "login_required") else "failed", error
+
+
+def _quotes_old_text(claim: Claim) -> bool:
+    return any(quotation.status == "outdated" for quotation in claim.quotations)
 
 
 def _way_on(remaining: int, cutoff: float) -> Hint:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from webspace.errors import WebspaceError
 from webspace.hints import Command, Hint
+from webspace.ops.evidence.claim_results import Claim
 from webspace.ops.evidence.verdicts import Verdict
 from webspace.results import Result, counted
 
@@ -48,11 +49,14 @@ class Refreshed(Result):
     sources: list[Revisit]
     #: The quotations in the space's notes that the sources no longer have.
     outdated: list[Verdict]
+    #: The other claims in the notes whose evidence has gone.
+    outdated_claims: list[Claim] = field(default_factory=list)
     dry_run: bool = False
     #: How many addresses were due but not reached, because the caller's time ran out.
     remaining: int = 0
     _more_sources: str = field(default=Hint(Command("diff"), " lists what changed"), repr=False)
     _more_citations: str = field(default=Hint(Command("verify"), " lists them"), repr=False)
+    _more_claims: str = field(default=Hint(Command("audit"), " lists them"), repr=False)
 
     @property
     def failed(self) -> bool:
@@ -73,6 +77,9 @@ class Refreshed(Result):
         if self.outdated:
             lines += ["", f"{counted(len(self.outdated), 'citation')} outdated:"]
             lines += _first(self.outdated, most and most // 2, self._more_citations)
+        if self.outdated_claims:
+            lines += ["", f"{counted(len(self.outdated_claims), 'claim')} whose evidence has gone:"]
+            lines += _first(self.outdated_claims, most and most // 2, self._more_claims)
         return "\n".join([*lines, self._way_on] if self._way_on else lines)
 
     def __str__(self) -> str:
