@@ -116,7 +116,7 @@ def modules_loaded_by(*arguments, cwd=None):
     return {line.rpartition("|")[2].strip().partition(".")[0] for line in listing.splitlines()}
 
 
-HEAVY = {"playwright", "mcp", "rich", "jinja2", "pypdfium2", "python_calamine", "distributed", "protego"}
+HEAVY = {"playwright", "mcp", "rich", "jinja2", "pypdfium2", "anydoc", "distributed", "protego"}
 CORE = {"httpx", "git", "markdownify", "readability", "turbohtml", "filelock"}
 
 
