@@ -49,17 +49,17 @@ def modelled(downloaded, space, ids, monkeypatch):
 
 
 def test_it_finds_what_shares_no_word(space, modelled, ids):
-    assert not space.find("car ignition failure")
-    hits = modelled.find("car ignition failure")
-    assert [(hit.id, hit.partial, hit.snippet) for hit in hits] == [(ids["car"], True, TEXTS["car"])]
-    assert hits.missing == ["car", "ignition", "failure"]
+    assert not space.find("making bread")
+    hits = modelled.find("making bread")
+    assert [(hit.id, hit.partial, hit.snippet) for hit in hits] == [(ids["bread"], True, TEXTS["bread"])]
+    assert hits.missing == ["making", "bread"]
     assert modelled.find("how many minutes does bread need in the oven?")[0].id == ids["bread"]
     assert not modelled.find("qzxv wkjh")
 
 
 def test_phrases_and_filters_still_hold(modelled, ids):
-    assert [hit.id for hit in modelled.find('car ignition failure "high water"')] == [ids["tide"]]
-    assert not modelled.find("car ignition failure", sources=[ids["bread"]])
+    assert [hit.id for hit in modelled.find('making bread "high water"')] == [ids["tide"]]
+    assert not modelled.find("making bread", sources=[ids["car"]])
 
 
 def test_a_script_that_the_model_cannot_read_is_searched_by_words(modelled, ids):
@@ -80,12 +80,12 @@ def test_find_says_how_much_is_missing_and_embed_completes_it(modelled, ids, mon
 
 
 def test_vectors_follow_the_text_and_can_be_lost(modelled, ids):
-    assert modelled.find("car ignition failure")
-    modelled.remove(ids["car"])
-    assert not modelled.find("car ignition failure")
+    assert modelled.find("making bread")
+    modelled.remove(ids["bread"])
+    assert not modelled.find("making bread")
     (cache,) = modelled.path.glob(".webspace/vectors-*.sqlite")
     cache.write_bytes(b"not a database" * 100)
-    assert modelled.find("making bread")[0].id == ids["bread"]
+    assert modelled.find("automobile")[0].id == ids["car"] and not modelled.find("automobile").notes
 
 
 def test_caches_that_arrive_with_a_space_are_not_used(modelled, ids, tmp_path):
@@ -99,7 +99,7 @@ def test_caches_that_arrive_with_a_space_are_not_used(modelled, ids, tmp_path):
         with closing(sqlite3.connect(file)) as db, db:
             db.execute(f"UPDATE {forgery}")
     with webspace.Space.open(copy, settings={"find.model": MODEL}) as arrived:
-        assert [(hit.id, hit.title) for hit in arrived.find("car ignition failure")] == [(ids["car"], "Page")]
+        assert [(hit.id, hit.title) for hit in arrived.find("making bread")] == [(ids["bread"], "Page")]
 
 
 def test_a_model_in_a_folder(downloaded, space, ids, tmp_path):
@@ -113,7 +113,7 @@ def test_a_model_in_a_folder(downloaded, space, ids, tmp_path):
         assert "cannot be used" in opened.find("battery").notes[0]
         weights = huggingface_hub.try_to_load_from_cache(MODEL, "onnx/model_quantized.onnx")
         shutil.copy(weights, folder / "model.onnx")
-        assert opened.embed().added == 4 and opened.find("car ignition failure")[0].id == ids["car"]
+        assert opened.embed().added == 4 and opened.find("making bread")[0].id == ids["bread"]
 
 
 def test_only_embed_downloads_and_only_the_user_names_a_model(space, ids, site, cli, tmp_path):
