@@ -359,6 +359,7 @@ class Space:
         pages: str | None = None,
         at: str | None = None,
         links: Literal["all", "site", "none"] = "all",
+        progress: Progress | None = None,
     ) -> webspace.Excerpt:
         """Give a bounded view of a source, or of a PDF or other document on disk. Uses no network.
 
@@ -373,6 +374,7 @@ class Space:
             pages: Only these pages of a PDF, such as "1-3,7".
             at: An earlier version: its number, its hash, a commit or a date.
             links: Which links keep their addresses in the view.
+            progress: Called for each scanned page that is read.
         """
         from webspace.ops.library.read import read
 
@@ -388,6 +390,7 @@ class Space:
             pages=pages,
             at=at,
             links=links,
+            progress=progress,
         )
 
     def list(

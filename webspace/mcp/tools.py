@@ -100,7 +100,7 @@ async def fetch_page(
 @_tool("browse", online=True, writes=True, destroys=True)
 async def browse_web(
     ctx: Context,
-    url: Annotated[str | None, Field(description="Omit to stay on the open page")] = None,
+    url: Annotated[str | None, Field(description="Omit to stay on the page")] = None,
     actions: Annotated[
         tuple[dict[str, Any], ...],
         Field(
@@ -108,7 +108,7 @@ async def browse_web(
             "{press: KEY}, {wait_for: TARGET}. A target is CSS, or an element's text or label"
         ),
     ] = (),
-    elements: Annotated[bool, Field(description="List the links, buttons and fields")] = False,
+    elements: Annotated[bool, Field(description="List links, buttons, fields")] = False,
     scroll: int = DEFAULT_SCROLL,
     selector: Selector = None,
     format: Format = "markdown",
@@ -125,9 +125,9 @@ async def browse_web(
 async def download_file(
     ctx: Context,
     url: str,
-    output: Annotated[str | None, Field(description="A name under input/; replaced if it exists")] = None,
+    output: Annotated[str | None, Field(description="Under input/; is overwritten")] = None,
     section: Annotated[Section, Field(description="source makes it searchable and citable")] = "input",
-    render: Annotated[bool, Field(description="Save the page as the browser sees it")] = False,
+    render: Annotated[bool, Field(description="As the browser sees it")] = False,
     type: Format | None = None,
     timeout: float = DOWNLOAD_TIMEOUT,
 ) -> CallToolResult:
@@ -208,9 +208,7 @@ async def read_source(
 @_tool("find", online=False, writes=False)
 async def find_in_sources(
     ctx: Context,
-    query: Annotated[
-        str, Field(description="A question in plain words, or keywords. Quoted phrases are required")
-    ],
+    query: Annotated[str, Field(description="A question in plain words. Quoted phrases are required")],
     site: str | None = None,
     since: Moment = None,
     until: Moment = None,
@@ -248,7 +246,7 @@ async def cite(
     quote: Annotated[str, Field(description="Its exact words; … may skip text")],
     at: Version = None,
     to: Annotated[str | None, Field(description="A note to append it to")] = None,
-    comment: Annotated[str | None, Field(description="Your words, to go above it")] = None,
+    comment: Annotated[str | None, Field(description="Your words")] = None,
 ) -> CallToolResult:
     """Get a Markdown citation; a false quote is refused. Check notes with audit_claims."""
     return await answer("cite", locals())
@@ -257,7 +255,7 @@ async def cite(
 @_tool("verify", online=False, writes=False)
 async def verify_citations(
     ctx: Context,
-    files: Annotated[tuple[str, ...], Field(description="Markdown files in the space")] = (),
+    files: Annotated[tuple[str, ...], Field(description="In the space")] = (),
     text: Annotated[str | None, Field(description="Markdown to check")] = None,
     strict: bool = False,
 ) -> CallToolResult:
@@ -268,9 +266,9 @@ async def verify_citations(
 @_tool("audit", online=True, writes=True)
 async def audit_claims(
     ctx: Context,
-    files: Annotated[tuple[str, ...], Field(description="Reports in the space")] = (),
+    files: Annotated[tuple[str, ...], Field(description="In the space")] = (),
     text: Annotated[str | None, Field(description="Markdown to audit")] = None,
-    fetch: Annotated[bool, Field(description="First capture the links that the space lacks")] = False,
+    fetch: Annotated[bool, Field(description="First capture its links")] = False,
     strict: bool = False,
 ) -> CallToolResult:
     """Before you finish, check each cited claim against its source, by default in all notes. Includes
