@@ -7,23 +7,27 @@ import lzma
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from webspace.extract.tree import PageBlock
 
-SETS = ("wcxb", "articles", "snippets")
+TRAINING_SETS = ("wcxb", "articles", "snippets", "mixed", "journals")
+# The licence of the Chinese set allows measuring only.
+SETS = (*TRAINING_SETS, "chinese")
 Page = dict[str, Any]
+# Each Chinese or Japanese character counts as a word.
+_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")
 _SHINGLE = 4
 # The small set is the only one whose labels are strict about what surrounds an article.
-_SET_WEIGHTS = {"wcxb": 1.0, "articles": 3.0}
+_SET_WEIGHTS = {"wcxb": 1.0, "articles": 3.0, "mixed": 2.0, "journals": 1.0, "briefs": 1.0}
 _SNIPPET_WEIGHT = 0.08
 
 
-def read_pages(folder: Path) -> Iterator[Page]:
-    for name in SETS:
+def read_pages(folder: Path, sets: Iterable[str]) -> Iterator[Page]:
+    for name in sets:
         with lzma.open(folder / f"{name}.jsonl.xz", "rt", encoding="utf-8") as lines:
             yield from ({**json.loads(line), "set": name} for line in lines)
 
@@ -32,7 +36,9 @@ def site_of(page: Page) -> str:
     """The host without its subdomains, so that no site is on both sides of a split."""
     labels = (urlsplit(page["url"] or "").hostname or page["id"]).split(".")
     return ".".join(
-        labels[-3:] if len(labels) > 2 and labels[-2] in ("co", "com", "org", "ac", "gov") else labels[-2:]
+        labels[-3:]
+        if len(labels) > 2 and labels[-2] in ("co", "com", "org", "ac", "gov", "net")
+        else labels[-2:]
     )
 
 
@@ -56,7 +62,7 @@ def label_blocks(page: Page, blocks: list[PageBlock]) -> tuple[list[float], list
 
 
 def _words(text: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"\w+", text.lower()))
+    return tuple(_WORD.findall(text.lower()))
 
 
 def _coverage(words: list[tuple[str, ...]], wanted: tuple[str, ...], text: str) -> list[float]:

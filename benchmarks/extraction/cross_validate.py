@@ -17,8 +17,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from corpus import SETS, Page, fold_of, read_pages, site_of
-from train import make_example, train
+from corpus import SETS, TRAINING_SETS, Page, fold_of, read_pages, site_of
+from train import make_examples, train
 
 import webspace
 from webspace.extract.select import content
@@ -30,7 +30,7 @@ Converter = Callable[[str, str | None], str]
 
 def train_folds(pages: list[Page]) -> list[Model]:
     """For each fold, a model that saw none of its sites."""
-    examples = [example for example in map(make_example, pages) if example]
+    examples = [one for page in pages if page["set"] in TRAINING_SETS for one in make_examples(page)]
     return [train([one for one in examples if fold_of(one.site, FOLDS) != fold]) for fold in range(FOLDS)]
 
 
@@ -62,7 +62,7 @@ def main() -> None:
     engines = {name: scorer["engine"](name) for name in ("webspace", "trafilatura")}
     engines["full"] = lambda html, url: webspace.convert(html, url, engine="full").markdown
     logging.disable(logging.CRITICAL)
-    pages = list(read_pages(arguments.corpus))
+    pages = list(read_pages(arguments.corpus, SETS))
     convert_all(pages, train_folds(pages), engines)
     report(pages, list(engines), scorer["SCORERS"])
 

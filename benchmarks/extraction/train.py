@@ -16,24 +16,28 @@ from typing import Any
 
 import lightgbm
 import numpy as np
-from corpus import Page, fold_of, label_blocks, read_pages, site_of
+from corpus import TRAINING_SETS, Page, fold_of, label_blocks, read_pages, site_of
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
+from turbohtml import Document
 
 from webspace.extract.convert import read_page
 from webspace.extract.elements.links import Addresses
-from webspace.extract.metadata import declared_titles
+from webspace.extract.metadata.declared import Declared
 from webspace.extract.normalise import normalise
-from webspace.extract.select.features import Columns, block_features
+from webspace.extract.select.columns import Columns
+from webspace.extract.select.features import block_features
 from webspace.extract.select.forest import Forest
 from webspace.extract.select.headline import find_headline
 from webspace.extract.select.lexicon import Lexicon, Words
 from webspace.extract.select.model import WEIGHTS, Model
 from webspace.extract.select.outline import Outline
+from webspace.extract.tree import HEADINGS, Tree
 
 CREDIT = (
     "Trained on the WCXB dev split (Murrough Foley, CC BY 4.0), Scrapinghub's article-extraction-benchmark "
-    "(MIT) and Trafilatura's evaluation set (Adrien Barbaresi and contributors, Apache-2.0)."
+    "(MIT), Trafilatura's evaluation set (Adrien Barbaresi and contributors, Apache-2.0), the benchmark of "
+    "opendatalab/magic-html (Apache-2.0) and the journal pages of Dictation354/paper-fetch-skill (MIT)."
 )
 INNER_FOLDS = 5
 ROWS_PER_PAGE = 160
@@ -85,14 +89,51 @@ class Example:
 
 
 def make_example(page: Page) -> Example | None:
-    url = page["url"] or None
     document = read_page(page["html"], None)
-    tree = normalise(document, Addresses(document, url), fold_menus=True)
+    return example_of(
+        page, document, normalise(document, Addresses(document, page["url"] or None), fold_menus=True)
+    )
+
+
+def make_examples(page: Page) -> list[Example]:
+    return [example for example in (make_example(page), make_brief(page)) if example]
+
+
+def make_brief(page: Page) -> Example | None:
+    """Some articles are learnt again, cut to their opening: few labelled ones are as short as news can be."""
+    is_article = page["set"] == "articles" or page.get("type", "").startswith("article")
+    if not is_article or (page["set"] == "wcxb" and fold_of(page["id"], 3, "brief")):
+        return None
+    document = read_page(page["html"], None)
+    addresses = Addresses(document, page["url"] or None)
+    blocks = normalise(document, addresses, fold_menus=True).blocks
+    content = [
+        block for block, label in zip(blocks, label_blocks(page, blocks)[0], strict=True) if label > 0.5
+    ]
+    paragraphs = [
+        number for number, block in enumerate(content) if block.size > 80 and block.parent.tag not in HEADINGS
+    ]
+    if len(paragraphs) < 5:
+        return None
+    end = paragraphs[fold_of(page["id"], 3, "length")] + 1
+    opening, rest = content[:end], content[end:]
+    first, last = blocks.index(rest[0]), blocks.index(rest[-1])
+    for block in blocks[first : last + 1]:
+        if block.parent.element is not None and first <= block.parent.start and block.parent.end <= last + 1:
+            block.parent.element.extract()
+    tree = normalise(document, addresses, fold_menus=True)
+    remaining = {block.text for block in tree.blocks}
+    text = "\n".join(block.text for block in (*opening, *rest) if block.text in remaining)
+    return example_of({**page, "set": "briefs", "text": text}, document, tree)
+
+
+def example_of(page: Page, document: Document, tree: Tree) -> Example | None:
     if not tree.blocks:
         return None
     outline = Outline(tree)
-    headline = find_headline(outline, declared_titles(document))
-    features = block_features(outline, headline, document, url)
+    declared = Declared(document)
+    headline = find_headline(outline, declared.titles)
+    features = block_features(outline, headline, document, declared, page["url"] or None)
     labels, weights = map(np.array, label_blocks(page, tree.blocks))
     # Light blocks are sampled and weighted up, which keeps the sum and saves most of the time.
     chance = np.minimum(1, ROWS_PER_PAGE * weights / (weights.sum() or 1))
@@ -221,5 +262,6 @@ def save(model: Model) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    save(train([example for example in map(make_example, read_pages(parser.parse_args().corpus)) if example]))
+    pages = read_pages(parser.parse_args().corpus, TRAINING_SETS)
+    save(train([example for page in pages for example in make_examples(page)]))
     print(f"Wrote {WEIGHTS.name}: {WEIGHTS.stat().st_size:,} bytes")

@@ -1,7 +1,6 @@
 import ada_url
 import turbohtml
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from webspace.extract.elements.links import Addresses
 

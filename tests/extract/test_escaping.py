@@ -2,8 +2,7 @@
 
 import html
 
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from markdown_it import MarkdownIt
 
 from webspace.escaping import escape, escape_address, escape_line

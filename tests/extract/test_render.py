@@ -4,8 +4,7 @@ import html
 import re
 
 import turbohtml
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
+from hypothesis import example, given, settings, strategies as st
 from markdown_it import MarkdownIt
 
 from webspace.extract.convert import convert

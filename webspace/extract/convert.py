@@ -2,21 +2,30 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import turbohtml
 
 from webspace.errors import WebspaceError
-from webspace.extract.document import Document, Engine
+from webspace.extract.document import Document, Engine, next_page_link
+from webspace.extract.elements.frames import frame_with_the_text
 from webspace.extract.elements.links import Addresses, page_links
 from webspace.extract.elements.refresh import prompt_redirect
-from webspace.extract.metadata import declared_titles, read_metadata
+from webspace.extract.elsewhere.embedded import embedded_text
+from webspace.extract.elsewhere.next_page import find_next_page, is_running_text
+from webspace.extract.metadata.declared import Declared
+from webspace.extract.metadata.read import read_metadata
 from webspace.extract.normalise import normalise
 from webspace.extract.parse import parse
 from webspace.extract.render.markdown import render
-from webspace.extract.select.content import select_content, unusual_loss
+from webspace.extract.select.content import Page, measure_loss, select_content
 from webspace.extract.select.headline import find_headline
 from webspace.extract.select.outline import Outline
 from webspace.extract.sites import RULES
+from webspace.extract.threads.layout import lay_out_posts, opening_post
 from webspace.extract.tree import Tree
+
+_FROM_DATA = "The page's markup lacks this text. It comes from data that the page carries for its scripts."
 
 
 def convert(
@@ -37,34 +46,41 @@ def convert(
         encoding: The charset that the server named, if any.
     """
     page = read_page(html, encoding)
-    addresses = Addresses(page, url)
-    titles = declared_titles(page)
+    addresses, declared = Addresses(page, url), Declared(page)
     fragment = _fragment(page, addresses, selector) if selector else None
     chosen_by: Engine = engine if fragment is None else "full"
     for fold_menus in (chosen_by == "auto", False):
         tree = fragment or normalise(page, addresses, fold_menus=fold_menus)
         outline = Outline(tree)
-        headline = find_headline(outline, titles)
-        if chosen_by != "full" and tree.blocks:
-            select_content(outline, headline, page, url, chosen_by)
+        headline = find_headline(outline, declared.titles)
+        is_selective = chosen_by != "full" and tree.blocks
+        posts = (
+            select_content(Page(page, declared, url, outline, headline), chosen_by) if is_selective else []
+        )
         # A menu that turns out to be content has to be read in full.
         if not any(block.keep and block.kind == "menu" for block in tree.blocks):
             break
-    about = read_metadata(page, titles, tree.blocks, headline)
-    canonical = page.select_one("link[rel~=canonical i][href]")
-    return Document(
-        markdown=_markdown(tree, chosen_by),
-        title=about.title,
-        author=about.author,
-        published=about.published,
-        language=about.language,
-        site_name=about.site_name,
-        canonical=addresses.resolve(canonical.attr("href") or "") if canonical else None,
+    about = read_metadata(page, declared, addresses, tree.blocks, headline, opening_post(tree, posts))
+    prose_left_out, left_out = measure_loss(outline)
+    embedded = None if fragment else embedded_text(page, declared, addresses, about.title, tree, headline)
+    is_one_text = not fragment and (bool(posts) or is_running_text(outline))
+    next_page = find_next_page(page, addresses, about.canonical) if is_one_text else None
+    if posts:
+        lay_out_posts(tree, posts, headline)
+    parts = [_markdown(one, chosen_by) for one in (tree, embedded) if one]
+    parts += [next_page_link(next_page) + "\n"] if next_page else []
+    return replace(
+        about,
+        markdown="\n".join(filter(None, parts)),
         links=page_links(page, addresses),
         selector_matched=fragment is not None if selector else None,
-        left_out=unusual_loss(outline),
+        left_out=left_out,
+        prose_left_out=prose_left_out,
         redirect=prompt_redirect(page, addresses),
         has_password_field=page.select_one("input[type=password i]") is not None,
+        notes=(_FROM_DATA,) if embedded else (),
+        next_page=next_page,
+        frame_url=None if embedded else frame_with_the_text(tree),
     )
 
 

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from turbohtml import Document, Element, Text
 
 from webspace.extract.blocks import make_block
-from webspace.extract.elements import code, footnotes, images, math, noscript, tables, tabs
+from webspace.extract.elements import code, footnotes, frames, images, math, noscript, tables, tabs
+from webspace.extract.elements.inline_notes import find_inline_notes
 from webspace.extract.elements.links import Addresses, is_permalink
 from webspace.extract.elements.menus import Menus
 from webspace.extract.elements.ruby import READING_TAGS
+from webspace.extract.elements.styled import marks_from_styles
 from webspace.extract.elements.visibility import Visibility
 from webspace.extract.tree import (
     HEADINGS,
@@ -36,8 +39,8 @@ _BOXES = HEADINGS | words(
     "section summary table tbody td tfoot th thead tr ul"
 )
 _UNREAD = READING_TAGS | words(
-    "applet audio canvas colgroup datalist embed frameset head iframe link map meta meter noembed "
-    "noframes object progress script select source style svg template textarea title track video"
+    "applet audio canvas colgroup datalist frameset head iframe link map meta meter noembed "
+    "noframes progress script select source style svg template textarea title track video"
 )
 _PREFORMATTED = frozenset({"pre", "xmp", "listing", "plaintext"})
 _MARKS = {
@@ -48,7 +51,7 @@ _MARKS = {
     "sup": "sup",
     "sub": "sub",
 }
-_SPECIAL = _PREFORMATTED | {"br", "hr", "img", "amp-img", "input", "code", "q"}
+_SPECIAL = _PREFORMATTED | {"br", "hr", "img", "amp-img", "input", "code", "q", "object", "embed"}
 _NOTHING_WHEN_EMPTY = frozenset({"div", "span", "i", "p", "a", "button"})
 _LISTS = frozenset({"ul", "ol", "menu", "dir"})
 _NESTING = _LISTS | {"blockquote", "li", "table", "footnote"}
@@ -67,20 +70,27 @@ def normalise(
     ids = {element.attr("name") or "": element for element in page.select("a[name]")}
     ids.update((element.attr("id") or "", element) for element in reversed(page.select("[id]")))
     ids.pop("", None)
+    linked_notes = footnotes.replace_footnotes(page, ids, addresses)
+    inline_notes = find_inline_notes(page, linked_notes)
     replacements = {
         **tabs.label_panels(page, ids),
-        **footnotes.replace_footnotes(page, ids, addresses),
+        **frames.replace_frames(page, addresses),
+        **linked_notes,
+        **inline_notes.replacements,
         **code.replace_code(page),
         **math.replace_math(page),
     }
-    visibility = Visibility(page)
-    shown = {*roots, *page.select("html, body")}
+    visibility, marks = Visibility(page), marks_from_styles(page)
+    shown = {*roots, *page.select("html, body"), *inline_notes.shown}
     pieces: list[Piece] = [_as_root(root, replacements) for root in roots] or [
-        *page.select("html > body")[:1]
+        *page.select("html > body, html > frameset")[:1]
     ]
     for _ in range(3):
-        walk = _Walk(addresses, dict(replacements), visibility, shown, Menus(page) if fold_menus else None)
-        tree = walk.run(pieces)
+        menus = Menus(page) if fold_menus else None
+        walk = _Walk(addresses, dict(replacements), marks, visibility, shown, menus)
+        # A note whose marker was read is no longer among the walk's replacements.
+        notes = (note for marker, note in inline_notes.moved.items() if marker not in walk.replacements)
+        tree = walk.run(chain(pieces, notes))
         withheld = noscript.real_content(tree, walk.withheld)
         if not withheld:
             break
@@ -103,6 +113,7 @@ class _Walk:
         self,
         addresses: Addresses,
         replacements: Replacements,
+        marks: dict[Element, str],
         visibility: Visibility,
         shown: set[Element],
         menus: Menus | None,
@@ -110,6 +121,7 @@ class _Walk:
         self.menus = menus
         self.addresses = addresses
         self.replacements = replacements
+        self.marks = marks
         self.visibility = visibility
         self.shown = shown
         self.withheld: list[Element] = []
@@ -123,7 +135,7 @@ class _Walk:
         # What is left to read, and how to leave the element: its tag, box, and the state outside it.
         self.stack: list[tuple[Iterator[Piece], str, Box | None, Style, bool]] = []
 
-    def run(self, pieces: list[Piece]) -> Tree:
+    def run(self, pieces: Iterable[Piece]) -> Tree:
         self._push(pieces)
         stack = self.stack
         while stack:
@@ -137,7 +149,7 @@ class _Walk:
                 if type(piece) is Element:
                     self._element(piece)
                 elif type(piece) is Run:
-                    self.runs.append(piece._replace(style=piece.style if piece.style.marks else self.style))
+                    self.runs.append(piece._replace(style=self.style) if piece.style is PLAIN else piece)
                 elif type(piece) is Verbatim:
                     self._verbatim(piece)
                 elif type(piece) is Wrapped:
@@ -221,6 +233,8 @@ class _Walk:
             self._push([Run("“"), *children, Run("”")] if tag == "q" else children, tag)
         if tag not in _BOXES:
             self._restyle(element, tag, classes, href)
+        if self.marks and (mark := self.marks.get(element)) and mark not in self.style.marks:
+            self.style = self.style._replace(marks=(*self.style.marks, mark))
         if (style := attr("style")) and _KEEPS_LINES.search(style):
             self.keeps_lines = True
 
@@ -231,8 +245,9 @@ class _Walk:
         elif tag == "hr":
             self._flush()
             self._add(PageBlock(self.box, "rule", ""))
-        elif tag in ("img", "amp-img"):
-            if run := images.image_run(element, self.style, self.addresses):
+        elif tag in ("img", "amp-img", "object", "embed"):
+            read = images.image_run if "img" in tag else images.object_run
+            if run := read(element, self.style, self.addresses):
                 self.runs.append(run)
         elif tag == "input":
             if element.attr("type") == "checkbox" and element.attr("disabled") is not None:

@@ -11,6 +11,8 @@ _XML_DECLARATION = re.compile(rb"""\s*<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w.
 _XHTML = re.compile(r"""\s*<\?xml|.{0,400}?xmlns=["']http://www\.w3\.org/1999/xhtml""", re.S)
 # HTML ignores the slash in <script/>, and would read the rest of an XHTML page as the script.
 _SELF_CLOSED = r"<(script|title|textarea|iframe|style|a)(\s[^<>]*)?(?<=[\"'\s])/>|<(title|script)/>"
+# HTML reads a CDATA section as a comment. Those in scripts, styles and comments are passed over.
+_CDATA = r"(?is)<(script|style)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)|<!\[CDATA\[(?P<text>.*?)(?:\]\]>|\Z)"
 
 
 def parse(html: bytes | str, encoding: str | None = None) -> turbohtml.Document:
@@ -19,10 +21,16 @@ def parse(html: bytes | str, encoding: str | None = None) -> turbohtml.Document:
     start = html[:500] if isinstance(html, str) else html[:500].decode("latin-1")
     if _XHTML.match(start):
         text = html if isinstance(html, str) else _decode(html, page.encoding)
-        mended, count = re.subn(_SELF_CLOSED, _close_tag, text)
-        if count:
+        mended = re.sub(_SELF_CLOSED, _close_tag, text)
+        if "<![CDATA[" in mended:
+            mended = re.sub(_CDATA, _as_text, mended)
+        if mended != text:
             return _parse_text(mended)
     return page
+
+
+def _as_text(match: re.Match[str]) -> str:
+    return match[0] if match["text"] is None else turbohtml.escape(match["text"])
 
 
 def _close_tag(match: re.Match[str]) -> str:

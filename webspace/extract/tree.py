@@ -89,6 +89,22 @@ class Tree:
     blocks: list[PageBlock]
 
 
+@dataclass(slots=True, eq=False)
+class Post:
+    """One person's contribution to a thread."""
+
+    box: Box
+    #: What the person wrote, without their profile or the buttons around it. None if that is not marked off.
+    body: Box | None
+    author: str
+    #: As the page prints it, or YYYY-MM-DD where it prints an age such as "3 days ago". May be empty.
+    date: str
+    #: How far a reply is indented, on pages that do not put it inside the post that it answers.
+    indent: int = 0
+    #: The title of the thread, if it is in this post and is no heading.
+    title: Box | None = None
+
+
 class Verbatim(NamedTuple):
     """A code block or a displayed formula."""
 

@@ -9,9 +9,9 @@ from turbohtml import Document, Element
 
 from webspace.extract.elements.links import Addresses
 from webspace.extract.tree import (
-    Piece,
     Replacements,
     Run,
+    Style,
     Wrapped,
     child_elements,
     collapse_spaces,
@@ -31,7 +31,7 @@ _LONGEST_NOTE = 6000
 
 
 def replace_footnotes(page: Document, ids: dict[str, Element], addresses: Addresses) -> Replacements:
-    replacements = _sidenotes(page)
+    replacements: Replacements = {}
     labels: dict[Element, str] = {}
     taken: set[str] = set()
     markers: set[Element] = set()
@@ -42,10 +42,11 @@ def replace_footnotes(page: Document, ids: dict[str, Element], addresses: Addres
         fragment = addresses.fragment(link.attr("href") or "") or ""
         target = ids.get(fragment) or ids.get(unquote(fragment))
         # A link to a marker that was already seen is the way back from a note.
-        if target is None or target in markers or not _is_reference(link, fragment):
-            continue
-        note = _note_around(target)
-        if note is None or note in parent_elements(link, 6):
+        is_marker = target is not None and target not in markers and _is_reference(link, fragment)
+        note = _note_around(target) if target is not None and is_marker else None
+        if target is None or note is None or note in parent_elements(link, 6):
+            if _follows_figure(link):
+                replacements[link] = [Run(link.text, Style(("sup",)))]
             continue
         markers.update((link, *(one for one in parent_elements(link, 2) if one.tag in ("sup", "span"))))
         if note not in labels:
@@ -63,7 +64,18 @@ def _is_reference(link: Element, fragment: str) -> bool:
         return False
     raised = any(one.tag == "sup" for one in (*parent_elements(link, 2), *child_elements(link)))
     names = f"{fragment.lower()} {names_of(link)} {link.attr('role')} {link.attr('rel')}"
-    return raised or link.text.lstrip().startswith("[") or _NOTE_NAMES.search(names) is not None
+    return (
+        raised
+        or _follows_figure(link)
+        or link.text.lstrip().startswith("[")
+        or _NOTE_NAMES.search(names) is not None
+    )
+
+
+def _follows_figure(link: Element) -> bool:
+    """Would the link's number be read as more digits of the figure before it?"""
+    before = link.previous_sibling
+    return before is not None and before.text[-1:].isdecimal() and link.text.isdecimal()
 
 
 def _note_around(target: Element) -> Element | None:
@@ -98,14 +110,3 @@ def _labels_and_backlinks(note: Element, target: Element, marker: str) -> list[E
         if is_label or (backlink and len(text) < 40) or (inward and text.startswith(_BACKLINK_TEXTS)):
             parts.append(element)
     return parts
-
-
-def _sidenotes(page: Document) -> Replacements:
-    """A note written in the middle of its sentence is set apart in brackets."""
-    replacements: Replacements = {}
-    for note in page.select("span.sidenote, span.marginnote, span.footnote, small.sidenote"):
-        if len(note.text.strip()) > 8:
-            pieces: list[Piece] = [Run(" ("), note, Run(")")]
-            replacements[note] = pieces
-    replacements.update((toggle, []) for toggle in page.select("label.margin-toggle"))
-    return replacements

@@ -21,6 +21,7 @@ _PLACEHOLDER = re.compile(
 )
 # https://html.spec.whatwg.org/multipage/images.html#parsing-a-srcset-attribute
 _CANDIDATE = re.compile(r"([^\s,]\S*?)(?:,+(?:\s|$)|\s+(?:(\d+(?:\.\d+)?)[wx])?[^,]*|$)")
+_PICTURE_FILE = re.compile(r"\.(?:svg|png|jpe?g|gif|webp)(?:$|[?#])", re.I)
 _ICON_PIXELS = 24
 
 
@@ -40,6 +41,15 @@ def image_run(image: Element, style: Style, addresses: Addresses) -> Run | None:
         return Run(alt, style, "image", address)
     following = sibling_element(image)
     return Run(alt, style, "image") if alt and not (following and following.tag == "noscript") else None
+
+
+def object_run(element: Element, style: Style, addresses: Addresses) -> Run | None:
+    """A picture that is placed with <object> or <embed>, as vector figures often are."""
+    source = element.attr("data") or element.attr("src") or ""
+    is_picture = (element.attr("type") or "").startswith("image/") or _PICTURE_FILE.search(source)
+    address = addresses.resolve(source) if is_picture and source and not _is_icon(element) else None
+    name = collapse_spaces(element.attr("aria-label") or element.attr("title") or "")
+    return Run(name, style, "image", address) if address else None
 
 
 def _is_real(address: str | None) -> bool:

@@ -50,6 +50,9 @@ class Addresses:
             return _join(self.base, address)
         return re.sub(r"^//[^/]*@", "//", address) or None
 
+    def is_on_this_host(self, url: str) -> bool:
+        return url.split("/")[2:3] == (self.url or "").split("/")[2:3]
+
     def fragment(self, href: str) -> str | None:
         """The id that a link names, if it points into this page."""
         path, mark, fragment = href.partition("#")

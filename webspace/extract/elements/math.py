@@ -12,7 +12,9 @@ from webspace.extract.tree import (
     Replacements,
     Run,
     Verbatim,
+    child_elements,
     collapse_spaces,
+    names_of,
     parent_elements,
     sibling_element,
 )
@@ -20,9 +22,11 @@ from webspace.extract.tree import (
 _FORMULAS = (
     "math, mjx-container, .katex, .mwe-math-element, script[type^='math/tex'], span.math, div.math, "
     ".arithmatex, .math-inline, .math-display, [data-tex], [data-latex], [data-math], [data-mathml], "
+    "[data-formula], "
     "img.latex, img.tex, img.math, img[class*=mwe-math-fallback], img[class*=ql-img], "
     "img[src*='latex.codecogs']"
 )
+EQUATION_NUMBER = re.compile(r"[(\[]([A-Z]?\.?\d[\w.]{0,6})[)\]]")
 _DRAWN_BY_MATHJAX_2 = re.compile(r"MathJax(?:_\w+)?(?:\s|$)|mjx-chtml|MJXc-display")
 _DISPLAYED = re.compile(
     r"(?:katex|math|mathjax|svg|mjxc|mathml|image|element)[-_ ](?:display|block)|displayed", re.I
@@ -54,7 +58,30 @@ def replace_math(page: Document) -> Replacements:
             tex += rf" \tag{{{collapse_spaces(number.text).strip('()¶# ')}}}"
         piece: Piece = Verbatim("math", tex) if displayed or _is_displayed(element) else Run(tex, kind="math")
         replacements[element] = [piece]
-    return replacements
+    tables = {table for formula in replacements if (table := formula.closest("table"))}
+    equations = {table: _equations(table, replacements) for table in tables}
+    return replacements | {table: rows for table, rows in equations.items() if rows}
+
+
+def _equations(table: Element, formulas: Replacements) -> list[Piece]:
+    """The rows of a table that only aligns equations and their numbers. Empty for any other table."""
+    equations: list[Piece] = []
+    is_numbered = False
+    for row in table.select("tr"):
+        parts, number = [], ""
+        for cell in child_elements(row):
+            inside = [one for one in cell.select("*") if formulas.get(one)]
+            text = cell.text.strip()
+            if cell.tag == "td" and inside and len(text) <= sum(len(one.text) + 2 for one in inside):
+                pieces = (piece for one in inside for piece in formulas[one])
+                parts += [piece.text for piece in pieces if isinstance(piece, Run | Verbatim)]
+            elif numbered := EQUATION_NUMBER.fullmatch(text):
+                number, is_numbered = rf" \tag{{{numbered[1]}}}", True
+            elif text or cell.select_one("img"):
+                return []
+        if parts:
+            equations.append(Verbatim("math", " ".join(parts) + number))
+    return equations if is_numbered or re.search("equation|eqn|formula", names_of(table)) else []
 
 
 def _tex(element: Element) -> tuple[str, bool]:
@@ -74,7 +101,7 @@ def _source(element: Element) -> str:
         return element.text.replace("% <![CDATA[", "").replace("%]]>", "")
     if element.tag == "img":
         return element.attr("alt") or ""
-    for name in ("data-tex", "data-latex", "data-math", "alttext"):
+    for name in ("data-tex", "data-latex", "data-math", "data-formula", "alttext"):
         if (value := element.attr(name)) and value not in ("true", "false"):
             return value
     formulas = [element] if element.tag == "math" else element.select("math")
@@ -114,7 +141,7 @@ def _glyphs(container: Element) -> str:
 
 
 def _is_displayed(element: Element) -> bool:
-    if element.tag == "div" or "mode=display" in (element.attr("type") or "").replace(" ", ""):
+    if element.tag in ("div", "section") or "mode=display" in (element.attr("type") or "").replace(" ", ""):
         return True
     nearby = [element, *parent_elements(element, 1), *element.find_all(["math", "mjx-container"], limit=2)]
     return any(

@@ -9,6 +9,7 @@ from turbohtml import Element
 from webspace.extract.tree import Tree, names_of
 
 _ASKS_FOR_SCRIPTS = re.compile(r"javascript|\bjs\b|browser", re.I)
+_INVISIBLE = re.compile(r"visibility\s*:\s*hidden")
 _OVERLAY = re.compile(r"modal|dialog|popup|cookie|consent|menu|nav|privacy")
 
 
@@ -30,9 +31,10 @@ def real_content(tree: Tree, withheld: list[Element]) -> set[Element]:
             is_page = (
                 element.tag in ("main", "article") or element.select_one("h1, main, article") is not None
             )
-            if (is_page and not has_headline and size > 2 * prose + 100) or (
-                size > 500 and size > 20 * shown
-            ):
+            # Such an element keeps its room on the page, so a script means to show it there.
+            awaits_script = _INVISIBLE.search(element.attr("style") or "") and size > 3 * prose + 200
+            replaces_page = is_page and not has_headline and size > 2 * prose + 100
+            if awaits_script or replaces_page or (size > 500 and size > 20 * shown):
                 wanted.add(element)
     return wanted
 

@@ -27,8 +27,10 @@ _SHOWN_WHEN_WIDE = re.compile(r"(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|tab
 _PANEL_NAMES = re.compile(
     r"accordi|collaps|(?<![a-z])tabs?(?![a-z])|tab(?:bed|panel|pane|content|item)|faq|answer|spoiler|expand"
     r"|(?:read|show|see)[-_]?more|more[-_]?(?:text|content)|full[-_]?(?:text|desc)|disclosure|toggle[-_]?(?:c|b)"
+    r"|figure-wrap"
 )
 _POPUP_NAMES = re.compile(r"modal|dialog|popup|popover|tooltip|menu|dropdown|cookie|consent|drawer|nav")
+_REFERENCE_LISTS = "[role=doc-bibliography], [role=doc-endnotes], .references, .ref-list, #references"
 _CONTROL_ATTRIBUTES = ("aria-controls", "data-target", "data-bs-target")
 _SIMPLE_SELECTOR = re.compile(r"(?:div|p|span|section)?([.#][\w-]+)")
 # A big style sheet belongs to an application, whose scripts show what the sheet hides.
@@ -80,6 +82,9 @@ class Visibility:
 
     def _can_be_opened(self, element: Element, identifier: str) -> bool:
         role, names = element.attr("role"), names_of(element)
+        # A long list of references shows its first few, and a button shows the rest.
+        if (role == "listitem" or element.tag == "li") and element.closest(_REFERENCE_LISTS):
+            return True
         if role == "tabpanel" or (role == "region" and element.attr("aria-labelledby")):
             return True
         if role in ("dialog", "menu", "tooltip", "listbox") or _POPUP_NAMES.search(names):

@@ -2,46 +2,72 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 from turbohtml import Document
 
 from webspace.extract.document import Engine
+from webspace.extract.metadata.declared import Declared
+from webspace.extract.select.apparatus import keep_apparatus
 from webspace.extract.select.features import block_features
+from webspace.extract.select.genre import Genre, genre_of
 from webspace.extract.select.model import shipped_model
 from webspace.extract.select.outline import Outline
 from webspace.extract.select.plain import is_plain, plain_choice
-from webspace.extract.select.structure import choose, expected_f1, keep_whole
-from webspace.extract.select.trimming import drop_page_footer, drop_preamble, drop_repeated_buttons
+from webspace.extract.select.story import has_dateline
+from webspace.extract.select.structure import choose, keep_whole
+from webspace.extract.select.trimming import (
+    drop_after_main,
+    drop_page_footer,
+    drop_preamble,
+    drop_repeated_buttons,
+    drop_teasers,
+)
 from webspace.extract.sites.manuals import keep_manual_body
+from webspace.extract.threads.layout import keep_posts
+from webspace.extract.threads.marked import marked_posts
+from webspace.extract.threads.repeated import repeated_posts
+from webspace.extract.tree import Post
 
 # A page with more blocks is a book or a data dump, unlike anything that the model learnt from.
 _MOST_BLOCKS_FOR_MODEL = 12_000
-# Readability takes longer than all the rest, so it is asked only about the pages that the model is
-# least sure of, and only about blocks that have some chance. Its vote can save a block, never drop one.
-_UNSURE_BELOW = 0.7
-_HOPELESS_BELOW = 0.03
-_MOST_BLOCKS_FOR_VOTE = 600
-_ODDS_OF_A_VOTE = 2.7
-# The view warns when more than this share of the running text is dropped, and at least this many bytes.
-_UNUSUAL_SHARE = 0.6
-_UNUSUAL_AMOUNT = 2000
+# The view warns when this many bytes of running text are dropped, and this share of it.
+_MUCH_PROSE = 2000
+_MUCH_OF_THE_PROSE = 0.3
+# It warns of this many whatever their share.
+_VERY_MUCH_PROSE = 10_000
 
 
-def select_content(
-    outline: Outline, headline: int | None, page: Document, url: str | None, engine: Engine
-) -> None:
+@dataclass(frozen=True)
+class Page:
+    """What selection knows of a page."""
+
+    dom: Document
+    declared: Declared
+    url: str | None
+    outline: Outline
+    headline: int | None
+
+
+def select_content(page: Page, engine: Engine) -> list[Post]:
+    """Set `keep` on each block. Returns the posts, if the page is a thread."""
+    outline, headline = page.outline, page.headline
     blocks = outline.blocks
+    posts: list[Post] = []
     if engine == "readability":
-        keep = _ask_readability(outline, [True] * len(blocks))
+        from webspace.extract.select.readability import readability_choice
+
+        keep = readability_choice(outline.tree)
     else:
-        if len(blocks) > _MOST_BLOCKS_FOR_MODEL or is_plain(outline, page):
-            keep = plain_choice(outline, headline)
-        else:
-            chances = shipped_model().predict(outline, block_features(outline, headline, page, url))
-            keep = choose(outline, with_second_opinion(outline, chances))
-            drop_preamble(outline, keep, headline)
-            drop_page_footer(outline, keep)
-            drop_repeated_buttons(outline, keep)
-        keep_manual_body(outline, keep, page)
+        genre = genre_of(page.dom, page.declared, page.url or "", blocks, headline)
+        keep, chances = _first_choice(page, genre)
+        keep_apparatus(outline, keep, headline, genre)
+        if not keep_manual_body(outline, keep, page.dom):
+            posts = marked_posts(page.dom, outline.tree)
+            if not posts and genre in ("forum", "other"):
+                posts = repeated_posts(outline, chances, on_a_forum=genre == "forum")
+    if posts:
+        keep_posts(outline.tree, posts, keep)
     if not any(keep[index] and block.text and index != headline for index, block in enumerate(blocks)):
         keep = _last_resort(outline, headline)
     if headline is not None:
@@ -49,22 +75,25 @@ def select_content(
     keep_whole(outline, keep)
     for block, chosen in zip(blocks, keep, strict=True):
         block.keep = chosen
+    return posts
 
 
-def with_second_opinion(outline: Outline, chances: list[float]) -> list[float]:
-    if len(chances) > _MOST_BLOCKS_FOR_VOTE or expected_f1(outline.sizes, chances) >= _UNSURE_BELOW:
-        return chances
-    votes = _ask_readability(outline, [chance > _HOPELESS_BELOW for chance in chances])
-    return [
-        _ODDS_OF_A_VOTE * chance / (1 + (_ODDS_OF_A_VOTE - 1) * chance) if vote else chance
-        for chance, vote in zip(chances, votes, strict=True)
-    ]
-
-
-def _ask_readability(outline: Outline, candidates: list[bool]) -> list[bool]:
-    from webspace.extract.select.readability import readability_choice
-
-    return readability_choice(outline.tree, candidates)
+def _first_choice(page: Page, genre: Genre) -> tuple[list[bool], list[float]]:
+    """Which blocks to keep, and each one's chance of being content."""
+    outline, headline = page.outline, page.headline
+    if len(outline.blocks) > _MOST_BLOCKS_FOR_MODEL or is_plain(outline, page.dom):
+        keep = plain_choice(outline, headline)
+        return keep, [float(chosen) for chosen in keep]
+    features = block_features(outline, headline, page.dom, page.declared, page.url)
+    chances = shipped_model().predict(outline, features)
+    keep = choose(outline, chances)
+    drop_preamble(outline, keep, headline)
+    if genre == "article" and has_dateline(outline.blocks, headline):
+        drop_teasers(outline, keep, headline)
+    drop_after_main(outline, keep, headline)
+    drop_page_footer(outline, keep)
+    drop_repeated_buttons(outline, keep)
+    return keep, chances
 
 
 def _last_resort(outline: Outline, headline: int | None) -> list[bool]:
@@ -76,15 +105,15 @@ def _last_resort(outline: Outline, headline: int | None) -> list[bool]:
     return keep if found else [True] * len(keep)
 
 
-def unusual_loss(outline: Outline) -> float | None:
-    """The share of the page's text that was dropped, if much of its running text went with it."""
+def measure_loss(outline: Outline) -> tuple[int, float | None]:
+    """The characters of running text that were dropped and, if they are many, the share of all text lost."""
     blocks = outline.blocks
-    kept = sum(block.size for block in blocks if block.keep)
-    lost = sum(
-        size
+    kept_texts = {block.text for block in blocks if block.keep}
+    dropped = {
+        block.text: size
         for block, size, marked in zip(blocks, outline.unlinked, outline.furniture, strict=True)
-        if not block.keep and not marked and size > 60
-    )
-    if lost < _UNUSUAL_AMOUNT or lost < _UNUSUAL_SHARE * (lost + kept):
-        return None
-    return 1 - kept / sum(outline.sizes)
+        if size > 60 and not marked and block.text not in kept_texts
+    }
+    kept, lost = sum(block.size for block in blocks if block.keep), sum(dropped.values())
+    is_much = lost >= _VERY_MUCH_PROSE or lost >= max(_MUCH_PROSE, _MUCH_OF_THE_PROSE * (lost + kept))
+    return sum(map(len, dropped)), 1 - kept / sum(outline.sizes) if is_much else None

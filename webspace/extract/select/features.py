@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from itertools import accumulate, compress
 
 from turbohtml import Document, Element
 
+from webspace.extract.metadata.declared import Declared
+from webspace.extract.select.columns import Columns, nearness, pick, ratios, shifted, window
 from webspace.extract.select.outline import Outline
+from webspace.extract.select.story import story_features
 from webspace.extract.tree import PageBlock
-
-Columns = dict[str, Sequence[float]]
 
 _SENTENCE_ENDS = (".", "!", "?", "。", "！", "？", "”", '"', "」", "।", "؟")
 _INSIDE = {
@@ -45,41 +45,20 @@ _PAGE_WORDS = {
 }
 
 
-def pick(values: Sequence[float], indexes: Sequence[int]) -> list[float]:
-    return [values[index] for index in indexes]
-
-
-def shifted(values: Sequence[float], by: int) -> list[float]:
-    """Each block's neighbour `by` places on, or zero past either end."""
-    padding = [0.0] * min(abs(by), len(values))
-    return [*values[by:], *padding] if by > 0 else [*padding, *values[:by]]
-
-
-def ratios(parts: Sequence[float], wholes: Sequence[float]) -> list[float]:
-    return [part / (whole or 1) for part, whole in zip(parts, wholes, strict=True)]
-
-
-def window(values: Sequence[float], before: int, after: int) -> list[float]:
-    """The sum over each block's neighbours, without the block itself."""
-    sums = [0.0] * (before + 1) + list(accumulate(values))
-    sums += [sums[-1]] * after
-    return [
-        end - start - own for start, end, own in zip(sums, sums[before + after + 1 :], values, strict=False)
-    ]
-
-
-def block_features(outline: Outline, headline: int | None, page: Document, url: str | None) -> Columns:
+def block_features(
+    outline: Outline, headline: int | None, page: Document, declared: Declared, url: str | None
+) -> Columns:
     blocks = outline.blocks
     prose = [size if size > 80 else 0 for size in outline.unlinked]
     columns = _text_features(outline)
     columns |= _position_features(outline, prose, headline)
     columns |= _inside_features(outline, page.main_content())
     columns |= _region_features(outline, prose, headline)
+    columns |= story_features(outline, headline, declared)
     columns["next_sentence"] = shifted(columns["sentence"], 1)
     columns["prose_after"] = window(prose, 0, 5)
     total = sum(outline.sizes) or 1
-    declared = page.select_one("meta[property='og:type']")
-    kind = f"{url or ''} {declared.attr('content') if declared else ''}".lower()
+    kind = f"{url or ''} {declared.first('og:type') or ''}".lower()
     whole = {
         "dated": page.select_one("meta[property^='article:'], [itemprop=datePublished]") is not None,
         "headline": outline.sizes[headline] if headline is not None else 0,
@@ -178,14 +157,14 @@ def _inside_features(outline: Outline, vote: Element | None) -> Columns:
 def _region_features(outline: Outline, prose: list[int], headline: int | None) -> Columns:
     sizes = outline.totals(outline.sizes)
     counts = [end - start for start, end in outline.spans]
-    twins = Counter(zip(outline.parent, outline.shape, strict=True))
+    siblings = Counter(zip(outline.parent, outline.shape, strict=True))
     links = ratios(outline.totals(block.linked for block in outline.blocks), sizes)
     facts: Columns = {
         "share": outline.share,
         "blocks": counts,
         "link_share": links,
         "block_size": ratios(sizes, counts),
-        "twins": [twins[key] for key in zip(outline.parent, outline.shape, strict=True)],
+        "siblings": [siblings[key] for key in zip(outline.parent, outline.shape, strict=True)],
         "teasers": ratios(outline.totals(map(_is_teaser, outline.blocks, outline.heading)), counts),
         "images": ratios(outline.totals(block.kind == "image" for block in outline.blocks), counts),
     }
@@ -198,7 +177,14 @@ def _region_features(outline: Outline, prose: list[int], headline: int | None) -
         for name, values in facts.items()
         if level in ("part", "half") or name in ("share", "link_share", "block_size")
     }
-    columns["twins"] = pick(facts["twins"], outline.home)
+    columns["siblings"] = pick(facts["siblings"], outline.home)
+    # The innermost region of several blocks that is one of a row of its kind, such as a teaser or a post.
+    card = [0]
+    for region, parent in enumerate(outline.parent[1:], 1):
+        card.append(region if counts[region] > 1 and facts["siblings"][region] > 2 else card[parent])
+    cards = [card[region] for region in outline.home]
+    for name in ("siblings", "teasers", "link_share", "blocks"):
+        columns[f"card_{name}"] = pick([0, *facts[name][1:]], cards)
 
     shapes = [outline.shape[region] for region in outline.home]
     shape_count, shape_size = Counter(shapes), dict.fromkeys(shapes, 0)
@@ -219,8 +205,8 @@ def _region_features(outline: Outline, prose: list[int], headline: int | None) -
     densest = density.index(max(density))
     columns["group_density"], columns["parent_density"] = pick(density, outline.group), pick(density, parents)
     columns["densest_prose"] = [sum(prose[slice(*outline.spans[densest])])]
-    columns |= _nearness(outline, "densest", outline.spans[densest])
-    return columns | _nearness(
+    columns |= nearness(outline, "densest", outline.spans[densest])
+    return columns | nearness(
         outline, "headline", (headline, headline + 1) if headline is not None else (0, len(prose))
     )
 
@@ -236,20 +222,3 @@ def _paragraph_scores(outline: Outline, link_shares: list[float]) -> list[float]
     scores = [score * (1 - links) for score, links in zip(scores, link_shares, strict=True)]
     best = max(scores) or 1
     return [score / best for score in scores]
-
-
-def _nearness(outline: Outline, name: str, span: tuple[int, int]) -> Columns:
-    """Each block's distance from the given blocks: up the tree to a common region, and along the page."""
-    first, last = span
-    holds = [start <= first and last <= end for start, end in outline.spans]
-    meeting, depth = [0], [0]
-    for region, parent in enumerate(outline.parent[1:], 1):
-        meeting.append(region if holds[region] else meeting[parent])
-        depth.append(depth[parent] + 1)
-    deepest = max(pick(depth, meeting))
-    met = [meeting[region] for region in outline.home]
-    return {
-        f"{name}_climb": [deepest - depth[region] for region in met],
-        f"{name}_shared": pick(outline.share, met),
-        f"{name}_offset": [*range(-first, 0), *[0] * (last - first), *range(1, len(met) - last + 1)],
-    }

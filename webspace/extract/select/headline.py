@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from webspace.extract.metadata import TITLE_SEPARATOR
+from webspace.extract.metadata.title import TITLE_SEPARATOR
 from webspace.extract.select.outline import Outline
 
 
@@ -29,4 +29,27 @@ def find_headline(outline: Outline, titles: list[str]) -> int | None:
         score -= 0.3 * index / len(outline.blocks)
         if score > best_score:
             best, best_score = index, score
-    return best
+    stated = _stated_title(outline, folded, site)
+    # An <h1> that has little to do with the title is the name of the site or of a section.
+    is_unlike = best is not None and not any(
+        outline.blocks[best].text.casefold() in title for title in folded
+    )
+    is_short = best is not None and stated is not None and 2 * outline.sizes[best] < outline.sizes[stated]
+    return stated if best is None or (is_short and (is_unlike or best_score < 3.2)) else best
+
+
+def _stated_title(outline: Outline, titles: list[str], site: str | None) -> int | None:
+    """A line of any kind that most of the title consists of. Many older sites use no heading for it."""
+    for index, block in enumerate(outline.blocks):
+        if (
+            12 <= block.size < 300
+            and not block.linked
+            and not outline.furniture[index]
+            and block.parent.tag != "li"
+        ):
+            text = block.text.casefold()
+            if text != site and any(
+                title.startswith(text) and 3 * len(text) > len(title) for title in titles
+            ):
+                return index
+    return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from itertools import repeat
 
-from webspace.extract.select.features import Columns, pick, ratios, shifted
+from webspace.extract.select.columns import Columns, pick, ratios, shifted
 from webspace.extract.select.outline import Outline, text_words
 
 _UNKNOWN = repeat(0.0)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from webspace.extract.select.features import Columns
+from webspace.extract.select.columns import Columns
 from webspace.extract.select.forest import Forest
 from webspace.extract.select.lexicon import Lexicon, Words
 from webspace.extract.select.outline import Outline

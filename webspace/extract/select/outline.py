@@ -55,7 +55,7 @@ class Outline:
         self.group = [self.parent[r] if self.spans[r][1] - self.spans[r][0] == 1 else r for r in self.home]
         self.sizes = [block.size for block in tree.blocks]
         self.unlinked = [block.size - block.linked - block.control for block in tree.blocks]
-        unlinked = self.totals(self.unlinked)
+        self.unlinked_in = unlinked = self.totals(self.unlinked)
         #: Each region's share of the page's unlinked text.
         self.share = [amount / (unlinked[0] or 1) for amount in unlinked]
         marked = furniture(tree)
@@ -108,6 +108,18 @@ class Outline:
             is_heading = box.tag in HEADINGS and box.end - box.start < 4
             levels.append(int(box.tag[1]) if is_heading else levels[box.parent.index])
         return [levels[block.parent.index] for block in self.blocks]
+
+    @cached_property
+    def paragraphs_in(self) -> list[float]:
+        return self.totals(size > 70 for size in self.unlinked)
+
+    @cached_property
+    def summaries(self) -> list[int]:
+        """For each block, the widest region around it with at most one paragraph, as a teaser has."""
+        widest = [0]
+        for region, parent in enumerate(self.parent[1:], 1):
+            widest.append(widest[parent] if parent and self.paragraphs_in[parent] < 2 else region)
+        return [widest[region] for region in self.home]
 
     @cached_property
     def shape(self) -> list[int]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from itertools import accumulate
 
 from lxml import etree, html
 from readability import Document
@@ -18,9 +17,8 @@ _DEEPEST = 100
 _NOT_XML = re.compile("[^\x20-\ud7ff\ue000-\ufffd]")
 
 
-def readability_choice(tree: Tree, candidates: list[bool]) -> list[bool]:
-    """Which of the candidate blocks it keeps. It is not shown the others."""
-    before = [0, *accumulate(candidates)]
+def readability_choice(tree: Tree) -> list[bool]:
+    """For each block, whether it is kept."""
     page = html.Element("html")
     numbers = {block: str(number) for number, block in enumerate(tree.blocks)}
     pending: list[tuple[Box | PageBlock, etree._Element, int]] = [
@@ -29,10 +27,9 @@ def readability_choice(tree: Tree, candidates: list[bool]) -> list[bool]:
     while pending:
         node, parent, depth = pending.pop()
         if isinstance(node, PageBlock):
-            if candidates[int(numbers[node])]:
-                _add_block(parent, node, numbers[node])
+            _add_block(parent, node, numbers[node])
             continue
-        if before[node.start] == before[node.end]:
+        if node.start == node.end:
             continue
         if depth < _DEEPEST:
             tag = _HTML_TAGS.get(node.tag, node.tag)

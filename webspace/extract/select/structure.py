@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
 
-from webspace.extract.select.features import ratios
+from webspace.extract.select.columns import ratios
 from webspace.extract.select.outline import Outline
 from webspace.extract.tree import HEADINGS, Box, PageBlock, words
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from itertools import compress
 
 from webspace.extract.select.outline import Outline
 from webspace.extract.select.structure import units
@@ -11,6 +12,7 @@ from webspace.extract.tree import PageBlock, ancestors
 
 _FOOTER = re.compile(r"footer(?:$|\s)", re.IGNORECASE)
 _LONGEST_FOOTER = 600
+_FEWEST_TEASERS = 3
 _LONGEST_BUTTONS = 30
 
 
@@ -26,6 +28,32 @@ def drop_preamble(outline: Outline, keep: list[bool], headline: int | None) -> N
 def _is_scrap(block: PageBlock) -> bool:
     is_sentence = block.size - block.linked > 40 and block.text.endswith((".", "。", "!", "?"))
     return block.kind not in ("code", "math") and not is_sentence
+
+
+def drop_teasers(outline: Outline, keep: list[bool], headline: int | None) -> None:
+    """Drop a feed of other stories that follows an article, outside the box that holds the article."""
+    start = (headline or 0) + 1
+    lead = next((at for at in range(start, len(keep)) if keep[at] and outline.unlinked[at] > 60), None)
+    if headline is None or lead is None:
+        return
+    article = next(box for box in ancestors(outline.blocks[lead].parent) if box.start <= headline)
+    regions = outline.summaries
+    titles = outline.totals(block.linked > max(20, 0.8 * block.size) for block in outline.blocks)
+    teasers = {region for region in regions[article.end :] if titles[region]}
+    copies = Counter(outline.shape[region] for region in teasers)
+    for index in range(article.end, len(keep)):
+        if copies[outline.shape[regions[index]]] >= _FEWEST_TEASERS:
+            keep[index] = False
+
+
+def drop_after_main(outline: Outline, keep: list[bool], headline: int | None) -> None:
+    """Drop a little text after the <main> that has the headline and a text of its own."""
+    around = ancestors(outline.blocks[headline].parent) if headline is not None else ()
+    main = next((box for box in around if box.tag == "main" or box.role == "main"), None)
+    if main is None or sum(keep[main.start : main.end]) < 4:
+        return
+    if sum(compress(outline.sizes[main.end :], keep[main.end :])) < _LONGEST_FOOTER:
+        keep[main.end :] = [False] * (len(keep) - main.end)
 
 
 def drop_page_footer(outline: Outline, keep: list[bool]) -> None:

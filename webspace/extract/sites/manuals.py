@@ -21,10 +21,11 @@ _BODIES = ", ".join(
 )
 
 
-def keep_manual_body(outline: Outline, keep: list[bool], page: Document) -> None:
+def keep_manual_body(outline: Outline, keep: list[bool], page: Document) -> bool:
+    """Returns whether the page has such a body."""
     bodies = set(page.select(_BODIES))
     if not bodies:
-        return
+        return False
     inside = [False]
     for box in outline.tree.boxes[1:]:
         assert box.parent is not None
@@ -33,3 +34,4 @@ def keep_manual_body(outline: Outline, keep: list[bool], page: Document) -> None
     for index, block in enumerate(outline.blocks):
         is_button = block.control > 0 and block.control == block.size
         keep[index] = keep[index] or (inside[block.parent.index] and not is_button)
+    return True

@@ -1,0 +1,70 @@
+"""Text that would read as something that the page does not say."""
+
+import pytest
+
+from webspace.extract.convert import convert
+
+
+def line(html, head=""):
+    return convert(f"{head}<p>{html}</p>", "https://example.org/", engine="full").markdown.strip()
+
+
+@pytest.mark.parametrize(
+    ("sheet", "attribute"),
+    [
+        ("", 'style="color:red; TEXT-DECORATION: underline line-through"'),
+        ("", 'style="text-decoration-line:line-through"'),
+        ("", 'class="text-sm line-through"'),
+        ("a{color:red} p .was, .old:hover {color:grey;text-decoration:line-through}", 'class="was"'),
+    ],
+)
+def test_struck_text_is_marked(sheet, attribute):
+    assert (
+        line(f"It costs <span {attribute}>ninety</span> twelve.", f"<style>{sheet}</style>")
+        == "It costs ~~ninety~~ twelve."
+    )
+
+
+@pytest.mark.parametrize("sheet", [".a:hover{%s}", "@media print{.a{%s}}", ".b{%s}", ".a >>> ]{%s}"])
+def test_a_rule_that_does_not_apply_strikes_nothing(sheet):
+    assert (
+        line(
+            'It costs <span class="a">ninety</span>.',
+            f"<style>{sheet % 'text-decoration:line-through'}</style>",
+        )
+        == "It costs ninety."
+    )
+
+
+@pytest.mark.parametrize(
+    "marker",
+    [
+        '<span class="footnote-ref">12</span>',
+        '<span style="vertical-align:super">12</span>',
+        '<a href="#n12">12</a>',
+    ],
+)
+def test_a_marker_is_not_read_as_digits(marker):
+    assert line(f"We counted 140{marker} nests.") == "We counted 140<sup>12</sup> nests."
+
+
+@pytest.mark.parametrize("style", ["", "display:none"])
+def test_a_note_inside_a_sentence_moves_to_the_end(style):
+    note = f'<span class="footnote"><sup>12</sup><span style="{style}">3 were empty.</span></span>'
+    assert line(f"We counted 140{note} nests.") == "We counted 140[^12] nests.\n\n[^12]: 3 were empty."
+
+
+def test_a_masked_address_is_shown_and_a_broken_mask_is_left():
+    link = (
+        '<a href="/cdn-cgi/l/email-protection#01604163"><span data-cfemail="{}">[email protected]</span></a>'
+    )
+    assert line(link.format("01604163")) == "[a@b](mailto:a@b)"
+    assert "email protected" in line(link.format("zz"))
+
+
+def test_cdata_in_xhtml_is_text():
+    html = (
+        '<?xml version="1.0"?><html xmlns="http://www.w3.org/1999/xhtml"><body><script>//<![CDATA[\nx()//]]></script>'
+        "<pre><![CDATA[if (a < b && c > d) go(<T>);]]></pre></body></html>"
+    )
+    assert convert(html).markdown == "```\nif (a < b && c > d) go(<T>);\n```\n"

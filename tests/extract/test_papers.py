@@ -1,0 +1,88 @@
+"""Figures, equations, references, notes and endings stay with their text. The pages are model-written."""
+
+# White space changes what HTML means, so the sample pages are not wrapped.
+# ruff: noqa: E501
+
+import pytest
+
+from webspace.extract.convert import convert
+
+HEAD = "<title>Forty plots</title>" + '<link rel="stylesheet" href="/a.css">' * 20
+PAPER = '<meta name="citation_title" content="Forty plots">'
+NAV = "<nav>" + "".join(f'<a href="/{n}">Section {n}</a> ' for n in range(20)) + "</nav>"
+
+
+def prose(first, last):
+    return "".join(
+        f"<p>In week {n} the surveyors lifted the tiles, dried them in the shed by the sluice, and weighed the "
+        "silt, which had settled more thickly behind the fences than on the open mud.</p>"
+        for n in range(first, last)
+    )
+
+
+def markdown(middle="", after="", head=""):
+    html = f"{HEAD}{head}{NAV}<main><h1>Forty plots</h1><div class='text'>{prose(0, 4)}{middle}{prose(4, 8)}</div>{after}</main>"
+    return convert(html + "<footer><p>All rights reserved.</p></footer>", "https://example.org/").markdown
+
+
+def figure(caption):
+    return f'<figure><img src="/f.png" alt=""><figcaption>{caption}</figcaption><div><button>Open in viewer</button></div></figure>'
+
+
+@pytest.mark.parametrize(
+    ("head", "caption"),
+    [(PAPER, "Silt by plot."), ("", "Figure 2: Silt by plot."), ("", "图2 各样地的淤积量")],
+)
+def test_a_figure_stays_with_its_caption(head, caption):
+    text = markdown(figure(caption), head=head)
+    assert f"![](https://example.org/f.png)\n\n{caption}\n" in text
+    assert "viewer" not in text
+
+
+def entry(n):
+    return f"C. Placeholder, Tiles as sediment traps, part {n}. Coastal Notes 4 (1998)."
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        '<section role="doc-bibliography"><div role="list">{}</div></section>',
+        '<div class="ref-list">{}</div>',
+        "<div><h2>References</h2><div>{}</div></div>",
+        "<div><h2>参考文献</h2><div>{}</div></div>",
+    ],
+)
+@pytest.mark.parametrize("head", ["", PAPER])
+def test_references_stay_without_their_database_links(frame, head):
+    items = "".join(
+        f'<div role="listitem"><div>{entry(n)}</div><div><a href="https://doi.org/10.5555/{n}">Crossref</a> '
+        f'<a href="https://example.com/{n}">Google Scholar</a></div></div>'
+        for n in range(30)
+    )
+    text = markdown(after=frame.format(items), head=head)
+    assert [
+        n for n in range(30) if entry(n) not in text or f"(https://doi.org/10.5555/{n})" not in text
+    ] == []
+    assert "Google Scholar" not in text
+    assert "reserved" not in text
+
+
+def test_references_behind_a_show_all_button_stay():
+    items = "".join(f'<div role="listitem" {"hidden" * (n > 3)}>{entry(n)}</div>' for n in range(9))
+    assert markdown(after=f'<section role="doc-bibliography">{items}</section>').count("Placeholder") == 9
+
+
+def test_a_long_essay_keeps_its_ending_and_its_notes():
+    ending = "<p>Thanks to all who read drafts of this. Subscribe to the trust's newsletter if you want to follow the plots, and share it.</p>"
+    notes = '<div class="footnotes"><p>1. Two tiles were lost to ice in the second winter of the survey.</p></div>'
+    text = convert(
+        f"{HEAD}{NAV}<main><h1>Forty plots</h1><div>{prose(0, 60)}{ending}</div>{notes}</main>"
+    ).markdown
+    assert text.count("surveyors lifted") == 60
+    assert "read drafts" in text
+    assert "lost to ice" in text
+
+
+def test_a_table_of_formulas_with_words_is_still_a_table():
+    table = '<table><tr><th>Symbol<th>Meaning<tr><td><math alttext="r"><mi>r</mi></math><td>rate</table>'
+    assert "| $r$ | rate |" in markdown(table)

@@ -1,0 +1,127 @@
+"""Every post of a thread is kept, under its author and date, at its depth. The pages are model-written."""
+
+# White space changes what HTML means, so the sample pages are not wrapped.
+# ruff: noqa: E501
+
+import pytest
+
+from webspace.extract.convert import convert
+
+HEAD = "<title>Tiles or plates?</title>" + '<link rel="stylesheet" href="/a.css">' * 20
+NAV = "<nav>" + "".join(f'<a href="/{n}">Board {n}</a> ' for n in range(20)) + "</nav>"
+ASK = "We lose two tiles to ice every winter. Would steel plates last longer, and do they trap the same silt?"
+YES = "Plates last for years, but they sink in soft mud, so level them against a fixed post each spring."
+NO = "Mine rusted."
+WHY = (
+    "Which grade of steel was that? Ours were marine grade, and they look new after six winters in the creek."
+)
+
+
+def markdown(body):
+    return convert(f"{HEAD}<body>{NAV}{body}", "https://example.org/t/1").markdown
+
+
+def nested(post):
+    return post("ann", YES, post("bo", NO, post("cy", WHY)))
+
+
+NESTED = f"""**ann** · 2024-05-12
+
+{YES}
+
+> **bo** · 2024-05-12
+>
+> {NO}
+>
+> > **cy** · 2024-05-12
+> >
+> > {WHY}
+"""
+AGE = '<time datetime="2024-05-12T17:45:42Z">12d ago</time>'
+OPENING = f"# Tiles or plates?\n\n**di** · 2024-05-12\n\n{ASK}\n\n"
+
+
+def test_reddit():
+    def comment(name, text, replies=""):
+        return (
+            f'<shreddit-comment author="{name}"><div slot="commentMeta"><a href="/user/{name}/">{name}</a> • {AGE}'
+            f'</div><div slot="comment"><p>{text}</p></div><div><button>Reply</button></div>{replies}</shreddit-comment>'
+        )
+
+    post = f'<shreddit-post author="di"><div>{AGE}</div><h1>Tiles or plates?</h1><div slot="text-body"><p>{ASK}</p></div></shreddit-post>'
+    assert markdown(f"<main>{post}{nested(comment)}</main>") == OPENING + NESTED
+
+
+def test_old_reddit():
+    def entry(name, text):
+        return (
+            f'<div class="entry"><p class="tagline"><a class="author" href="/user/{name}">{name}</a> 3 points {AGE}</p>'
+            f'<form><div class="usertext-body"><p>{text}</p></div></form><ul><li><a href="/p">permalink</a></ul></div>'
+        )
+
+    def comment(name, text, replies=""):
+        return f'<div class="thing comment">{entry(name, text)}<div class="child">{replies}</div></div>'
+
+    post = f'<div id="siteTable"><div class="thing link"><p class="title">Tiles or plates?</p>{entry("di", ASK)}</div></div>'
+    text = markdown(f'{post}<div class="commentarea"><div class="sitetable">{nested(comment)}</div></div>')
+    assert text.removeprefix("# ") == OPENING.removeprefix("# ") + NESTED
+
+
+def test_hacker_news():
+    def byline(name):
+        return f'<a href="user?id={name}" class="hnuser">{name}</a> <span class="age" title="2024-05-12T17:45:42"><a href="item?id=2">3 hours ago</a></span>'
+
+    story = (
+        '<table class="fatitem"><tr class="athing"><td class="title"><span class="titleline"><a href="https://example.com/tiles">Tiles or plates?</a></span>'
+        f'<tr><td><td class="subtext">9 points by {byline("di")}<tr><td><td><div class="toptext">{ASK}</div></table>'
+    )
+    rows = "".join(
+        f'<tr class="athing comtr"><td><table><tr><td class="ind" indent="{depth}"><td class="default"><div><span class="comhead">{byline(name)}</span></div>'
+        f'<div class="comment"><div class="commtext c00">{text}</div><div class="reply"><p><a href="reply?id=2">reply</a></div></div></table>'
+        for depth, (name, text) in enumerate([("ann", YES), ("bo", NO), ("cy", WHY)])
+    )
+    text = markdown(f'<table id="hnmain"><tr><td>{story}<table class="comment-tree">{rows}</table></table>')
+    assert text.startswith("[Tiles or plates?](https://example.com/tiles)\n\n**di** · 2024-05-12\n\n" + ASK)
+    assert text.endswith(NESTED.replace(f"{NO}\n>\n", f"{NO}\n\n"))
+
+
+def test_any_forum_with_nested_replies():
+    def comment(name, text, replies=""):
+        return (
+            f'<li class="subtree"><div class="entry"><div class="meta"><a href="/u/{name}">{name}</a> {AGE}</div>'
+            f'<div class="words"><p>{text}</p></div></div><ol>{replies}</ol></li>'
+        )
+
+    text = markdown(
+        f'<main class="thread"><h1>Tiles or plates?</h1><ol>{comment("di", ASK)}{nested(comment)}</ol></main>'
+    )
+    assert text == OPENING + NESTED
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        '<article class="message"><div class="user"><h4><a class="username" href="/members/{0}">{0}</a></h4><dl><dt>Joined<dd>Jan 3, 2011</dl></div>'
+        '<div class="main"><div class="when">May {2}, 2024</div><div class="text">{1}</div><div><a href="/r">Reply</a></div></div></article>',
+        '<table class="post"><tr><td class="side"><div><a href="/member.php?u={0}">{0}</a></div><div>Joined: Jan 3, 2011</div></td>'
+        '<td class="main"><div class="when">May {2}, 2024</div><div class="text">{1}</div></td></tr></table>',
+    ],
+    ids=["boxes", "tables"],
+)
+def test_any_forum_with_profiles_beside_its_posts(template):
+    posts = [("di", ASK, 1), ("ann", YES, 2), ("bo", NO, 3), ("cy", WHY, 4)]
+    html = f'{HEAD}{NAV}<h1>Tiles or plates?</h1><div class="thread">{"".join(template.format(*post) for post in posts)}</div>'
+    document = convert(html, "https://example.org/forum/thread/1")
+    wanted = "".join(f"\n**{name}** · May {day}, 2024\n\n{text}\n" for name, text, day in posts)
+    assert document.markdown == "# Tiles or plates?\n" + wanted
+    assert (document.author, document.published) == ("di", "2024-05-01")
+
+
+def test_replies_a_thousand_deep_are_all_kept():
+    opening = '<shreddit-post author="di"><h1>Tiles or plates?</h1></shreddit-post>'
+    replies = "".join(
+        f'<shreddit-comment author="u{n}"><div slot="comment"><p>Reply {n}.</p></div>' for n in range(1000)
+    )
+    text = markdown(opening + replies)
+    assert [n for n in range(1000) if f"Reply {n}." not in text] == []
+    assert max(map(len, text.splitlines())) < 60

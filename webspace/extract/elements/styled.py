@@ -1,0 +1,57 @@
+"""Styles that change what text means: struck out, raised or lowered."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from turbohtml import Document, Element
+
+_STYLED = (
+    "[style*=line-through i], span[style*=vertical-align i], a[style*=vertical-align i], "
+    ".line-through, .text-decoration-line-through, .strikethrough, .strike, span.superscript, span.subscript"
+)
+_STRUCK = re.compile(r"text-decoration(?:-line)?\s*:[^;}]{0,60}line-through", re.I)
+_SHIFTED = re.compile(r"vertical-align\s*:\s*(su[pb])", re.I)
+_MARK_OF_CLASS = {
+    **dict.fromkeys(("line-through", "text-decoration-line-through", "strikethrough", "strike"), "del"),
+    "superscript": "sup",
+    "subscript": "sub",
+}
+_MOST_RULES = 20
+_LONGEST_RULE = 1000
+
+
+def marks_from_styles(page: Document) -> dict[Element, str]:
+    """The elements that a style makes a <del>, <sup> or <sub>, each with that tag."""
+    marks = dict.fromkeys(_struck_by_sheets(page), "del")
+    for element in page.select(_STYLED):
+        style = element.attr("style") or ""
+        if _STRUCK.search(style):
+            marks[element] = "del"
+        elif shifted := _SHIFTED.search(style):
+            if len(element.text) < 20:
+                marks[element] = shifted[1].lower()
+        else:
+            names = (element.attr("class") or "").split()
+            marks.update((element, _MARK_OF_CLASS[name]) for name in names if name in _MARK_OF_CLASS)
+    return marks
+
+
+def _struck_by_sheets(page: Document) -> Iterator[Element]:
+    selectors: dict[str, None] = {}
+    for style in page.select("style:not([media=print])"):
+        sheet = style.text
+        for match in _STRUCK.finditer(sheet) if "line-through" in sheet else ():
+            rule = sheet[max(0, match.start() - _LONGEST_RULE) : match.start()].rpartition("}")[2]
+            selector, brace, body = rule.partition("{")
+            # A rule inside another, such as @media, holds only sometimes.
+            if brace and "{" not in body:
+                selectors[selector.rpartition("*/")[2].strip()] = None
+    for selector in list(selectors)[:_MOST_RULES]:
+        # A pseudo-class is usually a passing state, and :has() can cost a search for each element.
+        simple = ", ".join(part for part in selector.split(",") if ":" not in part and part.count(" ") < 4)
+        try:
+            yield from page.select(simple) if simple else ()
+        except ValueError:
+            continue

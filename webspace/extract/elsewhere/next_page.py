@@ -1,0 +1,85 @@
+"""The next page of the same article or thread. The next article, or more of a listing, is not that."""
+
+from __future__ import annotations
+
+import re
+
+from turbohtml import Document
+
+from webspace.extract.elements.links import Addresses
+from webspace.extract.select.outline import Outline
+
+_NUMBER = re.compile(
+    r"[?&;](?:page|paged|pg|pn|pagenum|page_?no|cp|p)=(?P<query>\d{1,3})(?=&|$)"
+    r"|(?:/page[/-]?|/seite-|/p|[/_-])(?P<path>\d{1,3})(?=(?:-1)?(?:\.\w{3,5})?/?(?:\?|$))",
+    re.I,
+)
+_OFFSET = re.compile(r"[?&;](?:start|offset)=(\d{1,6})(?=&|$)")
+_NEXT_PAGE = re.compile(
+    r"(?i)\W*(?:next page|nächste seite|page suivante|página siguiente|下一?[页頁]|次のページへ?|次ページ)\W*"
+)
+_LISTING = re.compile(
+    r"(?i)/(?:tags?|categor(?:y|ies)|author|archives?|search|collections?|shop)(?:[/?]|$)|comment-page|[?&][qs]="
+)
+
+
+def find_next_page(page: Document, addresses: Addresses, canonical: str | None) -> str | None:
+    own = [url.partition("#")[0] for url in (addresses.url, canonical) if url]
+    if not own:
+        return None
+    marked = page.select("link[rel~=next i][href], a[rel~=next i][href]")
+    declared_next = {
+        url.partition("#")[0]: None for one in marked if (url := addresses.resolve(one.attr("href") or ""))
+    }
+    stem, current = _split(own[0])
+    stems = {stem, *(_split(url)[0] for url in own[1:])}
+    texts: dict[str, set[str]] = {url: set() for url in declared_next}
+    for link in page.select("a[href]"):
+        text = link.text.strip()
+        is_candidate = text == str(current + 1) or (len(text) < 30 and _NEXT_PAGE.fullmatch(text))
+        if is_candidate and (url := addresses.resolve(link.attr("href") or "")):
+            texts.setdefault(url.partition("#")[0], set()).add(text)
+    for url, labels in texts.items():
+        if not addresses.is_on_this_host(url) or _LISTING.search(url) or url in own:
+            continue
+        other_stem, number = _split(url)
+        is_numbered = str(current + 1) in labels
+        is_worded = any(map(_NEXT_PAGE.fullmatch, labels))
+        is_declared = url in declared_next
+        if number == current + 1 and other_stem in stems:
+            # "/news/12" after "/news/11" is another article, unless the link says that it is a page.
+            is_page = "page" in url.lower() or url.startswith(own[0].rstrip("/") + "/")
+            if is_numbered or is_worded or (is_declared and is_page):
+                return url
+        elif (number == current + 1 and is_numbered and is_worded and is_declared) or (
+            is_declared and _is_later_offset(url, own[0])
+        ):
+            return url
+    return None
+
+
+def _split(url: str) -> tuple[str, int]:
+    """An address without its page number, and that number."""
+    match = next(reversed(list(_NUMBER.finditer(url))), None)
+    rest = url[: match.start()] + url[match.end() :] if match else url
+    return re.sub(r"\.\w{3,5}$|[/?&]", "", rest.partition(":")[2]), int(
+        match["query"] or match["path"]
+    ) if match else 1
+
+
+def _is_later_offset(url: str, own: str) -> bool:
+    theirs, ours = _OFFSET.search(url), _OFFSET.search(own)
+    same_script = url.partition("?")[0] == own.partition("?")[0]
+    return same_script and theirs is not None and int(theirs[1]) > (int(ours[1]) if ours else 0)
+
+
+def is_running_text(outline: Outline) -> bool:
+    """Is what was kept one text? A listing is many linked titles, prices or summaries that trail off."""
+    kept = [
+        (block, level) for block, level in zip(outline.blocks, outline.heading, strict=True) if block.keep
+    ]
+    prose = sum(block.size for block, _ in kept if block.size - block.linked > 80)
+    teasers = sum(
+        block.text.endswith(("...", "…", "…]")) or (level > 0 and block.linked > 15) for block, level in kept
+    )
+    return prose > max(200, 0.5 * sum(block.size for block, _ in kept)) and teasers < 3

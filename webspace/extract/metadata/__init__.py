@@ -1,0 +1,1 @@
+"""What a page says about itself: title, authors, date, language, and where it was published."""

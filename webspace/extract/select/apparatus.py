@@ -1,0 +1,206 @@
+"""Keeps what belongs to a text although the model's labels leave it out: figures, references and notes."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import accumulate
+
+from webspace.extract.elements.math import EQUATION_NUMBER
+from webspace.extract.select.genre import Genre
+from webspace.extract.select.outline import Outline
+from webspace.extract.select.story import has_dateline
+from webspace.extract.tree import Box, PageBlock, ancestors
+
+_NUMBERED = re.compile(
+    r"(?i)(?:(?:extended data|supplementary) )?"
+    r"(?:fig(?:ure|ura)?|tab(?:le|elle|la)?|chart|exhibit|scheme|listing|algorithm|abb(?:ildung)?|[图圖図表])"
+    r"\.? ?[A-Z]?\d"
+)
+_FIGURE_NAMES = re.compile(r"(?i)(?:^|\s)(?:fig|figure|wp-caption|table-wrap)(?:\s|$)")
+_BACK_MATTER_NAMES = re.compile(
+    r"(?i)(?:^|[\s_-])(?:references|ref-?list|bibliography|(?:foot|end)-?notes|works-cited)(?:$|[\s_-])"
+)
+_BACK_MATTER_ROLES = frozenset({"doc-bibliography", "doc-endnotes", "doc-appendix", "doc-acknowledgments"})
+_BACK_MATTER_HEADING = re.compile(
+    r"(?i)[\d. ]*(?:references?(?: and notes| cited)?|bibliograph(?:y|ie)|(?:foot|end)?notes|works cited"
+    r"|literature cited|sources|citations|literatur(?:verzeichnis)?|quellen|anmerkungen|références"
+    r"|referencias|[参參]考(?:文献|文獻|资料|資料)|[注註][释釋]|脚注)[:：]?"
+)
+_SECTION_OF_PAPER = re.compile(
+    r"(?i)[\d. ]*(?:abstract|acknowledge?ments?|appendi|(?:data|code) (?:and \w+ )?availability|funding"
+    r"|(?:supporting|supplementary) (?:information|materials?)|extended data|author contributions"
+    r"|(?:competing|conflicts? of) interest)"
+)
+_LONG_CAPTION = 200
+_LEAST_TEXT = 500
+_LONG_TEXT = 8000
+_FEWEST_PARAGRAPHS = 10
+
+
+def keep_apparatus(outline: Outline, keep: list[bool], headline: int | None, genre: Genre) -> None:
+    is_paper = genre == "paper"
+    _keep_frames(outline, keep)
+    text = [index for index, size in enumerate(outline.unlinked) if keep[index] and size > 80]
+    if not text:
+        return
+    start = min(headline or text[0], text[0])
+    if is_paper:
+        _keep_sections(outline, keep, text)
+    _keep_ending(outline, keep, text)
+    is_dated = genre == "article" or has_dateline(outline.blocks, headline)
+    # In news and blogs, a short caption is usually on a press photo, and says nothing of the text.
+    captioned = range(0) if is_dated else range(text[0], text[-1])
+    _keep_figures(outline, keep, range(len(keep)) if is_paper else captioned)
+    _keep_equations(outline, keep)
+    for span in _back_matter(outline, start, text, is_paper=is_paper):
+        _keep_references(outline, keep, span)
+
+
+def _is_furnishing(block: PageBlock) -> bool:
+    """Is it only buttons or short links, such as "Open in viewer"?"""
+    own = block.size - block.linked - block.control
+    links = sum(run.style.href is not None for run in block.runs)
+    return block.kind == "menu" or (
+        bool(block.text) and own <= 2 * links and block.size < 25 * max(links, 1) and block.size > own
+    )
+
+
+def _keep_sections(outline: Outline, keep: list[bool], text: list[int]) -> None:
+    """In a paper, keep all of each section that is mostly kept, whatever its paragraphs look like."""
+    kept = [0, *accumulate(size * chosen for size, chosen in zip(outline.sizes, keep, strict=True))]
+    sizes = [0, *accumulate(outline.sizes)]
+    done = 0
+    for box in outline.tree.boxes:
+        if box.tag != "section" or box.start < done or box.start == box.end or not outline.heading[box.start]:
+            continue
+        if kept[box.end] - kept[box.start] > 0.5 * (sizes[box.end] - sizes[box.start]):
+            done = box.end
+            for index in range(box.start, box.end):
+                if not outline.furniture[index] and not _is_furnishing(outline.blocks[index]):
+                    keep[index] = True
+
+
+def _keep_ending(outline: Outline, keep: list[bool], text: list[int]) -> None:
+    """The model loses faith near the end of a long text. Keep the rest of the paragraphs of its template."""
+    if sum(outline.sizes[index] for index in text) < _LONG_TEXT:
+        return
+    shape, count = Counter(outline.shape[outline.home[index]] for index in text).most_common(1)[0]
+    groups = {outline.group[index] for index in text if outline.shape[outline.home[index]] == shape}
+    if count < _FEWEST_PARAGRAPHS:
+        return
+    last = text[-1]
+    for index in range(text[0], len(keep)):
+        is_alike = outline.shape[outline.home[index]] == shape and outline.group[index] in groups
+        if is_alike and outline.unlinked[index] > max(100, 0.8 * outline.sizes[index]):
+            keep[index] = keep[index] or not outline.furniture[index]
+            last = max(last, index)
+    # Headings and short lines between the old ending and the new one.
+    for index in range(text[-1], last):
+        is_beside = outline.group[index] in groups and not _is_furnishing(outline.blocks[index])
+        keep[index] = keep[index] or (is_beside and not outline.furniture[index])
+
+
+def _keep_figures(outline: Outline, keep: list[bool], captioned: range) -> None:
+    """A figure in the kept text stays. So does its caption, if it explains or is among `captioned`."""
+    blocks, done = outline.blocks, 0
+    kept = outline.totals(size * chosen for size, chosen in zip(outline.sizes, keep, strict=True))
+    for box in outline.tree.boxes:
+        if box.start < done or box.start == box.end or outline.furniture[box.start]:
+            continue
+        if box.tag != "figure" and not (box.names and _FIGURE_NAMES.search(box.names)):
+            continue
+        done = box.end
+        if _stands_in_text(outline, box, kept):
+            inside = [index for index in range(box.start, box.end) if not _is_furnishing(blocks[index])]
+            has_caption = box.start in captioned or any(_explains(blocks[index]) for index in inside)
+            for index in inside:
+                keep[index] = keep[index] or has_caption or not blocks[index].text
+
+
+def _keep_frames(outline: Outline, keep: list[bool]) -> None:
+    """The link to a frame stays if it is beside kept text, or if nothing else is."""
+    for box in outline.tree.boxes:
+        if box.tag == "frame" and not outline.furniture[box.start]:
+            keep[box.start] = any(keep[max(box.start - 3, 0) : box.end + 3]) or not any(keep)
+
+
+def _stands_in_text(outline: Outline, box: Box, kept: list[float]) -> bool:
+    """Is the nearest box around it that has other text mostly kept?"""
+    own = outline.of_box[box.index]
+    for outer in ancestors(box.parent):
+        region = outline.of_box[outer.index]
+        others = outline.unlinked_in[region] - outline.unlinked_in[own]
+        if others > 200:
+            return kept[region] - kept[own] > 0.4 * others
+    return False
+
+
+def _explains(caption: PageBlock) -> bool:
+    return bool(_NUMBERED.match(caption.text)) or caption.size - caption.linked > _LONG_CAPTION
+
+
+def _keep_equations(outline: Outline, keep: list[bool]) -> None:
+    """A displayed formula after kept text stays, and so does its number."""
+    blocks = outline.blocks
+    for index in range(1, len(blocks)):
+        is_number = blocks[index - 1].kind == "math" and EQUATION_NUMBER.fullmatch(blocks[index].text)
+        is_caption = blocks[index - 1].kind == "image" and _NUMBERED.match(blocks[index].text)
+        if keep[index - 1] and (blocks[index].kind == "math" or is_number or is_caption):
+            keep[index] = True
+
+
+def _back_matter(outline: Outline, start: int, text: list[int], *, is_paper: bool) -> Iterator[range]:
+    """The spans of the reference lists and notes that follow the start of the text."""
+    if sum(outline.sizes[index] for index in text) < _LEAST_TEXT:
+        return
+    spans = [
+        range(box.start, box.end)
+        for box in outline.tree.boxes
+        if box.role in _BACK_MATTER_ROLES or (box.names and _BACK_MATTER_NAMES.search(box.names))
+    ]
+    for index, level in enumerate(outline.heading):
+        title = outline.blocks[index].text if level else ""
+        if title and (_BACK_MATTER_HEADING.fullmatch(title) or (is_paper and _SECTION_OF_PAPER.match(title))):
+            spans.append(_section(outline, index))
+    done = start + 1
+    for span in sorted(spans, key=lambda span: (span.start, -span.stop)):
+        # Other pages use such notes for small print, in a footer or far from the text.
+        is_near = is_paper or (
+            span.start < len(outline.blocks)
+            and not outline.furniture[span.start]
+            and sum(outline.unlinked[text[-1] + 1 : span.start]) < _LEAST_TEXT
+        )
+        if span and span.start >= done and is_near:
+            done = span.stop
+            yield span
+
+
+def _section(outline: Outline, heading: int) -> range:
+    """From a heading to the next one of its rank, within the box that holds it and its text."""
+    holders = (box for box in ancestors(outline.blocks[heading].parent) if box.end > heading + 1)
+    end = next((box.end for box in holders), heading + 1)
+    rank = outline.heading[heading]
+    return range(
+        heading, next((at for at in range(heading + 1, end) if 0 < outline.heading[at] <= rank), end)
+    )
+
+
+def _keep_references(outline: Outline, keep: list[bool], span: range) -> None:
+    """Keep the entries. Of each row of links to databases, only the DOI stays."""
+    kept = {block.text for block, chosen in zip(outline.blocks[: span.start], keep, strict=False) if chosen}
+    entries = [block.text for block in outline.blocks[span.start : span.stop] if block.size > 40]
+    # Journals repeat their references in a side panel.
+    if not entries or 2 * sum(entry in kept for entry in entries) > len(entries):
+        return
+    in_furniture = outline.furniture[span.start]
+    copies = Counter(run.text for index in span for run in outline.blocks[index].runs if run.style.href)
+    for index in span:
+        block = outline.blocks[index]
+        if _is_furnishing(block) and all(copies[run.text] > 2 for run in block.runs if run.style.href):
+            dois = [run for run in block.runs if "doi.org/" in (run.style.href or "")]
+            keep[index] = bool(dois) and str(dois[0].style.href) not in outline.blocks[index - 1].text
+            block.runs = dois[:1] or block.runs
+        else:
+            keep[index] = block.kind != "menu" and (in_furniture or not outline.furniture[index])

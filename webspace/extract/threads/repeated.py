@@ -1,0 +1,214 @@
+"""The posts of any forum: boxes from one template, each with a speaker's name and a text of its own."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate, islice
+
+from webspace.extract.select.outline import Outline
+from webspace.extract.threads.stamps import date_among
+from webspace.extract.tree import HEADINGS, Box, PageBlock, Post, ancestors, words
+
+#: A box's tag and first class, without digits.
+Template = tuple[str, str]
+
+_PROFILE = re.compile(
+    r"/(?:u|users?|members?|people|profiles?|author|home/main)[/?]|/@|[?&](?:uid|u|userid|user)="
+    r"|member(?:list)?\.php|profile\.php|space-uid|action=profile|/~",
+    re.I,
+)
+_SPEAKER = re.compile(
+    r"user-?_?name|author|nick|poster|creator|display-?name|(?:^|\s)(?:user|name|fn)(?:\s|$)", re.I
+)
+_NOT_A_SPEAKER = re.compile(r"@|(?:by|posted by|from|von)$|[\W\d]+$|.*[:：]|.*\d, \d{4}|user ?name", re.I)
+_RUNNING_TEXT = HEADINGS | words("p ul ol dl pre blockquote table figure")
+_LONGEST_NAME = 40
+_LONGEST_BYLINE = 150
+_FARTHEST_POST = 14
+#: The body is the innermost part of the template that has this share of the posts' likely content.
+_BODY_SHARE = 0.8
+#: The share of the page's likely content that must be in the posts. Comments under an article have less.
+_LEAST_SHARE_ON_A_FORUM = 0.3
+_LEAST_SHARE_ELSEWHERE = 0.85
+
+
+def repeated_posts(outline: Outline, chances: Sequence[float], *, on_a_forum: bool) -> list[Post]:
+    """The posts, if they are what the page is for. `chances` has each block's chance of being content."""
+    amounts = (size * chance for size, chance in zip(outline.unlinked, chances, strict=True))
+    likely = [0.0, *accumulate(amounts)]
+    authors = _with_their_like(outline, _best_template(outline, likely), likely)
+    boxes = list(authors)
+    least = _LEAST_SHARE_ON_A_FORUM if on_a_forum else _LEAST_SHARE_ELSEWHERE
+    if not boxes or _content_in(boxes, likely) < least * likely[-1] or _are_teasers(outline, boxes):
+        return []
+    posts = [
+        Post(box, body, authors[box], date_among(_blocks_outside(box, body, authors)))
+        for box, body in _bodies(boxes, likely).items()
+    ]
+    is_conversation = len(posts) > 2 and 2 * sum(bool(post.date) for post in posts) > len(posts)
+    return posts if on_a_forum or is_conversation else []
+
+
+def _template(box: Box) -> Template:
+    return box.tag, _first_class(box.attr("class"))
+
+
+@lru_cache(maxsize=4096)
+def _first_class(classes: str) -> str:
+    return re.sub(r"\d+", "", classes.lstrip().partition(" ")[0])
+
+
+@lru_cache(maxsize=4096)
+def _names_a_speaker(names: str) -> bool:
+    return _SPEAKER.search(names) is not None
+
+
+def _speaker(block: PageBlock) -> str | None:
+    """The name that a short line gives."""
+    if block.kind != "text" or block.size > _LONGEST_BYLINE or block.control == block.size:
+        return None
+    for run in block.runs[:8]:
+        style = run.style
+        is_marked = _names_a_speaker(style.names) or (style.href and _PROFILE.search(style.href))
+        if is_marked and run.kind == "text" and _is_name(run.text.strip()):
+            return run.text.strip().removeprefix("- ")
+    return block.text if _names_a_speaker(block.parent.names) and _is_name(block.text) else None
+
+
+def _is_name(text: str) -> bool:
+    return 1 < len(text) <= _LONGEST_NAME and not _NOT_A_SPEAKER.match(text)
+
+
+def _best_template(outline: Outline, likely: list[float]) -> dict[Box, str]:
+    """The boxes of the template that holds the most content, in page order, each with its speaker."""
+    found: dict[tuple[Template, Template, int], dict[Box, str]] = defaultdict(dict)
+    for block in outline.blocks:
+        if speaker := _speaker(block):
+            path: list[Template] = []
+            for box in islice(ancestors(block.parent), _FARTHEST_POST):
+                if box.tag == "blockquote" or not box.element:
+                    break
+                path.append(_template(box))
+                # In every post the name stands at the same depth, in the same kind of box.
+                if box.end - box.start > 1:
+                    found[path[0], path[-1], len(path)].setdefault(box, speaker)
+    candidates = [
+        (dict(sorted(authors.items(), key=lambda pair: pair[0].index)), depth)
+        for (_, _, depth), authors in found.items()
+        if len(authors) > 1
+    ]
+    amounts = [_content_in(list(authors), likely) for authors, _ in candidates]
+    # A list of posts holds as much as the posts do, so of those that hold nearly all, take the most boxes.
+    # Of equals take the outermost, which has the replies in it too.
+    enough = 0.7 * max(amounts, default=0)
+    scores = [
+        (amount > enough, len(authors), depth)
+        for (authors, depth), amount in zip(candidates, amounts, strict=True)
+    ]
+    return candidates[scores.index(max(scores))][0] if candidates else {}
+
+
+def _with_their_like(outline: Outline, authors: dict[Box, str], likely: list[float]) -> dict[Box, str]:
+    """Add the posts whose name is marked differently, or missing. They would pass for someone else's."""
+    kinds = {(_template(box), _template(box.parent or box)) for box in authors}
+    tags = {box.tag for box in authors}
+    found = {}
+    for box in outline.tree.boxes if authors else ():
+        if box in authors:
+            found[box] = authors[box]
+        elif (
+            box.tag in tags and _template(box)[1] and (_template(box), _template(box.parent or box)) in kinds
+        ):
+            lines = outline.blocks[box.start : min(box.end, box.start + 10)]
+            name = next(filter(None, map(_speaker, lines)), "")
+            is_content = likely[box.end] - likely[box.start] > max(
+                20, 0.3 * sum(outline.sizes[box.start : box.end])
+            )
+            if len(lines) > 1 and (name or is_content):
+                found[box] = name
+    return found
+
+
+def _content_in(boxes: list[Box], likely: list[float]) -> float:
+    """The likely content of these boxes, which are in page order. What is nested counts once."""
+    total, end = 0.0, 0
+    for box in boxes:
+        if box.start >= end:
+            total, end = total + likely[box.end] - likely[box.start], box.end
+    return total
+
+
+def _are_teasers(outline: Outline, boxes: list[Box]) -> bool:
+    """Cards that lead to other pages have authors too, but each has a linked title of its own."""
+    titles = set()
+    for box in boxes:
+        for index in range(box.start, min(box.end, box.start + 8)):
+            block = outline.blocks[index]
+            if block.linked > (20 if outline.heading[index] else 40) and block.linked > 0.9 * block.size:
+                titles.add(block.text)
+                break
+    return len(titles) > max(2, len(boxes) / 2)
+
+
+def _bodies(posts: list[Box], likely: list[float]) -> dict[Box, Box | None]:
+    """Go down the template, in all posts at once, for as long as one part holds most of their content."""
+    with_replies = {box for post in posts for box in islice(ancestors(post), _FARTHEST_POST)}
+    bodies = {post: post for post in posts}
+    descending = posts
+    for _ in range(_FARTHEST_POST):
+        amounts: dict[Template, float] = defaultdict(float)
+        parts: dict[Template, dict[Box, Box]] = defaultdict(dict)
+        total = 0.0
+        for post in descending:
+            box = bodies[post]
+            if box is not post and any(map(_is_paragraph, box.children)):
+                continue
+            replies = [child for child in box.children if isinstance(child, Box) and child in with_replies]
+            total += likely[box.end] - likely[box.start] - _content_in(replies, likely)
+            for template, part in _distinct_parts(box).items():
+                if part not in with_replies:
+                    amounts[template] += likely[part.end] - likely[part.start]
+                    parts[template][post] = part
+        best = max(amounts, key=amounts.__getitem__, default=None)
+        if best is None or amounts[best] < _BODY_SHARE * total or 2 * len(parts[best]) < len(posts):
+            break
+        bodies |= parts[best]
+        descending = list(parts[best])
+    return {post: None if body is post else body for post, body in bodies.items()}
+
+
+def _is_paragraph(node: Box | PageBlock) -> bool:
+    """Is this a part of running text, so that the box around it is the body already?"""
+    if isinstance(node, PageBlock):
+        return node.size - node.linked > 60
+    return node.tag in ("pre", "blockquote") or (node.tag == "p" and any(map(_is_paragraph, node.children)))
+
+
+def _distinct_parts(box: Box) -> dict[Template, Box]:
+    """The children that no sibling resembles, by their first class or else by their first two."""
+    children = [child for child in box.children if isinstance(child, Box) and child.tag not in _RUNNING_TEXT]
+    copies = Counter(map(_template, children))
+    templates = [
+        _template(child)
+        if copies[_template(child)] == 1
+        else (child.tag, str(child.attr("class").split()[:2]))
+        for child in children
+    ]
+    copies = Counter(templates)
+    return {
+        template: child for template, child in zip(templates, children, strict=True) if copies[template] == 1
+    }
+
+
+def _blocks_outside(post: Box, body: Box | None, posts: Container[Box]) -> Iterator[PageBlock]:
+    """The blocks of a post that are in neither its body nor a reply."""
+    pending = post.children[::-1]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, PageBlock):
+            yield node
+        elif node is not body and node not in posts:
+            pending += node.children[::-1]
