@@ -160,3 +160,9 @@ def test_a_sign_in_wall_is_not_stored_but_its_fields_are_listed(members, space):
         ["field", "password", "button"],
     )
     assert space.list() == []
+
+
+def test_a_click_follows_a_new_window_whose_server_is_slow(site, space):
+    site.serve("/slow", lambda _: site.closing.wait(1.5) or (200, HTML, article("Ferries")))
+    url = site.serve("/", article("Links", "<p><a href=/slow target=_blank>Timetable</a></p>"))
+    assert space.browse(url, actions=[{"click": "Timetable"}]).title == "Ferries"

@@ -16,7 +16,7 @@ from contextlib import suppress
 from webspace import clock, urls
 from webspace.clock import Deadline
 from webspace.errors import WebspaceError
-from webspace.net.dial import dial, dial_proxy, proxy_error
+from webspace.net.dial import connection_error, dial, dial_proxy, proxy_error
 from webspace.net.guard import Guard
 from webspace.net.proxies import Proxy, basic_auth, proxy_for
 from webspace.net.tls import tls_context
@@ -119,10 +119,15 @@ class GuardingProxy:
     def _dial(self, url: str) -> tuple[Proxy | None, socket.socket]:
         with clock.cancellable(self._closed):
             host, port, deadline = urls.host(url), urls.port(url), Deadline(_CONNECT_SECONDS)
-            if proxy := proxy_for(url, self._users_proxy):
-                self._guard.vet_for_proxy(host, port, deadline)
-                return proxy, dial_proxy(proxy, host, port, deadline)
-            return None, dial(self._guard, host, port, deadline)
+            try:
+                if proxy := proxy_for(url, self._users_proxy):
+                    self._guard.vet_for_proxy(host, port, deadline)
+                    return proxy, dial_proxy(proxy, host, port, deadline)
+                return None, dial(self._guard, host, port, deadline)
+            except WebspaceError as error:
+                if error.code != "timeout":
+                    raise
+                raise connection_error(host, "no answer") from None
 
 
 async def _streams(

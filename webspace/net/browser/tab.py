@@ -123,6 +123,7 @@ class Tab:
 
     async def follow_popup(self, patience: Deadline) -> None:
         """Move to a window that an action has opened; or back, if this one has closed itself."""
+        await self._wait_for_opening_popup(patience.within(_SLOW_REQUEST_SECONDS))
         popups, self._popups = [page for page in self._popups if not page.is_closed()], []
         self._others = [page for page in self._others if not page.is_closed()]
         if popups:
@@ -149,6 +150,18 @@ class Tab:
         """Close the page and its pop-ups. Returns False if the browser did not respond."""
         pages = [self.page, *self._others, *self._popups]
         return all(await asyncio.gather(*(quietly(page.close()) for page in pages)))
+
+    async def _wait_for_opening_popup(self, limit: Deadline) -> None:
+        """Playwright reports a new window only once its server has answered. Chromium knows of it at once."""
+        with suppress(Error):  # the page may have closed itself
+            devtools = await self.session.context.new_cdp_session(self.page)
+            own = (await devtools.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
+            while not self._popups and limit.left():
+                targets = (await devtools.send("Target.getTargets"))["targetInfos"]
+                if not any(target["type"] == "page" and target.get("openerId") == own for target in targets):
+                    break
+                await asyncio.sleep(_POLL_SECONDS)
+            await devtools.detach()
 
     async def _address_tried(self) -> str | None:
         """A window's first request is made before it can be watched, but its history has the address."""
