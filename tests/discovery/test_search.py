@@ -423,3 +423,11 @@ def test_when_all_is_refused_the_hint_fits_the_machine(engines, open_space):
     assert "lets browsers in" in error_of(open_space().search, "tide", source="web").hint
     with_key = open_space({"search.brave_key": "k"})
     assert 'search.engine = "brave"' in error_of(with_key.search, "tide", source="web").hint
+
+
+def test_results_that_the_time_budget_left_uncaptured_are_counted(engines, site, open_space, monkeypatch):
+    fake = FakeClock(monkeypatch)
+    engines.web(("Slow", site.serve("/", lambda _: fake.advance(100) or (site.closing.wait() and None))))
+    with clock.time_budget(25):
+        found = open_space().search("tide", source="web", capture=1)
+    assert (found.captured, "1 result not captured" in found.warnings[0]) == ([], True)

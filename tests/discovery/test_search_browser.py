@@ -42,7 +42,7 @@ def test_the_flag_forces_the_browser(wary, cli, flag):
 
 def test_a_challenge_in_the_browser_too_is_an_error(chromium, engines, open_space):
     engines.site.serve("/html/", CHALLENGE, 202)
-    with pytest.raises(WebspaceError, match=r"challenge.*a plain request, then to the browser.*brave_key"):
+    with pytest.raises(WebspaceError, match=r"challenge.*a plain request, the browser.*brave_key"):
         open_space().search("tide", source="web")
 
 

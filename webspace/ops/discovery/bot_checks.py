@@ -30,7 +30,7 @@ class _Route(NamedTuple):
 
     def __str__(self) -> str:
         how = {"plain": "a plain request", "headless": "the browser", "window": "a window"}[self.client]
-        return f"{how} on its other front end" if self.other_front_end else how
+        return f"{how} (other front end)" if self.other_front_end else how
 
 
 _ROUTES = [
@@ -108,7 +108,7 @@ def _missing_browser(ctx: Context) -> WebspaceError | None:
 
 def _account(failures: dict[_Route, WebspaceError], browser_fault: WebspaceError | None) -> str:
     refused = [str(route) for route, error in failures.items() if error.code in _REFUSALS]
-    sentences = [f"DuckDuckGo sent a bot check instead of results, to {', then to '.join(refused)}."]
+    sentences = [f"DuckDuckGo sent a bot check instead of results. It refused {', '.join(refused)}."]
     sentences += [
         f"With {route}: {error.message}"
         for route, error in failures.items()

@@ -130,7 +130,10 @@ def search(
     web, news = kept.get("web", [])[:limit], kept.get("news", [])[:limit]
     dropped = sum(len(found[kind]) - len(kept[kind]) for kind in found)
     ctx.log("search", query=text, status="ok", web=len(web), news=len(news), cached=cached)
-    captured = _capture(ctx, (web + news)[:capture], text, progress)
+    to_capture = (web + news)[:capture]
+    captured = _capture(ctx, to_capture, text, progress)
+    if left := len(to_capture) - len(captured):
+        warnings.append(f"Time ran out with {counted(left, 'result')} not captured. Search again to go on.")
     return SearchResults(
         query=text,
         web=[_result(ctx, hit) for hit in web],

@@ -92,7 +92,9 @@ def _online(ctx: Context) -> list[Finding]:
         "search": partial(online.search, kind="web"),
         "news": partial(online.search, kind="news"),
         "catalog": online.catalog,
-    } | ({"model": online.model} if has_model(ctx) else {})
+    }
+    if has_model(ctx):
+        probes["model"] = online.model
     started = [on_thread(partial(_finding, ctx, name, probe, None)) for name, probe in probes.items()]
     findings = [result(Deadline(_ONLINE_SECONDS)) for result in started]
     if "model" not in probes:
