@@ -87,3 +87,5 @@ class Visit:
     challenge_seconds: float = 6
     #: Given a value and the page's address, what to type in its place.
     fill_in: Callable[[str, str], str] | None = None
+    #: If given, the answer is not shown: its body goes to this function, piece by piece.
+    save: Callable[[bytes], None] | None = None

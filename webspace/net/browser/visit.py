@@ -15,6 +15,7 @@ from webspace.clock import Deadline
 from webspace.net.browser import actions
 from webspace.net.browser.cookies import Cookie, is_for_host
 from webspace.net.browser.model import Snapshot, Visit
+from webspace.net.browser.saving import save_body
 from webspace.net.browser.session import VIEWPORT, script
 from webspace.net.browser.tab import Tab
 from webspace.settings import MEGABYTE, Settings
@@ -34,6 +35,8 @@ _SCROLL, _SNAPSHOT, _ELEMENTS = map(script, ("scroll.js", "snapshot.js", "elemen
 async def carry_out(tab: Tab, visit: Visit, settings: Settings, deadline: Deadline) -> Snapshot:
     waiting = Deadline(max(deadline.left() - _RESERVE_SECONDS, deadline.left() * 0.7))
     await tab.session.sync_cookies()
+    if visit.url and visit.save:
+        return await save_body(tab, visit.url, visit.save, deadline)
     if visit.url:
         await tab.open(visit.url, deadline.within(visit.patience))
     else:
