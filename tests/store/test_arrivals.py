@@ -208,6 +208,15 @@ def test_an_archives_git_settings_run_nothing(stocked, site, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+def test_a_clones_ordinary_settings_are_used(space, tmp_path):
+    git(tmp_path, "clone", "-q", space.path, "clone")
+    with webspace.Space.open(tmp_path / "clone") as clone:
+        assert not clone.git("pull").failed
+        git(clone.path, "remote", "set-url", "origin", "shipped.git")
+        with fails_with("unsafe_path"):
+            clone.git("push")
+
+
 def test_git_settings_of_ones_own_are_used(stocked):
     assert not stocked.git("config", "alias.last", "log -1 --format=%s").failed
     assert stocked.git("last").stdout.startswith('Add "Beta"')

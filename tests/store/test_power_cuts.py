@@ -189,6 +189,17 @@ def test_rows_are_found_however_long_ago_their_loss_was_committed(stocked, site)
     assert rows(stocked.path)[2:] == whole
 
 
+def test_a_write_finds_rows_that_a_pull_both_brought_and_lost(site, space, tmp_path):
+    space.fetch(site.serve("/a", article("Alpha")))
+    git(tmp_path, "clone", "-q", space.path, "clone")
+    with webspace.Space.open(tmp_path / "clone") as clone:
+        clone.tag(site.base + "/a", ["theirs"])
+    cut(tmp_path / "clone" / LEDGER)
+    git(tmp_path / "clone", "commit", "-qam", "Sync")
+    git(space.path, "pull", "-q", tmp_path / "clone", "main")
+    assert list(space.tag(site.base + "/a", ["ours"]).tags) == ["ours", "theirs"]
+
+
 def test_rows_that_were_never_committed_come_back_too(site, space):
     (space.path / ".git/index.lock").touch()
     space.fetch(site.serve("/a", article("Alpha")))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import shutil
-import subprocess
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -13,12 +12,10 @@ from pathlib import Path
 from webspace import clock
 from webspace.errors import WebspaceError
 from webspace.hints import Command, Hint
-from webspace.store import files, objects, ownership, packing, vetting
+from webspace.store import files, objects, ownership, packing, user_git, vetting
 from webspace.store.layout import LEDGER, PRIVATE, Layout
 from webspace.store.reading import Commit, Reader
 from webspace.store.repository import Repository
-from webspace.store.seals import Seals
-from webspace.terminal import one_line
 
 _NAME, _EMAIL = "webspace", ownership.COMMITTER_EMAIL
 _COMMITTER = {"GIT_COMMITTER_NAME": _NAME, "GIT_COMMITTER_EMAIL": _EMAIL}
@@ -26,7 +23,6 @@ _FALLBACK_AUTHOR = {"GIT_AUTHOR_NAME": _NAME, "GIT_AUTHOR_EMAIL": _EMAIL}
 # git never checks out a path named .git, so a repository smuggled into a clone cannot carry this.
 _MADE_HERE = "webspace/.git"
 _AT_WORK = "webspace/committing"
-_SEAL_OF_FOLDER, _SEAL_OF_PROGRAMS = "git-folder", "git-programs"
 _UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG")
 _LOCK_PATIENCE_SECONDS = 2
 _STALE_LOCK_SECONDS = 600
@@ -80,7 +76,7 @@ class History:
         (new.git_dir / "hooks").mkdir()
         _touch(new.git_dir / _MADE_HERE)
         _touch(new.git_dir / ownership.OWNED)
-        Seals(self._layout.root / PRIVATE).put(_SEAL_OF_FOLDER, str(new.git_dir.stat().st_ino))
+        user_git.trust(self._layout, new.git_dir)
         home = self._layout.path(f"{PRIVATE}/git") if self.outer() else self._own.git_dir
         new.git_dir.rename(home)
         scratch.rmdir()
@@ -139,31 +135,6 @@ class History:
 
     def clear_locks(self, repository: Repository) -> None:
         _wait_for_locks(repository, left_by_us=(repository.git_dir / _AT_WORK).exists())
-
-    def run_for_user(
-        self, repository: Repository, arguments: tuple[str, ...], folder: Path, capture_output: bool
-    ) -> subprocess.CompletedProcess[str]:
-        """Run git with the user's settings, unless the repository came with programs of someone else's."""
-        seals = Seals(self._layout.root / PRIVATE)
-        # A pull in the outer repository can write into .webspace/git, but nothing can write into .git.
-        if repository == self._own and seals.holds(_SEAL_OF_FOLDER, str(repository.git_dir.stat().st_ino)):
-            return repository.run_for_user(arguments, folder, capture_output)
-        vetting.require_contained(repository)
-        programs = vetting.possible_programs(repository)
-        if programs and not seals.holds(_SEAL_OF_PROGRAMS, files.fingerprint(programs)):
-            git_dir = repository.git_dir.relative_to(self._layout.root).as_posix()
-            raise WebspaceError(
-                "unsafe_path",
-                f"{git_dir} has settings or hooks that may have come with the space, "
-                f"and could run any program: {one_line(', '.join(programs))}.",
-                f"Take them out. If they are your own, run `git --git-dir={git_dir}` in the space's folder.",
-            )
-        done = repository.run_for_user(arguments, folder, capture_output)
-        # Whatever the user has just set is their own.
-        with suppress(OSError, WebspaceError):
-            if (now := vetting.possible_programs(repository)) != programs:
-                Seals(self._layout.folder(PRIVATE)).put(_SEAL_OF_PROGRAMS, files.fingerprint(now))
-        return done
 
     def commit_blobs(self, repository: Repository, blobs: Mapping[str, str], message: str) -> None:
         """Commit objects that git already has under these paths, leaving the index and the files alone."""
@@ -227,7 +198,7 @@ class History:
 
 def configure(repository: Repository) -> None:
     repository.run("config", "core.quotepath", "false")
-    repository.run("config", "diff.ledger.textconv", vetting.LEDGER_IN_BRIEF)
+    repository.run("config", "diff.ledger.textconv", user_git.LEDGER_IN_BRIEF)
 
 
 def _require_readable(repository: Repository) -> None:

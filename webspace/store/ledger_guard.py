@@ -14,11 +14,13 @@ from webspace.store.layout import LEDGER, PRIVATE, Layout
 from webspace.store.ledger import Row
 from webspace.store.pending import Pending
 from webspace.store.recovered import Recovered
+from webspace.store.repository import Repository
 from webspace.store.seals import Seals
 
 log = logging.getLogger("webspace")
 
-_SEAL = "ledger"
+_SEAL_OF_LEDGER, _SEAL_OF_COMMIT = "ledger", "ledger-commit"
+_RECENT_COMMITS = 50
 
 
 class LedgerGuard:
@@ -32,41 +34,70 @@ class LedgerGuard:
         self._index = index
         self._history = history
         self._seals = Seals(layout.root / PRIVATE)
+        #: The ledger's stamp when history could not be searched, so that a batch does not try for each page.
+        self._unsearched: str | None = None
+        self._listed_at: int | None = None
 
     def restore_lost_rows(self) -> None:
-        if self._is_as_left():
+        if self._is_as_left() or self._unsearched == self._index.stamp():
             return
         committed = None
-        # If git is missing or refused, nothing is committed either, and the next write looks again.
+        # If git is missing or refused, nothing is committed either, and the next commit looks again.
         with suppress(WebspaceError):
-            committed = lost_rows.in_history(self._layout, self._history)
+            committed = lost_rows.in_history(self._layout, self._history, self._last_complete_commit())
         if count := self._put_back([*(committed or ()), *lost_rows.uncommitted(self._layout)]):
             log.warning(
                 "The ledger had lost %s, now put back. `webspace check` shows any other damage.",
                 counted(count, "row"),
             )
-        if committed is not None:
+        if committed is None:
+            self._unsearched = self._index.stamp()
+        else:
             self.accept()
 
     def merge_conflict_copies(self) -> None:
+        folder = self._layout.path("source")
+        changed_at = folder.stat().st_mtime_ns if folder.is_dir() else None
+        # Listing a large folder is slow, so a batch does not do it for each page.
+        if changed_at == self._listed_at or Pending(self._layout).exists():
+            return
+        self._listed_at = changed_at
         for file in lost_rows.conflict_copies(self._layout):
             count = self._put_back(lost_rows.lines_of(self._layout, file))
             kept = Recovered(self._layout).move(self._layout.root / file)
             log.warning("Merged %s from a copy of the ledger, which is now %r.", counted(count, "row"), kept)
 
     def append(self, rows: list[Row]) -> None:
-        was_as_left = self._is_as_left()
+        was_as_left, was_unsearched = self._is_as_left(), self._unsearched == self._index.stamp()
         self._index.append(rows)
         if was_as_left:
             self.accept()
+        elif was_unsearched:
+            self._unsearched = self._index.stamp()
+
+    def before_commit(self) -> None:
+        if self._unsearched is not None:
+            self._unsearched = None
+            self.restore_lost_rows()
+
+    def after_commit(self, repository: Repository) -> None:
+        """Note that the new commit's ledger has every row, so that no search need go further back."""
+        if self._is_as_left():
+            with suppress(OSError):
+                self._seals.put(_SEAL_OF_COMMIT, "".join(repository.reflog("HEAD")[:1]))
 
     def accept(self) -> None:
         """Record that the ledger, as it is now, lacks nothing."""
         with suppress(OSError):  # without the seal, the next write only takes longer
-            self._seals.put(_SEAL, self._index.stamp())
+            self._seals.put(_SEAL_OF_LEDGER, self._index.stamp())
 
     def _is_as_left(self) -> bool:
-        return self._seals.holds(_SEAL, self._index.stamp())
+        return self._seals.holds(_SEAL_OF_LEDGER, self._index.stamp())
+
+    def _last_complete_commit(self) -> str | None:
+        repository = self._history.repository()
+        recent = repository.reflog("HEAD")[:_RECENT_COMMITS] if repository else []
+        return next((commit for commit in recent if self._seals.holds(_SEAL_OF_COMMIT, commit)), None)
 
     def _put_back(self, lines: list[bytes]) -> int:
         if not lines:

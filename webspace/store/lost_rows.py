@@ -77,15 +77,18 @@ def lines_of(layout: Layout, file: str) -> list[bytes]:
     return path.read_bytes().splitlines() if path.is_file() else []
 
 
-def in_history(layout: Layout, history: History) -> list[bytes]:
-    """The lines of all the ledgers that were ever committed, which the present one lacks."""
+def in_history(layout: Layout, history: History, complete: str | None = None) -> list[bytes]:
+    """The lines of all the ledgers that were ever committed, which the present one lacks.
+
+    `complete` is a commit whose ledger is known to have had every row, so that the search can end there.
+    """
     own, outer = history.repository(), history.outer()
     present = set(lines_of(layout, LEDGER))
 
     def lacking(lines: Iterable[bytes]) -> list[bytes]:
         return [line for line in dict.fromkeys(lines) if line.strip() and line not in present]
 
-    lost = lacking(_lines(_ledgers(history.reader(own)))) if own else []
+    lost = lacking(_lines(_ledgers(history.reader(own), complete))) if own else []
     if outer is None or outer == own:
         return lost
     reader = history.reader(outer)
@@ -103,7 +106,9 @@ def uncommitted(layout: Layout) -> list[bytes]:
     return [files.json_line(row).rstrip() for row in Pending(layout).rows()]
 
 
-def _ledgers(reader: Reader) -> list[bytes]:
+def _ledgers(reader: Reader, complete: str | None = None) -> list[bytes]:
+    if complete and reader.is_ancestor(complete) and (data := reader.file_at(complete, LEDGER)):
+        return [*_at_tips(reader), data, *reader.versions_of(LEDGER, "HEAD", "MERGE_HEAD", f"^{complete}")]
     # The tips are read by themselves too, since a damaged history cannot be walked.
     return [*_at_tips(reader), *reader.versions_of(LEDGER, "HEAD", "MERGE_HEAD")]
 

@@ -106,6 +106,9 @@ class Reader:
                 longest.append(data)
                 yield data
 
+    def is_ancestor(self, commit: str) -> bool:
+        return self._run("merge_base", "--is-ancestor", commit, "HEAD")[0] == 0
+
     def first_commit(self) -> str | None:
         return self._output("rev_list", "-1", "--first-parent", "--max-parents=0", "HEAD", "--") or None
 

@@ -161,16 +161,3 @@ class Repository:
     def _text_of(self, name: str) -> str:
         path = self.git_dir / name
         return os.fsdecode(path.read_bytes()) if path.is_file() else ""
-
-    def run_for_user(
-        self, arguments: tuple[str, ...], folder: Path, capture_output: bool
-    ) -> subprocess.CompletedProcess[str]:
-        """Run git as the user would, with their settings, hooks and pager."""
-        return subprocess.run(
-            [require_git(), *arguments],
-            cwd=folder,
-            env=os.environ | self.environment(),
-            capture_output=capture_output,
-            encoding="utf-8",
-            errors="replace",
-        )

@@ -77,7 +77,8 @@ class Writer:
                 if outermost:
                     self._history.look_again()
                 if outermost and recover:
-                    self._restore_ledger()
+                    self.guard.restore_lost_rows()
+                    self.guard.merge_conflict_copies()
                     self.recover()
                 yield
             finally:
@@ -131,6 +132,7 @@ class Writer:
 
     def commit_paths(self, paths: Iterable[str], message: str = "", *, merging: bool = False) -> None:
         """Commit `paths` together with every write that is still waiting."""
+        self.guard.before_commit()
         paths = [*paths, *filter(self._may_commit, self._pending.claimed_paths())]
         if not paths:
             self._pending.clear()
@@ -140,6 +142,8 @@ class Writer:
         repository = self.repository(paths)
         self._history.commit(repository, paths, message or "Commit what was waiting", merging=merging)
         self._pending.clear()
+        if LEDGER in paths:
+            self.guard.after_commit(repository)
         pack_if_due(repository, self._index.totals()[1], self._layout.path(LEDGER))
 
     def keep_in_history(self, paths: Iterable[str]) -> None:
@@ -186,12 +190,6 @@ class Writer:
         from filelock import FileLock
 
         return FileLock(self._layout.file_in(PRIVATE, "lock"), thread_local=False)
-
-    def _restore_ledger(self) -> None:
-        self.guard.restore_lost_rows()
-        # Listing a large folder is slow, so a batch does it only before its first write.
-        if not self._pending.exists():
-            self.guard.merge_conflict_copies()
 
     def _may_commit(self, file: str) -> bool:
         """Whether this is the ledger, a file that it names, or a file of `source/` that is gone."""

@@ -94,7 +94,11 @@ def text_of(store: Store, version: Row) -> SourceText:
         raise WebspaceError(
             "version_unavailable",
             f"The version of {version['fetched_at'][:19]} is not in this copy of the space, or has no text.",
-            "A shallow clone or a copy without its history lacks old versions; get the full history.",
+            Hint(
+                "A shallow clone or a copy without its history lacks old versions; get the full history. ",
+                Command("check"),
+                " shows whether git is damaged.",
+            ),
         )
     return text
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from webspace.ops.common.context import Context
 from webspace.results import Result
+from webspace.store import user_git
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +30,5 @@ def git(ctx: Context, *arguments: str, capture_output: bool = True) -> GitRun:
     if repository is None:
         with store.writer.locked():
             repository = store.writer.repository()
-    here = Path.cwd().resolve()
-    folder = here if here.is_relative_to(store.root) else store.root
-    done = store.history.run_for_user(repository, arguments, folder, capture_output)
+    done = user_git.run(store.layout, repository, arguments, capture_output)
     return GitRun(returncode=done.returncode, stdout=done.stdout or "", stderr=done.stderr or "")
