@@ -78,6 +78,8 @@ class Row(TypedDict, total=False):
     unclosed: bool
     login_form: bool
     signed_in: bool
+    saved_from: str
+    saved_at: str
     notes: list[str]
     # An `annotated` row.
     add_tags: list[str]
