@@ -86,3 +86,12 @@ def test_a_long_essay_keeps_its_ending_and_its_notes():
 def test_a_table_of_formulas_with_words_is_still_a_table():
     table = '<table><tr><th>Symbol<th>Meaning<tr><td><math alttext="r"><mi>r</mi></math><td>rate</table>'
     assert "| $r$ | rate |" in markdown(table)
+
+
+def test_an_entry_is_one_line_with_its_number_and_doi():
+    items = "".join(
+        f'<div role="listitem"><div>{n}</div><div>{entry(n)}</div><div><a href="https://doi.org/10.5555/{n}">Crossref</a></div></div>'
+        for n in range(1, 6)
+    )
+    text = markdown(after=f'<section role="doc-bibliography">{items}</section>', head=PAPER)
+    assert f"\n[2] {entry(2)} [Crossref](https://doi.org/10.5555/2)\n" in text

@@ -101,7 +101,7 @@ def test_any_forum_with_nested_replies():
 @pytest.mark.parametrize(
     "template",
     [
-        '<article class="message"><div class="user"><h4><a class="username" href="/members/{0}">{0}</a></h4><dl><dt>Joined<dd>Jan 3, 2011</dl></div>'
+        '<article class="message"><div class="user"><h4><a class="username" href="/members/{0}">{0}</a></h4><dl><dt><i class="icon"></i><dd>Jan 3, 2011</dl></div>'
         '<div class="main"><div class="when">May {2}, 2024</div><div class="text">{1}</div><div><a href="/r">Reply</a></div></div></article>',
         '<table class="post"><tr><td class="side"><div><a href="/member.php?u={0}">{0}</a></div><div>Joined: Jan 3, 2011</div></td>'
         '<td class="main"><div class="when">May {2}, 2024</div><div class="text">{1}</div></td></tr></table>',
@@ -125,3 +125,14 @@ def test_replies_a_thousand_deep_are_all_kept():
     text = markdown(opening + replies)
     assert [n for n in range(1000) if f"Reply {n}." not in text] == []
     assert max(map(len, text.splitlines())) < 60
+
+
+def test_a_post_with_no_name_does_not_pass_for_the_previous_speakers():
+    def post(name, text):
+        link = f'<a href="/u/{name}">{name}</a>' if name else "<i>(deleted)</i>"
+        return f'<div class="post"><div class="meta">{link} {AGE}</div><div class="words"><p>{text}</p></div></div>'
+
+    posts = post("di", ASK) + post("ann", YES) + post("", WHY) + post("bo", NO)
+    assert f"{YES}\n\n**(no name)** · 2024-05-12\n\n{WHY}" in markdown(
+        f"<main><h1>Tiles or plates?</h1>{posts}</main>"
+    )

@@ -222,7 +222,7 @@ class _Walk:
             if self.menus and (entries := self.menus.text_of(element, tag, names, box.role)):
                 self._fold(box, entries)
                 return
-            if box.role == "heading" and tag not in HEADINGS:
+            if box.role == "heading" and tag not in HEADINGS and not element.select_one("p"):
                 heading = f"h{element.attr('aria-level')}"
                 box.tag = heading if heading in HEADINGS else "h2"
             self._push(children, tag, self._open(box))

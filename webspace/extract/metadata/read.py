@@ -37,7 +37,7 @@ def read_metadata(
     lines = credit_lines(blocks, headline)
     authors = scholarly_authors(declared, is_paper=bool(publication.journal or publication.doi))
     published = scholarly_date(declared)
-    if opening_post and not declared.of_work("author"):
+    if opening_post and not declared.of_work("author") and not declared.first("article:author"):
         authors = authors or [opening_post.author]
         published = published or parse_date(opening_post.date)
     authors = authors or read_authors(page, declared, lines, site or site_in_title)

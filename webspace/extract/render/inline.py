@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container
+from collections.abc import Mapping
 
 from webspace.escaping import STAND_INS, disguise, escape_address, guard_brackets, is_punctuation, reveal
 from webspace.extract.tree import Run
@@ -18,9 +18,9 @@ _Pending = tuple[Run, tuple[str, ...]]
 
 
 class InlineWriter:
-    """Writes lines that `escaping.finish` completes. `notes` are the footnotes that are in the output."""
+    """Writes lines that `escaping.finish` completes. `notes` has the label of each footnote in the output."""
 
-    def __init__(self, notes: Container[str]) -> None:
+    def __init__(self, notes: Mapping[str, str]) -> None:
         self._notes = notes
 
     def write(self, runs: list[Run], line_break: str, ignore: tuple[str, ...] = ()) -> str:
@@ -77,7 +77,7 @@ class InlineWriter:
             fence = "$$" if run.target else "$"
             return fence + inert_tex(run.text) + fence
         if run.kind == "note":
-            return f"[^{run.text}]" if run.text in self._notes else disguise(f"[{run.text}]")
+            return f"[^{self._notes[run.text]}]" if run.text in self._notes else disguise(f"[{run.text}]")
         return run.text if run.kind == "task" else disguise(run.text)
 
 

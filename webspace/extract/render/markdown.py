@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 
 from webspace.escaping import finish
 from webspace.extract.render.inline import InlineWriter, code_span, inert_tex
@@ -43,11 +44,16 @@ class Writer:
     def __init__(self, tree: Tree) -> None:
         self._blocks = tree.blocks
         cited = {run.text for block in tree.blocks if block.keep for run in block.runs if run.kind == "note"}
-        self._notes = {
+        kept = [
             box.label
             for box in tree.boxes
-            if box.label in cited and any(b.keep for b in tree.blocks[box.start : box.end])
-        }
+            if box.label and any(b.keep for b in tree.blocks[box.start : box.end])
+        ]
+        #: The label that each footnote in the output has. "3-12" was a second note 3; the first may be gone.
+        numbers = {label: re.sub(r"^(\d+)-\d+$", r"\1", label) for label in kept}
+        copies = Counter(numbers.values())
+        self._labels = {label: number if copies[number] == 1 else label for label, number in numbers.items()}
+        self._notes = {label: shown for label, shown in self._labels.items() if label in cited}
         self._inline = InlineWriter(self._notes)
         self._in_heading = False
 
@@ -146,11 +152,12 @@ class Writer:
         chunks = self._chunks(content)
         if not chunks:
             return []
-        label = re.escape(box.label)
+        shown = self._labels.get(box.label, box.label)
+        label = re.escape(shown)
         chunks[0] = re.sub(rf"^(?:\\?\[{label}\]:? ?|{label}\\?[.):] |[.:^] )", "", chunks[0])
         if box.label not in self._notes:
-            return [f"[{box.label}] {chunks[0]}", *chunks[1:]]
-        return [f"[^{box.label}]: " + _indent("\n\n".join(chunks), 4)]
+            return [f"[{shown}] {chunks[0]}", *chunks[1:]]
+        return [f"[^{shown}]: " + _indent("\n\n".join(chunks), 4)]
 
     def _table(self, table: Box) -> list[str]:
         if not any(block.keep for block in self._blocks[table.start : table.end]):

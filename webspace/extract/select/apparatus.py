@@ -11,7 +11,7 @@ from webspace.extract.elements.math import EQUATION_NUMBER
 from webspace.extract.select.genre import Genre
 from webspace.extract.select.outline import Outline
 from webspace.extract.select.story import has_dateline
-from webspace.extract.tree import Box, PageBlock, ancestors
+from webspace.extract.tree import Box, PageBlock, Run, ancestors
 
 _NUMBERED = re.compile(
     r"(?i)(?:(?:extended data|supplementary) )?"
@@ -25,7 +25,7 @@ _BACK_MATTER_NAMES = re.compile(
 _BACK_MATTER_ROLES = frozenset({"doc-bibliography", "doc-endnotes", "doc-appendix", "doc-acknowledgments"})
 _BACK_MATTER_HEADING = re.compile(
     r"(?i)[\d. ]*(?:references?(?: and notes| cited)?|bibliograph(?:y|ie)|(?:foot|end)?notes|works cited"
-    r"|literature cited|sources|citations|literatur(?:verzeichnis)?|quellen|anmerkungen|références"
+    r"|literature cited|sources|literatur(?:verzeichnis)?|quellen|anmerkungen|références"
     r"|referencias|[参參]考(?:文献|文獻|资料|資料)|[注註][释釋]|脚注)[:：]?"
 )
 _SECTION_OF_PAPER = re.compile(
@@ -33,6 +33,7 @@ _SECTION_OF_PAPER = re.compile(
     r"|(?:supporting|supplementary) (?:information|materials?)|extended data|author contributions"
     r"|(?:competing|conflicts? of) interest)"
 )
+_ENTRY_NUMBER = re.compile(r"\[?(\d{1,4})[.\]]?")
 _LONG_CAPTION = 200
 _LEAST_TEXT = 500
 _LONG_TEXT = 8000
@@ -162,7 +163,10 @@ def _back_matter(outline: Outline, start: int, text: list[int], *, is_paper: boo
     ]
     for index, level in enumerate(outline.heading):
         title = outline.blocks[index].text if level else ""
-        if title and (_BACK_MATTER_HEADING.fullmatch(title) or (is_paper and _SECTION_OF_PAPER.match(title))):
+        if not title:
+            continue
+        is_list = _BACK_MATTER_HEADING.fullmatch(title) and not _is_in_dialog(outline.blocks[index])
+        if is_list or (is_paper and _SECTION_OF_PAPER.match(title)):
             spans.append(_section(outline, index))
     done = start + 1
     for span in sorted(spans, key=lambda span: (span.start, -span.stop)):
@@ -177,6 +181,10 @@ def _back_matter(outline: Outline, start: int, text: list[int], *, is_paper: boo
             yield span
 
 
+def _is_in_dialog(block: PageBlock) -> bool:
+    return any(box.role == "dialog" for box in ancestors(block.parent))
+
+
 def _section(outline: Outline, heading: int) -> range:
     """From a heading to the next one of its rank, within the box that holds it and its text."""
     holders = (box for box in ancestors(outline.blocks[heading].parent) if box.end > heading + 1)
@@ -188,19 +196,28 @@ def _section(outline: Outline, heading: int) -> range:
 
 
 def _keep_references(outline: Outline, keep: list[bool], span: range) -> None:
-    """Keep the entries. Of each row of links to databases, only the DOI stays."""
+    """Keep each entry on one line with its number and its DOI. Other links to databases are dropped."""
     kept = {block.text for block, chosen in zip(outline.blocks[: span.start], keep, strict=False) if chosen}
     entries = [block.text for block in outline.blocks[span.start : span.stop] if block.size > 40]
     # Journals repeat their references in a side panel.
-    if not entries or 2 * sum(entry in kept for entry in entries) > len(entries):
+    if not entries or 2 * sum(text in kept for text in entries) > len(entries):
         return
     in_furniture = outline.furniture[span.start]
     copies = Counter(run.text for index in span for run in outline.blocks[index].runs if run.style.href)
+    entry: PageBlock | None = None
     for index in span:
         block = outline.blocks[index]
         if _is_furnishing(block) and all(copies[run.text] > 2 for run in block.runs if run.style.href):
-            dois = [run for run in block.runs if "doi.org/" in (run.style.href or "")]
-            keep[index] = bool(dois) and str(dois[0].style.href) not in outline.blocks[index - 1].text
-            block.runs = dois[:1] or block.runs
-        else:
-            keep[index] = block.kind != "menu" and (in_furniture or not outline.furniture[index])
+            keep[index] = False
+            doi = next((run for run in block.runs if "doi.org/" in (run.style.href or "")), None)
+            if doi and entry and not any("doi.org/" in (run.style.href or run.text) for run in entry.runs):
+                entry.runs += [Run(" "), doi]
+            continue
+        keep[index] = block.kind != "menu" and (in_furniture or not outline.furniture[index])
+        if not keep[index] or block.kind != "text":
+            continue
+        number = _ENTRY_NUMBER.fullmatch(entry.text) if entry and outline.blocks[index - 1] is entry else None
+        if number and block.size > 20:
+            keep[index - 1] = False
+            block.runs.insert(0, Run(f"[{number[1]}] "))
+        entry = block

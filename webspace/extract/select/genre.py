@@ -19,10 +19,10 @@ _PAPER_MARKS = (
     "[role=doc-bibliography], .ltx_document"
 )
 _FORUM_ADDRESS = re.compile(
-    r"forum|thread|topic|discuss|question|communit|bbs|boards?[./]|/(?:t|d|s|post|comments)/|answer|tieba",
-    re.I,
+    r"(?i)forum|thread|topic[/.=]|discuss|question|communit|bbs|boards?[./]|answer|tieba|/comments/"
+    r"|/[td]/(?:[^/]*/)?\d"
 )
-_FORUM_MARKS = "[itemtype*=DiscussionForumPosting], [itemtype*=QAPage], [itemtype*='/Question']"
+_FORUM_MARKS = "[itemtype*=DiscussionForumPosting], [itemtype*=QAPage]"
 _SLUG = re.compile(r"[^/]*(?:-[^/-]+){3}")
 _ARTICLE_NUMBER = re.compile(r"/[^?]*\d{6}")
 

@@ -72,6 +72,8 @@ def lay_out_posts(tree: Tree, posts: list[Post], headline: int | None) -> None:
         box = post.box
         assert box.parent is not None
         outer = owners[box.parent.index]
+        if outer not in first_blocks:
+            outer = None
         depths[post] = depths[outer] + 1
         first = first_blocks.get(post)
         if first and not _is_signed(first, post):

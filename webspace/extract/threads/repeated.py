@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Sequence
 from functools import lru_cache
 from itertools import accumulate, islice
 
@@ -44,12 +44,21 @@ def repeated_posts(outline: Outline, chances: Sequence[float], *, on_a_forum: bo
     least = _LEAST_SHARE_ON_A_FORUM if on_a_forum else _LEAST_SHARE_ELSEWHERE
     if not boxes or _content_in(boxes, likely) < least * likely[-1] or _are_teasers(outline, boxes):
         return []
-    posts = [
-        Post(box, body, authors[box], date_among(_blocks_outside(box, body, authors)))
-        for box, body in _bodies(boxes, likely).items()
+    if len(boxes) < 3 and boxes[-1].start < boxes[0].end:
+        return []
+    bodies = _bodies(boxes, likely)
+    # Where that found a part with the profile in it too, go by the template of the box that has the text.
+    unclear = [
+        box for box, body in bodies.items() if not body or _opens_with_name(outline, body, authors[box])
     ]
-    is_conversation = len(posts) > 2 and 2 * sum(bool(post.date) for post in posts) > len(posts)
-    return posts if on_a_forum or is_conversation else []
+    bodies |= _text_boxes(outline, boxes, unclear, likely) if unclear else {}
+    posts = [
+        Post(box, body, authors[box], date_among(*_lines_around(box, body, authors)))
+        for box, body in bodies.items()
+    ]
+    is_dated = 2 * sum(bool(post.date) for post in posts) > len(posts)
+    has_bodies = 2 * sum(bool(post.body) for post in posts) > len(posts)
+    return posts if (is_dated and len(posts) > 2) or (on_a_forum and (is_dated or has_bodies)) else []
 
 
 def _template(box: Box) -> Template:
@@ -75,7 +84,9 @@ def _speaker(block: PageBlock) -> str | None:
         is_marked = _names_a_speaker(style.names) or (style.href and _PROFILE.search(style.href))
         if is_marked and run.kind == "text" and _is_name(run.text.strip()):
             return run.text.strip().removeprefix("- ")
-    return block.text if _names_a_speaker(block.parent.names) and _is_name(block.text) else None
+    # To guests, older forums show a name as a bold term with no link.
+    is_term = block.parent.tag == "dt" and len(block.runs) == 1 and "strong" in block.runs[0].style.marks
+    return block.text if (is_term or _names_a_speaker(block.parent.names)) and _is_name(block.text) else None
 
 
 def _is_name(text: str) -> bool:
@@ -102,12 +113,13 @@ def _best_template(outline: Outline, likely: list[float]) -> dict[Box, str]:
     ]
     amounts = [_content_in(list(authors), likely) for authors, _ in candidates]
     # A list of posts holds as much as the posts do, so of those that hold nearly all, take the most boxes.
-    # Of equals take the outermost, which has the replies in it too.
     enough = 0.7 * max(amounts, default=0)
-    scores = [
-        (amount > enough, len(authors), depth)
-        for (authors, depth), amount in zip(candidates, amounts, strict=True)
+    counts = [
+        len(authors) * (amount > enough) for (authors, _), amount in zip(candidates, amounts, strict=True)
     ]
+    # Of those with about as many, take the outermost, which has the replies in it too.
+    most = 0.9 * max(counts, default=0)
+    scores = [(count >= most, depth) for count, (_, depth) in zip(counts, candidates, strict=True)]
     return candidates[scores.index(max(scores))][0] if candidates else {}
 
 
@@ -115,12 +127,16 @@ def _with_their_like(outline: Outline, authors: dict[Box, str], likely: list[flo
     """Add the posts whose name is marked differently, or missing. They would pass for someone else's."""
     kinds = {(_template(box), _template(box.parent or box)) for box in authors}
     tags = {box.tag for box in authors}
+    starts = {box.start for box in authors}
     found = {}
     for box in outline.tree.boxes if authors else ():
         if box in authors:
             found[box] = authors[box]
         elif (
-            box.tag in tags and _template(box)[1] and (_template(box), _template(box.parent or box)) in kinds
+            box.tag in tags
+            and box.start not in starts
+            and _template(box)[1]
+            and (_template(box), _template(box.parent or box)) in kinds
         ):
             lines = outline.blocks[box.start : min(box.end, box.start + 10)]
             name = next(filter(None, map(_speaker, lines)), "")
@@ -129,7 +145,8 @@ def _with_their_like(outline: Outline, authors: dict[Box, str], likely: list[flo
             )
             if len(lines) > 1 and (name or is_content):
                 found[box] = name
-    return found
+    # So many boxes without a name are a common part of the layout, not posts.
+    return found if 2 * sum(map(bool, found.values())) > len(found) else {}
 
 
 def _content_in(boxes: list[Box], likely: list[float]) -> float:
@@ -203,12 +220,42 @@ def _distinct_parts(box: Box) -> dict[Template, Box]:
     }
 
 
-def _blocks_outside(post: Box, body: Box | None, posts: Container[Box]) -> Iterator[PageBlock]:
-    """The blocks of a post that are in neither its body nor a reply."""
-    pending = post.children[::-1]
+def _opens_with_name(outline: Outline, body: Box, author: str) -> bool:
+    return any(block.text == author for block in outline.blocks[body.start : min(body.end, body.start + 4)])
+
+
+def _text_boxes(
+    outline: Outline, posts: list[Box], wanted: list[Box], likely: list[float]
+) -> dict[Box, Box | None]:
+    """For each wanted post, its first box of the template that directly holds the most of all posts' text."""
+    amounts: dict[Template, float] = defaultdict(float)
+    for index in range(posts[0].start, max(post.end for post in posts)):
+        holder = next(box for box in ancestors(outline.blocks[index].parent) if box.tag not in _RUNNING_TEXT)
+        amounts[_template(holder)] += likely[index + 1] - likely[index]
+    best = max(amounts, key=amounts.__getitem__)
+    bodies: dict[Box, Box | None] = dict.fromkeys(wanted)
+    known = set(posts)
+    for box in outline.tree.boxes if best[1] else ():
+        if box.tag == best[0] and box not in known and _template(box) == best:
+            post = next((one for one in islice(ancestors(box), _FARTHEST_POST) if one in known), None)
+            if post in bodies and bodies[post] is None:
+                bodies[post] = box
+    return bodies
+
+
+def _lines_around(
+    post: Box, body: Box | None, posts: Container[Box]
+) -> tuple[list[PageBlock], list[PageBlock]]:
+    """The blocks of a post before its text, and after it. Those of its replies are in neither."""
+    before: list[PageBlock] = []
+    after: list[PageBlock] = []
+    lines, pending = before, post.children[::-1]
     while pending:
         node = pending.pop()
+        if node is body or (body is None and isinstance(node, PageBlock) and _is_paragraph(node)):
+            lines = after
         if isinstance(node, PageBlock):
-            yield node
+            lines.append(node)
         elif node is not body and node not in posts:
             pending += node.children[::-1]
+    return before, after

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
+from itertools import chain, islice
 
 from turbohtml import Element
 
@@ -26,18 +27,22 @@ def date_of_element(element: Element) -> str:
     return next(filter(None, map(parse_date, stated)), "")
 
 
-def date_among(blocks: Iterable[PageBlock]) -> str:
-    """The post's date among the lines around its text, which may also say when its author joined."""
+def date_among(before: list[PageBlock], after: list[PageBlock]) -> str:
+    """The date nearest to a post's text. One further up is often the day when its author joined."""
+    return next(chain(reversed([*_dates(before)]), _dates(after)), "")
+
+
+def _dates(lines: list[PageBlock]) -> Iterator[str]:
     previous = ""
-    for block in blocks:
-        label, previous = previous if len(previous) < 20 and not _PRINTED.search(previous) else "", block.text
-        if not 0 < block.size < _LONGEST_LINE or _OF_THE_PROFILE.search(f"{label} {block.text[:25]}"):
+    for line in lines:
+        # A label such as "Joined" may be a line of its own.
+        label = previous if len(previous) < 20 and not _PRINTED.search(previous) else ""
+        previous = line.text
+        if not 0 < line.size < _LONGEST_LINE or _OF_THE_PROFILE.search(f"{label} {line.text[:25]}"):
             continue
-        if printed := _PRINTED.search(block.text):
-            return printed[0]
-        holder = block.parent
-        if holder.element is not None and holder.end - holder.start < 4:
+        holder = line.parent
+        if printed := _PRINTED.search(line.text):
+            yield printed[0]
+        elif holder.element is not None and holder.end - holder.start < 4:
             stamps = [holder.element, *holder.element.select("time, [title]")]
-            if date := next(filter(None, map(date_of_element, stamps)), ""):
-                return date
-    return ""
+            yield from islice(filter(None, map(date_of_element, stamps)), 1)
