@@ -7,7 +7,7 @@ import pytest
 from loopback import article
 
 import webspace
-from spaces import assert_sound, git, rows, snapshot
+from spaces import assert_sound, fails_with, git, rows, snapshot
 from webspace.store import objects
 
 LEDGER = "source/index.jsonl"
@@ -198,6 +198,18 @@ def test_a_write_finds_rows_that_a_pull_both_brought_and_lost(site, space, tmp_p
     git(tmp_path / "clone", "commit", "-qam", "Sync")
     git(space.path, "pull", "-q", tmp_path / "clone", "main")
     assert list(space.tag(site.base + "/a", ["ours"]).tags) == ["ours", "theirs"]
+
+
+@standalone
+def test_nothing_is_written_while_both_the_ledger_and_git_are_damaged(stocked, site):
+    for path in (stocked.path / LEDGER, git_dir(stocked) / "refs/heads/main"):
+        cut(path)
+    before = snapshot(stocked.path / "source")
+    with fails_with("git_error"):
+        stocked.fetch(site.serve("/a", article("Alpha", "The last fare.")))
+    assert snapshot(stocked.path / "source") == before
+    assert stocked.check(repair=True).ok
+    assert_nothing_is_lost(stocked, site)
 
 
 def test_rows_that_were_never_committed_come_back_too(site, space):

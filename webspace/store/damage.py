@@ -170,12 +170,10 @@ class Survey:
 
     @cached_property
     def _git(self) -> GitDamage | None:
-        repository = self.repository
-        return (
-            GitDamage(repository, self._store.history.reader(repository), self.versions)
-            if repository
-            else None
-        )
+        if self.repository is None:
+            return None
+        only_in_git = self.versions.keys() - set(self.on_disk.values())
+        return GitDamage(self.repository, self._store.history.reader(self.repository), only_in_git)
 
     def _read_ledger(self) -> Iterator[Damage]:
         path = self._store.layout.path(LEDGER)

@@ -17,7 +17,7 @@ PACKED_REF = re.compile(rb"^(?:#.*|[0-9a-f]{40} refs/\S+|\^[0-9a-f]{40})\n", re.
 
 class GitDamage:
     def __init__(self, repository: Repository, reader: Reader, versions: Iterable[str] = ()) -> None:
-        """`versions` are the ids of the blobs that the ledger names."""
+        """`versions` are the ids of blobs that the ledger names, which git should have."""
         self._versions = versions
         self._repository = repository
         self._reader = reader

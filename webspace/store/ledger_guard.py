@@ -6,6 +6,7 @@ import logging
 from contextlib import suppress
 
 from webspace.errors import WebspaceError
+from webspace.hints import Command, Hint
 from webspace.results import counted
 from webspace.store import files, lost_rows
 from webspace.store.history import History
@@ -41,10 +42,18 @@ class LedgerGuard:
     def restore_lost_rows(self) -> None:
         if self._is_as_left() or self._unsearched == self._index.stamp():
             return
-        committed = None
+        committed, is_damaged = None, False
         # If git is missing or refused, nothing is committed either, and the next commit looks again.
         with suppress(WebspaceError):
+            repository = self._history.repository()
+            is_damaged = bool(repository and not repository.is_unborn() and repository.head()[0] is None)
             committed = lost_rows.in_history(self._layout, self._history, self._last_complete_commit())
+        if is_damaged:
+            raise WebspaceError(
+                "git_error",
+                "Something else has changed the ledger, and git is too damaged to show whether it lost rows.",
+                Hint("Nothing was written. Run ", Command("check", repair=True), "."),
+            )
         if count := self._put_back([*(committed or ()), *lost_rows.uncommitted(self._layout)]):
             log.warning(
                 "The ledger had lost %s, now put back. `webspace check` shows any other damage.",
