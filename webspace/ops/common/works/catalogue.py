@@ -38,6 +38,7 @@ class Works:
         self._members: dict[str, Member] = {}
         self._groups: dict[str, _Group] = {}
         self._holders: dict[str, list[str]] = {}
+        self._captured_at: dict[str, list[str]] = {}
         self._keys = keys.KeyRegister()
         self._readable: dict[str, str] | None = None
         self._lock = threading.Lock()
@@ -52,6 +53,9 @@ class Works:
         self._take(
             Member.of(self._index.rows(member_id), self._resolvers) for member_id in dict.fromkeys(ids)
         )
+
+    def __contains__(self, member_id: str) -> bool:
+        return member_id in self._groups
 
     def with_id(self, member_id: str) -> Work | None:
         return self._work(self._groups[member_id]) if member_id in self._groups else None
@@ -77,6 +81,11 @@ class Works:
             self._groups[holder] for name in names for holder in self._holders.get(name, ())
         )
         return sorted(map(self._work, groups), key=lambda work: work.removed)
+
+    def captured_at(self, addresses: Iterable[str]) -> list[Work]:
+        """The works with a source that was captured at one of these addresses, or has it as an alias."""
+        ids = (source_id for url in addresses for source_id in self._captured_at.get(urls.redact(url), ()))
+        return [self._work(group) for group in dict.fromkeys(self._groups[source_id] for source_id in ids)]
 
     def named(self, reference: str, *, removed: bool = False) -> Work | None:
         """The work that `@key`, a bare key, an identifier, a URL or an id names."""
@@ -139,6 +148,9 @@ class Works:
             self._members[member.id] = member
             group = self._groups.setdefault(member.id, _Group([member.id]))
             group.doi, group.entry = member.doi or group.doi, member.entry or group.entry
+            for address in member.addresses:
+                if member.id not in self._captured_at.setdefault(address, []):
+                    self._captured_at[address].append(member.id)
         for member in members:
             for source_id in self._sources_for(member):
                 self._join(member.id, source_id, despite_dois=True)
@@ -154,8 +166,8 @@ class Works:
 
     def _sources_for(self, member: Member) -> list[str]:
         """The ids under which an imported record's text is stored."""
-        addresses = () if member.has_text else (name for name in member.names if name.startswith("http"))
-        at_address = (source.id for url in addresses if (source := self._index.for_url(url)))
+        names = () if member.has_text else member.names
+        at_address = (source_id for name in names for source_id in self._captured_at.get(name, ()))
         return [source_id for source_id in (*member.text_in, *at_address) if source_id in self._groups]
 
     def _join(self, one_id: str, other_id: str, despite_dois: bool = False) -> None:
@@ -186,7 +198,7 @@ class Works:
             shared = dict.fromkeys(source_id for member in members for source_id in self._sources_for(member))
             sources = [source for source in map(self._index.get, shared) if source and not source.removed]
         rows = [row for history in histories.values() for row in history]
-        chosen = (ledger.description(rows, "import") | ledger.description(rows, "edit")).get(KEY)
+        chosen = ledger.description(rows).get(KEY)
         claims = sorted(claim for member in members for claim in member.claims)
         given = [key for _, key in claims if self._keys.owner(key) in histories]
         if chosen in given:

@@ -24,6 +24,8 @@ class Member:
     has_text: bool
     #: Its DOIs, arXiv ids and addresses. Members that share one are the same work.
     names: tuple[str, ...]
+    #: The addresses at which its text was captured.
+    addresses: tuple[str, ...]
     #: The name of its own DOI, or "".
     doi: str
     #: Which entry of a library was imported to it, or "".
@@ -46,6 +48,7 @@ class Member:
             since=min(seconds_of(row["fetched_at"]) for row in rows),
             has_text=source is not None,
             names=names,
+            addresses=(source.url, *source.aliases) if source and _is_whole(source) else (),
             doi=next((name for name in names if name.startswith("doi:")), ""),
             entry=str(imported.get(ENTRY) or ""),
             text_in=tuple(_strings(imported.get(TEXT_IN))),
@@ -81,9 +84,8 @@ def first_readable_key(rows: list[Row]) -> str:
 
 def _names(source: Source | None, described: dict[str, Any], resolvers: Resolvers) -> tuple[str, ...]:
     names = list(names_of(clean({name: described.get(name) for name in ("DOI", "arxiv", "URL")}), resolvers))
-    row = source.current if source else None
-    # A part of a page, or what clicks on it led to, is not the work that the page is.
-    if source and row and not (row.get("selector") or row.get("state")):
+    if source and _is_whole(source):
+        row = source.current
         addresses = [
             url for url in (source.url, row.get("final_url"), row.get("pdf_url")) if isinstance(url, str)
         ]
@@ -93,6 +95,11 @@ def _names(source: Source | None, described: dict[str, Any], resolvers: Resolver
         # A DOI that the user gave, or cleared, overrules any that the page names.
         names += [name for name in found if name and not ("DOI" in described and name.startswith("doi:"))]
     return tuple(dict.fromkeys(names))
+
+
+def _is_whole(source: Source) -> bool:
+    """A part of a page, or what clicks on it led to, is not the work that the page is."""
+    return not (source.current.get("selector") or source.current.get("state"))
 
 
 def _claims(row: Row) -> list[tuple[float, str]]:

@@ -11,6 +11,7 @@ from webspace.identifiers import Identifier
 from webspace.settings import Resolvers
 from webspace.store import ledger
 from webspace.store.ledger import Row, Source
+from webspace.text.bibliography.dates import read_date
 from webspace.text.bibliography.fields import Fields, clean, default_type, of_version
 from webspace.text.bibliography.names import in_reading_order
 
@@ -70,7 +71,7 @@ class Work:
         visits = self._visits()
         # A library's access date stands until the text changes.
         if len(visits) > (1 if {"type", "accessed"} <= set(imported) else 0):
-            fields["accessed"] = (visits[-1].get("saved_at") or visits[-1]["fetched_at"])[:10]
+            fields["accessed"] = read_date(str(visits[-1].get("saved_at"))) or visits[-1]["fetched_at"][:10]
             fields.pop("pin", None)
         return {name: value for name, value in fields.items() if value}
 

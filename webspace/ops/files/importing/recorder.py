@@ -116,9 +116,9 @@ class Recorder:
             self.works.update([*captured, *(record_id for _, record_id, _, _ in waiting)])
 
     def _match(self, entry: Entry, names: tuple[str, ...], record_ids: list[str]) -> Work | None:
-        found = self.works.with_names(names)
-        addresses = addresses_of(entry.fields, self._resolvers)
-        found += [self.works.of(source) for source in map(self._store.index.for_url, addresses) if source]
+        found = self.works.with_names(names) or self.works.captured_at(
+            addresses_of(entry.fields, self._resolvers)
+        )
         if not entry.is_reference:
             return min(found, key=lambda work: (work.removed, not work.sources), default=None)
         if keyed := entry.key and self.works.with_key(entry.key):
@@ -140,7 +140,7 @@ class Recorder:
         """It takes the id that its page will have, so that any later fetch of the page completes it."""
         if addresses := addresses_of(entry.fields, self._resolvers):
             page_id = urls.source_id(addresses[0])
-            is_free = not (entry.is_reference and self._store.index.rows(page_id))
+            is_free = not (entry.is_reference and page_id in self.works)
             return page_id if is_free else self._record_ids(entry)[-1], urls.normalise(addresses[0])
         record_id = self._record_ids(entry)[0]
         return record_id, f"entry:{record_id}"
