@@ -34,6 +34,7 @@ from webspace.cli.main import main as command_line
 
 KILLS_PER_SPACE = 125
 PAGES = 12
+QUOTE = "The harbour office keeps these notes"
 #: How often each command is chosen. The slow ones are rare.
 WEIGHTS = {
     "fetch": 12,
@@ -46,6 +47,7 @@ WEIGHTS = {
     "add": 6,
     "import": 3,
     "audit": 3,
+    "cite": 4,
     "edit": 5,
     "tag": 5,
     "remove": 6,
@@ -104,6 +106,7 @@ class Trial:
         #: An id, and words that one of its versions or rows must hold.
         self.reported = set()
         self.rows_seen = set()
+        self.notes = ""
         site.serve("/page", self.page)
         site.serve("/file.txt", lambda hit: (200, {"Content-Type": "text/plain"}, self.text(hit.path)))
         site.serve("/search", self.results)
@@ -129,9 +132,9 @@ class Trial:
         hits = [{"url": f"{self.site.base}/page?found{self.edition}-{n}", "title": "A page"} for n in (1, 2)]
         return 200, {"Content-Type": "application/json"}, json.dumps({"results": hits})
 
-    def a_source(self, scheme=""):
+    def a_source(self, address=""):
         with webspace.Space.open(self.root) as space:
-            return self.rng.choice([s.id for s in space.list() if s.url.startswith(scheme)])
+            return self.rng.choice([s.id for s in space.list() if s.url.startswith(address)])
 
     def saved(self, name, text):
         (self.folder / name).write_text(text)
@@ -162,6 +165,13 @@ class Trial:
             "edit": lambda: ["edit", self.a_source(), "--title", self.mark],
             "tag": lambda: ["tag", self.a_source(), "--note", self.mark],
             "remove": lambda: ["remove", self.a_source()],
+            "cite": lambda: [
+                "cite",
+                self.a_source(f"{self.site.base}/page"),
+                QUOTE,
+                "--to=notes.md",
+                f"--comment={self.mark}",
+            ],
             "find": lambda: ["find", "harbour"],
             "report": lambda: ["report"],
             "export": lambda: ["export", "--format=csl-json", "-o", "sources.json"],
@@ -231,6 +241,10 @@ class Trial:
         self.rows_seen |= {line for line in lines if line.endswith(b"\n")}
         if name == "remove" and printed:
             assert json.loads(lines[-1])["event"] == "removed"
+        if name == "cite" and (printed or (self.root / "notes.md").exists()):
+            before, self.notes = self.notes, (self.root / "notes.md").read_text()
+            assert self.notes.startswith(before)
+            assert self.mark in self.notes or (self.notes == before and not printed)
         # A file for the user is whole, or not there.
         written = {"download": arguments[-1], "export": "sources.json", "report": "report.html"}.get(name)
         if written and (printed or (self.root / written).exists()):
