@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal
@@ -58,9 +58,12 @@ class Hunk:
         return "…" * self.cut_before + text + "…" * self.cut_after
 
 
-def diff_words(old: str, new: str, *, context: int = 80) -> list[Hunk]:
-    """The changes from `old` to `new`, with up to `context` characters of the same line on each side."""
-    segments = diff_segments(old, new)
+def diff_words(old: str, new: str, *, context: int = 80, tidy: Callable[[str], str] = str) -> list[Hunk]:
+    """The changes from `old` to `new`, with up to `context` characters of the same line on each side.
+
+    `tidy` may simplify the text that has not changed. It has to keep the line breaks.
+    """
+    segments = [Segment("same", tidy(s.text)) if s.kind == "same" else s for s in diff_segments(old, new)]
     hunks: list[Hunk] = []
     current: list[Segment] = []
     old_line = new_line = 1

@@ -1,20 +1,124 @@
-"""The words that changed between two versions, cut to a size that can be shown."""
+"""What changed between two versions of a source, and why."""
 
 from __future__ import annotations
 
 import dataclasses
+import itertools
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
 
-from webspace.store.ledger import Row
+from webspace import clock
+from webspace.errors import WebspaceError
+from webspace.ops.evidence.captured import captured_text
+from webspace.store import ledger
+from webspace.store.ledger import Row, Source
 from webspace.store.source_file import SourceText
+from webspace.store.store import Store
 from webspace.text.diffs import Hunk, Segment, diff_words
 
+#: What made the texts differ. `both` is the page and the extractor; `hand` is an edit to the stored file.
+Cause = Literal["page", "extractor", "both", "hand"]
 
-def hunks_between(old: Row, old_text: SourceText, new: Row, new_text: SourceText) -> list[Hunk]:
-    """The edits between two versions, with the line numbers of the file. A new title is an edit on line 2."""
-    titles = [f"title: {version.get('title') or ''}" for version in (old, new)]
-    in_title = [dataclasses.replace(hunk, old_line=2, new_line=2) for hunk in diff_words(*titles)]
-    in_body = diff_words(old_text.body, new_text.body)
-    return in_title + [_placed(hunk, old_text.first_line, new_text.first_line) for hunk in in_body]
+EXPLANATIONS: dict[Cause, str] = {
+    "page": "",
+    "extractor": "The page did not change. Only webspace's extractor did, so its text was extracted again.",
+    "both": "The extractor changed between these captures, so some edits may not be the page's.",
+    "hand": "The stored file was edited by hand after its capture. The page did not say this.",
+}
+
+_READING_CONTEXT = 160
+_LINK_OR_BOLD = re.compile(r"!?\[([^\[\]\n]*+)\]\((?:[^\s()]|\([^\s()]*+\))*+\)|(?<![\w*])\*\*|\*\*(?![\w*])")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    source: Source
+    old: Row
+    #: The same as `old` for an edit by hand.
+    new: Row
+    cause: Cause
+    #: None if this copy of the space lacks one of the texts.
+    hunks: list[Hunk] | None
+
+    @property
+    def explanation(self) -> str:
+        return EXPLANATIONS[self.cause]
+
+
+def compare(store: Store, source: Source, old: Row, new: Row, *, for_reading: bool = False) -> Comparison:
+    """Compare two versions. `for_reading` gives more context, without its link targets and bold marks."""
+    hunks: list[Hunk] | None = []
+    if ledger.text_file(old) and ledger.text_file(new) and old != new:
+        before, after = captured_text(store, old), captured_text(store, new)
+        titles = [f"title: {version.get('title') or ''}" for version in (old, new)]
+        # The title is on the second line of the file.
+        in_title = [dataclasses.replace(hunk, old_line=2, new_line=2) for hunk in diff_words(*titles)]
+        hunks = in_title + _hunks(before, after, for_reading) if before and after else None
+    return Comparison(source, old, new, cause_of(source, old, new), hunks)
+
+
+def hand_edit(store: Store, source: Source, *, for_reading: bool = False) -> Comparison | None:
+    """How the source's file differs from what was captured; None if it does not."""
+    if source.removed or not is_edited(store, source):
+        return None
+    captured = captured_text(store, source.current)
+    hunks = _hunks(captured, store.text(source), for_reading) if captured else None
+    return Comparison(source, source.current, source.current, "hand", hunks)
+
+
+def is_edited(store: Store, source: Source) -> bool:
+    """Like `Store.is_edited`, but one row with a bad path does not end a survey of the whole space."""
+    try:
+        return store.is_edited(source)
+    except WebspaceError as error:
+        if error.code == "unsafe_path":
+            return False
+        raise
+
+
+def cause_of(source: Source, old: Row, new: Row) -> Cause:
+    if old not in source.versions or new not in source.versions:  # as on a branch that lacks a version
+        return "page"
+    first, last = sorted(source.versions.index(version) for version in (old, new))
+    by_extractor = [is_reextraction(version) for version in source.versions[first + 1 : last + 1]]
+    if by_extractor and all(by_extractor):
+        return "extractor"
+    # A clone has no raw bodies to extract again, so there an upgrade arrives together with the next change.
+    extractors = {version["extractor"] for version in (old, new) if version.get("extractor")}
+    return "both" if any(by_extractor) or len(extractors) > 1 else "page"
+
+
+def is_reextraction(version: Row) -> bool:
+    return version.get("reason") == "extractor"
+
+
+def steps(sources: Iterable[Source]) -> list[tuple[Source, Row, Row]]:
+    """Each time that a page was seen to change, newest first: its source, the old version and the new."""
+    found = [
+        (source, old, new)
+        for source in sources
+        for old, new in itertools.pairwise(source.versions)
+        if ledger.blobs(old) != ledger.blobs(new) and not is_reextraction(new)
+    ]
+    return sorted(found, key=lambda step: clock.seconds_of(step[2]["fetched_at"]), reverse=True)
+
+
+def has_changed(source: Source) -> bool:
+    return len(source.versions) > 1 and bool(steps([source]))
+
+
+def _hunks(old: SourceText, new: SourceText, for_reading: bool) -> list[Hunk]:
+    if for_reading:
+        hunks = diff_words(old.body, new.body, context=_READING_CONTEXT, tidy=_without_markup)
+    else:
+        hunks = diff_words(old.body, new.body)
+    return [_placed(hunk, old.first_line, new.first_line) for hunk in hunks]
+
+
+def _without_markup(text: str) -> str:
+    return _LINK_OR_BOLD.sub(r"\1", text)
 
 
 def _placed(hunk: Hunk, old_start: int, new_start: int) -> Hunk:

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from webspace import clock
 from webspace.errors import WebspaceError, require
-from webspace.hints import Command, Hint, InShell, Option
+from webspace.hints import Command, Hint, InShell, Option, joined
 from webspace.ops.common.context import Context
 from webspace.ops.common.versions import parse_moment, pick_version, version_before
 from webspace.ops.evidence import changes
-from webspace.ops.evidence.captured import captured_text, pin
+from webspace.ops.evidence.captured import pin
 from webspace.results import Result
 from webspace.store import ledger
 from webspace.store.ledger import Row, Source
@@ -21,7 +21,7 @@ from webspace.store.store import Store
 from webspace.terminal import one_line, printable
 from webspace.text.diffs import Hunk
 
-Status = Literal["changed", "added", "removed", "unavailable"]
+Status = Literal["changed", "added", "removed", "unavailable", "reextracted", "edited"]
 
 _HEADER_CHARS = 250
 
@@ -46,7 +46,8 @@ class Edit(Result):
 
 @dataclass(frozen=True, kw_only=True)
 class Change(Result):
-    #: `unavailable` when this copy of the space lacks the text of one of the two versions.
+    #: `unavailable`: this copy of the space lacks the text of one of the two versions.
+    #: `reextracted`: only the extractor changed. `edited`: the edits were made by hand, to the stored file.
     status: Status
     id: str
     url: str
@@ -57,10 +58,15 @@ class Change(Result):
     new_version: str
     new_fetched_at: str
     edits: list[Edit]
+    #: `page`, `extractor`, `both` of those, or `hand`.
+    cause: changes.Cause = "page"
+    #: Whether the source's file now differs from what was captured.
+    edited: bool = False
+    _remark: str = field(default="", repr=False)
 
     def __str__(self) -> str:
         old, new = (
-            f"{version} ({time[:16].replace('T', ' ')})"
+            f"{version} ({time[:19].replace('T', ' ')})"
             for version, time in (
                 (self.old_version, self.old_fetched_at),
                 (self.new_version, self.new_fetched_at),
@@ -68,10 +74,7 @@ class Change(Result):
         )
         lines = [f"{self.status} {self.id}  {one_line(self.title, 80)}  {one_line(self.url, 200)}"]
         lines += [f"  {old} -> {new}"] if old != new else []
-        if self.status == "unavailable":
-            lines.append("  This copy of the space lacks the text of one of them; get its full history.")
-        elif self.status == "changed" and not self.edits:
-            lines.append("  No word of the text differs.")
+        lines += [f"  {self._remark}"] if self._remark else []
         return "\n".join([*lines, *map(str, self.edits)])
 
 
@@ -105,19 +108,20 @@ def diff(
     chosen = store.source(str(source), removed=True) if source else None
     baseline = _baseline(store, chosen, since.strip()) if since else _previous
     sources = iter([chosen]) if chosen else store.index.sources(removed=bool(since))
-    entries = (entry for each in sources for entry in _entries(store, each, baseline(each), bool(since)))
+    found = (_changes(store, each, baseline(each), bool(since), bool(chosen)) for each in sources)
+    entries = ((change, hunk) for listed in found for change, hunks in listed for hunk in _or_none(hunks))
     room = budget = max_chars or ctx.settings.fetch.max_chars
-    shown: dict[str, Change] = {}
+    shown: dict[tuple[str, Status], Change] = {}
     next_offset, was_cut = None, False
     for position, (change, hunk) in enumerate(itertools.islice(entries, offset, None), offset):
         fitted = hunk if all or hunk is None else changes.clipped(hunk, budget)
-        edit = fitted and Edit.of(fitted)
-        room -= len(str(edit)) + (0 if change.id in shown else _HEADER_CHARS)
+        edit, key = fitted and Edit.of(fitted), (change.id, change.status)
+        room -= len(str(edit)) + (0 if key in shown else _HEADER_CHARS + len(change._remark))
         if room < 0 and shown and not all:
             next_offset = position
             break
         was_cut |= fitted is not hunk
-        shown.setdefault(change.id, replace(change, edits=[])).edits.extend([edit] if edit else [])
+        shown.setdefault(key, replace(change, edits=[])).edits.extend([edit] if edit else [])
     ctx.log("diff", id=chosen and chosen.id, status="ok", results=len(shown))
     return Changes(
         sources=list(shown.values()),
@@ -127,46 +131,64 @@ def diff(
     )
 
 
-def _entries(
-    store: Store, source: Source, old: Row | None, has_since: bool
-) -> Iterator[tuple[Change, Hunk | None]]:
-    """Each edit to a source since `old`, which is None if the source had not been captured by then."""
+def _or_none(hunks: list[Hunk]) -> Sequence[Hunk | None]:
+    """A change with no edits still takes one place in the output."""
+    return hunks or (None,)
+
+
+def _changes(
+    store: Store, source: Source, old: Row | None, has_since: bool, is_named: bool
+) -> Iterator[tuple[Change, list[Hunk]]]:
+    """What has happened to a source since `old`, which is None if it had not been captured by then."""
     clock.check_cancelled()
+    by_hand = changes.hand_edit(store, source)
     new = source.current
-    status: Status = "changed"
     if has_since and source.removed:
-        if old is None:
-            return
-        status = "removed"
-    elif old is None:
-        if not has_since:
-            return
-        status, old = "added", source.versions[0]
-    elif ledger.blobs(old) == ledger.blobs(new):
-        return
-    hunks: list[Hunk] = []
-    if status != "removed" and old is not new and ledger.text_file(old) and ledger.text_file(new):
-        old_text, new_text = captured_text(store, old), captured_text(store, new)
-        if old_text and new_text:
-            hunks = changes.hunks_between(old, old_text, new, new_text)
+        if old is not None:
+            yield _change("removed", changes.Comparison(source, old, new, "page", []), False), []
+    elif old is None and has_since:
+        found = changes.compare(store, source, source.versions[0], new)
+        hunks = [] if found.cause == "extractor" else found.hunks
+        yield _change("unavailable" if hunks is None else "added", found, bool(by_hand)), hunks or []
+    elif old is not None and ledger.blobs(old) != ledger.blobs(new):
+        if changes.cause_of(source, old, new) == "extractor" and not is_named:
+            # After an upgrade these edits would bury the real ones.
+            found = changes.Comparison(source, old, new, "extractor", [])
+            change = _change("reextracted", found, bool(by_hand))
+            how = Command("diff", source.id, since=pin(old))
+            yield replace(change, _remark=Hint(found.explanation, " ", how, " shows how.")), []
         else:
-            status = "unavailable"
-    change = Change(
+            found = changes.compare(store, source, old, new)
+            status: Status = "reextracted" if found.cause == "extractor" else "changed"
+            change = _change("unavailable" if found.hunks is None else status, found, bool(by_hand))
+            yield change, found.hunks or []
+    if by_hand:
+        yield _change("edited", by_hand, True), by_hand.hunks or []
+
+
+def _change(status: Status, found: changes.Comparison, edited: bool) -> Change:
+    source, remarks = found.source, [found.explanation]
+    if found.hunks is None:
+        remarks.append("This copy of the space lacks the text of one version; get its full history.")
+    elif status in ("changed", "edited") and not found.hunks:
+        remarks.append("No word of the text differs.")
+    if status == "edited":
+        remarks.append(Hint(Command("check", repair=True), " restores the capture."))
+    return Change(
         status=status,
         id=source.id,
         url=source.url,
         title=one_line(source.title),
         file=source.text_file or source.file,
-        old_version=pin(old),
-        old_fetched_at=old["fetched_at"],
-        new_version=pin(new),
-        new_fetched_at=new["fetched_at"],
+        old_version=pin(found.old),
+        old_fetched_at=found.old["fetched_at"],
+        new_version=pin(found.new),
+        new_fetched_at=found.new["fetched_at"],
         edits=[],
+        cause=found.cause,
+        edited=edited,
+        _remark=joined(" ", remarks),
     )
-    for hunk in hunks:
-        yield change, hunk
-    if not hunks:
-        yield change, None
 
 
 def _previous(source: Source) -> Row | None:

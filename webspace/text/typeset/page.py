@@ -38,7 +38,7 @@ _MAX_COLOURED_CHARS = 100_000
 
 
 @dataclass(frozen=True)
-class Heading:
+class OutlineEntry:
     level: int
     text: str
     id: str
@@ -47,7 +47,7 @@ class Heading:
 @dataclass(frozen=True)
 class Typeset:
     html: str
-    outline: list[Heading]
+    outline: list[OutlineEntry]
 
 
 def typeset(
@@ -97,7 +97,7 @@ class _Writer(RendererHTML):
         local_address: Callable[[str], str | None] | None,
     ) -> None:
         super().__init__()
-        self.outline: list[Heading] = []
+        self.outline: list[OutlineEntry] = []
         self._prefix = id_prefix
         self._top_level = top_level
         self._image_buttons = image_buttons
@@ -106,13 +106,13 @@ class _Writer(RendererHTML):
         #: Inside a link, what will close it. A link cannot hold another, so a mark's `after` waits here too.
         self._link_end: list[str] = []
 
-    def text(self, tokens: Tokens, index: int, *_: Any) -> str:  # type: ignore[override]
+    def text(self, tokens: Tokens, index: int, *_: Any) -> str:
         return self._marked(tokens[index])
 
-    def code_inline(self, tokens: Tokens, index: int, *_: Any) -> str:  # type: ignore[override]
+    def code_inline(self, tokens: Tokens, index: int, *_: Any) -> str:
         return f"<code>{self._marked(tokens[index])}</code>"
 
-    def fence(self, tokens: Tokens, index: int, *_: Any) -> str:  # type: ignore[override]
+    def fence(self, tokens: Tokens, index: int, *_: Any) -> str:
         token = tokens[index]
         code = None if "stretches" in token.meta else self._coloured(token)
         return f'<pre tabindex="0" dir="ltr"><code>{code or self._marked(token)}</code></pre>\n'
@@ -134,14 +134,15 @@ class _Writer(RendererHTML):
         return f"<{tokens[index].tag}>"
 
     def page(self, tokens: Tokens, index: int, *_: Any) -> str:
-        number = escape(tokens[index].info)
-        return f'<p class="page-break not-text" id="{self._prefix}page-{number}">Page {number}</p>\n'
+        page = tokens[index].meta["page"]
+        label = f"Page {escape(page.label)}{', read from an image by OCR' if page.is_ocr else ''}"
+        return f'<p class="page-break not-text" id="{self._prefix}page-{page.number}">{label}</p>\n'
 
     def heading_open(self, tokens: Tokens, index: int, *_: Any) -> str:
         level = int(tokens[index].tag[1])
         name = f"{self._prefix}line-{(tokens[index].map or [0])[0] + 1}"
         if words := one_line(_words_of(tokens[index + 1]), 120):
-            self.outline.append(Heading(level, words, name))
+            self.outline.append(OutlineEntry(level, words, name))
         return f'<h{max(level, self._top_level)} id="{name}" class="level-{level}">'
 
     def heading_close(self, tokens: Tokens, index: int, *_: Any) -> str:
@@ -168,7 +169,7 @@ class _Writer(RendererHTML):
         closing, self._link_end = "".join(self._link_end), []
         return closing
 
-    def image(self, tokens: Tokens, index: int, *_: Any) -> str:  # type: ignore[override]
+    def image(self, tokens: Tokens, index: int, *_: Any) -> str:
         address, described = str(tokens[index].attrs["src"]), escape(_words_of(tokens[index]))
         label = f"Image: {described}" if described else "Image"
         if _WEB.match(address) and self._image_buttons:

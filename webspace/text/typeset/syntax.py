@@ -11,7 +11,7 @@ from markdown_it.rules_inline import StateInline
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
-from webspace.text.pages import PAGE_MARKER
+from webspace.text.pages import parse_marker
 
 # The only HTML that is kept. None takes attributes, and a browser closes each at the end of its paragraph.
 _TAG = re.compile(r"<(/?(?:sup|sub|kbd|ins|del)|br) ?/?>")
@@ -55,10 +55,10 @@ def _kept_tag(state: StateInline, silent: bool) -> bool:
 
 
 def _page(state: StateBlock, line: int, _end: int, silent: bool) -> bool:
-    if not (match := PAGE_MARKER.match(state.src[state.bMarks[line] : state.eMarks[line]])):
+    if not (page := parse_marker(state.src[state.bMarks[line] : state.eMarks[line]])):
         return False
     if not silent:
         token = state.push("page", "", 0)
-        token.info, token.map = match[1], [line, line + 1]
+        token.meta["page"], token.map = page, [line, line + 1]
         state.line = line + 1
     return True

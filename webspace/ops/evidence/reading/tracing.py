@@ -1,0 +1,181 @@
+"""Trace each audited claim to the passages that it rests on, in the versions that it cites."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from webspace.ops.common.context import Context
+from webspace.ops.common.versions import version_with_hash
+from webspace.ops.evidence.audit import audit_notes
+from webspace.ops.evidence.captured import Quotable, quotable
+from webspace.ops.evidence.cited_sources import CitedSources
+from webspace.ops.evidence.claim_results import Claim
+from webspace.ops.evidence.verdicts import Verdict
+from webspace.ops.library.note_files import read_note
+from webspace.store import ledger
+from webspace.store.ledger import Row, Source
+from webspace.terminal import one_line
+from webspace.text.fragments import with_fragment
+from webspace.text.plain import plain_text, readable
+from webspace.text.typeset.marks import letters
+
+_TEXTS_KEPT = 32
+_MOST_EVIDENCE = 3
+_LEAD_IN_LINES = 12
+
+
+@dataclass(frozen=True)
+class Backing:
+    """A passage that a claim rests on, or the nearest to it."""
+
+    #: Unique in the space, and fit to be an HTML id.
+    key: str
+    source: Source
+    version: Row
+    #: Empty, and `line` None, when the source has nothing like the claim.
+    text: str
+    line: int | None
+    page: int | None = None
+    page_label: str | None = None
+    #: The note's wording, if it misquotes the passage.
+    misquote: str | None = None
+    #: Whether the current version lacks the passage, and what it has in its place, if anything.
+    is_outdated: bool = False
+    now: str | None = None
+
+
+@dataclass(frozen=True)
+class TracedClaim:
+    #: Stays the same while the claim's words do, wherever in its note it moves.
+    key: str
+    claim: Claim
+    backings: list[Backing]
+    #: For a block quote, the writer's own words that lead up to it.
+    lead_in: str
+
+    @property
+    def is_bare_quote(self) -> bool:
+        return any(letters(quoted.quote) == letters(self.claim.text) for quoted in self.claim.quotations)
+
+
+class Tracer:
+    """Keeps the last few texts that it has searched."""
+
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        self._store = store = ctx.require_store()
+        # By a version's row as JSON, because a dict cannot be a key.
+        self._texts = functools.lru_cache(_TEXTS_KEPT)(lambda row: quotable(store, json.loads(row)))
+
+    def claims(self, notes: Iterable[Path] | None = None) -> list[TracedClaim]:
+        """The claims of these notes, or of all the space's notes, in the order in which they stand."""
+        lines_of = functools.lru_cache(1)(
+            lambda file: re.split(r"\r\n?|\n", read_note(self._store.root / file))
+        )
+        seen: Counter[tuple[str, str]] = Counter()
+        traced = []
+        with closing(CitedSources(self._ctx)) as sources:
+            for claim in audit_notes(self._ctx, notes, look_elsewhere=True):
+                seen[claim.file, claim.text] += 1
+                identity = f"{claim.file}\n{claim.text}\n{seen[claim.file, claim.text]}"
+                key = hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:10]
+                found = self._backings(
+                    claim, [source for url in claim.urls for source in sources.at(url) or ()]
+                )
+                backings = [replace(each, key=f"passage-{key}-{n}") for n, each in enumerate(found, 1)]
+                traced.append(TracedClaim(key, claim, backings, _lead_in(lines_of(claim.file), claim.line)))
+        return traced
+
+    def line_in(self, version: Row, backing: Backing) -> int | None:
+        """The line of the passage in any version of its source, or None if that version lacks it."""
+        if ledger.text_blob(version) == ledger.text_blob(backing.version):
+            return backing.line
+        found = self._locate(version, backing.text) if backing.text else None
+        return found.line if found else None
+
+    def live_address(self, traced: TracedClaim, backing: Backing) -> str:
+        """An address that opens the live page at the passage. The note's own is used if it does that."""
+        source = backing.source
+        for url in traced.claim.urls:
+            if re.search(r":~:text=|#page=", url) and url.partition("#")[0] == source.url.partition("#")[0]:
+                return url
+        if backing.page:
+            return f"{source.url.partition('#')[0]}#page={backing.page}"
+        text = self._text(backing.version) if backing.text and not source.is_file else None
+        passage = text.find(backing.text) if text else None
+        return with_fragment(source.url, passage.fragment if passage else "")
+
+    def _backings(self, claim: Claim, cited: list[Source]) -> list[Backing]:
+        """The one that explains the claim's status comes first."""
+        found = []
+        if claim.status in ("quoted", "outdated", "misquoted"):
+            found = list(filter(None, (self._of_quotation(claim, each, cited) for each in claim.quotations)))
+            found.sort(key=lambda backing: (not backing.misquote, not backing.is_outdated))
+        if not found or (claim.status == "outdated" and not found[0].is_outdated):
+            found = list(self._of_evidence(claim, cited))
+        return found or [Backing("", *self._stored(source.current), "", None) for source in cited]
+
+    def _of_quotation(self, claim: Claim, verdict: Verdict, cited: list[Source]) -> Backing | None:
+        source = next((source for source in cited if source.id == verdict.id), None)
+        if source is None:
+            return None
+        if has_it := version_with_hash(source, verdict.version or ""):
+            backing = Backing("", *self._stored(has_it), verdict.quote, verdict.source_line)
+            pinned = version_with_hash(source, verdict.pinned or "")
+            if pinned and pinned != has_it and (place := self._locate(pinned, verdict.quote)):
+                backing = place
+            else:
+                backing = replace(backing, page=verdict.page, page_label=verdict.page_label)
+            is_outdated = verdict.status == "outdated"
+            return replace(backing, is_outdated=is_outdated, now=verdict.nearest if is_outdated else None)
+        is_misquote = claim.status == "misquoted" and verdict.nearest
+        nearest = self._locate(source.current, verdict.nearest or "") if is_misquote else None
+        return nearest and replace(nearest, misquote=verdict.quote)
+
+    def _of_evidence(self, claim: Claim, cited: list[Source]) -> Iterator[Backing]:
+        for number, evidence in enumerate(claim.evidence[:_MOST_EVIDENCE]):
+            versions = (version_with_hash(s, evidence.version) for s in cited if s.id == evidence.id)
+            if version := next(filter(None, versions), None):
+                backing = Backing(
+                    "",
+                    *self._stored(version),
+                    evidence.text,
+                    evidence.line,
+                    evidence.page,
+                    evidence.page_label,
+                )
+                is_outdated = claim.status == "outdated" and number == 0
+                yield replace(backing, is_outdated=True, now=claim.now) if is_outdated else backing
+
+    def _locate(self, version: Row, words: str) -> Backing | None:
+        text = self._text(version)
+        if text is None or not (passage := text.find(words)):
+            return None
+        return Backing(
+            "", *self._stored(version), words, text.line_of(passage), passage.page, passage.page_label
+        )
+
+    def _stored(self, version: Row) -> tuple[Source, Row]:
+        """A version with the source that stores it. A link may have served versions of several sources."""
+        return self._store.source(version["id"], removed=True), version
+
+    def _text(self, version: Row) -> Quotable | None:
+        return self._texts(json.dumps(version))
+
+
+def _lead_in(lines: list[str], line: int) -> str:
+    """The paragraph just above the block quote that starts on `line`."""
+    if not "".join(lines[line - 1 : line]).lstrip().startswith(">"):
+        return ""
+    above = "\n".join(lines[max(0, line - 1 - _LEAD_IN_LINES) : line - 1]).rstrip()
+    paragraph = re.split(r"\n\s*\n", above)[-1]
+    is_prose = not re.search(r"^\s*(?:>|#|```|---)", paragraph, re.MULTILINE)
+    return one_line(readable(plain_text(paragraph)), 600) if is_prose else ""
