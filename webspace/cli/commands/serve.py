@@ -1,0 +1,36 @@
+from __future__ import annotations
+
+import importlib.util
+import threading
+import webbrowser
+from contextlib import suppress
+
+import click
+
+from webspace.cli.frame import Terminal, subcommand
+from webspace.errors import missing_extra
+
+
+@subcommand()
+@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: any free one]")
+@click.option("--no-open", is_flag=True, help="Only print the address; do not open a browser.")
+def command(terminal: Terminal, port: int, no_open: bool) -> None:
+    """Read, search, cite and review the space in a browser.
+
+    It listens on this machine only, and only the address that it prints will open it.
+    """
+    if not all(map(importlib.util.find_spec, ("starlette", "uvicorn"))):
+        raise missing_extra("reader", "The reader needs Starlette and Uvicorn.")
+    from webspace.reader.server import ReaderServer
+
+    server = ReaderServer(terminal.space, port)
+    with suppress(KeyboardInterrupt):  # the usual way to stop it
+        if terminal.as_json:
+            terminal.print_json({"url": server.url})
+        else:
+            terminal.print(server.url)
+            terminal.say("The reader is at that address. Ctrl-C stops it.")
+        if not no_open:
+            # Some browsers do not return until they are closed.
+            threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
+        server.serve()

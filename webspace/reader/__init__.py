@@ -1,0 +1,1 @@
+"""The reader: a front that shows a space in the browser."""

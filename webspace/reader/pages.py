@@ -1,0 +1,214 @@
+"""The answers to GET. None of them changes the space."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Sequence
+from urllib.parse import quote
+
+from starlette.responses import Response
+
+from webspace.errors import WebspaceError
+from webspace.ops.common.versions import pick_version
+from webspace.ops.evidence import changes
+from webspace.ops.evidence.reading import texts
+from webspace.ops.evidence.reading.holdings import Filters
+from webspace.ops.evidence.reading.rendering import asset, status_badge
+from webspace.ops.evidence.reading.search import PAGE_SIZE, LibraryPage, library_page
+from webspace.ops.evidence.reading.tracing import Backing, TracedClaim
+from webspace.reader.desk import Asked, Desk
+from webspace.store.ledger import Row, Source
+
+_CHANGES_PER_PAGE = 20
+# A browser shows these without running anything of theirs as the reader. Other files are downloads.
+_SHOWN_IN_PLACE = ("application/pdf", "image/png", "image/jpeg", "image/gif", "image/webp")
+# The token is part of the address, so a new run never meets an old copy.
+_KEEP = {"Cache-Control": "private, max-age=86400"}
+
+
+def library(desk: Desk, asked: Asked) -> Response:
+    filters = Filters(*(asked[name].strip() for name in ("site", "tag", "since", "until", "state")))
+    holdings, offset = desk.cache.current(), asked.number("offset")
+    found, problem = LibraryPage([], 0, False), None
+    try:
+        found = library_page(desk.ctx, holdings, desk.notes, asked["q"], filters, offset)
+    except WebspaceError as error:
+        problem = error
+    return desk.page(
+        "library",
+        400 if problem else 200,
+        holdings=holdings,
+        found=found,
+        problem=problem,
+        query=asked["q"].strip(),
+        filters=vars(filters),
+        offset=offset,
+        page_size=PAGE_SIZE,
+    )
+
+
+def source(desk: Desk, asked: Asked) -> Response:
+    found, version = source_and_version(desk, asked)
+    claims = desk.notes.citing(found.id)
+    # Of a claim's evidence, the closest sentence is enough here. Every quotation is marked.
+    backings = [
+        (traced, backing)
+        for traced in claims
+        for backing in [s for s in traced.backings if s.source.id == found.id][
+            : len(traced.claim.quotations) or 1
+        ]
+    ]
+    return desk.page(
+        "source",
+        source=found,
+        version=version,
+        text=_set_text(desk, found, version, backings, hit_line=asked.number("line")),
+        backings=backings,
+        is_edited=not found.removed and changes.is_edited(desk.store, found),
+        note_files=desk.notes.files(),
+        done=asked["done"],
+    )
+
+
+def diff(desk: Desk, asked: Asked) -> Response:
+    """Between two versions or, with none named, between the capture and the file as edited by hand."""
+    found = desk.store.source(asked["id"], removed=True)
+    if asked["old"] or asked["new"]:
+        old, new = (pick_version(desk.store, found, asked[name]) for name in ("old", "new"))
+        return desk.page(
+            "diff", source=found, change=changes.compare(desk.store, found, old, new, for_reading=True)
+        )
+    return desk.page("diff", source=found, change=changes.hand_edit(desk.store, found, for_reading=True))
+
+
+def latest_changes(desk: Desk, asked: Asked) -> Response:
+    steps, offset = changes.steps(desk.cache.current().sources), asked.number("offset")
+    shown = steps[offset : offset + _CHANGES_PER_PAGE]
+    return desk.page(
+        "changes",
+        changes=[changes.compare(desk.store, *step, for_reading=True) for step in shown],
+        total=len(steps),
+        offset=offset,
+        page_size=_CHANGES_PER_PAGE,
+    )
+
+
+def stored_file(desk: Desk, asked: Asked) -> Response:
+    data, name, media_type = texts.stored_file(desk.store, source_and_version(desk, asked)[1])
+    if name.endswith(".md"):
+        return Response(data, media_type="text/plain")
+    in_place = media_type in _SHOWN_IN_PLACE
+    headers = {
+        "Content-Disposition": f"{'inline' if in_place else 'attachment'}; filename*=UTF-8''{quote(name)}"
+    }
+    if in_place:  # the pages' policy would block the browser's own viewer
+        headers["Content-Security-Policy"] = (
+            "default-src 'self'; script-src 'none'; style-src 'unsafe-inline'"
+        )
+    return Response(data, headers=headers, media_type=media_type if in_place else "application/octet-stream")
+
+
+def notes(desk: Desk, _asked: Asked) -> Response:
+    return desk.page("notes", notes=desk.notes.claims_by_file())
+
+
+def note(desk: Desk, asked: Asked) -> Response:
+    file = asked["file"]
+    text = desk.notes.typeset(file, functools.partial(_badge, desk), _links_from(desk, file))
+    pane = _pane(desk, asked) if asked["claim"] else None
+    return desk.page("note", file=file, text=text, claims=desk.notes.claims(file), pane=pane)
+
+
+def evidence(desk: Desk, asked: Asked) -> Response:
+    """The side of a note's page alone, for the script to put in place."""
+    if pane := _pane(desk, asked):
+        return desk.page("evidence", pane=pane)
+    raise WebspaceError("file_not_found", "The note no longer has this claim.", "Load the page again.")
+
+
+def missing(_desk: Desk, _asked: Asked) -> Response:
+    raise WebspaceError("file_not_found", "The reader has no such page.", "Start from the library.")
+
+
+def style(_desk: Desk, _asked: Asked) -> Response:
+    return Response(asset("shared/base.css", "shared/text.css", "reader/reader.css"), 200, _KEEP, "text/css")
+
+
+def script(_desk: Desk, _asked: Asked) -> Response:
+    return Response(
+        asset("shared/marks.js", "reader/reader.js", "reader/cite.js"), 200, _KEEP, "text/javascript"
+    )
+
+
+def source_and_version(desk: Desk, asked: Asked) -> tuple[Source, Row]:
+    found = desk.store.source(asked["id"], removed=True)
+    return found, pick_version(desk.store, found, asked["version"]) if asked["version"] else found.current
+
+
+def _pane(desk: Desk, asked: Asked) -> dict[str, object] | None:
+    traced = next((each for each in desk.notes.claims(asked["file"]) if each.key == asked["claim"]), None)
+    if traced is None:
+        return None
+    if not traced.backings:
+        return {"traced": traced, "backing": None, "text": None}
+    backing = traced.backings[asked.number("passage") % len(traced.backings)]
+    beside = [
+        (traced, s)
+        for s in traced.backings
+        if (s.source.id, s.version) == (backing.source.id, backing.version)
+    ]
+    text = _set_text(desk, backing.source, backing.version, beside, in_pane=True)
+    return {"traced": traced, "backing": backing, "text": text}
+
+
+def _set_text(
+    desk: Desk,
+    source: Source,
+    version: Row,
+    backings: Sequence[tuple[TracedClaim, Backing]],
+    *,
+    hit_line: int = 0,
+    in_pane: bool = False,
+) -> texts.SetText | None:
+    return texts.set_text(
+        desk.store,
+        desk.tracer,
+        source,
+        version,
+        backings,
+        badge=None if in_pane else functools.partial(_badge, desk),
+        hit_line=hit_line,
+        id_prefix="source-" if in_pane else "",
+        top_level=3 if in_pane else 2,
+        image_buttons=True,
+        local_address=_links_from_source(desk, source),
+    )
+
+
+def _badge(desk: Desk, traced: TracedClaim) -> str:
+    return status_badge(traced.claim.status, desk.links.claim(traced), traced.claim.text)
+
+
+def _links_from_source(desk: Desk, source: Source) -> Callable[[str], str | None]:
+    """A link to another page that the space holds leads to the stored copy."""
+    id_at = desk.cache.current().id_at
+
+    def local_address(address: str) -> str | None:
+        found = id_at.get(address.partition("#")[0])
+        return desk.links.to(f"sources/{found}") if found and found != source.id else None
+
+    return local_address
+
+
+def _links_from(desk: Desk, file: str) -> Callable[[str], str | None]:
+    """A note's links to the web stay as they are. Those to other notes and to source files stay inside."""
+    files = desk.notes.files()
+
+    def local_address(address: str) -> str | None:
+        target = desk.notes.linked_file(file, address)
+        if target in files:
+            return desk.links.to(f"notes/{target}")
+        found = desk.store.index.with_file(target) if target else None
+        return desk.links.source(found) if found else None
+
+    return local_address

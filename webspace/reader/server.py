@@ -1,0 +1,83 @@
+"""Serve the reader on loopback."""
+
+from __future__ import annotations
+
+import os
+import secrets
+import socket
+import threading
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.routing import Mount, Route
+
+from webspace.errors import WebspaceError
+from webspace.hints import Hint, Option
+from webspace.reader import actions, pages
+from webspace.reader.desk import Desk
+from webspace.reader.gate import Gate
+from webspace.space import Space
+
+_PAGES = {
+    "/": pages.library,
+    "/changes": pages.latest_changes,
+    "/notes": pages.notes,
+    "/notes/{file:path}": pages.note,
+    "/evidence/{file:path}": pages.evidence,
+    "/sources/{id}": pages.source,
+    "/sources/{id}/diff": pages.diff,
+    "/sources/{id}/file": pages.stored_file,
+    "/reader.css": pages.style,
+    "/reader.js": pages.script,
+}
+_ACTIONS = {
+    "/capture": actions.capture,
+    "/image": actions.load_image,
+    "/sources/{id}/annotate": actions.annotate,
+    "/sources/{id}/cite": actions.cite,
+}
+
+
+class ReaderServer:
+    """Listens from the moment that it is made, so `url` may be opened before `serve` is called."""
+
+    def __init__(self, space: Space, port: int = 0) -> None:
+        token = secrets.token_urlsafe(18)
+        self._desk = desk = Desk(space, f"/{token}")
+        try:
+            self._socket = socket.create_server(("127.0.0.1", port))
+        except OSError as error:
+            message = f"The reader cannot listen on port {port}: {os.strerror(error.errno or 0)}."
+            hint = Hint("Leave out ", Option("port"), " to take any free one.")
+            raise WebspaceError("port_unavailable", message, hint) from None
+        port = self._socket.getsockname()[1]
+        self.url = f"http://127.0.0.1:{port}/{token}/"
+        routes = [Route(path, desk.endpoint(view)) for path, view in _PAGES.items()]
+        routes += [Route(path, desk.endpoint(act), methods=["POST"]) for path, act in _ACTIONS.items()]
+        app = Starlette(
+            routes=[Mount(f"/{token}", routes=routes)], exception_handlers={404: desk.endpoint(pages.missing)}
+        )
+        self._server = uvicorn.Server(
+            uvicorn.Config(
+                Gate(app, token, port),
+                lifespan="off",
+                ws="none",
+                log_config=None,
+                access_log=False,
+                proxy_headers=False,
+                server_header=False,
+                timeout_graceful_shutdown=1,
+            )
+        )
+
+    def serve(self) -> None:
+        """Answer requests until `stop` is called or the process is interrupted."""
+        threading.Thread(target=self._desk.prepare, daemon=True).start()
+        try:
+            self._server.run([self._socket])
+        finally:
+            self._desk.closing.set()
+            self._socket.close()
+
+    def stop(self) -> None:
+        self._server.should_exit = True
