@@ -52,12 +52,14 @@ def test_a_paraphrase_is_set_beside_its_sentence(space, page, audit_one):
         ("The K2 keeps 90% of its capacity after 4,000 cycles", "doubtful", ["90%"], "source has 80%"),
         ("The K2 keeps 80% of its capacity after 2,500 cycles", "doubtful", ["2,500"], "source has 4,000"),
         ("The Skarvik plant opened on 5 May 2024", "doubtful", ["5 May 2024"], "source has 5 March 2024"),
+        ("The K3 keeps 80% of its capacity after 4,000 cycles", "doubtful", ["K3"], "source has K2"),
         ("The electrolyte is flammable", "doubtful", [], "negation"),
         ("Regulators in Brazil approved it for aircraft", "doubtful", [], "does not mention Brazil"),
         ('The electrolyte is "not flammable"', "quoted", [], None),
         ('The electrolyte is "completely fireproof"', "misquoted", [], "is not in the source"),
         ('It lasts 9,000 cycles and its electrolyte "is not flammable"', "doubtful", ["9,000"], "9,000"),
         ('The "Skarvik" plant cures gout, malaria and baldness', "doubtful", [], "No passage"),
+        ('Sea monsters ate the "K2 cell" and fled to Mars', "doubtful", [], "No passage"),
         ("Skarvik工厂已生产320万个电池", "found", [], "another language"),
         ("Skarvik工厂已生产420万个电池", "doubtful", ["420万"], "another language"),
         ("制造商称“这种电解液不会燃烧”", "doubtful", [], "could not be checked"),
@@ -67,6 +69,54 @@ def test_statuses(audit_one, sentence, status, missing, reason):
     claim = audit_one(sentence)
     assert (claim.status, claim.missing) == (status, missing)
     assert claim.reason is None if reason is None else reason in claim.reason
+
+
+@pytest.mark.parametrize(
+    ("sentence", "reason"),
+    [
+        ("Sales in Europe fell by 9%", "9% where the source has 3%"),
+        ("Sales in Europe rose by 3%", "3% as a rise"),
+        ("BYD has a share of 37.9%", "37.9% where the source has 17.2"),
+        ("The trial enrolled 14 patients", "14 where the source has 1,204"),
+        ("BYD has a share of 17%", None),
+        ("About 1,200 patients were enrolled (Table 2)", None),
+    ],
+)
+def test_a_figure_that_is_nearby_but_measures_something_else(capture_markdown, audit_one, sentence, reason):
+    text = (
+        "Sales in Europe fell by 3%. In Japan, sales grew 9%."
+        "\n\nThe trial enrolled 1,204 patients at 14 sites."
+        "\n\n| Maker | Share (%) |\n|---|---|\n| CATL | 37.9 |\n| BYD | 17.2 |\n"
+    )
+    claim = audit_one(sentence, capture_markdown("/market", text).url)
+    assert claim.status == ("doubtful" if reason else "found") and (reason or "") in (claim.reason or "")
+
+
+def test_a_decision_model_adds_an_opinion_and_changes_no_status(space, page):
+    class Model:
+        def decide(self, state, questions):
+            if any("sea" in q["instructions"].partition('evidence":')[0] for q in questions.values()):
+                raise RuntimeError("down")
+            return {name: 0.1 if "holds" in q["instructions"] else 0.5 for name, q in questions.items()}
+
+    with webspace.Space.open(space.path, decision_model=Model()) as judged:
+        result = judged.audit(text=f"{PARAPHRASE} ({page.url}). Returns are free ({page.url}).")
+        assert [(c.status, c.opinion) for c in result.claims] == [
+            ("found", "unsupported"),
+            ("found", "unsure"),
+        ]
+        assert "The decision model's opinion: unsupported." in str(result)
+        result = judged.audit(text=f"Shipping is by sea ({page.url}).")
+        assert result.claims[0].status == "found" and "decision model failed" in result.warnings[0]
+
+
+def test_keys_and_identifiers_resolve_through_the_bibliography(space, site):
+    head = '<meta name="citation_doi" content="10.1234/k2"><meta name="citation_title" content="K2 cell">'
+    page = space.fetch(site.serve("/paper", head + article("K2 cell", *PAGE)))
+    key = space._context.works.named(page.id).key
+    note = f'{PARAPHRASE} [@{key}].\n\nIt "is not flammable" (doi:10.1234/K2).\n\nIt flies [@nobody].'
+    assert [claim.status for claim in space.audit(text=note).claims] == ["found", "quoted", "uncaptured"]
+    assert [citation.status for citation in space.verify(text=note).citations] == ["ok"]
 
 
 def test_chinese_and_japanese_sources(capture_markdown, audit_one):

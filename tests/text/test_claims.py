@@ -85,6 +85,10 @@ def test_chinese_and_japanese():
 def test_tables_and_lists():
     table = "| Cell | Cycles |\n|-|-|\n| K2 | 4,000 |\n"
     assert found(f"{table}| K3 | 5,000 [source](<B>) |") == [("K3 | 5,000", [B])]
+    assert found("- One is so\n  - Source: <A>\n- Two is so\n  - Source: <B>") == [
+        ("One is so", [A]),
+        ("Two is so", [B]),
+    ]
     assert found(f"{table}\nSource: <A>") == [("K2 | 4,000", [A])]
     assert found("[Maker](<A>) lists these:\n\n- 4,000 cycles\n\nI like it.")[1:] == [("4,000 cycles", [A])]
 

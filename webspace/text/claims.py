@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from webspace.text.note_blocks import read_blocks
 from webspace.text.note_model import Link, NoteBlock, unlinked
@@ -59,8 +59,9 @@ def claims_in(note: str, is_source: Callable[[str], object] = lambda address: Fa
     lent = _lent_links(blocks, sentences, quoted)
     uncited = 0
     for block in blocks:
+        starts = [quotation.span[0] for quotation in inline[block] if quotation.span]
         for sentence, links in _with_links(block, sentences[block], lent[block]):
-            own = [q for q in inline[block] if q.span and sentence.start <= q.span[0] < sentence.end]
+            own = inline[block][bisect_left(starts, sentence.start) : bisect_left(starts, sentence.end)]
             # An entry in a list of references claims nothing, unless it quotes its source.
             if block.is_reference and all(is_term(quotation.text) for quotation in own):
                 continue
@@ -94,22 +95,23 @@ def _lent_links(
         links = [*block.links, *block.dangling]
         if not links or block.is_reference or block in quoted:
             continue
-        if sentences[block] and sentences[block][-1].text.endswith((":", "：")):
-            for below in _group(blocks, range(index + 1, len(blocks))):
-                lent[below] += sentences[block][-1].links if below.group_id != block.group_id else []
-        elif not sentences[block] and (block.kind == "paragraph" or _NAMES_A_SOURCE.match(block.text)):
-            for above in _group(blocks, range(index - 1, -1, -1)):
-                is_label = above.kind == "heading" or above.text.endswith((":", "："))
-                lent[above] += [] if is_label else links
+        if not sentences[block] and (block.kind == "paragraph" or _NAMES_A_SOURCE.match(block.text)):
+            above = (blocks[position] for position in range(index - 1, -1, -1))
+            for other in _group(takewhile(sentences.__getitem__, above)):
+                is_label = other.kind == "heading" or other.text.endswith((":", "："))
+                lent[other] += [] if is_label else links
+        elif block.group_id is None and sentences[block] and sentences[block][-1].text.endswith((":", "：")):
+            for other in _group(blocks[position] for position in range(index + 1, len(blocks))):
+                lent[other] += sentences[block][-1].links
     return lent
 
 
-def _group(blocks: list[NoteBlock], positions: range) -> list[NoteBlock]:
-    """The block at the first position, and the rest of its list or table. A table's header is left out."""
-    if not positions or (first := blocks[positions[0]]).group_id is None:
-        return [blocks[position] for position in positions[:1]]
-    group = list(takewhile(lambda block: block.group_id == first.group_id, (blocks[p] for p in positions)))
-    return sorted(group, key=lambda block: block.line)[1:] if first.kind == "row" else group
+def _group(blocks: Iterator[NoteBlock]) -> list[NoteBlock]:
+    """The first block, and the rest of its list or table. A table's header is left out."""
+    group = list(islice(blocks, 1))
+    if group and (group_id := group[0].group_id) is not None:
+        group += takewhile(lambda block: block.group_id == group_id, blocks)
+    return sorted(group, key=lambda block: block.line)[1:] if group and group[0].kind == "row" else group
 
 
 def _with_links(
@@ -138,6 +140,7 @@ def _is_label(sentence: NoteSentence, is_last: bool) -> bool:
 
 def _claim(block: NoteBlock, sentence: NoteSentence, links: list[Link], own: list[Quotation]) -> NoteClaim:
     cited = [link for link in links if link.url]
+    borrowed = [link for link in cited if link not in sentence.links]
     return NoteClaim(
         line=sentence.line,
         end_line=sentence.end_line,
@@ -145,7 +148,9 @@ def _claim(block: NoteBlock, sentence: NoteSentence, links: list[Link], own: lis
         urls=_addresses(cited),
         dangling=list(dict.fromkeys(link.label for link in links if not link.url)),
         link_texts=[unlinked(block.text[link.start : link.end]) for link in sentence.links_in_text],
-        quotations=[replace(q, links=q.links or cited).citation() for q in own if q.links or cited],
+        quotations=[
+            replace(q, links=[*q.links, *borrowed] if q.links else cited).citation() for q in own if cited
+        ],
     )
 
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from webspace import clock
+from webspace.ops.capture.relevance import has_model
 from webspace.ops.common.context import Context
 from webspace.ops.evidence.cited_sources import CitedSources, shown_address
 from webspace.ops.evidence.claim_checker import ClaimChecker
@@ -23,7 +24,7 @@ from webspace.ops.library.note_files import (
 )
 from webspace.results import Failure, Progress, counted
 from webspace.text.claims import NoteClaim, claims_in
-from webspace.text.pages import page_at
+from webspace.text.pages import PAGE_MARKER, page_at
 
 
 def audit(
@@ -55,7 +56,13 @@ def audit(
     with closing(CitedSources(ctx)) as sources:
         errors = {url: failure.error for url, failure in failures.items()}
         claims = _checked(ClaimChecker(sources, strict=strict, failures=errors), found)
-    claims = [replace(claim, page=page_at(reports[claim.file], claim.line)) for claim in claims]
+    paged = {label: report for label, report in reports.items() if PAGE_MARKER.search(report)}
+    claims = [replace(claim, page=page_at(paged.get(claim.file, ""), claim.line)) for claim in claims]
+    if has_model(ctx):
+        from webspace.ops.evidence.opinions import with_opinions
+
+        claims, failed = with_opinions(ctx, claims)
+        warnings += failed
     tally = Counter(claim.status for claim in claims)
     result = Audited(
         claims=claims,

@@ -14,7 +14,7 @@ from webspace.ops.evidence.verdicts import CitationChecker, Verdict, since_then,
 from webspace.store.ledger import Row, Source
 from webspace.terminal import one_line
 from webspace.text.claims import NoteClaim
-from webspace.text.quotations import is_term
+from webspace.text.quotations import is_term, word_count
 from webspace.text.successors import successor
 from webspace.text.support import SentenceIndex, Support, weigh
 
@@ -24,6 +24,8 @@ _MAX_OTHER_SOURCES = 3
 _INDEXES_KEPT = 64
 #: Among many sources one is bound to be a little like any claim, so another source has to be closer.
 _CLOSE_ELSEWHERE = 0.7
+#: A shorter quotation, as in scare quotes, does not excuse a sentence that is close to no passage.
+_WORDS_THAT_CARRY = 3
 
 
 @dataclass(frozen=True)
@@ -110,16 +112,19 @@ class ClaimChecker:
             v for v in quotes if support.other_language and v.status == "not_found" and not v.pinned
         ]
         quotes = [v for v in quotes if v not in translated]
-        if wrong := [v for v in quotes if v.status in ("not_found", "unknown_source")]:
+        if wrong := [v for v in quotes if v.status == "not_found"]:
             missing = [figure.claimed for figure in support.missing]
             reason = claim_reasons.of_misquote(wrong, support, is_quote=note.is_quote)
             return replace(claim, status="misquoted", missing=missing, reason=reason)
-        if unavailable := next((v for v in quotes if v.status == "unavailable"), None):
-            return replace(claim, status="doubtful", reason=unavailable.reason)
+        if unchecked := next((v for v in quotes if v.status in ("unavailable", "unknown_source")), None):
+            reason = claim_reasons.together(
+                "Its quotation could not be checked.", unchecked.id and unchecked.reason
+            )
+            return replace(claim, status="doubtful", reason=reason)
         if old := next((v for v in quotes if v.status == "outdated"), None):
             evidence = self._quoted(old, cited)
             return replace(claim, status="outdated", reason=old.reason, now=old.nearest, evidence=evidence)
-        if quotes and not translated and (note.is_quote or not _missing_outside(support, quotes)):
+        if quotes and not translated and (note.is_quote or _rest_holds(support, quotes)):
             evidence = [found for verdict in quotes for found in self._quoted(verdict, cited)]
             evidence += [] if note.is_quote else claim.evidence
             reason = claim_reasons.together(*(verdict.reason for verdict in quotes))
@@ -223,6 +228,8 @@ def _evidence(support: Support, texts: list[_Text]) -> list[Evidence]:
     return [texts[number].evidence(sentence.line, sentence.text) for number, sentence in support.evidence]
 
 
-def _missing_outside(support: Support, quotes: list[Verdict]) -> bool:
-    """Whether a figure is missing that is not in a quotation, where it has been found already."""
-    return any(all(figure.claimed not in verdict.quote for verdict in quotes) for figure in support.missing)
+def _rest_holds(support: Support, quotes: list[Verdict]) -> bool:
+    """Whether the words around true quotations give no reason for doubt."""
+    if any(all(figure.claimed not in verdict.quote for verdict in quotes) for figure in support.missing):
+        return False
+    return support.is_close or sum(word_count(verdict.quote) for verdict in quotes) >= _WORDS_THAT_CARRY

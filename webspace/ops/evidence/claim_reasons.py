@@ -27,12 +27,12 @@ def of_support(support: Support, *, has_translation: bool = False) -> str | None
             "It is in another language than its source, so only figures and names were compared."
         )
         sentences += ["Its quotation could not be checked."] if has_translation else []
-        sentences += [] if support.is_close or support.missing or names else ["It has none to compare."]
+        sentences += [] if support.is_close or support.missing or names else ["It has too few to compare."]
     elif support.is_negated:
         sentences.append("The closest sentence says nearly the same, but only one of the two has a negation.")
     elif not support.is_close:
         sentences.append("No passage of the source is close to it.")
-    if names and (support.other_language or not support.is_close):
+    if names:
         sentences.append(f"The source does not mention {names}.")
     return together(*sentences)
 
@@ -41,7 +41,7 @@ def of_misquote(wrong: list[Verdict], support: Support, *, is_quote: bool) -> st
     sentences: list[str | None] = []
     for verdict in wrong[:_MAX_NAMED]:
         quote = "The quotation" if is_quote else f'"{one_line(verdict.quote, 80)}"'
-        sentences += [f"{quote} is not in the source.", verdict.reason if verdict.id else None]
+        sentences += [f"{quote} is not in the source.", verdict.reason]
     return together(*sentences, *_of_figures(support))
 
 
@@ -71,6 +71,8 @@ def of_absent(
 
 
 def _of_figures(support: Support) -> Iterator[str]:
+    for written in support.reversed[:_MAX_NAMED]:
+        yield f"One of the two gives {written} as a rise, and the other as a fall."
     for figure in support.missing[:_MAX_NAMED]:
         if figure.instead:
             yield f"It says {figure.claimed} where the source has {figure.instead}."

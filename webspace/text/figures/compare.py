@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from webspace.text.figures.model import Date, Figure, Hedge, Quantity, Unit
+from webspace.text.figures.units import is_currency
 
 #: How far a round number such as 4,000 may be from the source's, without and with a word like "about".
 _ROUNDING, _HEDGED_ROUNDING = 0.05, 0.15
@@ -28,7 +29,8 @@ def is_comparable(claimed: Figure, stated: Figure) -> bool:
         ours, theirs = claimed.readings[0], stated.readings[0]
         return any(a and b and a != b for a, b in zip(ours, theirs, strict=True))
     if isinstance(claimed, Quantity) and isinstance(stated, Quantity):
-        return (claimed.unit or _NO_UNIT).dimension == (stated.unit or _NO_UNIT).dimension
+        is_money = is_currency(claimed.unit) and is_currency(stated.unit)
+        return is_money or (claimed.unit or _NO_UNIT).dimension == (stated.unit or _NO_UNIT).dimension
     return False
 
 

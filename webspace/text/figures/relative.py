@@ -25,11 +25,16 @@ def implied_dates(text: str, figures: list[Figure], written: Date) -> Iterator[D
     for figure in figures:
         if isinstance(figure, Date) and not figure.readings[0][0]:
             _, *rest = figure.readings[0]
-            years = (year - 1, year) if rest[0] > month else (year, year + 1)
+            years = {year, year - (rest[0] > month) + (rest[0] < month)}
             yield Date(
-                start=figure.start, end=figure.end, readings=tuple((y, rest[0], rest[1]) for y in years)
+                start=figure.start,
+                end=figure.end,
+                readings=tuple((y, rest[0], rest[1]) for y in sorted(years)),
             )
     for match in _RELATIVE.finditer(text):
+        # In "Thursday 18 October" the weekday adds nothing.
+        if any(0 <= figure.start - match.end() <= 2 for figure in figures if isinstance(figure, Date)):
+            continue
         if readings := _readings(match[0].lower(), today, knows_day=bool(day)):
             yield Date(start=match.start(), end=match.end(), readings=readings)
 

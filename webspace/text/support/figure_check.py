@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from webspace.text.figures import Date, Figure, Quantity, agrees, is_comparable
 from webspace.text.figures.relative import implied_dates
 from webspace.text.figures.units import PERCENT
-from webspace.text.folding import UNSPACED
-from webspace.text.support.sentence_index import Sentence, SentenceIndex, content_words
+from webspace.text.support.sentence_index import Sentence, SentenceIndex
+from webspace.text.support.surroundings import direction_of, setting_of
 
-#: A figure's setting is the content words within this many words on each side.
-_SETTING_WORDS = 5
-_WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
-#: Another figure stands in the claimed one's place if its setting shares this many more words.
-_CLEAR_LEAD = 3
+#: Another figure stands in the claimed one's place if its setting fits this much better. A word that only
+#: one of the sentences has is worth 1.
+_CLEAR_LEAD = 1.0
 #: Up to here, a number in words is often no figure at all: "one of", "at first", 一些.
 _LARGEST_CASUAL_NUMBER = 12
 #: A year that nothing contradicts may be this many sentences further away than other figures.
 _YEAR_REACH = 2
+_SERIAL = re.compile(
+    r"(?:\b(?:part|table|fig(?:ure|\.)?|section|chapter|step|page|p\.) |[(（表图図第])$", re.I
+)
+_MODEL_NAME = re.compile(r"(?<![A-Za-z0-9])([A-Z][A-Za-z]*)\d+(?![A-Za-z0-9])")
 
 
 @dataclass(frozen=True)
@@ -32,64 +35,84 @@ class MissingFigure:
     instead: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass
 class FigureCheck:
-    missing: list[MissingFigure]
-    #: How many figures were found.
-    found: int
+    missing: list[MissingFigure] = field(default_factory=list)
+    #: How many figures were found that are unlikely to match by chance, as a year alone might.
+    found: int = 0
+    #: Figures that one side gives as a rise and the other as a fall.
+    reversed: list[str] = field(default_factory=list)
     #: The sentences that have the figures, or that have others in their place.
-    sentences: list[Sentence]
+    sentences: list[Sentence] = field(default_factory=list)
 
 
 class _Stated(NamedTuple):
-    """A figure in a source."""
+    """A figure in a source. `rank` is 0 in the closest sentence."""
 
+    rank: int
     sentence: Sentence
     figure: Figure
-    setting: set[str]
 
 
 def check_figures(
     claim: Sentence, near: Sequence[Sentence], sources: Sequence[SentenceIndex], *, same_language: bool
 ) -> FigureCheck:
     """`near` has the sentences in which a figure counts, closest first."""
+    check = FigureCheck(missing=list(_other_models(claim, near, sources)))
     if not claim.figures:
-        return FigureCheck([], 0, [])
+        return check
     stated = [
-        _Stated(sentence, figure, _setting(sentence, figure) if same_language else set())
-        for sentence in near
-        for figure in sentence.figures
+        _Stated(rank, sentence, figure) for rank, sentence in enumerate(near) for figure in sentence.figures
     ]
     # A figure that the claim gives too is not what the source has instead of another.
-    spare = [found for found in stated if not any(agrees(own, found.figure) for own in claim.figures)]
-    missing, shown, count = [], [], 0
-    for figure in claim.figures:
-        setting = _setting(claim, figure)
-        match, match_fit = _best_fit(setting, (s for s in stated if _bears_out(claim, figure, s)))
-        rival, rival_fit = _best_fit(setting, (s for s in spare if _could_replace(figure, s.figure)))
-        if not same_language or not (rival and (rival_fit or rival.sentence is near[0])):
-            rival = None
-        is_closer = rival and (not match or near.index(rival.sentence) <= near.index(match.sentence))
-        is_displaced = is_closer and rival_fit >= match_fit + _CLEAR_LEAD
+    spare = [s for s in stated if same_language and not any(agrees(own, s.figure) for own in claim.figures)]
+    frequency = Counter(term for sentence in near for term in sentence.terms & claim.terms)
+    for figure in (figure for figure in claim.figures if not _is_serial(claim, figure)):
+        weights = {word: 1 / max(1, frequency[word]) for word in setting_of(claim, figure)}
+        match, match_fit = _best_fit(weights, (s for s in stated if _bears_out(claim, figure, s)))
+        rival, rival_fit = _best_fit(weights, (s for s in spare if _could_replace(figure, s)))
+        rival = rival if rival and (rival_fit or rival.rank == 0) else None
+        is_displaced = rival is not None and _displaces(rival, rival_fit, match, match_fit)
         if match and not is_displaced:
-            shown.append(match.sentence)
-            count += not is_casual(figure)
-        elif is_displaced or not (is_casual(figure) or _is_implied(figure, near, sources, rival is None)):
-            shown += [rival.sentence] if rival else []
-            instead = _written(rival.sentence, rival.figure) if rival else None
-            missing.append(MissingFigure(_written(claim, figure), instead))
-    return FigureCheck(list(dict.fromkeys(missing)), count, shown)
+            check.sentences.append(match.sentence)
+            check.found += _is_distinctive(figure)
+            if direction_of(claim, figure) * direction_of(match.sentence, match.figure) < 0:
+                check.reversed.append(_written(claim, figure))
+        elif is_displaced or not (_is_casual(figure) or _is_implied(figure, near, sources, rival is None)):
+            check.sentences += [rival.sentence] if rival else []
+            missing = MissingFigure(_written(claim, figure), rival and _written(rival.sentence, rival.figure))
+            check.missing += [missing] if missing not in check.missing else []
+    return check
 
 
-def is_casual(figure: Figure) -> bool:
-    if not isinstance(figure, Quantity) or not figure.is_spelled or figure.unit == PERCENT:
-        return False
-    return figure.readings[0][0] * figure.scale <= _LARGEST_CASUAL_NUMBER
+def _displaces(rival: _Stated, rival_fit: float, match: _Stated | None, match_fit: float) -> bool:
+    """Whether the source has another figure in the claimed one's place, even if it has that one nearby."""
+    if match and rival.rank == 0 < match.rank:
+        return rival_fit > match_fit
+    is_closer = match is None or not match_fit or rival.rank <= match.rank
+    return is_closer and rival_fit >= match_fit + _CLEAR_LEAD
 
 
-def _best_fit(setting: set[str], candidates: Iterable[_Stated]) -> tuple[_Stated | None, int]:
-    best = max(candidates, key=lambda found: len(setting & found.setting), default=None)
-    return best, len(setting & best.setting) if best else 0
+def _other_models(
+    claim: Sentence, near: Sequence[Sentence], sources: Sequence[SentenceIndex]
+) -> Iterator[MissingFigure]:
+    """A name such as K3, where the sources know only of a K2."""
+    for name in _MODEL_NAME.finditer(claim.text):
+        if near and not any(source.has(name[0].lower()) for source in sources):
+            others = (other[0] for other in _MODEL_NAME.finditer(near[0].text) if other[1] == name[1])
+            if other := next((other for other in others if other not in claim.text), None):
+                yield MissingFigure(name[0], other)
+
+
+def _best_fit(weights: Mapping[str, float], candidates: Iterable[_Stated]) -> tuple[_Stated | None, float]:
+    """The figure whose setting has most of these words, and the sum of their weights."""
+    best, best_fit = None, 0.0
+    for found in candidates:
+        setting = setting_of(found.sentence, found.figure) if weights else frozenset()
+        fit = sum(weight for word, weight in sorted(weights.items()) if word in setting)
+        if best is None or fit > best_fit:
+            best, best_fit = found, fit
+    return best, best_fit
 
 
 def _bears_out(claim: Sentence, claimed: Figure, found: _Stated) -> bool:
@@ -116,28 +139,40 @@ def _is_implied(
     year, month, _ = claimed.readings[0]
     if any(agrees(claimed, date) for date in dates + (datelines if month or is_unopposed else [])):
         return True
-    is_around = any(source.has_near(str(year), near, _YEAR_REACH) for source in sources)
-    if not (is_unopposed and is_around):
+    reach = _YEAR_REACH if is_unopposed else 0
+    if not any(source.has_near(str(year), near, reach) for source in sources):
         return False
     without_year = replace(claimed, readings=tuple((0, *reading[1:]) for reading in claimed.readings))
     undated = (f for s in near for f in s.figures if isinstance(f, Date) and not f.readings[0][0])
-    return not month or any(agrees(without_year, date) for date in undated)
+    return (is_unopposed and not month) or any(agrees(without_year, date) for date in undated)
 
 
-def _could_replace(claimed: Figure, stated: Figure) -> bool:
-    is_one = any(is_casual(figure) and figure.readings[0][0] == 1 for figure in (claimed, stated))
-    return is_comparable(claimed, stated) and not is_one
+def _could_replace(claimed: Figure, stated: _Stated) -> bool:
+    if any(_is_casual(figure) and figure.readings[0][0] == 1 for figure in (claimed, stated.figure)):
+        return False
+    if _is_casual(stated.figure) and _is_distinctive(claimed):
+        return False
+    is_bare_cell = stated.sentence.is_row and isinstance(stated.figure, Quantity) and not stated.figure.unit
+    return is_comparable(claimed, stated.figure) or (is_bare_cell and isinstance(claimed, Quantity))
 
 
-def _setting(sentence: Sentence, figure: Figure) -> set[str]:
-    reach = 20 * _SETTING_WORDS
-    before, after = (
-        sentence.text[max(0, figure.start - reach) : figure.start],
-        sentence.text[figure.end :][:reach],
-    )
-    first = [word.start() for word in _WORD.finditer(before)][-_SETTING_WORDS:]
-    last = [word.end() for word in _WORD.finditer(after)][:_SETTING_WORDS]
-    return set(content_words(f"{before[min(first, default=0) :]} , {after[: max(last, default=0)]}"))
+def _is_casual(figure: Figure) -> bool:
+    if not isinstance(figure, Quantity) or not figure.is_spelled or figure.unit == PERCENT:
+        return False
+    return figure.readings[0][0] * figure.scale <= _LARGEST_CASUAL_NUMBER
+
+
+def _is_serial(claim: Sentence, figure: Figure) -> bool:
+    """Whether it only numbers something, as in "(2)" or "Table 2"."""
+    is_plain = isinstance(figure, Quantity) and not _is_distinctive(figure)
+    return is_plain and bool(_SERIAL.search(claim.text[: figure.start][-10:]))
+
+
+def _is_distinctive(figure: Figure) -> bool:
+    if isinstance(figure, Date):
+        return bool(figure.readings[0][1])
+    is_small = figure.readings[0][0] * figure.scale <= _LARGEST_CASUAL_NUMBER and figure.readings[0][1] == 1
+    return not _is_casual(figure) and (figure.unit is not None or not is_small)
 
 
 def _written(sentence: Sentence, figure: Figure) -> str:

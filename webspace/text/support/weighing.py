@@ -14,7 +14,7 @@ from webspace.text.support.figure_check import MissingFigure, check_figures
 from webspace.text.support.sentence_index import Sentence, SentenceIndex, content_words
 from webspace.text.terms import is_telling, terms
 
-#: The least `Support.closeness` that counts as a close passage. `benchmarks/audit.py` measures it.
+#: The least `Support.closeness` that counts as a close passage. docs/evidence.md has what it was set by.
 CLOSE_ENOUGH = 0.46
 MAX_EVIDENCE = 6
 
@@ -57,39 +57,40 @@ class Support:
     other_language: bool = False
     #: Whether the closest sentence says nearly the same, but only one of the two has a negation.
     is_negated: bool = False
+    #: Figures that one side gives as a rise and the other as a fall.
+    reversed: Sequence[str] = ()
 
     @property
     def is_found(self) -> bool:
-        return self.is_close and not self.missing and not self.is_negated
+        return self.is_close and not (self.missing or self.is_negated or self.reversed)
 
 
 def weigh(text: str, sources: Sequence[SentenceIndex], link_texts: Sequence[str] = ()) -> Support:
     """Compare a claim with its sources. Any of them may supply a word or a figure."""
     claim = Sentence(0, text, frozenset(filter(is_telling, terms(text))))
+    language = languages.language_of(text)
     words = _words_to_find(claim, link_texts)
-    names = {name: found for name in _NAME.findall(text, 1) if (found := set(content_words(name)) & words)}
-    name_terms = {term for found in names.values() for term in found}
+    names = _names(text, words, language)
     ranked = [_closest(source, claim.terms) for source in sources]
     anywhere = {word for word in words if any(source.has(word) for source in sources)}
     together = {word for places in ranked for word in _best_passage(places, words)}
-    closeness = (_share(anywhere, words, name_terms) + _share(together, words, name_terms)) / 2
-    missing_names = [name for name, found in names.items() if not found & anywhere]
-    language = languages.language_of(text)
-    is_foreign = [languages.differ(language, source.language) for source in sources]
-    is_close = closeness >= CLOSE_ENOUGH
-    other_language = any(is_foreign) and not (is_close and not all(is_foreign))
+    foreign = [source for source in sources if languages.differ(language, source.language)]
+    # A page in two languages may have the claim's words after all.
+    other_language = bool(foreign) and _closeness(words, names, anywhere, together, 0) < CLOSE_ENOUGH
 
     places = sorted((place for places in ranked for place in places), key=lambda place: -place.score)
     closest = [place.sentence for place in places]
     near = closest + [s for place in places for s in place.source.around(place.position, _FIGURE_REACH)]
     # With no words to go by, a figure may be anywhere.
-    for source, foreign in zip(sources, is_foreign, strict=True):
-        near += source.sentences if foreign or not words else []
+    near += [sentence for source in (foreign if words else sources) for sentence in source.sentences]
     check = check_figures(claim, list(dict.fromkeys(near)), sources, same_language=not other_language)
+    closeness = _closeness(words, names, anywhere, together, check.found)
+    missing_names = [name for name, found in names.items() if not found & anywhere]
     if other_language:
         # A name may be written in another script, so its absence says little beside a figure that is there.
-        is_close = check.found > 0 or 2 * len(missing_names) < len(names)
-    shown = [*check.sentences, *closest] if other_language else [*closest[:2], *check.sentences, *closest]
+        is_close, shown = check.found > 0 or 2 * len(missing_names) < len(names), check.sentences + closest
+    else:
+        is_close, shown = closeness >= CLOSE_ENOUGH, closest[:1] + check.sentences + closest
     return Support(
         closeness=closeness,
         is_close=is_close and bool(shown),
@@ -98,7 +99,14 @@ def weigh(text: str, sources: Sequence[SentenceIndex], link_texts: Sequence[str]
         missing_names=missing_names,
         other_language=other_language,
         is_negated=not other_language and _is_negated(claim, words, closest),
+        reversed=check.reversed,
     )
+
+
+def _names(text: str, words: set[str], language: tuple[str, str]) -> dict[str, set[str]]:
+    """The capitalised words after the first, each with its terms. In German, every noun would be one."""
+    names = _NAME.findall(text, 0 if language[0] == "CJK" else 1) if language[1] != "German" else []
+    return {name: found for name in names if (found := set(content_words(name)) & words)}
 
 
 def _words_to_find(claim: Sentence, link_texts: Sequence[str]) -> set[str]:
@@ -126,11 +134,16 @@ def _best_passage(places: Iterable[_Place], words: set[str]) -> set[str]:
     return max(passages, key=len, default=set())
 
 
-def _share(found: set[str], words: set[str], names: set[str]) -> float:
-    def weight(some: set[str]) -> int:
-        return len(some) + (_NAME_WEIGHT - 1) * len(some & names)
+def _closeness(
+    words: set[str], names: dict[str, set[str]], anywhere: set[str], together: set[str], figures: int
+) -> float:
+    """`figures` is how many were found. Like names, they say more than other words do."""
+    name_terms = {term for found in names.values() for term in found}
 
-    return weight(found) / weight(words) if words else 1.0
+    def weight(some: set[str]) -> int:
+        return len(some - name_terms) + _NAME_WEIGHT * (len(some & name_terms) + figures)
+
+    return (weight(anywhere) + weight(together)) / (2 * weight(words)) if words else 1.0
 
 
 def _is_negated(claim: Sentence, words: set[str], closest: list[Sentence]) -> bool:

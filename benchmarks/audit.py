@@ -1,0 +1,60 @@
+"""How long does an audit take?
+
+    python benchmarks/audit.py SPACE [--claims 200]
+
+SPACE is any space of real pages. The claims are sentences of its sources, and half of those that have a
+figure get another one. Nothing is written to the space's sources.
+"""
+
+import argparse
+import random
+import re
+import time
+from collections import Counter
+
+import webspace
+from webspace.escaping import escape_address, escape_line
+from webspace.text.quotes import QuoteFinder
+
+FIGURE = re.compile(r"(?<![\w.,])\d{2,}(?![\w]|[.,]\d)", re.ASCII)
+CLAIMS_PER_SOURCE = 5
+
+
+def claims_from(space, count, chance):
+    """Each claim as Markdown, and whether its figure was changed."""
+    sources = [source for source in space.list() if source.url.startswith("http")]
+    chance.shuffle(sources)
+    claims = []
+    for source in sources:
+        sentences = [text for _, text in QuoteFinder(space.read(source.id, all=True).text).sentences]
+        usable = [
+            text for text in sentences if 40 < len(text) < 300 and not re.search(r"[|\[\"“]|http", text)
+        ]
+        for text in chance.sample(usable, min(CLAIMS_PER_SOURCE, len(usable))):
+            is_altered = bool(FIGURE.search(text)) and chance.random() < 0.5
+            if is_altered:
+                text = FIGURE.sub(lambda figure: str(int(figure[0]) * 3 // 2 + 3), text, count=1)
+            claims.append((f"{escape_line(text)} [source]({escape_address(source.url)})", is_altered))
+        if len(claims) >= count:
+            break
+    return claims[:count]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("space")
+    parser.add_argument("--claims", type=int, default=200)
+    options = parser.parse_args()
+    with webspace.Space.open(options.space) as space:
+        claims = claims_from(space, options.claims, random.Random(1))
+        space.find("index")  # so that building the search index is not timed
+        start = time.process_time()
+        result = space.audit(text="\n\n".join(text for text, _ in claims))
+        print(f"{len(result.claims)} claims in {time.process_time() - start:.1f} s of CPU")
+    tally = Counter((claims[claim.line // 2][1], claim.status) for claim in result.claims)
+    for (is_altered, status), count in sorted(tally.items()):
+        print(f"{'altered' if is_altered else 'copied':8} {status:10} {count}")
+
+
+if __name__ == "__main__":
+    main()
