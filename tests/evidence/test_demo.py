@@ -16,6 +16,7 @@ def test_it_ends_with_a_broken_citation_whatever_the_settings_and_can_be_run_aga
     for _ in range(2):
         run = cli("demo", env=settings)
         assert (run.code, run.err) == (0, "") and "[-4,000-]{+2,500+}" in run.out
+        assert "It says 13 hours where the source has 31 hours." in run.out
         assert "1 ok, 1 outdated" in run.out.rpartition("$ webspace ")[2] and "Advertisement" not in run.out
     assert not site.hits and [path.name for path in Path("spaces").iterdir()] == ["demo"]
     assert_sound(Path("spaces/demo").absolute())
@@ -39,4 +40,5 @@ def test_the_example_space_verifies_with_no_history(cli, tmp_path):
     copy = shutil.copytree(EXAMPLE, tmp_path / "copy", ignore=shutil.ignore_patterns(".webspace", "logs"))
     run = cli("verify", "--strict", "--json", cwd=copy)
     assert run.code == 0 and len(run.records) >= 3 and {c["status"] for c in run.records} == {"ok"}
+    assert cli("audit", "--strict", cwd=copy).code == 0
     assert cli("find", "cycle life", "--json", cwd=copy).records and not (copy / ".git").exists()

@@ -1,4 +1,4 @@
-"""A tour on a bundled site, with no network: capture, find, cite, and a change that breaks the citation."""
+"""A tour on a bundled site, with no network: capture, find, cite, audit, and a change that breaks a quote."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from pathlib import Path
 from webspace.errors import file_errors
 from webspace.ops.capture.fetch import fetch, fetch_many
 from webspace.ops.common.context import Context
+from webspace.ops.evidence.audit import audit
 from webspace.ops.evidence.cite import cite
 from webspace.ops.evidence.diff import diff
 from webspace.ops.evidence.refresh import refresh
@@ -33,6 +34,8 @@ It should last over ten years at one cycle a day:
 {citation}
 
 The cold is no obstacle: "the packs still delivered 88% of their rated energy" ([winter trial]({trial})).
+
+In the longest calm, which lasted 13 hours, nine of the twelve homes got through ([winter trial]({trial})).
 """
 # The tour is the same whatever the user's own settings are.
 _SETTINGS = {
@@ -113,11 +116,13 @@ def _tour(ctx: Context, notes: Path, site: DemoSite, show: Callable[..., None]) 
     cited = cite(ctx, page.id, _CLAIM)
     show("Cite it. A quote that is not in the source is refused.", f'cite {page.id} "{_CLAIM}"', cited)
     notes.write_text(_NOTES.format(citation=cited, trial=others[0]), encoding="utf-8")
-    show("That citation and a hand-written one are now in notes.md.", "verify", verify(ctx))
+    show("That citation, a hand-written one and a paraphrase are now in notes.md.", "verify", verify(ctx))
+    show("Audit sets every claim beside its source, and catches a wrong figure.", "audit", audit(ctx))
+    notes.write_text(notes.read_text("utf-8").replace("13 hours", "31 hours"), encoding="utf-8")
     site.change()
     refreshed = refresh(ctx)
     show(
-        "The maker quietly edits the datasheet. Refresh finds the claim that this breaks.",
+        "That is corrected. Then the maker quietly edits the datasheet. Refresh finds what this breaks.",
         "refresh",
         refreshed,
     )
