@@ -24,6 +24,7 @@ TEXTS = {
     "split": "他去了东北。京剧很好。",
     "japanese": "東京では猫がリチウムイオン電池で遊ぶ。",
     "korean": "배터리는 오래 갑니다.",
+    "formula": "It gives off CO<sub>2</sub> when heated<sup>3</sup>.",
     "link": "See [the manual](https://example.com/hiddenword) for un**believ**able details.",
 }
 
@@ -61,6 +62,8 @@ def test_queries(library):
         "배터리": ["korean"],
         "unbelievable": ["link"],
         "hiddenword": [],
+        "CO2": ["formula"],
+        "heat": ["formula"],
         "battery zebra": ["forms"],
         "what is the zebra?": [],
         "電池 壽命": ["chinese", "japanese"],

@@ -118,6 +118,15 @@ def test_versions_of_a_passage_appear_once_unless_their_figures_differ(space, ad
     assert sorted("60 seconds" in hit.snippet for hit in space.find("default naptime")) == [False, True]
 
 
+def test_exact_copies_do_not_crowd_out_other_hits(space, add):
+    footer = "## Terms\n\nOtter and otter marks are ours.\n"
+    *copies, other = add(
+        **{f"p{n}": f"# Page {n}\n\n{footer}" for n in range(45)}, z=f"# Z\n\n{FILLER} An otter.\n"
+    )
+    first, second = space.find("otter")
+    assert ({first.id, *first.also_in}, second.id) == (set(copies), other) and "and 41 more" in str(first)
+
+
 def test_the_best_of_very_many_matches_is_first_however_old(space, add):
     (best,) = add(best="# First\n\nOtter after otter after otter.\n")
     add(many="# Many\n\n" + "".join(f"## S{n}\n\nOne otter swam by on day {n}.\n\n" for n in range(5500)))

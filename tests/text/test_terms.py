@@ -15,6 +15,7 @@ from webspace.text.terms import is_telling, terms
         ("4,000 or 2.5", "4000 or 2 5 2_5"),
         ("C++17, c# and C.", "c++ 17 c# and c"),
         ("時區。ＵＴＣ", "时 区 _ utc 时区"),
+        ("CO₂ rose¹²", "co2 rose 12"),
         ("ｶﾞｽ", "ガ ス ガス"),
         ("हिन्दी", "हिन्दी"),
     ],

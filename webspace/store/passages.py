@@ -32,7 +32,7 @@ CREATE TABLE IF NOT EXISTS files (
     stamp TEXT, checksum INTEGER, passages INTEGER, words INTEGER);
 CREATE TABLE IF NOT EXISTS retired (number INTEGER PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS places (
-    key INTEGER PRIMARY KEY, start INTEGER, stop INTEGER, heading TEXT, in_code INTEGER);
+    key INTEGER PRIMARY KEY, start INTEGER, stop INTEGER, heading TEXT, in_code INTEGER, digest INTEGER);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(
     above, text, content = '', columnsize = 0, tokenize = "ascii tokenchars '+#_'");
 CREATE VIRTUAL TABLE IF NOT EXISTS occurrences USING fts5vocab(words, instance);
@@ -75,6 +75,8 @@ class Entry(NamedTuple):
     stop: int
     heading: str
     in_code: bool
+    #: The same for two passages that read the same.
+    digest: int
     #: A byte that the caller wants to find in the passage's key.
     traits: int
     words: int
@@ -92,6 +94,7 @@ class Place(NamedTuple):
     stop: int
     heading: str
     in_code: bool
+    digest: int
 
 
 class IndexedFile(NamedTuple):
@@ -112,7 +115,7 @@ class PassageIndex:
         self.shelf = shelf
         self._split = split
         self._progress = progress
-        self._database = Database(lambda: shelf.cache_file("passages-2"), _SCHEMA)
+        self._database = Database(lambda: shelf.cache_file("passages-3"), _SCHEMA)
         self._caught_up: sqlite3.Connection | None = None
         self._retired: set[int] = set()
 
@@ -144,7 +147,7 @@ class PassageIndex:
 
     def place(self, key: int) -> Place | None:
         """None if another process has indexed the file again since the key was given."""
-        sql = """SELECT file, id, url, title, start, stop, heading, in_code FROM files, places
+        sql = """SELECT file, id, url, title, start, stop, heading, in_code, digest FROM files, places
                  WHERE number = ? AND key = ?"""
         return next((Place(*row) for row in self._rows(sql, key >> FILE_SHIFT, key)), None)
 
@@ -217,7 +220,7 @@ class PassageIndex:
         added = db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*about, *sizes))
         first_key = (added.lastrowid or 0) << FILE_SHIFT
         keyed = [(first_key | n << PLACE_SHIFT | entry.traits, entry) for n, entry in enumerate(entries)]
-        db.executemany("INSERT INTO places VALUES (?, ?, ?, ?, ?)", [(key, *e[:4]) for key, e in keyed])
+        db.executemany("INSERT INTO places VALUES (?, ?, ?, ?, ?, ?)", [(key, *e[:5]) for key, e in keyed])
         db.executemany(
             "INSERT INTO words (rowid, above, text) VALUES (?, ?, ?)",
             [(k, e.above, e.text) for k, e in keyed],

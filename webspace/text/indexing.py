@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from webspace.text.terms import CLAUSE_END, spaced_terms
 
 class Indexed(NamedTuple):
     span: Span
+    #: The same for two passages that read the same.
+    digest: int
     #: See `ranking.traits`.
     traits: int
     words: int
@@ -29,13 +32,15 @@ def indexed_passages(body: str, title: str = "") -> Iterator[Indexed]:
         above = _apart(title_terms, heading_terms)
         for span in spans:
             markdown = body[span.start : span.end]
-            words, others = spaced_terms(visible_words(markdown))
+            visible = visible_words(markdown).strip()
+            words, others = spaced_terms(visible)
             # A passage is about the heading or title that it opens with, so those count twice more.
             own = [heading_terms] if line and markdown.startswith(line) else []
             own += [title_terms] if span.start == 0 and own != [title_terms] else []
             length = words.count(" ") + 1
             yield Indexed(
                 span,
+                zlib.crc32(visible.encode(errors="replace")),
                 traits(markdown, heading, length),
                 length,
                 _apart(above, _terms(span.table_header)) if span.table_header else above,

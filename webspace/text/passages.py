@@ -23,7 +23,7 @@ _CUTS = (
     re.compile(r"\n"),
     re.compile(r"[ ,、，]"),
 )
-_TAG = re.compile(r"</?(?:su[bp]|br)>|<!-- page \d+ -->")
+_TAG = re.compile(r"</?(?:sup|br)>|<!-- page \d+ -->")
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _LINK_OR_CODE = re.compile(rf"\[[^\[\]\n]{{0,300}}+{LINK_TARGET.pattern}|`[^`\n]{{1,200}}+`")
 # A line break in hard-wrapped prose: the line is long, and the next starts no list item, row or quote.
@@ -101,7 +101,7 @@ def table_header(body: str, row_start: int) -> tuple[int, int] | None:
 def visible_words(markdown: str) -> str:
     """The words that a reader sees, for matching only. This is several times as fast as `plain_text`."""
     text = LINK_TARGET.sub("", markdown) if "](" in markdown else markdown
-    text = _TAG.sub(" ", text) if "<" in text else text
+    text = _TAG.sub(" ", text).replace("<sub>", "").replace("</sub>", "") if "<" in text else text
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
     return text.replace("**", "").replace("\\_", "_")
 

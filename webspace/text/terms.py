@@ -27,6 +27,7 @@ _PIECE = re.compile(
     rf"|(?P<words>{_WORD}(?:[-.]++{_WORD})*+)(?:'(?:s|d|m|ll|re|ve)\b)?"
 )
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
+_RAISED = re.compile("[⁰¹²³⁴-⁹]+")
 _JOINT = re.compile(r"[-.]+")
 _JOINT_IN_NUMBER = re.compile(r"(?<=\d)[-.]+(?=\d)")
 # Accents, vowel points and invisible characters. The marks of other scripts are part of their letters.
@@ -72,6 +73,7 @@ def _chunk_terms(chunk: str) -> str:
     word = chunk.strip(_AROUND_WORD)
     if word.isascii() and word.isalnum():
         return _stem(word.lower())
+    chunk = _RAISED.sub(r" \g<0>", chunk)  # a footnote's number is not part of the word before it
     folded = _THOUSANDS.sub("", unicodedata.normalize("NFKC", chunk).translate(_FOLDED).replace("n't", "nt"))
     words: list[str] = []
     others: list[str] = []

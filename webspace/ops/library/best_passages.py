@@ -6,8 +6,9 @@ import functools
 import heapq
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from webspace import clock
 from webspace.ops.library.passage_index import Scored
@@ -17,12 +18,16 @@ from webspace.text.passages import Span, sentences
 from webspace.text.query import Query
 from webspace.text.ranking import BATCH, Candidate, score_sentences, standing
 from webspace.text.repeats import Likeness
-from webspace.text.snippets import best_sentence, chosen_sentences, least_worth_showing
+from webspace.text.snippets import chosen_sentences, least_worth_showing
 
 # What a passage gains from the query's terms anywhere in its source.
 _SOURCE_WEIGHT = 0.5
 # For keywords, each further passage of a source counts for less, so that one page does not fill the list.
 _REPEAT_WEIGHTS = (1, 0.7, 0.5, 0.35)
+_MOST_COMPARED = 100
+
+#: Whether a passage is in the lower tier, and its score made negative. Lower is better.
+Rank: TypeAlias = tuple[bool, float]
 
 
 @dataclass
@@ -32,84 +37,93 @@ class Found:
     text: SourceText
     candidate: Candidate
     is_complete: bool
-    #: The sentences to show, and the best of them.
+    #: The ids of other sources that have nearly the same passage. One may be here more than once.
+    also_in: list[str]
+    #: The sentences to show.
     chosen: list[int] = field(default_factory=list)
-    best: int = 0
-    #: The ids of other sources that have nearly the same passage.
-    also_in: list[str] = field(default_factory=list)
-    #: Lower is better.
-    rank: tuple[bool, float] = (False, 0)
+    rank: Rank = (False, 0)
 
 
 def best_passages(index: PassageIndex, query: Query, scored: Scored) -> Iterator[Found]:
     """Every hit, best first. Passages are read a batch at a time, so paging does not change the order."""
     read = functools.lru_cache(BATCH)(index.shelf.text)
-    keys = (key for key, _ in _in_order(query, scored, scored.scores))
+    places = _distinct_places(index, (key for key, _ in _in_order(query, scored, scored.scores)))
     shown: dict[object, list[tuple[Likeness, Found]]] = defaultdict(list)
-    while batch_keys := list(itertools.islice(keys, BATCH)):
+    while chosen := list(itertools.islice(places, BATCH)):
         clock.check_cancelled()
-        batch = {key: found for key in batch_keys if (found := _found(index, read, scored, key))}
+        batch = {}
+        for key, place, copies in chosen:
+            text = read(place.file)
+            # There are none if the file has been emptied since it was indexed a moment ago.
+            if split := sentences(text.body, Span(place.start, place.stop, place.heading, place.in_code)):
+                candidate = Candidate(key, _with_source_score(scored, key), text.body, split)
+                batch[key] = Found(index.shelf, place, text, candidate, key in scored.complete, copies)
         score_sentences(query, [found.candidate for found in batch.values()], scored.weights)
-        best = {key: max(found.candidate.scores) for key, found in batch.items()}
         distinct = []
-        for key, rank in _in_order(query, scored, best):
+        for key, rank in _in_order(query, scored, {key: max(f.candidate.scores) for key, f in batch.items()}):
             batch[key].rank = rank
             if not _is_repeat(batch[key], query, shown):
                 distinct.append(batch[key])
         least = least_worth_showing(found.candidate for found in distinct)
         for found in distinct:
-            found.chosen, found.best = (
-                chosen_sentences(found.candidate, least),
-                best_sentence(found.candidate),
-            )
+            found.chosen = chosen_sentences(found.candidate, least)
         yield from distinct
 
 
-def _in_order(
-    query: Query, scored: Scored, scores: dict[int, float]
-) -> Iterator[tuple[int, tuple[bool, float]]]:
+def _in_order(query: Query, scored: Scored, scores: dict[int, float]) -> Iterator[tuple[int, Rank]]:
     """Keys and their ranks, best first. For keywords, passages with every word come before all others."""
+    tiers: Iterable[Iterable[int]] = [scores]
     if query.is_keywords:
-        tiers: Iterable[Iterable[int]] = (scores.keys() & scored.complete, scores.keys() - scored.complete)
-    else:
-        tiers = (scores,)
+        tiers = [scores.keys() & scored.complete, scores.keys() - scored.complete]
     seen: Counter[int] = Counter()
+
+    def rank(key: int) -> tuple[float, int, int]:
+        """Lower is better. Of two equal passages, the one in the newer source comes first."""
+        repeats = min(seen[key >> FILE_SHIFT], len(_REPEAT_WEIGHTS) - 1) if query.is_keywords else 0
+        return -scores[key] * standing(key) * _REPEAT_WEIGHTS[repeats], -(key >> FILE_SHIFT), key
+
     for is_lower, keys in enumerate(tiers):
-        # A heap orders only as many as are asked for. Of two equal passages, the newer source comes first.
-        heap = [(-scores[key] * standing(key), -(key >> FILE_SHIFT), key, 0) for key in keys]
-        heapq.heapify(heap)
-        while heap:
-            score, newness, key, counted = heapq.heappop(heap)
-            repeats = min(seen[newness], len(_REPEAT_WEIGHTS) - 1) if query.is_keywords else 0
-            if repeats > counted:
-                lowered = score / _REPEAT_WEIGHTS[counted] * _REPEAT_WEIGHTS[repeats]
-                heapq.heappush(heap, (lowered, newness, key, repeats))
+        # The weights only lower a score. So a passage needs no rank until its plain score could lead.
+        waiting = sorted(keys, key=scores.__getitem__)
+        heap: list[tuple[float, int, int]] = []
+        while waiting or heap:
+            if waiting and (not heap or -scores[waiting[-1]] <= heap[0][0]):
+                heapq.heappush(heap, rank(waiting.pop()))
+            elif (current := rank(heap[0][2])) > heap[0]:
+                heapq.heapreplace(heap, current)
             else:
-                seen[newness] += 1
+                score, _, key = heapq.heappop(heap)
+                seen[key >> FILE_SHIFT] += 1
                 yield key, (bool(is_lower), score)
 
 
-def _found(index: PassageIndex, read: Callable[[str], SourceText], scored: Scored, key: int) -> Found | None:
-    """None if the file has changed since it was indexed a moment ago."""
-    if (place := index.place(key)) is None:
-        return None
-    text = read(place.file)
-    split = sentences(text.body, Span(place.start, place.stop, place.heading, place.in_code))
-    counts = ((weight, scored.spread[term][key >> FILE_SHIFT]) for term, weight in scored.weights.items())
-    score = scored.scores[key] + _SOURCE_WEIGHT * sum(
-        weight * count / (count + 1) for weight, count in counts
+def _distinct_places(index: PassageIndex, keys: Iterable[int]) -> Iterator[tuple[int, Place, list[str]]]:
+    """Each passage, with a list that collects the other sources of its exact copies, which are skipped."""
+    first: dict[int, tuple[str, list[str]]] = {}
+    for key in keys:
+        if place := index.place(key):
+            file, copies = first.setdefault(place.digest, (place.file, []))
+            if file == place.file:
+                yield key, place, copies
+            else:
+                copies.append(place.id or place.file)
+
+
+def _with_source_score(scored: Scored, key: int) -> float:
+    counts = (
+        (weight, scored.passages_with(term, key >> FILE_SHIFT)) for term, weight in scored.weights.items()
     )
-    candidate = Candidate(key, score, text.body, split)
-    return Found(index.shelf, place, text, candidate, key in scored.complete) if split else None
+    return scored.scores[key] + _SOURCE_WEIGHT * sum(weight * count / (count + 1) for weight, count in counts)
 
 
 def _is_repeat(found: Found, query: Query, shown: dict[object, list[tuple[Likeness, Found]]]) -> bool:
-    """Whether an earlier hit from another source stands for this one. Either way, it is remembered."""
-    source = found.place.id or found.place.file
-    likeness = Likeness(found.candidate, set(query.telling), f"{found.place.title} {found.place.url}")
-    for other, earlier in shown[likeness.key]:
-        if found.place.file != earlier.place.file and likeness.is_like(other):
-            earlier.also_in += [source] if source not in earlier.also_in else []
+    """Whether an earlier hit from another source stands for this one. If not, this one is remembered."""
+    place = found.place
+    path = place.url.split("/", 3)[-1]
+    likeness = Likeness(found.candidate, set(query.telling), f"{place.title} {path}")
+    for other, earlier in shown[likeness.key][-_MOST_COMPARED:]:
+        if place.file != earlier.place.file and likeness.is_like(other):
+            earlier.also_in += [place.id or place.file, *found.also_in]
             return True
     shown[likeness.key].append((likeness, found))
     return False

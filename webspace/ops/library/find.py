@@ -29,7 +29,7 @@ from webspace.terminal import one_line, printable
 from webspace.text.pages import page_at
 from webspace.text.passages import heading_text
 from webspace.text.query import MAX_QUERY_CHARS, Query, parse_query
-from webspace.text.snippets import snippet
+from webspace.text.snippets import best_sentence, snippet
 from webspace.text.terms import terms
 
 log = logging.getLogger("webspace")
@@ -172,7 +172,7 @@ def _every_store(ctx: Context, exits: ExitStack) -> list[Store]:
 def _hit(found: Found, query: Query, names_space: bool) -> Hit:
     place, store, body = found.place, found.shelf.store, found.text.body
     sentences = found.candidate.sentences
-    lines_before = body.count("\n", 0, sentences[found.best].start)
+    lines_before = body.count("\n", 0, sentences[best_sentence(found.candidate)].start)
     source = store.index.get(place.id) if place.id else None
     return Hit(
         id=place.id,
@@ -187,7 +187,7 @@ def _hit(found: Found, query: Query, names_space: bool) -> Hit:
         partial=not found.is_complete,
         space=str(store.root),
         edited=bool(source and store.is_edited(source)),
-        also_in=found.also_in,
+        also_in=[other for other in dict.fromkeys(found.also_in) if other != place.id],
         _names_space=names_space,
         # No one expects every word of a question in its answer, so only keywords get the remark.
         _remark=_share_of_words(found, query) if query.is_keywords and not found.is_complete else "",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections import Counter
+from bisect import bisect_left
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
@@ -24,12 +24,17 @@ class Scored:
     complete: set[int]
     #: What each term is worth.
     weights: dict[str, float]
-    #: For each term, how many passages of each file have it.
-    spread: dict[str, Counter[int]]
+    #: For each term, the keys of the passages that have it, in order.
+    having: dict[str, list[int]]
     #: The passages that have the required phrases; None if there are none to have.
     with_phrases: set[int] | None
     #: The numbers of the files that were searched; None for all.
     files: Container[int] | None
+
+    def passages_with(self, term: str, file: int) -> int:
+        """How many passages of a file have a term."""
+        keys = self.having[term]
+        return bisect_left(keys, file + 1 << FILE_SHIFT) - bisect_left(keys, file << FILE_SHIFT)
 
 
 def open_index(store: Store, progress: Progress | None = None) -> PassageIndex:
@@ -65,14 +70,14 @@ def score_passages(index: PassageIndex, query: Query, files: Container[int] | No
     if files is not None:
         scores = {key: score for key, score in scores.items() if key >> FILE_SHIFT in files}
     complete = set(scores)
-    for counts, under in sorted((matches[term] for term in query.expected), key=lambda one: len(one.counts)):
-        complete = {key for key in complete if key in counts or key in under}
+    for counts, under in (matches[term] for term in query.expected):
+        complete = complete.intersection(counts) | complete.intersection(under)
     for quotation in query.quotations:
         complete &= index.with_any([quotation], in_text=False)
-    spread = {term: Counter([key >> FILE_SHIFT for key in matches[term].counts]) for term in weights}
-    return Scored(scores, complete, weights, spread, with_phrases, files)
+    in_order = {term: sorted(matches[term].counts) for term in weights}
+    return Scored(scores, complete, weights, in_order, with_phrases, files)
 
 
 def _entries(body: str, title: str) -> Iterator[Entry]:
-    for span, *indexed in indexed_passages(body, title):
-        yield Entry(span.start, span.end, span.heading, span.in_code, *indexed)
+    for span, digest, traits, words, above, text in indexed_passages(body, title):
+        yield Entry(span.start, span.end, span.heading, span.in_code, digest, traits, words, above, text)
