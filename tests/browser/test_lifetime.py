@@ -57,7 +57,7 @@ def no_browser(tmp_path, monkeypatch):
     (tmp_path / "bin/git").symlink_to(shutil.which("git"))
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path / "playwright"))
-    monkeypatch.setattr(machine, "_APPLICATIONS", ())
+    monkeypatch.setattr(machine, "_usual_places", tuple)
 
 
 @pytest.mark.parametrize(
@@ -177,4 +177,4 @@ def test_doctor_starts_the_browser_and_fails_only_without_git(cli, tmp_path):
     checks = {check["name"]: check for check in run.json["checks"]}
     assert (run.code, checks["browser"]["status"], checks["display"]["status"]) == (0, "ok", "missing")
     run = cli("doctor", env={"PATH": str(tmp_path), "PLAYWRIGHT_BROWSERS_PATH": str(tmp_path)})
-    assert (run.code, "git is not on PATH" in run.out) == (1, True)
+    assert (run.code, "git program is not on PATH" in run.out) == (1, True)
