@@ -48,6 +48,7 @@ def test_a_sentence_is_not_cut_in_a_link_or_at_a_wrapped_line():
     link = "See [Part 1. Basics](https://example.com/a) now."
     wrapped = "This line was wrapped by its author at some\nNarrow width."
     assert split(f"# T\n\n{link} {wrapped}\n\n- one\n- two\n") == ["# T", link, wrapped, "- one", "- two"]
+    assert split("It broke\n\nin two. Short\n\nTitle\n") == ["It broke\n\nin two.", "Short", "Title"]
 
 
 def test_sentences_lose_nothing_but_table_headers():

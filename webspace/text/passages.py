@@ -85,10 +85,14 @@ def heading_text(line: str) -> str:
 def sentences(body: str, span: Span, longest: int = _LONGEST_SENTENCE) -> list[Sentence]:
     """The sentences of a passage. One that is far over `longest` characters comes in pieces."""
     longest = min(longest, _LONGEST_SENTENCE)
+    whole: list[Sentence] = []
+    for start, end, kind in _sentence_spans(body[span.start : span.end], span.in_code, longest):
+        found = Sentence(span.start + start, span.start + end, kind)
+        if whole and _goes_on(body, whole[-1], found):
+            found = found._replace(start=whole.pop().start)
+        whole.append(found)
     return [
-        Sentence(piece_start, piece_end, kind)
-        for start, end, kind in _sentence_spans(body[span.start : span.end], span.in_code, longest)
-        for piece_start, piece_end in _pieces(body, span.start + start, span.start + end, longest)
+        Sentence(*piece, kind) for start, end, kind in whole for piece in _pieces(body, start, end, longest)
     ]
 
 
@@ -127,6 +131,12 @@ def _sentence_spans(text: str, in_code: bool, longest: int) -> Iterator[tuple[in
             masked = _WRAP.sub(" ", _LINK_OR_CODE.sub(lambda match: "X" * len(match[0]), source))
             spans = [(start, end, "prose") for start, end in sentence_spans(masked)]
         yield from ((block.start + start, block.start + end, kind) for start, end, kind in spans)
+
+
+def _goes_on(body: str, first: Sentence, second: Sentence) -> bool:
+    """Whether these are one sentence that a line or page break has split, as in the text of a PDF."""
+    is_open = body[first.end - 1].isalnum() or body[first.end - 1] == ","
+    return first.kind == second.kind == "prose" and is_open and body[second.start].islower()
 
 
 class _Code:
