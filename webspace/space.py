@@ -983,17 +983,27 @@ class Space:
         return self._run(diff, source, since=since, max_chars=max_chars, offset=offset, all=all)
 
     def report(
-        self, *, output: str | os.PathLike[str] | None = None, progress: Progress | None = None
+        self,
+        *,
+        output: str | os.PathLike[str] | None = None,
+        since: str | None = None,
+        format: Literal["html", "markdown"] = "html",
+        texts: Literal["cited", "all", "none"] = "cited",
+        progress: Progress | None = None,
     ) -> webspace.Report:
-        """Write one HTML file on the space, which needs no server and no network.
+        """Write one HTML file that stands alone: the audited claims, the cited texts, changes and sources.
 
         Args:
-            output: Where to write it. By default report.html in the space.
+            output: Where to write it. By default HTML goes to report.html in the space, and Markdown is
+                only the result's `text`.
+            since: A commit, a date or an age. The report then reviews what has changed since.
+            format: `markdown` is that review alone, for a pull request.
+            texts: The sources whose whole text the HTML holds. `cited` stops at 10 MB.
             progress: Called as the work goes on.
         """
         from webspace.ops.evidence.report import report
 
-        return self._run(report, output=output, progress=progress)
+        return self._run(report, output=output, since=since, format=format, texts=texts, progress=progress)
 
     def export(
         self,

@@ -15,7 +15,7 @@ COMMON_FLAGS = {"space", "allow_host", "as_json"}
 ONLY_IN_PYTHON = {"progress", "executor", "confirm", "capture_output", "on_result"}
 ONLY_FLAGS = {"show_all", "scheduler", "yes", "listing"}
 METHOD_OF = {"import": "import_sources"}
-NO_METHOD = {"init", "spaces", "demo", "convert", "mcp", "completion"}
+NO_METHOD = {"init", "spaces", "demo", "convert", "mcp", "serve", "completion"}
 #: Each tool's operation, and the options that are the user's to give, or of no use to a model.
 TOOLS = {
     "search_web": ("search", {"capture"}),

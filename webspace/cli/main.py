@@ -46,7 +46,8 @@ COMMANDS = {
         "git": "Run git on the space's history.",
     },
     "Output": {
-        "report": "Write an HTML report on the space.",
+        "serve": "Read and review the space in a browser.",
+        "report": "Write a report that stands alone, or review a pull request.",
         "export": "Write the bibliography.",
         "templates": "List or print HTML page templates.",
     },
