@@ -1,4 +1,4 @@
-"""Keep page text from driving the terminal."""
+"""Remove control characters from page text, so that it cannot control the terminal."""
 
 from __future__ import annotations
 

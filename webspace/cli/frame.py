@@ -144,7 +144,7 @@ class _Warnings(logging.Handler):
 
 
 def subcommand(**settings: Any) -> Callable[[Callable[..., None]], click.Command]:
-    """Make a command of a function that takes a Terminal first. The common options work after it too."""
+    """Turn a function whose first argument is a Terminal into a command, with the common options."""
 
     def decorate(function: Callable[..., None]) -> click.Command:
         @functools.wraps(function)
@@ -174,7 +174,7 @@ def _run(terminal: Terminal, work: Callable[[], None]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
-    # A polite kill gets the same clean ending as Ctrl-C.
+    # SIGTERM ends the command as cleanly as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     logging.getLogger().addHandler(_Warnings(terminal))
     try:

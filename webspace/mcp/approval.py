@@ -32,7 +32,7 @@ def _ask(
     return Elicit(f"The agent wants to send:\n{question}", Answer) if question else None
 
 
-#: As a tool's parameter it is filled by the SDK, and is no part of what a model can pass.
+#: The SDK fills in a parameter of this type. A model cannot see it or set it.
 Approval = Annotated[ElicitationResult[Answer], Resolve(_ask)]
 
 

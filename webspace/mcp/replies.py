@@ -27,13 +27,13 @@ _NEXT_STEP = {
 
 
 def fenced(text: str) -> str:
-    """The tag is drawn after the text is known, so the text cannot end it; lookalikes lose their bracket."""
+    """Wrap outside text in a random tag, which the text cannot know and so cannot close."""
     tag = f"untrusted-{secrets.token_hex(6)}"
     return f"<{tag}>\n{_LOOKALIKE.sub('‹', printable(text)).strip(chr(10))}\n</{tag}>"
 
 
 def of_result(result: Result) -> str:
-    """How to read on comes after the fence, where a page cannot have written it."""
+    """Put the advice on how to continue after the closing tag, so that a page cannot forge it."""
     text, way_on = str(result), result._way_on
     return f"{fenced(text.replace(way_on, ''))}\n{way_on}" if way_on else fenced(text)
 

@@ -57,7 +57,7 @@ class Server(MCPServer[Calls]):
 
     def serve(self) -> None:
         def leave(number: int, _: object) -> None:
-            # The SDK's reader cannot be interrupted while stdin is open, so there is no unwinding to it.
+            # The SDK cannot be interrupted while it reads stdin, so clean up here and exit at once.
             try:
                 self._calls.close()
                 self._calls.space.close()

@@ -102,7 +102,7 @@ class Batch:
                 item.holds_slot = False
                 busy[item.host] -= 1
         per_host = self._ctx.settings.network.per_host
-        # Finished pages wait in memory for their turn, so only so many are let ahead.
+        # Finished pages wait in memory until they are stored, so their number is limited too.
         while busy.total() < self._jobs and len(self._started) < 4 * self._jobs:
             host = next((host for host in waiting if busy[host] < per_host), None)
             if host is None:

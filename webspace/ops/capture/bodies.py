@@ -18,7 +18,7 @@ _NOTE_ROOM = 2048
 _END_TAG = re.compile(rb"</(?:body|html)", re.IGNORECASE)
 _PAGE_TAG = re.compile(rb"<(?:body|html)", re.IGNORECASE)
 _EDGE_BYTES = 200_000
-# Memory goes by elements, not bytes. This many fit in 500 MB, and hold a table of 50,000 rows.
+# Memory use follows the number of elements. This many fit in 500 MB, and hold a table of 50,000 rows.
 MAX_ELEMENTS = 310_000
 _START_TAG = re.compile(rb"<\x00?[A-Za-z]")
 

@@ -31,7 +31,7 @@ from webspace.settings import Secret
 from webspace.terminal import one_line
 from webspace.text.links import Links
 
-# Such a page is not stored, but an agent may need its fields in order to get past it.
+# After these errors nothing is stored, but the page's buttons and fields are still listed, to act on.
 _STILL_ACTABLE = ("login_required", "empty_page", "held_back", "error_page", "http_error")
 _LEAST_LISTED_CHARS = 2000
 
@@ -189,10 +189,10 @@ def _listed(snapshot: Snapshot, room: int) -> list[Element]:
 
 
 def _without_passwords(snapshot: Snapshot) -> Snapshot:
-    """A site may put a password in its next address or page."""
+    """Hide the passwords that were typed. A site may repeat one in its next address or page."""
     if not snapshot.confidential:
         return snapshot
-    # A short value or a plain word would be found in the page's own text and markup too.
+    # Hiding a short password or a plain word would also blank it out of the page's ordinary text.
     distinct = [v for v in snapshot.confidential if len(v) >= (16 if v.isalpha() else 6)]
     hide = Secrets({f"typed-{n}": Secret(value=value) for n, value in enumerate(distinct, 1)}, "")
     return dataclasses.replace(

@@ -10,7 +10,7 @@ from webspace.store.store import Store
 def page_source(
     store: Store, url: str, selector: str | None, *, removed: bool = False, state: str | None = None
 ) -> Source | None:
-    """The source whose own address this is. A download of the same address is another source."""
+    """The page that is stored under this address. Aliases and downloaded files do not count."""
     for source in store.index.at_url(url):
         if (
             not source.is_file
@@ -23,7 +23,7 @@ def page_source(
 
 
 def redirect_target(store: Store, final_url: str, selector: str | None) -> Source | None:
-    """The source of the page where a request ended. Having the same text once is not enough."""
+    """The source of the page that a redirect led to. An alias made by equal text does not count."""
     ends_there = (
         source
         for source in store.index.aliased_by(final_url)

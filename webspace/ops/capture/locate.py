@@ -1,4 +1,4 @@
-"""Where a page's text is best asked for: behind a news link, or in a Markdown copy."""
+"""Find the address to download: the publisher's page behind a news link, or the site's Markdown copy."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ def locate(ctx: Context, job: Job, source: Source | None, deadline: Deadline) ->
     copy: str | None
     if source and source.url == url:
         copy = source.current["markdown_url"]
-        # The ledger may be a stranger's: it cannot pass another site's text off as this page.
+        # A cloned ledger could name any address here, so only one on the page's own site is used.
         copy = copy if isinstance(copy, str) and urls.same_site(copy, url) else None
     elif urls.split_credentials(job.url)[1]:
         copy = None
@@ -73,12 +73,12 @@ def known_publisher(ctx: Context, url: str) -> str | None:
 
 
 def _site_copies(ctx: Context, url: str, deadline: Deadline) -> dict[str, str]:
-    """Of all the threads and processes that want to know, one asks the site and the rest wait for it."""
+    """The site's Markdown copies. One thread or process reads its llms.txt, and the others wait for that."""
     key, client = _llms_key(url), ctx.http
     if url.startswith("https:"):
         from webspace.net.tls import tls_context
 
-        tls_context()  # the page needs it anyway, and loading it would use up the lookup's time
+        tls_context()  # load the certificates now, so that doing so is not charged to the lookup
     claim = {"asking_until": clock.now() + _CLAIM_SECONDS}
     entry: dict[str, Any] = ctx.cache.get(key) or ctx.cache.update(
         key, lambda old: old or claim, _NO_ANSWER_SECONDS
@@ -92,7 +92,7 @@ def _site_copies(ctx: Context, url: str, deadline: Deadline) -> dict[str, str]:
         listed = llms_txt.read(client, f"{urls.origin(url)}/llms.txt", deadline.within(LOOKUP_SECONDS))
     except WebspaceError as error:
         if error.code in ("cancelled", "ssrf_blocked"):
-            ctx.cache.delete(key)  # the site was not heard, and the next call may be allowed to ask it
+            ctx.cache.delete(key)  # the site was never asked, so let the next call try
         else:
             ctx.cache.put(key, {"copies": {}}, _NO_ANSWER_SECONDS)
         return {}

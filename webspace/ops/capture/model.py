@@ -16,7 +16,7 @@ from webspace.store.logs import RawBody
 Status = Literal["new", "same", "changed", "duplicate", "unsaved"]
 
 DEFAULT_TIMEOUT = 30.0
-#: One fetch with all its retries and fallbacks, unless its timeout is longer.
+#: The time limit for one fetch with all its retries and fallbacks, unless `timeout` is longer.
 TOTAL_SECONDS = 90.0
 DEFAULT_SCROLL = 3
 MAX_SCROLL = 20
@@ -26,7 +26,7 @@ _MAX_TIMEOUT = 86_400
 
 @dataclass(frozen=True)
 class Request:
-    """What the caller asked for. None means the way that the source was captured before, or the default."""
+    """What the caller asked for. An option left as None is done as last time, or else by default."""
 
     url: str
     selector: str | None = None
@@ -37,9 +37,9 @@ class Request:
     screenshot: bool = False
     #: Ask the server even if the capture is recent or the URL failed lately.
     revisit: bool = False
-    #: `revisit`, and download the whole page even if the server would say that it has not changed.
+    #: Like `revisit`, but download the page even if the server would say that it has not changed.
     force: bool = False
-    #: A later page of a view: the stored text serves whatever its age, so that the pages add up.
+    #: The caller is continuing a view. Use the stored text however old it is, so that the offsets match.
     reads_on: bool = False
     #: Store a version that would be held back.
     accept: bool = False
@@ -57,7 +57,7 @@ class Request:
     source_id: str | None = None
     #: Judge the page, and say what would be stored, but write nothing.
     dry_run: bool = False
-    #: What the call log says instead of the page's address and file, which may hold what was typed.
+    #: The address to log. It is set when the real one may contain text that was typed into the page.
     logged_url: str | None = None
 
     def __post_init__(self) -> None:
@@ -135,7 +135,7 @@ class Capture:
     #: Set when a browser rendered the page: how many times it could scroll.
     scroll: int | None = None
     signed_in: bool = False
-    #: A digest of the actions that the page needs beyond opening its address. Part of its identity.
+    #: A hash of the browser actions that led to the page. Other actions give another source.
     state: str | None = None
     screenshot: bytes | None = None
     notes: tuple[str, ...] = ()

@@ -72,7 +72,7 @@ def _without_noise(ctx: Context, judge: Judge, piece: str, title: str, url: str)
         try:
             verdicts.update(zip(unjudged, judge.noise(title, list(unjudged.values())), strict=True))
         finally:
-            # Even of some batches, so that a slow model gets further next time.
+            # Keep the verdicts so far even if the model timed out, so that it gets further next time.
             ctx.cache.put(key, dict(list(verdicts.items())[-_MAX_VERDICTS:]), _VERDICT_SECONDS)
     noisy = sum(verdicts.get(name, False) for _, _, name in parts)
     if not noisy:

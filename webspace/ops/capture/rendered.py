@@ -26,7 +26,7 @@ _RETRIED_STATUSES = (403, *_BUSY)
 _RETRIED_CODES = ("network_error", "timeout", "challenge", "empty_page", "error_page")
 _FINAL_STATUSES = (401, 404, 410)
 _FINAL_CODES = ("ssrf_blocked", "pdf_blocked", "binary_blocked")
-# The least time in which a browser has a fair chance, however short the timeout for plain HTTP.
+# The browser always gets at least this long, however short the timeout for plain HTTP is.
 _LEAST_SECONDS = 5.0
 _UNASKED_WINDOW_SECONDS = 20.0
 _CHALLENGE_HTML_CHARS = 1_000_000

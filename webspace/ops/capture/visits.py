@@ -1,4 +1,4 @@
-"""What was last heard from a URL: when it was seen, or when it failed. A cache, never the record."""
+"""Remember when each URL was last visited or last failed. This is only a cache; it may be deleted."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class LastVisit:
 def last_visit(
     store: Store, url: str, selector: str | None, own: Source | None
 ) -> tuple[Source, LastVisit] | None:
-    """The source that answers for this request, and when that was last confirmed."""
+    """The source that this address last gave, and when that was."""
     if remembered := store.cache.get(f"visit:{urls.source_id(url, selector)}"):
         visit = LastVisit(**remembered)
         source = own or store.index.get(visit.source_id)
@@ -79,7 +79,7 @@ def remember_failure(store: Store, url: str, error: WebspaceError, job: Job) -> 
 
 def refuse_if_skipped(store: Store, url: str, request: Request, job: Job) -> None:
     failure = store.cache.get(_failure_key(url))
-    # A browser or a password is a new way of asking, which the old answer says nothing about.
+    # The earlier failure does not apply to a request that uses the browser or has a password.
     if not failure or request.browser == "always" or urls.split_credentials(urls.parse(request.url))[1]:
         return
     status, at, until, *asker = failure

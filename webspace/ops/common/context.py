@@ -39,7 +39,7 @@ class Context:
         self.cache = self.store.cache if self.store else self.user_cache
         #: The caller is a model, so the files that it names have to pass `paths.permitted`.
         self.confined = False
-        #: Whether a batch may extract in child processes. They import `__main__`, so a program opts in.
+        #: Whether a batch may extract in child processes. Those import `__main__`, so only the CLI sets it.
         self.may_spawn = False
         self._lock = threading.Lock()
         self._http: Client | None = None

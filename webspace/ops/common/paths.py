@@ -1,4 +1,4 @@
-"""Which files a caller may name. A person may name any; a model, only those of the space."""
+"""Decide which files a caller may use. A person may use any file, and a model only those in the space."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from webspace.errors import WebspaceError
 from webspace.ops.common.context import Context
 from webspace.store.layout import LEDGER, MANIFEST
 
-# Whoever writes these gives the next agent its orders.
+# Agents follow the instructions in these files, so a model must not write to them.
 _INSTRUCTIONS = ("agents.md", "claude.md", "gemini.md")
 _WRITTEN_BY_WEBSPACE = ("source", "logs")
 
@@ -36,7 +36,7 @@ def permitted(ctx: Context, path: Path, *, writing: bool) -> Path:
     root = next((root for root in roots if real.is_relative_to(root)), None)
     if root is None:
         raise _refused(path, f"is outside {' and '.join(map(str, roots))}")
-    # Folded as macOS and Windows fold names.
+    # macOS and Windows ignore letter case, and Windows also a trailing dot or space.
     parts = [part.casefold().rstrip(". ") for part in real.relative_to(root).parts]
     is_private = any(part.startswith((".", "git~")) for part in parts) or _is_users_own(ctx, real, root)
     if is_private or MANIFEST in parts or "/".join(parts).endswith(LEDGER):

@@ -17,7 +17,7 @@ from webspace.net.guard import HostRule, literal_address
 from webspace.settings import Secret
 
 REFERENCE = re.compile(r"\{\{\s*secret:\s*([^{}\s]{1,100})\s*\}\}", re.IGNORECASE)
-# Any shorter, and a piece of base64 would be found in innocent text.
+# A shorter piece of base64 would also match ordinary text by chance.
 _MIN_ENCODED_CHARS = 6
 _ESCAPES = {"\n": r"\\n", "\r": r"\\r", "\t": r"\\t", " ": r"\+"}
 
@@ -51,7 +51,7 @@ class Secrets:
         return url
 
     def hide(self, text: str) -> str:
-        """Every secret is looked for, used here or not: a server may give back what it was sent before."""
+        """Hide every secret, even one that this request did not use: a server may repeat an earlier one."""
         for name, pattern in self._patterns:
             text = pattern.sub(f"[secret:{name}]".replace("\\", "\\\\"), text)
         return text
