@@ -176,7 +176,7 @@ def _set_text(
         source,
         version,
         backings,
-        badge=None if in_pane else functools.partial(_badge, desk),
+        badge=None if in_pane else functools.partial(_badge, desk, in_source=True),
         hit_line=hit_line,
         id_prefix="source-" if in_pane else "",
         top_level=3 if in_pane else 2,
@@ -185,8 +185,8 @@ def _set_text(
     )
 
 
-def _badge(desk: Desk, traced: TracedClaim) -> str:
-    return status_badge(traced.claim.status, desk.links.claim(traced), traced.claim.text)
+def _badge(desk: Desk, traced: TracedClaim, in_source: bool = False) -> str:
+    return status_badge(traced.claim.status, desk.links.claim(traced), traced.claim.text, in_source=in_source)
 
 
 def _links_from_source(desk: Desk, source: Source) -> Callable[[str], str | None]:

@@ -22,10 +22,10 @@ def render(template: str, **values: Any) -> str:
     return printable(_environment().get_template(template).render(values))
 
 
-def status_badge(status: str, address: str, title: str) -> str:
+def status_badge(status: str, address: str, title: str, *, in_source: bool) -> str:
     """A claim's status, as a link to stand in running text."""
     parts: Any = _environment().get_template("shared/parts.html").module
-    return str(parts.status_link(status, address, title)).strip()
+    return str(parts.status_link(status, address, title, in_source)).strip()
 
 
 def asset(*names: str) -> str:

@@ -12,6 +12,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from webspace.hints import Option, Wording
 from webspace.ops.common.context import Context
 from webspace.ops.common.versions import version_with_hash
 from webspace.ops.evidence.audit import audit_notes
@@ -28,6 +29,7 @@ from webspace.text.plain import plain_text, readable
 from webspace.text.typeset.marks import letters
 
 _TEXTS_KEPT = 32
+_FRAGMENT = re.compile(r"#?:~:text=[^\s<>\")]+")
 _MOST_EVIDENCE = 3
 _LEAD_IN_LINES = 12
 
@@ -60,10 +62,19 @@ class TracedClaim:
     backings: list[Backing]
     #: For a block quote, the writer's own words that lead up to it.
     lead_in: str
+    #: For each of the claim's addresses to which the note adds a text fragment, the two together.
+    as_written: dict[str, str]
 
     @property
     def is_bare_quote(self) -> bool:
         return any(letters(quoted.quote) == letters(self.claim.text) for quoted in self.claim.quotations)
+
+
+class _AuditWording(Wording):
+    """The audit's advice names its own options. Away from that command, the command has to be named too."""
+
+    def option(self, option: Option) -> str:
+        return f"“webspace audit {super().option(option)}”"
 
 
 class Tracer:
@@ -84,6 +95,7 @@ class Tracer:
         traced = []
         with closing(CitedSources(self._ctx)) as sources:
             for claim in audit_notes(self._ctx, notes, look_elsewhere=True):
+                claim = replace(claim, reason=claim.reason and _AuditWording().word(claim.reason))
                 seen[claim.file, claim.text] += 1
                 identity = f"{claim.file}\n{claim.text}\n{seen[claim.file, claim.text]}"
                 key = hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:10]
@@ -91,7 +103,10 @@ class Tracer:
                     claim, [source for url in claim.urls for source in sources.at(url) or ()]
                 )
                 backings = [replace(each, key=f"passage-{key}-{n}") for n, each in enumerate(found, 1)]
-                traced.append(TracedClaim(key, claim, backings, _lead_in(lines_of(claim.file), claim.line)))
+                lines = lines_of(claim.file)
+                traced.append(
+                    TracedClaim(key, claim, backings, _lead_in(lines, claim.line), _as_written(lines, claim))
+                )
         return traced
 
     def line_in(self, version: Row, backing: Backing) -> int | None:
@@ -104,9 +119,8 @@ class Tracer:
     def live_address(self, traced: TracedClaim, backing: Backing) -> str:
         """An address that opens the live page at the passage. The note's own is used if it does that."""
         source = backing.source
-        for url in traced.claim.urls:
-            if re.search(r":~:text=|#page=", url) and url.partition("#")[0] == source.url.partition("#")[0]:
-                return url
+        if written := traced.as_written.get(source.url):
+            return written
         if backing.page:
             return f"{source.url.partition('#')[0]}#page={backing.page}"
         text = self._text(backing.version) if backing.text and not source.is_file else None
@@ -169,6 +183,14 @@ class Tracer:
 
     def _text(self, version: Row) -> Quotable | None:
         return self._texts(json.dumps(version))
+
+
+def _as_written(lines: list[str], claim: Claim) -> dict[str, str]:
+    """An address that stands twice on the claim's lines is left out, since either may be another claim's."""
+    text = "\n".join(lines[claim.line - 1 : claim.end_line])
+    once = (url for url in claim.urls if ":~:text=" in text and text.count(url) == 1)
+    found = ((url, _FRAGMENT.match(text, text.index(url) + len(url))) for url in once)
+    return {url: url + fragment[0] for url, fragment in found if fragment}
 
 
 def _lead_in(lines: list[str], line: int) -> str:

@@ -182,4 +182,4 @@ def _texts(
 
 
 def _way_back(traced: TracedClaim) -> str:
-    return status_badge(traced.claim.status, f"#claim-{traced.key}", traced.claim.text)
+    return status_badge(traced.claim.status, f"#claim-{traced.key}", traced.claim.text, in_source=True)
