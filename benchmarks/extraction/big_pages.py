@@ -36,6 +36,14 @@ PAGES = {
         + "<ol>"
         + "".join(f"<li id='n{n}'>Note {n}" for n in range(10_000))
     ),
+    "5,000 notes in sentences": lambda: (
+        "<p>Text<span class=footnote><sup>1</sup>A note on the text.</span>" * 5_000
+    ),
+    "5,000 lists of references": lambda: "".join(f"<h2>Notes</h2><p>{n} {SENTENCE}" for n in range(5_000)),
+    "a thread of 5,000 posts": lambda: "".join(
+        f"<div class=post><p><a href='/u/{n}'>u{n}</a> 2024-05-12<div class=text>{SENTENCE}</div></div>"
+        for n in range(5_000)
+    ),
     "20,000 code blocks": lambda: "<pre>a\nb</pre><p hidden>c</p><code>d\ne</code>" * 20_000,
     "lists 10,000 deep": lambda: "<ul><li>item" * 10_000,
     "tables 10,000 deep": lambda: "<table><tr><td>cell<td>" * 10_000,

@@ -1,6 +1,7 @@
 """Broken and extreme markup loses no text. Time and memory are in benchmarks/extraction/big_pages.py."""
 
 import pytest
+from hypothesis import given, settings, strategies as st
 
 from webspace.extract.convert import convert
 
@@ -31,3 +32,45 @@ def test_a_long_table_and_a_long_index_are_whole(head):
     assert convert(f"{head}<h1>Log</h1><table>{table}</table>").markdown.count("| north |") == 500
     index = "".join(f"<li><a href='/{n}'>Page {n}</a>" for n in range(500))
     assert convert(f"{head}<h1>Index</h1><ul>{index}</ul>").markdown.count("- [Page ") == 500
+
+
+FRAGMENTS = [
+    *(
+        "<div class=post>",
+        "</div>",
+        "<section role=doc-bibliography>",
+        "</section>",
+        "<figure>",
+        "<li>",
+        "<main>",
+    ),
+    *(
+        "<table><tr><td>",
+        "<h1>Flood</h1>",
+        "<h2>References</h2>",
+        f"<p>{FIRST * 7}</p>",
+        f"<p>{LAST}",
+        "<p>1",
+    ),
+    *(
+        "<a href=/u/1>ann</a>",
+        "<a href=/u/2>bo</a> 2024-05-12",
+        "<p>By",
+        "<p>作者：",
+        "<dt><b>cy</b>",
+        "<hr>",
+    ),
+    *("<span class=footnote><sup>1</sup>", "<math alttext=x></math>", "<iframe src=/a height=900></iframe>"),
+    *("<shreddit-post author=di><h1>", "<shreddit-comment>", "<div slot=comment>", "<img src=/a.png>"),
+    *("<a rel=next href=?page=2>2</a>", "<meta name=citation_title content=Flood>", "<a data-cfemail=01>"),
+    '<script type=application/ld+json>{"@type":"Article","articleBody":"'
+    + "\\ud800 tide " * 90
+    + '"}</script>',
+]
+
+
+@settings(max_examples=400, derandomize=True, deadline=None, database=None)
+@given(st.sampled_from(["", HEAD]), st.lists(st.sampled_from(FRAGMENTS), max_size=25))
+def test_any_mix_of_threads_papers_and_frames_converts(head, fragments):
+    document = convert(head + "".join(fragments), "https://example.org/forum/1")
+    assert document.markdown.encode().count(LAST.encode()) <= fragments.count(f"<p>{LAST}")

@@ -18,6 +18,20 @@ _FIELDS = (
     "selector_matched",
     "left_out",
     "markdown",
+    "authors",
+    "doi",
+    "arxiv_id",
+    "work_type",
+    "journal",
+    "volume",
+    "issue",
+    "page_range",
+    "publisher",
+    "pdf_url",
+    "next_page",
+    "frame_url",
+    "prose_left_out",
+    "notes",
 )
 
 
@@ -42,6 +56,12 @@ def command(terminal: Terminal, file: BinaryIO, url: str | None, selector: str |
     document = convert(data, url and urls.normalise(url), selector=selector, engine=engine or "auto")
     if document.selector_matched is False:
         terminal.say(f"Warning: the selector {selector!r} matched nothing, so this is the whole page.")
+    for note in document.notes:
+        terminal.say(note)
+    if document.left_out:
+        terminal.say(
+            f"About {document.left_out:.0%} of the page's text was left out. `--engine full` keeps it all."
+        )
     if terminal.as_json:
         terminal.print_json({name: getattr(document, name) for name in _FIELDS})
     else:

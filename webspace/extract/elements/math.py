@@ -59,7 +59,7 @@ def replace_math(page: Document) -> Replacements:
         piece: Piece = Verbatim("math", tex) if displayed or _is_displayed(element) else Run(tex, kind="math")
         replacements[element] = [piece]
     tables = {table for formula in replacements if (table := formula.closest("table"))}
-    equations = {table: _equations(table, replacements) for table in tables}
+    equations = {table: _equations(table, replacements) for table in tables if not table.select_one("table")}
     return replacements | {table: rows for table, rows in equations.items() if rows}
 
 

@@ -18,6 +18,8 @@ _MARK_OF_CLASS = {
     "superscript": "sup",
     "subscript": "sub",
 }
+# A pseudo-class is usually a passing state, and a long chain can cost a search for each element.
+_SIMPLE_SELECTOR = re.compile(r"[\w.#-]+(?:[\s>]+[\w.#-]+){0,2}")
 _MOST_RULES = 20
 _LONGEST_RULE = 1000
 
@@ -49,8 +51,7 @@ def _struck_by_sheets(page: Document) -> Iterator[Element]:
             if brace and "{" not in body:
                 selectors[selector.rpartition("*/")[2].strip()] = None
     for selector in list(selectors)[:_MOST_RULES]:
-        # A pseudo-class is usually a passing state, and :has() can cost a search for each element.
-        simple = ", ".join(part for part in selector.split(",") if ":" not in part and part.count(" ") < 4)
+        simple = ", ".join(filter(_SIMPLE_SELECTOR.fullmatch, map(str.strip, selector.split(","))))
         try:
             yield from page.select(simple) if simple else ()
         except ValueError:

@@ -20,6 +20,7 @@ _TITLE_KEYS = ("title", "headline")
 _BODY_KEYS = re.compile(r"(?:article|post|story)?_?(?:body|content|text|html|blocks)_?(?:html|text)?", re.I)
 _MARKUP = re.compile(r"</(?:p|div|li|h\d)>|<br\b", re.I)
 _PARAGRAPH = re.compile(r"paragraph|block|heading|h\d|p|list-?item", re.I)
+_LONGEST_EXCERPT = 10_000
 _SHORTEST_ARTICLE = 400
 # With this much text of its own, a page is not a shell, and its scripts are not read.
 _MOST_TEXT_OF_A_SHELL = 1500
@@ -34,10 +35,11 @@ def embedded_text(
     if article is None:
         return None
     embedded = normalise(parse(article), addresses)
-    text = " ".join(block.text for block in embedded.blocks)
+    paragraphs = {block.text for block in embedded.blocks}
+    opening = " ".join(block.text for block in embedded.blocks)[:_LONGEST_EXCERPT]
     for index, block in enumerate(tree.blocks):
         if block.keep and block.size > 40 and index != headline:
-            block.keep = block.text.rstrip(".… ") not in text
+            block.keep = block.text not in paragraphs and block.text.rstrip(".… ") not in opening
     return embedded
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from webspace.extract.elements.math import EQUATION_NUMBER
 from webspace.extract.select.genre import Genre
@@ -34,6 +34,7 @@ _SECTION_OF_PAPER = re.compile(
     r"|(?:competing|conflicts? of) interest)"
 )
 _ENTRY_NUMBER = re.compile(r"\[?(\d{1,4})[.\]]?")
+_FARTHEST_TEXT = 20
 _LONG_CAPTION = 200
 _LEAST_TEXT = 500
 _LONG_TEXT = 8000
@@ -55,17 +56,24 @@ def keep_apparatus(outline: Outline, keep: list[bool], headline: int | None, gen
     captioned = range(0) if is_dated else range(text[0], text[-1])
     _keep_figures(outline, keep, range(len(keep)) if is_paper else captioned)
     _keep_equations(outline, keep)
+    seen: set[str] = set()
+    done = 0
     for span in _back_matter(outline, start, text, is_paper=is_paper):
-        _keep_references(outline, keep, span)
+        seen.update(outline.blocks[index].text for index in range(done, span.start) if keep[index])
+        done = span.start
+        entries = [block.text for block in outline.blocks[span.start : span.stop] if block.size > 40]
+        # Journals repeat their references in a side panel.
+        if entries and 2 * sum(entry in seen for entry in entries) <= len(entries):
+            _keep_references(outline, keep, span)
 
 
-def _is_furnishing(block: PageBlock) -> bool:
+def _is_only_controls(block: PageBlock) -> bool:
     """Is it only buttons or short links, such as "Open in viewer"?"""
+    if block.kind == "menu":
+        return True
     own = block.size - block.linked - block.control
     links = sum(run.style.href is not None for run in block.runs)
-    return block.kind == "menu" or (
-        bool(block.text) and own <= 2 * links and block.size < 25 * max(links, 1) and block.size > own
-    )
+    return own < block.size < 25 * max(links, 1) and own <= 2 * links
 
 
 def _keep_sections(outline: Outline, keep: list[bool], text: list[int]) -> None:
@@ -79,12 +87,12 @@ def _keep_sections(outline: Outline, keep: list[bool], text: list[int]) -> None:
         if kept[box.end] - kept[box.start] > 0.5 * (sizes[box.end] - sizes[box.start]):
             done = box.end
             for index in range(box.start, box.end):
-                if not outline.furniture[index] and not _is_furnishing(outline.blocks[index]):
+                if not outline.furniture[index] and not _is_only_controls(outline.blocks[index]):
                     keep[index] = True
 
 
 def _keep_ending(outline: Outline, keep: list[bool], text: list[int]) -> None:
-    """The model loses faith near the end of a long text. Keep the rest of the paragraphs of its template."""
+    """The model often drops the last paragraphs of a long text. Keep all that share the text's template."""
     if sum(outline.sizes[index] for index in text) < _LONG_TEXT:
         return
     shape, count = Counter(outline.shape[outline.home[index]] for index in text).most_common(1)[0]
@@ -99,7 +107,7 @@ def _keep_ending(outline: Outline, keep: list[bool], text: list[int]) -> None:
             last = max(last, index)
     # Headings and short lines between the old ending and the new one.
     for index in range(text[-1], last):
-        is_beside = outline.group[index] in groups and not _is_furnishing(outline.blocks[index])
+        is_beside = outline.group[index] in groups and not _is_only_controls(outline.blocks[index])
         keep[index] = keep[index] or (is_beside and not outline.furniture[index])
 
 
@@ -114,7 +122,7 @@ def _keep_figures(outline: Outline, keep: list[bool], captioned: range) -> None:
             continue
         done = box.end
         if _stands_in_text(outline, box, kept):
-            inside = [index for index in range(box.start, box.end) if not _is_furnishing(blocks[index])]
+            inside = [index for index in range(box.start, box.end) if not _is_only_controls(blocks[index])]
             has_caption = box.start in captioned or any(_explains(blocks[index]) for index in inside)
             for index in inside:
                 keep[index] = keep[index] or has_caption or not blocks[index].text
@@ -130,7 +138,7 @@ def _keep_frames(outline: Outline, keep: list[bool]) -> None:
 def _stands_in_text(outline: Outline, box: Box, kept: list[float]) -> bool:
     """Is the nearest box around it that has other text mostly kept?"""
     own = outline.of_box[box.index]
-    for outer in ancestors(box.parent):
+    for outer in islice(ancestors(box.parent), _FARTHEST_TEXT):
         region = outline.of_box[outer.index]
         others = outline.unlinked_in[region] - outline.unlinked_in[own]
         if others > 200:
@@ -168,15 +176,11 @@ def _back_matter(outline: Outline, start: int, text: list[int], *, is_paper: boo
         is_list = _BACK_MATTER_HEADING.fullmatch(title) and not _is_in_dialog(outline.blocks[index])
         if is_list or (is_paper and _SECTION_OF_PAPER.match(title)):
             spans.append(_section(outline, index))
-    done = start + 1
-    for span in sorted(spans, key=lambda span: (span.start, -span.stop)):
+    done, prose = start + 1, [0, *accumulate(outline.unlinked)]
+    for span in sorted(filter(None, spans), key=lambda span: (span.start, -span.stop)):
         # Other pages use such notes for small print, in a footer or far from the text.
-        is_near = is_paper or (
-            span.start < len(outline.blocks)
-            and not outline.furniture[span.start]
-            and sum(outline.unlinked[text[-1] + 1 : span.start]) < _LEAST_TEXT
-        )
-        if span and span.start >= done and is_near:
+        is_near = not outline.furniture[span.start] and prose[span.start] - prose[text[-1] + 1] < _LEAST_TEXT
+        if span.start >= done and (is_paper or is_near):
             done = span.stop
             yield span
 
@@ -197,17 +201,12 @@ def _section(outline: Outline, heading: int) -> range:
 
 def _keep_references(outline: Outline, keep: list[bool], span: range) -> None:
     """Keep each entry on one line with its number and its DOI. Other links to databases are dropped."""
-    kept = {block.text for block, chosen in zip(outline.blocks[: span.start], keep, strict=False) if chosen}
-    entries = [block.text for block in outline.blocks[span.start : span.stop] if block.size > 40]
-    # Journals repeat their references in a side panel.
-    if not entries or 2 * sum(text in kept for text in entries) > len(entries):
-        return
     in_furniture = outline.furniture[span.start]
     copies = Counter(run.text for index in span for run in outline.blocks[index].runs if run.style.href)
     entry: PageBlock | None = None
     for index in span:
         block = outline.blocks[index]
-        if _is_furnishing(block) and all(copies[run.text] > 2 for run in block.runs if run.style.href):
+        if _is_only_controls(block) and all(copies[run.text] > 2 for run in block.runs if run.style.href):
             keep[index] = False
             doi = next((run for run in block.runs if "doi.org/" in (run.style.href or "")), None)
             if doi and entry and not any("doi.org/" in (run.style.href or run.text) for run in entry.runs):

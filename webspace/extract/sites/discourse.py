@@ -17,7 +17,7 @@ def rewrite(page: Document) -> None:
         topic = next(json.loads(value) for key, value in parts.items() if key.startswith("topic_"))
         posts = [
             f'<article class="topic-post"><p class="names"><b>{escape(post["username"])}</b></p>'
-            f'<time datetime="{escape(post.get("created_at", ""))}"></time>'
+            f'<time datetime="{escape(post.get("created_at") or "")}"></time>'
             f'<div class="post cooked">{post["cooked"]}</div></article>'
             for post in topic["post_stream"]["posts"]
         ]
