@@ -11,9 +11,7 @@ _FEWEST_LINKS = 5
 _LEAST_LINKED = 0.7
 _MENU_TAGS = frozenset({"nav", "header", "footer", "aside"})
 _HOLDER_TAGS = _MENU_TAGS | {"div", "ul", "section"}
-_MENU_NAMES = re.compile(
-    r"nav|menu|footer|dropdown|drawer|sidebar|site-?header|locali[sz]ation|facet|filter", re.I
-)
+_MENU_NAMES = re.compile(r"nav|menu|footer|dropdown|drawer|sidebar|site-?header|locali[sz]ation|facet|filter")
 _MENU_ROLES = frozenset({"navigation", "menu", "menubar", "banner", "contentinfo", "listbox"})
 
 
@@ -33,7 +31,7 @@ class Menus:
             return None
         if tag not in _MENU_TAGS and role not in _MENU_ROLES:
             if names not in self._named:
-                self._named[names] = _MENU_NAMES.search(names) is not None
+                self._named[names] = _MENU_NAMES.search(names.lower()) is not None
             if not self._named[names]:
                 return None
         entries = element.select("a, button, label")

@@ -5,22 +5,23 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import accumulate, islice
 
 from webspace.extract.elements.math import EQUATION_NUMBER
 from webspace.extract.select.genre import Genre
 from webspace.extract.select.outline import Outline
 from webspace.extract.select.story import has_dateline
-from webspace.extract.tree import Box, PageBlock, Run, ancestors
+from webspace.extract.tree import Box, PageBlock, Run, ancestors, words
 
 _NUMBERED = re.compile(
     r"(?i)(?:(?:extended data|supplementary) )?"
     r"(?:fig(?:ure|ura)?|tab(?:le|elle|la)?|chart|exhibit|scheme|listing|algorithm|abb(?:ildung)?|[图圖図表])"
     r"\.? ?[A-Z]?\d"
 )
-_FIGURE_NAMES = re.compile(r"(?i)(?:^|\s)(?:fig|figure|wp-caption|table-wrap)(?:\s|$)")
+_FIGURE_NAMES = words("fig figure wp-caption table-wrap")
 _BACK_MATTER_NAMES = re.compile(
-    r"(?i)(?:^|[\s_-])(?:references|ref-?list|bibliography|(?:foot|end)-?notes|works-cited)(?:$|[\s_-])"
+    r"(?:references|ref-?list|bibliography|footnotes|endnotes|works-cited)(?![a-z])"
 )
 _BACK_MATTER_ROLES = frozenset({"doc-bibliography", "doc-endnotes", "doc-appendix", "doc-acknowledgments"})
 _BACK_MATTER_HEADING = re.compile(
@@ -118,7 +119,7 @@ def _keep_figures(outline: Outline, keep: list[bool], captioned: range) -> None:
     for box in outline.tree.boxes:
         if box.start < done or box.start == box.end or outline.furniture[box.start]:
             continue
-        if box.tag != "figure" and not (box.names and _FIGURE_NAMES.search(box.names)):
+        if box.tag != "figure" and _FIGURE_NAMES.isdisjoint(box.names.split()):
             continue
         done = box.end
         if _stands_in_text(outline, box, kept):
@@ -167,7 +168,7 @@ def _back_matter(outline: Outline, start: int, text: list[int], *, is_paper: boo
     spans = [
         range(box.start, box.end)
         for box in outline.tree.boxes
-        if box.role in _BACK_MATTER_ROLES or (box.names and _BACK_MATTER_NAMES.search(box.names))
+        if box.role in _BACK_MATTER_ROLES or (box.names and _names_back_matter(box.names))
     ]
     for index, level in enumerate(outline.heading):
         title = outline.blocks[index].text if level else ""
@@ -183,6 +184,11 @@ def _back_matter(outline: Outline, start: int, text: list[int], *, is_paper: boo
         if span.start >= done and (is_paper or is_near):
             done = span.stop
             yield span
+
+
+@lru_cache(maxsize=4096)
+def _names_back_matter(names: str) -> bool:
+    return _BACK_MATTER_NAMES.search(names.lower().replace("preferences", "")) is not None
 
 
 def _is_in_dialog(block: PageBlock) -> bool:

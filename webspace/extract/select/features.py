@@ -32,8 +32,8 @@ _INSIDE = {
 }
 _BIT_OF_KIND = {kind: 1 << number for number, kind in enumerate(_INSIDE)}
 _BITS = {name: _BIT_OF_KIND[kind] for kind, names in _INSIDE.items() for name in names}
-_BODY_NAMES = re.compile(r"(?:article|entry|post|story|blog)[-_]{0,2}(?:body|content|text)", re.I)
-_POST_NAMES = re.compile(r"message|reply|answer|topic|thread|forum|postbit", re.I)
+_BODY_NAMES = re.compile(r"(?:article|entry|post|story|blog)[-_]{0,2}(?:body|content|text)")
+_POST_NAMES = re.compile(r"message|reply|answer|topic|thread|forum|postbit")
 _CURRENCY = re.compile("[$€£¥￥円元]")
 _TAG_KINDS = {"p": 1, "li": 2, "td": 3, "th": 3, "pre": 4, "dd": 5, "dt": 5, "div": 6}
 _PAGE_WORDS = {
@@ -135,8 +135,8 @@ def _inside_features(outline: Outline, vote: Element | None) -> Columns:
         own = _BITS.get(box.tag, 0) | (_BITS.get(f"={box.role}", 0) if box.role else 0)
         if box.names not in known:
             known[box.names] = (
-                _BITS["articleBody"] * bool(_BODY_NAMES.search(box.names))
-                | _BITS["post"] * bool(_POST_NAMES.search(box.names))
+                _BITS["articleBody"] * bool(_BODY_NAMES.search(box.names.lower()))
+                | _BITS["post"] * bool(_POST_NAMES.search(box.names.lower()))
                 | _BITS["comments"] * ("omment" in box.names)
             )
         if box.tag != "body":
