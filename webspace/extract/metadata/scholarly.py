@@ -70,6 +70,7 @@ def read_publication(page: Document, declared: Declared, addresses: Addresses) -
         "eprints.publication",
     ) or next((name for one in reversed(periodicals) for name in texts_of(one.get("name"))), None)
     doi = _doi(declared, addresses.url if journal else None)
+    doi = doi or _doi(declared, declared.first("og:url") if journal else None)
 
     def detail(schema_name: str, *tags: str) -> str | None:
         stated = (value for one in holders for value in texts_of(one.get(schema_name)))
@@ -118,7 +119,9 @@ def _holders(works: list[Work]) -> list[Work]:
 
 def _doi(declared: Declared, url: str | None) -> str | None:
     candidates = [
-        value for key in ("citation_doi", "prism.doi", "doi", *_IDENTIFIERS) for value in declared.values(key)
+        value
+        for key in ("citation_doi", "prism.doi", "doi", "publication_doi", *_IDENTIFIERS)
+        for value in declared.values(key)
     ]
     for work in declared.works[:1]:
         candidates += [text for key in ("identifier", "sameAs", "@id") for text in texts_of(work.get(key))]
