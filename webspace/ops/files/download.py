@@ -17,6 +17,7 @@ from webspace.ops.common.context import Context
 from webspace.ops.common.viewing import Format
 from webspace.ops.files import documents, receive
 from webspace.ops.files.destination import destination, incoming, offered_name, place
+from webspace.ops.files.fallback import receive_file
 from webspace.ops.files.saved import SavedFile, log_saved, saved_file, saved_source
 from webspace.results import Progress
 from webspace.store.ledger import Source
@@ -178,7 +179,7 @@ def _receive(
 ) -> receive.Received:
     if as_type:
         return receive.from_browser(ctx, url, as_type, scratch, deadline, limit, progress)
-    return receive.over_http(ctx, url, scratch, deadline, limit, progress)
+    return receive_file(ctx, url, scratch, deadline, limit, progress)
 
 
 def _type_of(output: str | os.PathLike[str] | None) -> str:

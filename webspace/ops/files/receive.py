@@ -71,7 +71,7 @@ def over_http(
             raise blocked.challenge_error()
         response.raise_for_status()
         _refuse_partial(response)
-        name = offered_name(response.url, _filename(response), response.media_type)
+        name = offered_name(response.url, filename_of(response), response.media_type)
         # Many servers label a .gz file as gzip-encoded. Undoing that would change the file.
         as_served = name.lower().endswith((".gz", ".tgz", ".svgz", ".br", ".zst")) or (
             "gzip" in response.media_type or "content-encoding" not in response.headers
@@ -157,15 +157,19 @@ def _refuse_partial(response: Response) -> None:
     span = re.fullmatch(r"bytes 0-(\d{1,19})/(\d{1,19})", response.headers.get("content-range", ""))
     is_whole = span is not None and int(span[1]) + 1 == int(span[2])
     if response.status in (202, 204, 205) or (response.status == 206 and not is_whole):
-        raise WebspaceError(
-            "http_error",
-            f"{urls.host(response.url)} answered HTTP {response.status}, which is not the whole file.",
-            Hint("Try again later; ", Command("request"), " shows the answer."),
-            response.status,
-        )
+        raise not_the_whole_file(response)
 
 
-def _filename(response: Response) -> str | None:
+def not_the_whole_file(response: Response) -> WebspaceError:
+    return WebspaceError(
+        "http_error",
+        f"{urls.host(response.url)} answered HTTP {response.status}, which is not the whole file.",
+        Hint("Try again later; ", Command("request"), " shows the answer."),
+        response.status,
+    )
+
+
+def filename_of(response: Response) -> str | None:
     # RFC 6266 §4.3: filename* outranks filename. The standard library takes them the other way round.
     extended = re.search(r"filename\*\s*=\s*\"?utf-8'[^']*'([^;\"]+)", _disposition(response), re.I)
     return unquote(extended[1]) if extended else response.filename and unquote(response.filename)
