@@ -71,7 +71,7 @@ def test_without_leave_or_reason_the_browser_is_not_used(space, browsing, site, 
     assert len(site.hits) == 2
 
 
-def test_a_chunked_body_that_is_cut_off_is_no_file(browsing, site, refused):
+def test_a_chunked_body_may_be_cut_off_and_the_result_says_so(browsing, site):
     def cut_off(request):
         if "Chrome" not in request.headers.get("user-agent"):
             return 403, HTML, "no"
@@ -79,4 +79,4 @@ def test_a_chunked_body_that_is_cut_off_is_no_file(browsing, site, refused):
         request.wfile.write(f"{head}4\r\nPK\3\4\r\n".encode())
         return None
 
-    assert refused(browsing.download, site.serve("/a.zip", cut_off)).code == "network_error"
+    assert "cannot tell if the file is whole" in browsing.download(site.serve("/a.zip", cut_off)).notes[1]

@@ -69,6 +69,18 @@ def test_a_footnote_does_not_cut_a_sentence_that_goes_on_in_the_next_column(bloc
     assert blocks(page) == [" ".join(left + right), "1 Measured at the sluice."]
 
 
+def test_a_manuscripts_line_numbers_stay_out_of_its_sentences(blocks):
+    page = "".join(
+        text(str(n + 40), left=40, top=700 - 12 * n) + text(LEFT[1], top=700 - 12 * n) for n in range(20)
+    )
+    assert blocks(page) == [" ".join([LEFT[1]] * 20)]
+
+
+def test_a_line_that_sticks_out_of_its_column_does_not_mix_the_columns(blocks):
+    left = [LEFT[0], "sinking for sixty years, and all of the tide-gauge-houses", *LEFT[2:]]
+    assert blocks(text(*left) + text(*RIGHT, left=310))[-1].endswith(" ".join(RIGHT))
+
+
 def test_a_drop_cap_joins_its_word(blocks):
     page = text("T", size=34, top=676) + text(
         "HE rapid expansion of the fences along the creek",

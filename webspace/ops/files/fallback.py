@@ -34,7 +34,9 @@ def receive_file(
         cause = f"HTTP {error.status}" if error.status else error.code
     got = _save_in_browser(ctx, url, scratch, deadline, limit, progress)
     _refuse_challenge(got, scratch)
-    return dataclasses.replace(got, notes=(f"A plain request failed ({cause}), so the browser was used.",))
+    return dataclasses.replace(
+        got, notes=(f"A plain request failed ({cause}), so the browser was used.", *got.notes)
+    )
 
 
 def _refuse_challenge(got: receive.Received, scratch: Path) -> None:
@@ -90,4 +92,9 @@ def _save_in_browser(
         raise receive.not_the_whole_file(response)
     name = offered_name(response.url, receive.filename_of(response), response.media_type)
     fields = {"signed_in": ctx.browser.jar.is_signed_in(url) or None}
-    return receive.Received(name, urls.normalise(response.url), one_line(response.media_type, 100), fields)
+    is_checked = "content-length" in headers and "content-encoding" not in headers
+    notes = (
+        () if is_checked else ("The server gave no size, so the browser cannot tell if the file is whole.",)
+    )
+    media_type = one_line(response.media_type, 100)
+    return receive.Received(name, urls.normalise(response.url), media_type, fields, notes=notes)

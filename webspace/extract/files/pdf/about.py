@@ -7,6 +7,7 @@ stays blank. The day on which the file was made is not taken for the day of publ
 from __future__ import annotations
 
 import html
+import math
 import mmap
 import re
 from collections.abc import Mapping
@@ -16,8 +17,8 @@ from pathlib import Path
 
 from webspace.extract.document import Document, author_line
 from webspace.extract.files.markup import SUP, SUP_END, without_marks
-from webspace.extract.files.pdf.lines import line_of
-from webspace.extract.files.pdf.model import UNSPACED, Page, Paragraph
+from webspace.extract.files.pdf.byline import byline, split_names
+from webspace.extract.files.pdf.model import START_OF_TEXT, UNSPACED, Line, Page, Paragraph
 from webspace.extract.files.properties import real_author, real_title, written_date
 from webspace.terminal import one_line
 
@@ -31,11 +32,6 @@ _PUBLISHED = re.compile(
 _COPYRIGHT = re.compile(
     r"(?:©|copyright) ?(?:© ?)?(?:the author\(?s?\)?,? )?((?:19|20)\d\d)\b(?![-–,] ?\d)", re.I
 )
-_START_OF_TEXT = re.compile(
-    r"\W*(?:a ?b ?s ?t ?r ?a ?c ?t|summary|(?:[1I]\.? )?introduction|key ?words"
-    r"|摘 ?要|概要|zusammenfassung|résumé|resumen)",
-    re.I,
-)
 _REFERENCES = re.compile(
     r"\W*(?:\d+\.? )?(?:references|bibliography|works cited|literature|further reading)\W*$", re.I
 )
@@ -46,19 +42,6 @@ _KIND_OF_ARTICLE = re.compile(
     r"(?:(?:original|research|review|open|short|brief) )*(?:articles?|paper|access|report|letters?|review)"
     r"|contents|table of contents",
     re.I,
-)
-_NOT_A_PERSON = re.compile(
-    r"\b(?:univ|institut|depart|dept|school|college|cent(?:er|re)|laborator|lab\b|research|academy|hospital|faculty"
-    r"|inc\b|ltd|gmbh|corp|company|group|team|society|foundation|council|office|ministry|agency|division|science"
-    r"|technolog|engineering|report|journal|review|edition|version|draft|paper|chapter|volume|press|author|united"
-    r"|google|microsoft|the\b|of\b|for\b|in\b|on\b|ai\b|usa\b|uk\b)|大学|研究|学院",
-    re.I,
-)
-_NAME_WORD = re.compile(
-    r"(?:d['’]|al-)?[^\W\d_a-z](?:[^\W\d_]|['’.-])*|van|von|de[rnl]?|d[aiu]|dos|l[ae]|bin|ter"
-)
-_DEGREE = re.compile(
-    r"(?:Ph\.?D|M\.?D|[MB]\.?Sc?|MPH|MA|RN|Jr|(?:(?:Senior|Student) )?(?:Member|Fellow)|IEEE)\.?"
 )
 
 
@@ -80,7 +63,7 @@ def with_about(document: Document, pages: list[Page], info: Mapping[str, str], p
     own = list(takewhile(lambda paragraph: not _REFERENCES.match(paragraph.text), first))
     own += [paragraph for paragraph in first[len(own) :] if paragraph.is_marginal]
     below = first[first.index(heading) + 1 :] if heading else []
-    opening = list(takewhile(lambda paragraph: not _START_OF_TEXT.match(paragraph.text), below[:25]))
+    opening = list(takewhile(lambda paragraph: not START_OF_TEXT.match(paragraph.text), below[:25]))
     stamp = next(filter(None, (_arxiv_stamp(paragraph) for paragraph in own)), None)
     doi = _declared_doi(info, xmp) or _printed_doi(own)
     is_paper = bool(stamp or doi or len(opening) < len(below[:25]))
@@ -88,17 +71,17 @@ def with_about(document: Document, pages: list[Page], info: Mapping[str, str], p
     names = [
         name
         for line in (names if names[1:] else [info["Author"] or "".join(names)])
-        for name in _split(real_author(line))
+        for name in split_names(real_author(line))
     ]
-    byline = _byline(opening, is_paper)
+    printed_names = byline(_lines_under(heading, first), is_paper) if heading else []
     if names and all(_is_printed(name, front) for name in names):
-        authors = byline if len(byline) > len(names) else names
+        authors = printed_names if len(printed_names) > len(names) else names
     else:
         # Whoever wrote a true title into the metadata probably wrote the authors too.
         is_trusted = (
             bool(declared) and title == declared and not is_paper and all(" " in name for name in names)
         )
-        authors = byline or (names if is_trusted else [])
+        authors = printed_names or (names if is_trusted else [])
     return replace(
         document,
         title=title,
@@ -137,95 +120,46 @@ def _xmp_values(xmp: str, name: str) -> list[str]:
 
 def _title_paragraph(paragraphs: list[Paragraph]) -> Paragraph | None:
     """The largest text near the top of the page, unless it names the journal or a section."""
-    placed = [p for p in paragraphs if p.lines and not p.is_marginal]
+    placed = [paragraph for paragraph in paragraphs if paragraph.lines and not paragraph.is_marginal]
     sizes = sorted(line.size for paragraph in placed for line in paragraph.lines)
-    margins = _letters(" ".join(p.text for p in paragraphs if p.is_marginal))
-    opening = (
-        list(takewhile(lambda paragraph: not _START_OF_TEXT.match(paragraph.text), placed[:15]))
-        or placed[:15]
-    )
+    opening = list(takewhile(lambda paragraph: not START_OF_TEXT.match(paragraph.text), placed[:30]))
+    has_abstract = 0 < len(opening) < len(placed[:30])
+
+    def stands_out(paragraph: Paragraph) -> bool:
+        line, usual = paragraph.lines[0], sizes[len(sizes) // 3]
+        is_first_heading = bool(paragraph.level) and paragraph is placed[0]
+        return line.size > 1.12 * usual or is_first_heading or (has_abstract and line.is_bold)
+
+    def size(paragraph: Paragraph) -> int:
+        return round(paragraph.lines[0].size)
+
     candidates = [
-        paragraph
-        for paragraph in opening
-        if 3 < len(paragraph.text) < 300
-        and (
-            paragraph.lines[0].size > 1.12 * sizes[len(sizes) // 3]
-            or (paragraph.level and paragraph is placed[0])
-        )
-        and not (
-            _KIND_OF_ARTICLE.fullmatch(paragraph.text)
-            or (_START_OF_TEXT.match(paragraph.text) and len(paragraph.text) < 20)
-        )
-        and not re.match(
-            r"\d{1,2}(?:\.\d+)*\.? |arXiv:|(?:\w+ )?(?:journal|proceedings) of ", paragraph.text, re.I
-        )
-        and re.search(r"[^\W\d]{2}", paragraph.text)
+        p for p in (opening if has_abstract else placed[:15]) if stands_out(p) and _could_be_title(p.text)
     ]
-    largest = max(candidates, key=lambda paragraph: round(paragraph.lines[0].size), default=None)
-    if largest and len(largest.text.split()) < 5 and not UNSPACED.search(largest.text):
-        # A journal prints its own name large, above the title.
-        later = [
-            p
-            for p in candidates[candidates.index(largest) + 1 :]
-            if len(p.text.split()) > 4 and not _names(p)
-        ]
-        elsewhere = margins + _letters(
-            " ".join(p.text for p in placed[:3] if p is not largest and p not in later)
-        )
-        if later and (_letters(largest.text) in elsewhere or len(opening) < len(placed[:15])):
-            return max(later, key=lambda paragraph: round(paragraph.lines[0].size))
-    return largest
+    largest = max(candidates, key=size, default=None)
+    if largest is None or len(largest.text.split()) > 4 or UNSPACED.search(largest.text):
+        return largest
+    # A journal prints its own name large, above the title.
+    later = candidates[candidates.index(largest) + 1 :]
+    later = [p for p in later if len(p.text.split()) > 4 and SUP not in p.text and not byline(p.lines, True)]
+    is_repeated = any(p.is_marginal and _letters(largest.text) in _letters(p.text) for p in paragraphs)
+    return max(later, key=size) if later and (has_abstract or is_repeated) else largest
 
 
-def _byline(opening: list[Paragraph], is_paper: bool) -> list[str]:
-    """The names under the title. Affiliations may stand among them, in a font of their own."""
-    names: list[str] = []
-    style = None
-    for index, paragraph in enumerate(p for p in opening if p.lines and not p.is_marginal):
-        line = paragraph.lines[0]
-        if len(paragraph.text) > 300 and not _names(paragraph):
-            break
-        if style is None and index < 3 and (found := _names(paragraph)):
-            if is_paper or found[1:] or paragraph.text.lower().startswith("by "):
-                names, style = found, (line.font, round(line.size))
-        elif style == (line.font, round(line.size)):
-            names += _names(paragraph)
-    return list(dict.fromkeys(names))
+def _could_be_title(text: str) -> bool:
+    is_section = re.match(r"\d{1,2}(?:\.\d+)*\.? ", text) or (START_OF_TEXT.match(text) and len(text) < 20)
+    is_masthead = _KIND_OF_ARTICLE.fullmatch(text) or re.match(
+        r"(?i)arXiv:|(?:\w+ )?(?:journal|proceedings) of ", text
+    )
+    return 3 < len(text) < 300 and bool(re.search(r"[^\W\d]{2}", text)) and not (is_section or is_masthead)
 
 
-def _names(paragraph: Paragraph) -> list[str]:
-    """The names that a paragraph starts with, if its first line holds nothing else."""
-    lines = [
-        "; ".join(line_of(part).text for part in line.parts(0.9))
-        for line in paragraph.lines
-        if line.font == paragraph.lines[0].font
-    ]
-    best: list[str] = []
-    for count in range(1, min(len(lines), 30) + 1):
-        for separator in ("; ", " "):
-            text = re.sub(f"{SUP}.*?{SUP_END}|[*∗†‡§¶✉\\d]+", ";", separator.join(lines[:count]))
-            found = _split(re.sub(r"^(?:by|authors?:) ", "", text, flags=re.I))
-            if len(found) >= len(best) and all(map(_is_name, found)):
-                best = found
-                break
-    return best
-
-
-def _split(names: str) -> list[str]:
-    parts = [part.strip() for part in re.split(r"[;·•|、，]|(?:^| )(?:and|und|&|AND) ", without_marks(names))]
-    # "Lind, Ada" is one name, and "Ada Lind, Bo Chen" is two.
-    is_inverted = all(re.fullmatch(r"[^ ,]+, [^,]+", part) for part in parts if part)
-    parts = parts if is_inverted else [name.strip() for part in parts for name in part.split(",")]
-    return [part for part in parts if part and not _DEGREE.fullmatch(part)]
-
-
-def _is_name(text: str) -> bool:
-    if _NOT_A_PERSON.search(text):
-        return False
-    if UNSPACED.match(text):
-        return 1 < len(text.replace(" ", "")) < 6
-    words = text.split()
-    return 1 < len(words) < 6 and all(_NAME_WORD.fullmatch(word) for word in words)
+def _lines_under(title: Paragraph, paragraphs: list[Paragraph]) -> list[Line]:
+    """The lines between a title and the abstract, wherever the reading order has put them."""
+    lines = [line for p in paragraphs if not p.is_marginal for line in p.lines]
+    lines = [line for line in lines if title.lines and line.y > title.lines[-1].bottom]
+    end = min((line.top for line in lines if START_OF_TEXT.match(line.text)), default=math.inf)
+    return [line for line in lines if line.y < end]
 
 
 def _is_printed(name: str, front: str) -> bool:

@@ -4,12 +4,23 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from webspace.extract.files.pdf.model import BULLET, CAPTION, UNSPACED, Line, Page, Paragraph, Style, Table
+from webspace.extract.files.pdf.model import (
+    BULLET,
+    CAPTION,
+    START_OF_TEXT,
+    UNSPACED,
+    Line,
+    Page,
+    Paragraph,
+    Style,
+    Table,
+)
 from webspace.extract.files.pdf.paragraphs import is_row
 
-_NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+|[IVX]{1,4}(?=\.))\.? +[^\W\d]")
+_NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+|(?:[IVX]{1,4}|[A-H])(?=\.))\.? +[^\W\d]")
 _MAX_CHARS = 200
 # What programs call the bookmarks that they make by themselves.
 _NOT_A_TITLE = re.compile(
@@ -29,6 +40,8 @@ class Bookmark(NamedTuple):
 def mark_headings(pages: list[Page], bookmarks: list[Bookmark]) -> None:
     body = _body(pages)
     guessed = [(page, paragraph) for page in pages for paragraph in _standing_out(page, body)]
+    byline = _under_the_title(pages[0])
+    guessed = [(page, paragraph) for page, paragraph in guessed if paragraph not in byline]
     sizes = sorted({round(paragraph.lines[0].size) for _, paragraph in guessed}, reverse=True)
     bookmarks = [bookmark for bookmark in bookmarks if not _NOT_A_TITLE.fullmatch(bookmark.title)]
     for page, paragraph in guessed:
@@ -47,8 +60,24 @@ def mark_headings(pages: list[Page], bookmarks: list[Bookmark]) -> None:
             paragraph.level = min(2 + depth, 6) if depth or len(bookmarks) < 2 else 0
         elif len(bookmarks) < 2:
             paragraph.level = min(max(rank + 1, 2), 4)
+    previous = None
     for bookmark in bookmarks:
-        _place(bookmark, pages[bookmark.page])
+        # A bookmark may point to the end of the page before its heading.
+        heading = next(
+            filter(None, (_named(bookmark, page) for page in pages[bookmark.page : bookmark.page + 2])), None
+        )
+        previous = heading or _added(bookmark, pages[bookmark.page], previous)
+        previous.level = 1 if previous.level == 1 else min(bookmark.level + 2, 6)
+
+
+def _under_the_title(page: Page) -> list[Paragraph]:
+    """On the first page of a paper, what stands between the title and the abstract."""
+    placed = [paragraph for paragraph in page.paragraphs if paragraph.lines and not paragraph.is_marginal]
+    start = next((paragraph for paragraph in placed if START_OF_TEXT.match(paragraph.text)), None)
+    above = [p for p in placed if start and p.lines[0].bottom < start.lines[0].top]
+    largest = max((paragraph.lines[0].size for paragraph in above), default=0)
+    is_paper = start and len(above) < 30 and "introduction" not in start.text.lower()
+    return [paragraph for paragraph in above if is_paper and paragraph.lines[0].size < largest]
 
 
 def _body(pages: list[Page]) -> Style:
@@ -103,12 +132,17 @@ def _stands_out(
         return False
     if scale > 1.14:
         return not is_sentence or scale > 1.4
-    if scale < 0.94 or is_sentence or len(paragraph.lines) > 2 or below is None:
+    is_numbered = bool(_NUMBERED.match(text))
+    if (
+        scale < (0.85 if is_numbered and line.is_bold else 0.94)
+        or is_sentence
+        or len(paragraph.lines) > 2
+        or below is None
+    ):
         return False
     if _is_alike(line, below) and not (isinstance(after, Paragraph) and _NUMBERED.match(after.text)):
         return False
     is_bold = all(own.is_bold for own in paragraph.lines) and not body.is_bold
-    is_numbered = bool(_NUMBERED.match(text))
     has_own_font = all(word.font != body.font for word in line.words if word.text[0].isalpha())
     if is_bold:
         return (is_numbered or len(text) < 100) and (below.size > 0.85 * body.size)
@@ -142,35 +176,42 @@ def _key(text: str) -> str:
     return re.sub(r"[\W_]+", "", numberless).casefold()
 
 
-def _place(bookmark: Bookmark, page: Page) -> None:
-    """Make a heading of the paragraph that a bookmark names, or add one where the bookmark points."""
-    key, level = _key(bookmark.title), min(bookmark.level + 2, 6)
+def _named(bookmark: Bookmark, page: Page) -> Paragraph | None:
+    """The paragraph that a bookmark names. A title at the start of a longer one is split off."""
+    key = _key(bookmark.title)
+    placed = [paragraph for paragraph in page.paragraphs if paragraph.lines and not paragraph.is_marginal]
+    placed.sort(key=lambda paragraph: abs(paragraph.lines[0].top - bookmark.y) if bookmark.y else 0)
+    if whole := next((p for p in placed if len(p.text) < 2 * _MAX_CHARS and _key(p.text) == key), None):
+        return whole
+    for paragraph in (p for p in placed if key[:6] in _key(p.text[:60])):
+        words, first_line = paragraph.text.split(" "), paragraph.lines[0]
+        for count in range(1, min(len(words), len(bookmark.title.split()) + 4)):
+            title = " ".join(words[:count])
+            is_apart = title.endswith((".", ":", first_line.text)) or first_line.words[0].is_bold
+            if is_apart and _key(title) == key:
+                heading, paragraph.text = Paragraph(title), " ".join(words[count:])
+                page.blocks.insert(page.blocks.index(paragraph), heading)
+                return heading
+    return None
 
-    def distance(paragraph: Paragraph) -> tuple[bool, float]:
-        return paragraph.is_marginal, abs(
-            paragraph.lines[0].top - bookmark.y
-        ) if paragraph.lines and bookmark.y else 0
 
-    if named := [p for p in page.paragraphs if len(p.text) < 2 * _MAX_CHARS and _key(p.text) == key]:
-        heading = min(named, key=distance)
-        heading.level = 1 if heading.level == 1 else level
-        return
-    for index, block in enumerate(page.blocks):
-        if not isinstance(block, Paragraph) or block.is_marginal:
-            continue
-        # The title may have been taken for the first lines of a paragraph.
-        for count in range(1, min(len(block.lines), 4)):
-            start = " ".join(line.text for line in block.lines[:count])
-            if _key(start) == key and block.text.startswith(start):
-                rest = Paragraph(block.text[len(start) :].strip(), block.lines[count:])
-                page.blocks[index : index + 1] = [Paragraph(start, block.lines[:count], level), rest]
-                return
-    below = (
-        index
-        for index, block in enumerate(page.blocks)
-        if isinstance(block, Paragraph)
-        and block.lines
-        and not block.is_marginal
-        and (bookmark.y is None or block.lines[0].bottom > bookmark.y)
-    )
-    page.blocks.insert(next(below, 0), Paragraph(bookmark.title, level=level))
+def _added(bookmark: Bookmark, page: Page, previous: Paragraph | None) -> Paragraph:
+    """A heading for a title that the page does not print in the same words, put where the bookmark points."""
+    start = page.blocks.index(previous) + 1 if previous and previous in page.blocks else 0
+    later = [
+        block
+        for block in page.blocks[start:]
+        if isinstance(block, Paragraph) and block.lines and not block.is_marginal
+    ]
+    if bookmark.y is not None:
+        y = bookmark.y
+        later = sorted((p for p in later if p.lines[0].bottom > y), key=lambda p: p.lines[0].top - y > 40)
+    if (
+        later
+        and len(later[0].lines) < 3
+        and SequenceMatcher(None, _key(later[0].text), _key(bookmark.title)).ratio() > 0.7
+    ):
+        return later[0]
+    heading = Paragraph(bookmark.title)
+    page.blocks.insert(page.blocks.index(later[0]) if later else start, heading)
+    return heading

@@ -13,6 +13,7 @@ from webspace.extract.files.pdf.lines import (
     lines_of,
     running_text,
     split_at_gutters,
+    without_line_numbers,
 )
 from webspace.extract.files.pdf.model import RIGHT_TO_LEFT, Box, Line, Page, Paragraph, Style, Table, Word
 from webspace.extract.files.pdf.order import Item, in_reading_order, split_margins
@@ -33,7 +34,7 @@ def lay_out(
     for line in lines:
         styles[Style(round(line.size, 1), line.font, line.is_bold)] += len(line.text)
     tables, lines = take_tables(lines, drawings, compounds)
-    header, body, footer = split_margins([*join_neighbours(lines), *tables], sheet)
+    header, body, footer = split_margins([*join_neighbours(without_line_numbers(lines)), *tables], sheet)
     right_to_left = sum(bool(RIGHT_TO_LEFT.match(word.text)) for word in words) > len(words) / 2
     blocks: list[Paragraph | Table] = [*_marginal(header)]
     for is_table, run in groupby(in_reading_order(body, right_to_left), lambda item: isinstance(item, Table)):

@@ -167,6 +167,18 @@ def _split(line: Line, gutters: list[Box]) -> Iterator[Line]:
         yield part
 
 
+def without_line_numbers(lines: list[Line]) -> list[Line]:
+    """A manuscript counts its lines in the left margin. The numbers would end up within its sentences."""
+    firsts = [min(line.words, key=lambda word: word.left) for line in lines]
+    numbers = [word for word in firsts if re.fullmatch("[0-9]{1,5}", word.text)]
+    edge = min((word.left for line in lines for word in line.words if not word.text.isdecimal()), default=0)
+    numbers = sorted((word for word in numbers if word.right < edge - 2), key=lambda word: word.top)
+    steps = Counter(int(b.text) - int(a.text) for a, b in pairwise(numbers))
+    if max(steps[1] / 15, steps[5] / 5) < 1:
+        return lines
+    return lines_of([word for line in lines for word in line.words if word not in numbers])
+
+
 def join_neighbours(lines: list[Line]) -> list[Line]:
     """Join the pieces of a line that were drawn at different times, such as an item and its bullet."""
     by_height = sorted(lines, key=lambda line: line.baseline)

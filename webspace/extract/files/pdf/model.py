@@ -22,6 +22,12 @@ CAPTION = re.compile(
     r"\.? ?[A-Z]?[\dIVX]|(?:sources?|notes?) ?:",
     re.IGNORECASE,
 )
+#: The heading that ends the title and the authors of a paper.
+START_OF_TEXT = re.compile(
+    r"\W*(?:a ?b ?s ?t ?r ?a ?c ?t|summary|(?:[1I]\.? )?introduction|key ?words"
+    r"|摘 ?要|概要|zusammenfassung|résumé|resumen)",
+    re.I,
+)
 
 
 @dataclass(slots=True, eq=False)

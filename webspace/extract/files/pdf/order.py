@@ -121,10 +121,15 @@ def _sections(items: list[Item]) -> list[list[Item]]:
     gaps = [min(i.top for i in band) - max(i.bottom for i in above) for above, band in pairwise(bands)]
     close = min(max(1.6 * em, 1.2 * median(gaps or [0])), 2.5 * em)
     spans = _spans([(item.left, item.right) for item in bands[0]], 0.6 * em)
-    for band, gap in zip(bands[1:], gaps, strict=True):
+    drawn_after = dict(pairwise(sorted(items, key=lambda item: item.order)))
+    has_columns = False
+    for (above, band), gap in zip(pairwise(bands), gaps, strict=True):
         own = [(item.left, item.right) for item in band]
         shared = _spans(spans + own, 0.6 * em)
-        if len(shared) > 1:
+        # A line that sticks out of its column hides the gutter, but the column still goes on under it.
+        if (above[1:] or band[1:]) and any(_goes_on(item, drawn_after.get(item), band) for item in above):
+            belongs = has_columns = True
+        elif len(shared) > 1:
             belongs = gap < close or _drawn_as_columns(sections[-1], band, shared[1][0])
         else:
             belongs = gap < close and len(spans) == 1 and _is_within(own[0], spans[0], 3 * em)
@@ -134,7 +139,15 @@ def _sections(items: list[Item]) -> list[list[Item]]:
         else:
             sections.append(band)
             spans = _spans(own, 0.6 * em)
-    return _join_columns(sections, em) if sections[1:] else bands
+    return _join_columns(sections, em) if sections[1:] else sections if has_columns else bands
+
+
+def _goes_on(line: Item, following: Item | None, band: list[Item]) -> bool:
+    """Whether what was drawn next is the next line of the same column of text."""
+    if not (isinstance(line, Line) and isinstance(following, Line) and following in band):
+        return False
+    is_under = abs(following.left - line.left) < 2 * line.size and following.top - line.top < 2.6 * line.size
+    return is_under and line.width > 10 * line.size and abs(following.size - line.size) < 0.3
 
 
 def _is_within(span: tuple[float, float], other: tuple[float, float], slack: float) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 from itertools import pairwise
+from statistics import median
 
 from webspace.extract.files.markup import SUP
 from webspace.extract.files.pdf.lines import running_text
@@ -31,9 +32,12 @@ _NEIGHBOURS = 6
 def paragraphs_of(lines: list[Line], compounds: Collection[str]) -> Iterator[Paragraph]:
     steps = sorted(step for a, b in pairwise(lines) if (step := (b.baseline - a.baseline) / a.size) > 0.7)
     leading = min(steps[len(steps) // 4], 2.6) if steps else 1.2
+    usual = median([line.size for line in lines for _ in line.words] or [0])
     start = 0
     for end in range(1, len(lines) + 1):
-        if end == len(lines) or _starts_paragraph(lines, start, end, leading):
+        if end == len(lines) or (
+            _starts_paragraph(lines, start, end, leading) and not _is_title(lines[end - 1], lines[end], usual)
+        ):
             own = lines[start:end]
             yield Paragraph(running_text([line.text for line in own], compounds), own)
             start = end
@@ -136,10 +140,11 @@ def _starts_paragraph(lines: list[Line], start: int, index: int, leading: float)
         return True
     is_centred = abs(above.x - line.x) < 0.3 * line.size < abs(above.left - line.left)
     if (
-        not stopped
-        and index - start < 3
+        is_centred
+        and not stopped
+        and above.font == line.font
         and step < 1.5 * line.size
-        and _is_set_apart(above, line, nearby, is_centred)
+        and index - start < 3
     ):
         return False
     is_hanging = index - start == 1 and bool(ITEM_MARK.fullmatch(above.words[0].text))
@@ -159,12 +164,16 @@ def _changes_font(paragraph: list[Line], line: Line, stopped: bool) -> bool:
     return all(above.is_bold for above in paragraph) and not line.words[0].is_bold
 
 
-def _is_set_apart(above: Line, line: Line, nearby: list[Line], is_centred: bool) -> bool:
-    """Whether two lines look like one title, which is broken wherever its writer liked."""
-    if above.font != line.font or re.match(r"[\dA-Z][\d.]+ ", line.text):
+def _is_title(above: Line, line: Line, usual_size: float) -> bool:
+    """Whether two lines are one title, which its writer may have broken anywhere."""
+    is_next = 0.5 < (line.baseline - above.baseline) / line.size < 1.5 and above.shared_width(line) > 0
+    if not is_next or abs(above.size - line.size) > 0.3 or above.is_bold != line.is_bold:
         return False
-    smaller = sum(other.size < 0.87 * line.size for other in nearby)
-    return is_centred or smaller > len(nearby) / 2
+    is_item = (
+        re.match(r"[\dA-Z][\d.]+ ", line.text) or BULLET.match(line.text) or is_row(above) or is_row(line)
+    )
+    stands_out = line.size > 1.15 * usual_size or (line.is_bold and above.text.endswith(":"))
+    return stands_out and not is_item and not above.text.endswith(".")
 
 
 def _first_word_width(line: Line) -> float:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -106,6 +107,13 @@ def _reach(box: Box, lines: list[Line], upwards: bool) -> float:
 
 def _is_in_columns(line: Line) -> bool:
     parts = line.parts(1.2)
+    gaps = [after[0].left - before[-1].right for before, after in pairwise(parts)]
+    if (
+        len(parts) == len(line.words) > 3
+        and max(gaps) < 1.02 * min(gaps)
+        and re.search("[a-z]{3}", line.text)
+    ):
+        return False  # a justified line with few words
     return len(parts) > (2 if len(parts[0]) == 1 and ITEM_MARK.fullmatch(parts[0][0].text) else 1)
 
 

@@ -20,6 +20,9 @@ _NUMBER = re.compile(r"[^\w]{0,3}\d[\d.,:/ –-]*(?:[eE][-+−]?\d+)?\W{0,3}\w{0
 # A cell that spans rows or columns is repeated in each, unless it is longer than this.
 _MAX_REPEATED = 80
 
+# The marks on the axis of a chart are shorter than this.
+_TICK = 9
+
 _Cells = dict[tuple[int, int], list[Word]]
 
 
@@ -63,6 +66,8 @@ def _is_chart(box: Box, words: list[Word], drawings: Drawings) -> bool:
         for c in drawings.curves
     ):
         return True
+    if sum(map(box.holds, drawings.curves)) > max(len(words), 10):  # the points of a plot
+        return True
     bars = [shade for shade in drawings.shades if box.holds(shade) and min(shade.width, shade.height) > THIN]
     bars = [
         bar
@@ -92,7 +97,7 @@ def _frames(shape: Box, words: list[Word]) -> bool:
 
 def _rows(area: Area, words: list[Word], compounds: Collection[str]) -> list[list[str]] | None:
     box, lines = area.box, text_rows(words)
-    ruled_xs = _inner([rule.left for rule in area.down], box.left, box.right)
+    ruled_xs = _inner([rule.left for rule in area.down if rule.height > _TICK], box.left, box.right)
     ruled_ys = _inner([rule.top for rule in area.across], box.top, box.bottom)
     is_grid = bool(ruled_xs)
     xs = ruled_xs if is_grid else _gaps(lines)
@@ -263,7 +268,7 @@ def _is_table(rows: list[list[str]], area: Area, is_grid: bool, row_count: int) 
             and (len(full_rows) > 1 or has_rows)
         )
     figures = sum(bool(_NUMBER.fullmatch(text)) for text in filled)
-    is_algebra = sum("=" in "".join(row) for row in rows) > len(rows) / 3
+    is_algebra = sum(bool(re.search(r"=|\w\(\w", " ".join(row))) for row in rows) > len(rows) / 3
     is_dense = len(filled) > 0.7 * width * len(rows) and len(full_rows) > 2
     return is_dense and is_short and not is_algebra and (width > 2 or figures > 0.3 * len(filled))
 
