@@ -1,4 +1,4 @@
-"""What reading documents costs: two small files that unpack to gigabytes, large ordinary ones, and many small.
+"""What reading documents costs: many small files, large ordinary ones, and two that unpack to gigabytes.
 
 Times are processor seconds of this process and its children, and memory is the most that a child has held.
 """
@@ -36,11 +36,12 @@ def workbook(path, rows, shared):
     )
     sheet = f'<sheet name="S" xmlns:r="{KINDS}" r:id="worksheet"/>'
     relations = 'xmlns="http://schemas.openxmlformats.org/package/2006/relationships"'
+    data = "".join(f"<row>{row}</row>" for row in rows)
     parts = {
         "xl/workbook.xml": f"<workbook {MAIN}><sheets>{sheet}</sheets></workbook>",
         "xl/_rels/workbook.xml.rels": f"<Relationships {relations}>{links}</Relationships>",
         "xl/sharedStrings.xml": f"<sst {MAIN}><si><t>{shared}</t></si></sst>",
-        "xl/worksheet.xml": f"<worksheet {MAIN}><sheetData>{''.join(f'<row>{row}</row>' for row in rows)}</sheetData></worksheet>",
+        "xl/worksheet.xml": f"<worksheet {MAIN}><sheetData>{data}</sheetData></worksheet>",
     }
     return package(path, parts)
 
@@ -99,6 +100,5 @@ if __name__ == "__main__":
                 result = str(error)
             seconds = processor_seconds() - before
             megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1000
-            print(
-                f"{make.__name__} ({paths[0].stat().st_size:,} bytes): {seconds:.1f} s, {megabytes} MB so far; {result}"
-            )
+            size = paths[0].stat().st_size
+            print(f"{make.__name__} ({size:,} bytes): {seconds:.1f} s, {megabytes} MB so far; {result}")

@@ -9,7 +9,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from webspace.errors import WebspaceError
-from webspace.extract.files import read_file
+from webspace.extract.files import office, read_file
+from webspace.extract.files.model import DocumentFile
+from webspace.extract.files.office import long_sheets
 
 TABLE = "| città | größe |\n| --- | --- |\n| Zürich | 1,5 |\n"
 
@@ -94,6 +96,19 @@ def test_a_cell_reads_as_its_format_shows_it(tmp_path, value, code, shown):
     book.active["B1"].font = book.active["C1"].font = openpyxl.styles.Font(strike=True)
     book.save(tmp_path / "a.xlsx")
     assert f"| {shown} | ~~{shown}~~ | ~~text~~ |" in read_file(tmp_path / "a.xlsx").markdown
+
+
+def test_a_long_sheet_is_one_table(tmp_path, monkeypatch):
+    monkeypatch.setattr(long_sheets, "_PIECE_BYTES", 900)
+    book = openpyxl.Workbook()
+    for number in range(100):
+        book.active.append(["secret", "early" if number < 3 else None, number, "x"])
+    book.active.column_dimensions["A"].hidden = True
+    book.create_sheet("Next").append([1, 2])
+    book.save(tmp_path / "a.xlsx")
+    in_pieces = office.read_xlsx(DocumentFile(tmp_path / "a.xlsx", "a.xlsx")).markdown
+    assert in_pieces == read_file(tmp_path / "a.xlsx").markdown
+    assert "|  | 99 | x |\n\n## Next" in in_pieces
 
 
 def test_a_vast_sparse_sheet_is_refused(tmp_path):

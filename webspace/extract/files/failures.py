@@ -23,7 +23,7 @@ def memory_limit(size: int) -> int:
 
 def time_limit(size: int) -> float:
     """The seconds of processor time that reading a file of this size may take, OCR apart."""
-    return min(12 + 30 * size / MB, 900)
+    return min(12 + 100 * max(size - 50_000, 0) / MB, 900)
 
 
 def out_of_memory(name: str) -> WebspaceError:

@@ -68,17 +68,21 @@ class Package:
             for entry in self.xml(f"{folder}/_rels/{name}.rels")
         }
 
-    def copy_with(self, edited: Mapping[str, _Element]) -> bytes:
-        """The zip file with some parts replaced, and with pictures and the like emptied."""
+    def as_edited(self, part: str, edited: Mapping[str, _Element | bytes]) -> bytes:
         from lxml import etree
 
+        if part not in edited:
+            return b"" if _NEVER_READ.match(part) else self.read(part)
+        content = edited[part]
+        return content if isinstance(content, bytes) else etree.tostring(content, encoding="utf-8")
+
+    def copy_with(self, edited: Mapping[str, _Element | bytes]) -> bytes:
+        """The zip file with some parts replaced or added, and with pictures and the like emptied."""
         copy = io.BytesIO()
         with ZipFile(copy, "w") as archive:
-            for part in self._archive.namelist():
-                if part in edited:
-                    archive.writestr(part, etree.tostring(edited[part], encoding="utf-8"))
-                else:
-                    archive.writestr(part, b"" if _NEVER_READ.match(part) else self.read(part))
+            added = [part for part, content in edited.items() if isinstance(content, bytes)]
+            for part in dict.fromkeys([*self._archive.namelist(), *added]):
+                archive.writestr(part, self.as_edited(part, edited))
         return copy.getvalue()
 
 

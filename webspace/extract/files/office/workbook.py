@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from webspace.escaping import escape
 from webspace.extract.files.markup import STRUCK, STRUCK_END
 from webspace.extract.files.model import DocumentFile
-from webspace.extract.files.office import date_formats
+from webspace.extract.files.office import date_formats, long_sheets
 from webspace.extract.files.office.prepared import DATE, END, Prepared, script_marks, spelled_out
 from webspace.extract.files.package import Package, attribute, open_package, text_of
 
@@ -46,6 +46,9 @@ def prepare(file: DocumentFile) -> Prepared:
                 edited[part] = package.xml(part)  # it has styled strings of its own
         for root in edited.values():
             _spell_out_runs(root)
+        copy: dict[str, _Element | bytes] = {**edited}
+        for sheet in roots["workbook"].findall("{*}sheets/{*}sheet"):
+            long_sheets.divide(package, sheet, parts.get(attribute(sheet, "id"), ""), copy, file.name)
         dates = _mark_formats(roots["styles"])
         from_1904 = any(
             own.get("date1904") in ("1", "true") for own in roots["workbook"].iterfind("{*}workbookPr")
@@ -54,7 +57,9 @@ def prepare(file: DocumentFile) -> Prepared:
         def shown(mark: re.Match[str]) -> str:
             return escape(date_formats.shown(float(mark[1] + mark[3]), dates[int(mark[2])], from_1904))
 
-        prepared.restore = lambda text: re.sub(f"(-?){DATE}(\\d+) (\\d+\\.?\\d*){END}", shown, text)
+        prepared.restore = lambda text: re.sub(
+            f"(-?){DATE}(\\d+) (\\d+\\.?\\d*){END}", shown, long_sheets.joined(text)
+        )
         prepared.read_properties(package)
         prepared.count_parts(
             package,
@@ -64,7 +69,7 @@ def prepare(file: DocumentFile) -> Prepared:
                 "embedded object": r"xl/embeddings/.+",
             },
         )
-        prepared.data = package.copy_with(edited)
+        prepared.data = package.copy_with(copy)
     return prepared
 
 
