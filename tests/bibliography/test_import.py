@@ -248,6 +248,13 @@ def test_entries_that_share_an_address_or_a_key_are_not_lost(space, site, items)
     assert set(items(space)) == {"one", "onea"} and len(space.list()) == 1
 
 
+def test_two_versions_of_a_paper_stay_two(space, items):
+    space.import_sources(
+        write("a.bib", entry("a", "Tides", journal="Sea") + entry("b", "Tides", journal="Land"))
+    )
+    assert {key: item["container-title"] for key, item in items(space).items()} == {"a": "Sea", "b": "Land"}
+
+
 def test_one_library_in_two_formats_is_one_library(space, library, items):
     space.import_sources(library)
     ris = "".join(

@@ -1,5 +1,8 @@
 """Identifiers, edits and citation keys."""
 
+import json
+import random
+import re
 import shutil
 from pathlib import Path
 
@@ -252,3 +255,48 @@ def test_tag_says_when_it_replaces_a_note(space, site):
     assert str(space.tag(page.id, note="Second")).endswith("\nReplaced the note: First")
     assert space.tag(page.id, ["sea"], note="Second").replaced_note is None
     assert str(space.tag(page.id, note="")).endswith("\nCleared the note: Second")
+
+
+def test_a_strangers_descriptions_cannot_break_the_bibliography(space, site):
+    page, chance = space.fetch(site.serve("/", article())), random.Random(1)
+    names = [
+        "title",
+        "author",
+        "issued",
+        "DOI",
+        "URL",
+        "type",
+        "citation-key",
+        "other-keys",
+        "entry",
+        "text-in",
+    ]
+    values = [
+        None,
+        7,
+        [],
+        {},
+        [{}],
+        [[1]],
+        [{"family": 3}],
+        ["a,b}"],
+        [page.id],
+        "",
+        "a,\n}@b{",
+        "http://[",
+        "\ud800",
+    ]
+    with (space.path / "source/index.jsonl").open("a") as ledger:
+        for number in range(60):
+            row = {
+                "v": 1,
+                "event": "described",
+                "id": chance.choice([page.id, f"{number:012}"]),
+                "url": "http://[",
+            }
+            row |= {"fetched_at": f"2020-01-01T00:00:{number:02}Z", "by": chance.choice(["import", "edit"])}
+            print(json.dumps(row | {"fields": {name: chance.choice(values) for name in names}}), file=ledger)
+    for format in ("biblatex", "csl-json", "ris", "csv", "markdown"):
+        assert space.export(format=format, keys="readable").sources == space.export().sources > 1
+    assert len(re.findall(r"(?m)^@\w+\{[^,\s{}]+,$", space.export().text)) == space.export().sources
+    assert space.edit(page.id, title="Mine").title == "Mine"

@@ -211,7 +211,9 @@ def _link_fields(entry: Entry, work: Work | None) -> dict[str, Any]:
 def _token(fields: Fields) -> str:
     """Tells one entry of a library from another, whichever format it came in."""
     first = first_creator(fields)
-    details = (fields.get(name, "") for name in ("title", "volume", "page", "edition"))
+    details = (
+        fields.get(name, "") for name in ("type", "title", "container-title", "volume", "page", "edition")
+    )
     parts = (
         first.get("family") or first.get("literal", ""),
         dates.year_of(fields.get("issued", "")),
