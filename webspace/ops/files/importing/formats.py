@@ -29,12 +29,13 @@ _PROSE_SUFFIXES = (".md", ".markdown")
 
 
 def open_text(path: Path) -> TextIO:
-    detector = EncodingDetector()
+    detector, is_ascii = EncodingDetector(), True
     with path.open("rb") as file:
         while not detector.done and (chunk := file.read(1 << 20)):
             detector.feed(chunk)
+            is_ascii = is_ascii and chunk.isascii()
     # The detector's own codecs need the whole file at once, so only UTF-8 can be read as a stream.
-    if (detector.close().encoding or "ascii").lower().startswith(("utf-8", "ascii")):
+    if is_ascii or (detector.close().encoding or "").startswith("UTF-8"):
         return path.open(encoding="utf-8-sig", errors="replace")
     return io.StringIO(decode(path.read_bytes()))
 
