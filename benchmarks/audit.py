@@ -2,8 +2,8 @@
 
     python benchmarks/audit.py SPACE [--claims 200]
 
-SPACE is any space of real pages. The claims are sentences of its sources, and half of those that have a
-figure get another one. Nothing is written to the space's sources.
+SPACE is any space of real pages. The claims are sentences of its sources. A quarter are linked to another
+source, and of the rest, half of those that have a figure get another one.
 """
 
 import argparse
@@ -21,7 +21,7 @@ CLAIMS_PER_SOURCE = 5
 
 
 def claims_from(space, count, chance):
-    """Each claim as Markdown, and whether its figure was changed."""
+    """Each claim as Markdown, and what was done to it."""
     sources = [source for source in space.list() if source.url.startswith("http")]
     chance.shuffle(sources)
     claims = []
@@ -31,10 +31,13 @@ def claims_from(space, count, chance):
             text for text in sentences if 40 < len(text) < 300 and not re.search(r"[|\[\"“]|http", text)
         ]
         for text in chance.sample(usable, min(CLAIMS_PER_SOURCE, len(usable))):
-            is_altered = bool(FIGURE.search(text)) and chance.random() < 0.5
-            if is_altered:
+            kind, url = "copied", source.url
+            if chance.random() < 0.25:
+                kind, url = "mislinked", chance.choice(sources).url
+            elif FIGURE.search(text) and chance.random() < 0.5:
+                kind = "altered"
                 text = FIGURE.sub(lambda figure: str(int(figure[0]) * 3 // 2 + 3), text, count=1)
-            claims.append((f"{escape_line(text)} [source]({escape_address(source.url)})", is_altered))
+            claims.append((f"{escape_line(text)} [source]({escape_address(url)})", kind))
         if len(claims) >= count:
             break
     return claims[:count]
@@ -51,9 +54,11 @@ def main():
         start = time.process_time()
         result = space.audit(text="\n\n".join(text for text, _ in claims))
         print(f"{len(result.claims)} claims in {time.process_time() - start:.1f} s of CPU")
-    tally = Counter((claims[claim.line // 2][1], claim.status) for claim in result.claims)
-    for (is_altered, status), count in sorted(tally.items()):
-        print(f"{'altered' if is_altered else 'copied':8} {status:10} {count}")
+    tally = Counter(
+        (claims[claim.line // 2][1], claim.status, bool(claim.other_id)) for claim in result.claims
+    )
+    for (kind, status, is_elsewhere), count in sorted(tally.items()):
+        print(f"{kind:10} {status:10} {count:4}", "another source named" if is_elsewhere else "")
 
 
 if __name__ == "__main__":

@@ -50,6 +50,7 @@ def test_ways_to_cite(note):
         "See [my other note](other.md) and [below](#below), or write to @smith.",
         "# Reading\n\n- [Cells](<A>)\n- <B>",
         "## Sources\n\n1. Smith, J. The life of cells. 2020. <A>",
+        'Sources\n[1] <A> - On "the life of cells"\n[2] Smith, "Why all cells fail," <B>',
         "The range is [0, 1] here.",
     ],
 )

@@ -62,8 +62,10 @@ def claims_in(note: str, is_source: Callable[[str], object] = lambda address: Fa
         starts = [quotation.span[0] for quotation in inline[block] if quotation.span]
         for sentence, links in _with_links(block, sentences[block], lent[block]):
             own = inline[block][bisect_left(starts, sentence.start) : bisect_left(starts, sentence.end)]
-            # An entry in a list of references claims nothing, unless it quotes its source.
-            if block.is_reference and all(is_term(quotation.text) for quotation in own):
+            # A reference claims nothing, though a footnote may quote its source.
+            if block.has_entries or (
+                block.is_reference and all(is_term(quotation.text) for quotation in own)
+            ):
                 continue
             links = [*links, *(link for quotation in own for link in quotation.links)]
             if links:
@@ -140,7 +142,8 @@ def _is_label(sentence: NoteSentence, is_last: bool) -> bool:
 
 def _claim(block: NoteBlock, sentence: NoteSentence, links: list[Link], own: list[Quotation]) -> NoteClaim:
     cited = [link for link in links if link.url]
-    borrowed = [link for link in cited if link not in sentence.links]
+    in_sentence = set(sentence.links)
+    borrowed = [link for link in cited if link not in in_sentence]
     return NoteClaim(
         line=sentence.line,
         end_line=sentence.end_line,

@@ -43,6 +43,8 @@ class NoteBlock:
     footnote: str = ""
     #: Whether it is a footnote's text, or is in a list of references.
     is_reference: bool = False
+    #: Whether it holds numbered references, in which quotation marks are around titles.
+    has_entries: bool = False
     text: str = ""
     #: A mark that stands for several addresses gives several links in one place.
     links: list[Link] = field(default_factory=list)

@@ -71,7 +71,7 @@ def resolve(blocks: list[NoteBlock], definitions: Mapping[str, str]) -> None:
     entries: dict[str, list[tuple[int, list[Link]]]] = defaultdict(list)
     for position, block in enumerate(blocks):
         for label, addresses in _entries(block):
-            block.is_reference = True
+            block.is_reference, block.has_entries = True, not block.footnote
             entries[label].append((position, addresses))
     for label, url in definitions.items():
         if label.isdecimal():

@@ -31,7 +31,7 @@ _BEFORE_NEXT = re.compile(rf"[ ,;、.。]*(?:$|\n|{LINK})| +[^\sa-z]")
 _AROUND_MARKS = re.compile(
     rf"(?:<sup>|[\[(（]) *{_GONE}[{_GONE} ,;、–-]*+(?:</sup>|[\])）])|{_GONE}(?:[ ,;、，–-]*+{_GONE})++"
 )
-_MARK_AND_SPACE = re.compile(rf" *{_GONE}+(?: +(?=[.,;:!?。，；：]))?")
+_MARK_AND_SPACE = re.compile(rf"(?:(?<! ) ++)?{_GONE}+(?: +(?=[.,;:!?。，；：]))?")
 # A line break is only wrapping, unless the line ends a label or a claim, or the next starts an item.
 _WRAP = re.compile(rf"(?<![:：{_GONE}])\n(?![•·▪●◦] ?|\(?\d{{1,2}}[.)）、] ?\D)|\n(?=[a-z{_GONE}])")
 _CJK_BREAK = re.compile(rf"(?<=[{UNSPACED}])\n(?=[{UNSPACED}])")

@@ -257,6 +257,8 @@ def _source_of(
     before: Sequence[Link] = ()
     if earlier and (is_statement or block.kind == "row" or _INTRODUCES.search(text[earlier[-1].end : start])):
         before = [link for link in earlier if link.start == earlier[-1].start]
+    if block.has_entries:
+        return [after] if after and "\n" not in text[end : after.start] else ()
     if after is None:
         return before
     gap = text[end : max(end, after.start)]

@@ -15,8 +15,9 @@ from webspace.store.ledger import Row, Source
 from webspace.terminal import one_line
 from webspace.text.claims import NoteClaim
 from webspace.text.quotations import is_term, word_count
+from webspace.text.quotes import QuoteFinder
 from webspace.text.successors import successor
-from webspace.text.support import SentenceIndex, Support, weigh
+from webspace.text.support import SentenceIndex, Support, likely_part, weigh
 
 _MAX_EVIDENCE_CHARS = 1000
 _MAX_EARLIER_VERSIONS = 20
@@ -189,8 +190,9 @@ class ClaimChecker:
         own = {source.id for source in cited}
         likely = self._sources.likely_to_have(note.text, _MAX_OTHER_SOURCES + len(own))
         for source in [source for source in likely if source.id not in own][:_MAX_OTHER_SOURCES]:
-            if text := self._text(source, source.current):
-                support = _weigh(note, [text])
+            if text := self._sources.text(source.current):
+                part = QuoteFinder(likely_part(text.text.body, note.text))
+                support = weigh(note.text, [_index(source, text.version, part)], note.link_texts)
                 if support.is_found and not support.other_language and support.closeness >= _CLOSE_ELSEWHERE:
                     return replace(claim, other_id=source.id, other_url=source.url)
         return claim
@@ -201,19 +203,20 @@ class ClaimChecker:
             if len(self._texts) >= _INDEXES_KEPT:
                 del self._texts[next(iter(self._texts))]
             quotable = self._sources.text(version)
-            self._texts[key] = _Text(source, quotable, _index(source, quotable)) if quotable else None
+            self._texts[key] = (
+                _Text(source, quotable, _index(source, version, quotable.finder)) if quotable else None
+            )
         return self._texts[key]
 
 
-def _index(source: Source, text: Quotable) -> SentenceIndex:
-    version = text.version
+def _index(source: Source, version: Row, text: QuoteFinder) -> SentenceIndex:
     known_as = (
         version.get("author"),
         version.get("site_name"),
         source.url.partition("://")[2].partition("/")[0],
     )
     return SentenceIndex(
-        text.finder.sentences,
+        text.sentences,
         title=version.get("title") or "",
         about=" ".join(filter(None, known_as)),
         published=version.get("published") or "",

@@ -11,6 +11,7 @@ from webspace.ops.evidence.verdicts import Verdict
 from webspace.store.ledger import Source
 from webspace.terminal import one_line
 from webspace.text.support import Support
+from webspace.text.support.figure_check import MAX_FIGURES
 
 _MAX_NAMED = 5
 
@@ -71,6 +72,8 @@ def of_absent(
 
 
 def _of_figures(support: Support) -> Iterator[str]:
+    if support.has_too_many_figures:
+        yield f"It has over {MAX_FIGURES} figures, so they were not checked. Split it."
     for written in support.reversed[:_MAX_NAMED]:
         yield f"One of the two gives {written} as a rise, and the other as a fall."
     for figure in support.missing[:_MAX_NAMED]:

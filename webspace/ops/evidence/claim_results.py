@@ -131,6 +131,8 @@ class Audited(Result):
         for failure in self.dead_links[:_MAX_DEAD_LINKS]:
             status = f" {failure.error.status}" if failure.error.status else ""
             lines.append(f"    {failure.error.code}{status}  {one_line(failure.url, 200)}")
+        if len(self.dead_links) > _MAX_DEAD_LINKS:
+            lines.append(f"    ... and {len(self.dead_links) - _MAX_DEAD_LINKS:,} more")
         seen = f"{counted(len(self.claims), 'claim')} in {counted(len(self.files), 'file')}"
         if not self.claims:
             lines.append(f"Saw {seen}: nothing was checked. A claim is a sentence that cites an address.")
@@ -181,5 +183,6 @@ def _described(group: list[Claim]) -> str:
     if not others:
         return str(first)
     lines = list(dict.fromkeys(str(claim.line) for claim in others))
+    where = "line" if len(lines) == 1 else "lines"
     named = ", ".join(lines[:_MAX_LINES_NAMED]) + (", …" if len(lines) > _MAX_LINES_NAMED else "")
-    return f"{first}\n    The same goes for {counted(len(others), 'more claim')}: line {named}."
+    return f"{first}\n    The same goes for {counted(len(others), 'more claim')}, at {where} {named}."

@@ -46,7 +46,7 @@ _FORMS = [
         rf"{_MONTH} ?(?:the )?{_DAY}{_LAST_DAY}(?: ?,? {_YEAR})?",
         rf"{_MONTH},? (?:of |de )?{_YEAR}",
         rf"(?P<era>{'|'.join(_ERAS)}) ?(?P<year>\d{{1,3}}|元|{_HAN}{{1,3}}) ?年(?: ?{_HAN_DAY})?",
-        rf"{_START}(?P<year>[12]\d{{3}})(?P<decade>['’]?s\b| ?年代)",
+        rf"{_START}(?P<year>[12]\d\d0)(?P<decade>['’]?s\b| ?年代)",
         rf"{_START}(?P<year>[12]\d{{3}}|[一二]{_HAN}{{3}}) ?年(?: ?{_HAN_DAY})?",
         rf"(?<!\d){_HAN_DAY}",
         rf"{_START}{_YEAR}[-–/](?P<until>\d\d)(?![\d/-])",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from webspace.text.support.figure_check import MissingFigure
-from webspace.text.support.sentence_index import Sentence, SentenceIndex
+from webspace.text.support.sentence_index import Sentence, SentenceIndex, likely_part
 from webspace.text.support.weighing import Support, weigh
 
-__all__ = ["MissingFigure", "Sentence", "SentenceIndex", "Support", "weigh"]
+__all__ = ["MissingFigure", "Sentence", "SentenceIndex", "Support", "likely_part", "weigh"]

@@ -14,6 +14,9 @@ from webspace.text.figures.units import PERCENT
 from webspace.text.support.sentence_index import Sentence, SentenceIndex
 from webspace.text.support.surroundings import direction_of, setting_of
 
+#: Each is compared with every figure nearby, so a claim that has more is not checked.
+MAX_FIGURES = 60
+
 #: Another figure stands in the claimed one's place if its setting fits this much better. A word that only
 #: one of the sentences has is worth 1.
 _CLEAR_LEAD = 1.0
@@ -42,6 +45,7 @@ class FigureCheck:
     found: int = 0
     #: Figures that one side gives as a rise and the other as a fall.
     reversed: list[str] = field(default_factory=list)
+    has_too_many: bool = False
     #: The sentences that have the figures, or that have others in their place.
     sentences: list[Sentence] = field(default_factory=list)
 
@@ -61,6 +65,8 @@ def check_figures(
     check = FigureCheck(missing=list(_other_models(claim, near, sources)))
     if not claim.figures:
         return check
+    if len(claim.figures) > MAX_FIGURES:
+        return FigureCheck(has_too_many=True)
     stated = [
         _Stated(rank, sentence, figure) for rank, sentence in enumerate(near) for figure in sentence.figures
     ]

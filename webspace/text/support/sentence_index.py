@@ -21,6 +21,8 @@ _LENGTH_PENALTY = 0.15
 _FROM_NEIGHBOURS = 0.1
 _LONGEST_DATELINE = 20
 _MAX_DATELINES = 3
+_SHORT_STEM = 4
+_LINES_AROUND = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +93,16 @@ class SentenceIndex:
 
     def around(self, position: int, reach: int) -> list[Sentence]:
         return self.sentences[max(0, position - reach) : position + reach + 1]
+
+
+def likely_part(markdown: str, claim: str) -> str:
+    """The lines around the one that has most of the claim's words. Finding it is cheaper than indexing."""
+    # A stem is not always the start of its word ("studi"), and this is only a first sift.
+    starts = {word[:-1] if len(word) > _SHORT_STEM else word for word in content_words(claim)}
+    lines = markdown.split("\n")
+    hits = [sum(start in line for start in starts) if line else 0 for line in map(str.lower, lines)]
+    best = hits.index(max(hits))
+    return "\n".join(lines[max(0, best - _LINES_AROUND) : best + _LINES_AROUND + 1])
 
 
 def content_words(text: str) -> list[str]:

@@ -46,7 +46,9 @@ def direction_of(sentence: Sentence, figure: Figure) -> int:
 
 def _around(sentence: Sentence, figure: Figure, words: int) -> tuple[str, str]:
     before = _CLAUSE_EDGE.split(sentence.text[max(0, figure.start - _REACH) : figure.start])[-1]
-    after = _CLAUSE_EDGE.split(sentence.text[figure.end : figure.end + _REACH])[0]
+    rest = sentence.text[figure.end : figure.end + _REACH]
+    # A figure that is a clause by itself, as in "2024年，", belongs to the next one.
+    after = _CLAUSE_EDGE.split(rest if content_words(before) else rest.lstrip("，"))[0]
     starts = [word.start() for word in _WORD.finditer(before)][-words:]
     ends = [word.end() for word in _WORD.finditer(after)][:words]
     return before[min(starts, default=0) :], after[: max(ends, default=0)]

@@ -59,10 +59,12 @@ class Support:
     is_negated: bool = False
     #: Figures that one side gives as a rise and the other as a fall.
     reversed: Sequence[str] = ()
+    has_too_many_figures: bool = False
 
     @property
     def is_found(self) -> bool:
-        return self.is_close and not (self.missing or self.is_negated or self.reversed)
+        doubts = (self.missing, self.is_negated, self.reversed, self.has_too_many_figures)
+        return self.is_close and not any(doubts)
 
 
 def weigh(text: str, sources: Sequence[SentenceIndex], link_texts: Sequence[str] = ()) -> Support:
@@ -100,6 +102,7 @@ def weigh(text: str, sources: Sequence[SentenceIndex], link_texts: Sequence[str]
         other_language=other_language,
         is_negated=not other_language and _is_negated(claim, words, closest),
         reversed=check.reversed,
+        has_too_many_figures=check.has_too_many,
     )
 
 
