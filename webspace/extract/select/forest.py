@@ -12,7 +12,6 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import repeat
-from typing import cast
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ class Forest:
                 results += [everyone] * passed + [0] * (len(thresholds) - passed)
                 continue
             if type(values[0]) is bool and len(thresholds) == 1:
-                lanes[::2] = bytes(cast("Sequence[bool]", values))
+                lanes[::2] = bytes(map(bool, values))
                 results.append(int.from_bytes(lanes, "little"))
                 continue
             lanes[::2] = bytes(map(bisect_left, repeat(thresholds), values))
