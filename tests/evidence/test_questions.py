@@ -61,7 +61,8 @@ def test_phrases_and_alternatives_are_required(space, add):
     assert [hit.id for hit in space.find('how short is the "cycle life" in the cold?')] == [exact]
     assert [(hit.id, hit.partial) for hit in space.find("cycle sodium OR lithium")] == [(exact, False)]
     assert (hits := space.find('"life cycle" cold'), hits.missing) == ([], ['"life cycle"'])
-    pasted = space.find('In the cold, the "life cycle" is short.')
+    assert not space.find('Tell me about the "life cycle".')
+    pasted = space.find('In the cold, the "life cycle" is short, as it was.')
     assert (pasted[0].id, pasted[0].partial, pasted.missing) == (apart, True, ['"life cycle"'])
 
 

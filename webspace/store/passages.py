@@ -38,6 +38,7 @@ CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(
 CREATE VIRTUAL TABLE IF NOT EXISTS occurrences USING fts5vocab(words, instance);
 """
 _FILES_PER_COMMIT = 500
+_FILES_PER_REPORT = 50
 _PENDING_BYTES = 32 * 1024 * 1024
 _LEAST_RETIRED_TO_REBUILD = 100
 
@@ -188,13 +189,13 @@ class PassageIndex:
             db.execute("INSERT INTO words (words, rank) VALUES ('hashsize', ?)", (_PENDING_BYTES,))
             stamps = _forget_all_but(db, {listed.file for listed in wanted})
         stale = [listed for listed in wanted if not listed.stamp or stamps.get(listed.file) != listed.stamp]
-        for done in range(0, len(stale), _FILES_PER_COMMIT):
+        for first in range(0, len(stale), _FILES_PER_COMMIT):
             with transaction(db):
-                for listed in stale[done : done + _FILES_PER_COMMIT]:
+                for done, listed in enumerate(stale[first : first + _FILES_PER_COMMIT], first + 1):
                     clock.check_cancelled()
                     self._update(db, listed)
-            if self._progress:
-                self._progress(min(len(stale), done + _FILES_PER_COMMIT), len(stale), listed.url)
+                    if self._progress and (done % _FILES_PER_REPORT == 0 or done == len(stale)):
+                        self._progress(done, len(stale), listed.url or listed.file)
         db.execute(
             """REPLACE INTO state (rowid, fingerprint, passages, words)
                SELECT 1, ?, total(passages), total(words) FROM files""",

@@ -28,10 +28,11 @@ _ENTITY = re.compile(r"&#?\w{1,32};")
 _LINK_OR_CODE = re.compile(rf"\[[^\[\]\n]{{0,300}}+{LINK_TARGET.pattern}|`[^`\n]{{1,200}}+`")
 # A line break in hard-wrapped prose: the line is long, and the next starts no list item, row or quote.
 _WRAP = re.compile(r"(?<=[^\n]{40})(?<![\\|])(?<!  )\n(?! *(?:[-*+] |\d+[.)] |[|>#\n]|$))")
-_TABLE_HEADER = re.compile(r"^ *\|.*\n *\|[-|: ]*-[-|: ]*$", re.MULTILINE)
+_TABLE_HEADER = re.compile(r"^ *+\|.*+\n *+\|[|: ]*+-[-|: ]*+$", re.MULTILINE)
 _ROW = re.compile(r"[ >]*\|")
 _LINE = re.compile(r".*\S")
 _LONGEST_SENTENCE = 600
+_LONGEST_TABLE_HEADER = 5000
 _LONGEST_HEADING = 200
 _LONGEST_HEADING_LINE = 1000
 
@@ -98,7 +99,8 @@ def sentences(body: str, span: Span, longest: int = _LONGEST_SENTENCE) -> list[S
 
 def table_header(body: str, row_start: int) -> tuple[int, int] | None:
     """The header and its rule, of the table that has a row at this place."""
-    header = _TABLE_HEADER.search(body, body.rfind("\n\n", 0, row_start) + 1, row_start)
+    start = body.rfind("\n\n", 0, row_start) + 1
+    header = _TABLE_HEADER.search(body, start, min(row_start, start + _LONGEST_TABLE_HEADER))
     return header.span() if header else None
 
 

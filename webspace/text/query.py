@@ -31,6 +31,7 @@ _SCRIPT_RUN = re.compile(
 # Two Chinese characters are often a word. In katakana or Thai, two are only a syllable or two.
 _PROBE_CHARS = {"paired": 2, "spelled": 4, "hiragana": 4}
 _MOST_KEYWORDS = 4
+_LEAST_PASTED_WORDS = 8
 # A term that no text has.
 _NOWHERE = "__"
 
@@ -145,7 +146,7 @@ def parse_query(typed: str) -> Query | None:
     is_keywords = not words or (not has_grammar and len(groups) <= _MOST_KEYWORDS)
     words = words or [_whole(text) for text in chunks]
     # A sentence pasted from a text brings its quotation marks along, and its source may word them otherwise.
-    is_pasted = bool(_FULL_STOP.search(typed)) and has_grammar
+    is_pasted = bool(_FULL_STOP.search(typed)) and has_grammar and len(groups) >= _LEAST_PASTED_WORDS
     telling = {term for word in words for term in word.terms}
     in_order = [term for term in spaced_terms(typed)[0].split() if term in telling]
     others = [term for term in dict.fromkeys(terms(typed)) if term not in telling and term != CLAUSE_END]
@@ -209,4 +210,4 @@ def _joined(chunks: list[str]) -> Iterator[str]:
 
 
 def _phrase(text: str) -> str:
-    return spaced_terms(text)[0].strip(f" {CLAUSE_END}")
+    return " ".join(spaced_terms(text)[0].split()).strip(f" {CLAUSE_END}")
