@@ -1,3 +1,4 @@
+import json
 import subprocess
 
 import pytest
@@ -5,7 +6,7 @@ from loopback import article
 from programs import need
 
 import webspace
-from spaces import git
+from spaces import git, rows
 
 LIFE = "In the maker's tests the K2 cell keeps 80% of its capacity after 4,000 cycles."
 PAGE = (
@@ -220,3 +221,24 @@ def test_a_model_audits_only_files_in_the_space(space, tmp_path):
     space._context.confined = True
     with pytest.raises(webspace.WebspaceError, match="unsafe_path"):
         space.audit(tmp_path / "private.md")
+
+
+def test_fetch_resolves_an_identifier(space, site):
+    site.serve("/doi/10.1234/k2", "", 302, {"Location": site.serve("/cell", article("K2 cell", *PAGE))})
+    with webspace.Space.open(space.path, settings={"resolvers.doi_url": f"{site.base}/doi/"}) as resolving:
+        (claim,) = resolving.audit(text=f"{PARAPHRASE} (doi:10.1234/k2).", fetch=True).claims
+    assert (claim.status, claim.urls) == ("found", ["doi:10.1234/k2"])
+
+
+def test_a_new_extractor_outdates_nothing(space, page, capture):
+    cited = space.cite(page.id, LIFE)
+    capture("/cell", "K2 cell", *PAGE[1:])
+    *earlier, latest = rows(space.path)
+    ledger = [*earlier, latest | {"reason": "extractor"}]
+    (space.path / "source/index.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in ledger))
+    result = space.audit(text=f"{cited}\n\n{PARAPHRASE} ({page.url}).", strict=True)
+    assert [(claim.status, claim.evidence[0].text) for claim in result.claims] == [
+        ("quoted", LIFE),
+        ("found", LIFE),
+    ]
+    assert not space.verify(text=str(cited), strict=True).failed and "extracted differently" in str(result)

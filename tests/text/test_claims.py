@@ -58,6 +58,12 @@ def test_what_claims_nothing(note):
     assert found(note) == []
 
 
+def test_a_linked_figure_stays_in_its_sentence():
+    assert found("It keeps [80%](<A>) at [12](<A>) sites [3](<B>).") == [
+        ("It keeps 80% at 12 sites.", [A, B])
+    ]
+
+
 def test_lists_and_ranges_of_numbers():
     references = "\n".join(f"[{n}] https://e.com/{n}" for n in range(1, 8))
     ((_, urls),) = found(f"It is so [1, 4-6][7].\n\n{references}")

@@ -23,6 +23,7 @@ _LABEL = re.compile(
     rf"[\W_]*(?:(?:{_SOURCE}|(?i:link|here|cite|citation|pdf)|链接|連結|リンク)?[\W\d_]{{0,4}}"
     r"|(?:[a-z0-9-]+\.)+[a-z]{2,}(?:/\S*)?(?: ?\+\d+)?|(?i:https?://|doi:|arxiv:).*)"
 )
+_FIGURE = re.compile(r"[$€£¥][\d.,]+|[\d.,]+%|\d+\.\d+|\d{4,}")
 _PARENTHESES = re.compile(r"[(（](?:[^()（）\x01\x02]|\x01[^\x02]*+\x02){1,200}+[)）]")
 _YEAR_OR_PAGE = re.compile(r"\b(?:19|20)\d\d[a-z]?\b|\bpp?\. ?[\d–-]+")
 _LEAD_IN = re.compile(rf"(?:(?:{_SOURCE}) ?[:：]|[—–]|--)[ {_GONE}]*$")
@@ -103,12 +104,12 @@ def _attributions_in_parentheses(text: str) -> Iterator[tuple[int, int]]:
 
 def _only_cites(text: str, link: Link, is_between_sentences: bool) -> bool:
     label = unlinked(text[link.start : link.end])
+    # In "keeps [80%](url)" and "has [12](url) sites", the figure is part of the sentence.
+    counts_something = label.isdecimal() and re.match(r" [a-z]|%", text[link.end : link.end + 2])
+    if not is_between_sentences and (counts_something or _FIGURE.fullmatch(label)):
+        return False
     if _LABEL.fullmatch(re.sub("</?sup>", "", label)):
-        # In "keeps [80%](url)" the figure is part of the sentence.
-        is_figure = re.fullmatch(r"\W?[\d.,]+%?", label) and re.match(r" \w|%", text[link.end : link.end + 2])
-        return not (is_figure and not is_between_sentences) and not re.search(
-            r"[%$€£]\d?$|^[$€£]|\d{4}$", label[:9]
-        )
+        return True
     has_stop = re.search(r"[.。]", label[-1:] + text[link.end : link.end + 1])
     if label[:1] in PAIRS or (has_stop and word_count(label) >= _MIN_SENTENCE_WORDS):
         return False

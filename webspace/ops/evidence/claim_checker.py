@@ -10,7 +10,14 @@ from webspace.ops.evidence import claim_reasons
 from webspace.ops.evidence.captured import Quotable, pin
 from webspace.ops.evidence.cited_sources import CitedSources, dated, shown_address
 from webspace.ops.evidence.claim_results import Claim, Evidence
-from webspace.ops.evidence.verdicts import CitationChecker, Verdict, since_then, why_no_text
+from webspace.ops.evidence.verdicts import (
+    READ_DIFFERENTLY,
+    CitationChecker,
+    Verdict,
+    is_only_reread,
+    since_then,
+    why_no_text,
+)
 from webspace.store.ledger import Row, Source
 from webspace.terminal import one_line
 from webspace.text.claims import NoteClaim
@@ -70,13 +77,9 @@ class ClaimChecker:
         self._texts: dict[tuple[str, str], _Text | None] = {}
 
     def check(self, file: str, note: NoteClaim) -> Claim:
-        cited = list(
-            {
-                (source.id, pin(source.current)): source
-                for url in note.urls
-                for source in self._sources.at(url) or ()
-            }.values()
-        )
+        linked = (source for url in note.urls for source in self._sources.at(url) or ())
+        # Two addresses of one source may have served different versions of it.
+        cited = list({(source.id, pin(source.current)): source for source in linked}.values())
         claim = Claim(
             file=file,
             line=note.line,
@@ -113,15 +116,12 @@ class ClaimChecker:
             v for v in quotes if support.other_language and v.status == "not_found" and not v.pinned
         ]
         quotes = [v for v in quotes if v not in translated]
+        missing = [figure.claimed for figure in support.missing]
         if wrong := [v for v in quotes if v.status == "not_found"]:
-            missing = [figure.claimed for figure in support.missing]
             reason = claim_reasons.of_misquote(wrong, support, is_quote=note.is_quote)
             return replace(claim, status="misquoted", missing=missing, reason=reason)
         if unchecked := next((v for v in quotes if v.status in ("unavailable", "unknown_source")), None):
-            reason = claim_reasons.together(
-                "Its quotation could not be checked.", unchecked.id and unchecked.reason
-            )
-            return replace(claim, status="doubtful", reason=reason)
+            return replace(claim, status="doubtful", reason=claim_reasons.of_unchecked(unchecked))
         if old := next((v for v in quotes if v.status == "outdated"), None):
             evidence = self._quoted(old, cited)
             return replace(claim, status="outdated", reason=old.reason, now=old.nearest, evidence=evidence)
@@ -135,20 +135,25 @@ class ClaimChecker:
             return replace(
                 claim, status="found", reason=claim_reasons.together(reason, *claim_reasons.of_gone(cited))
             )
-        claim = replace(claim, missing=[figure.claimed for figure in support.missing])
+        claim = replace(claim, missing=missing)
         if not current:
             reason = " ".join("The source has been removed." if s.removed else why_no_text(s) for s in cited)
-        return self._outdated(claim, note, cited, current) or replace(claim, status="doubtful", reason=reason)
+        return self._in_earlier(claim, note, cited, current) or replace(
+            claim, status="doubtful", reason=reason
+        )
 
-    def _outdated(
+    def _in_earlier(
         self, claim: Claim, note: NoteClaim, cited: list[Source], current: list[_Text]
     ) -> Claim | None:
-        """The claim as `outdated`, if it is found with an earlier version of one of its sources."""
+        """The claim as an earlier version of one of its sources has it; None if none does."""
         for old in self._earlier(cited):
             texts = [old, *(text for text in current if text.source is not old.source)]
             support = _weigh(note, texts)
             if not support.is_found:
                 continue
+            if is_only_reread(old.source, old.quotable.version):
+                evidence = _evidence(support, texts)
+                return replace(claim, status="found", missing=[], evidence=evidence, reason=READ_DIFFERENTLY)
             new = next((text for text in current if text.source is old.source), None)
             kept = {sentence.text for sentence in new.index.sentences} if new else set()
             lost = [s for number, s in support.evidence if number == 0 and s.text not in kept]
@@ -173,11 +178,11 @@ class ClaimChecker:
 
     def _quoted(self, verdict: Verdict, cited: list[Source]) -> list[Evidence]:
         """Where a quotation is: its whole sentence, which shows what the quotation left out."""
-        places = (
-            (s, v) for s in cited if s.id == verdict.id for v in s.versions[::-1] if pin(v) == verdict.version
-        )
-        text, passage = next((self._text(*place) for place in places), None), verdict._passage
-        if text is None or passage is None:
+        source = next((source for source in cited if source.id == verdict.id), None)
+        if source is None or verdict._found_in is None:
+            return []
+        version, passage = verdict._found_in
+        if (text := self._text(source, version)) is None:
             return []
         around = (s.text for s in text.index.sentences if s.line == passage.line and passage.text in s.text)
         return [text.evidence(passage.line, next(around, passage.text))]

@@ -46,6 +46,11 @@ def of_misquote(wrong: list[Verdict], support: Support, *, is_quote: bool) -> st
     return together(*sentences, *_of_figures(support))
 
 
+def of_unchecked(verdict: Verdict) -> str | None:
+    """A link that was never captured gets its own sentence, from `of_absent`."""
+    return together("Its quotation could not be checked.", verdict.reason if verdict.id else None)
+
+
 def of_gone(cited: list[Source]) -> list[str]:
     return [
         f"{source.url} has gone from the web; its captured text was used." for source in cited if source.gone

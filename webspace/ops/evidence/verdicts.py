@@ -6,6 +6,7 @@ import dataclasses
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any, Literal
 
 from webspace.errors import WebspaceError
@@ -26,6 +27,7 @@ Status = Literal["ok", "outdated", "unavailable", "not_found", "unknown_source"]
 STATUSES: tuple[Status, ...] = ("ok", "outdated", "unavailable", "not_found", "unknown_source")
 
 GET_THE_HISTORY = "Get the space's full history: git fetch --unshallow"
+READ_DIFFERENTLY = "The source has not changed, but its text is now extracted differently."
 STRUCK_OUT = "The source has struck out some of these words."
 
 _MAX_OTHER_SOURCES = 5
@@ -60,7 +62,7 @@ class Verdict(Result):
     other_url: str | None = None
     reason: str | None = None
     _strict: bool = dataclasses.field(default=False, repr=False)
-    _passage: Passage | None = dataclasses.field(default=None, repr=False, compare=False)
+    _found_in: tuple[Row, Passage] | None = dataclasses.field(default=None, repr=False, compare=False)
 
     @property
     def failed(self) -> bool:
@@ -136,6 +138,8 @@ class CitationChecker:
             if text is None:
                 missing += [version] if ledger.text_file(version) else []
             elif passage := text.find(citation.quote):
+                if is_only_reread(source, version):
+                    return about | _place(text, passage) | {"status": "ok", "reason": READ_DIFFERENTLY}
                 now = successor(citation.quote, text.finder, current.finder) if current else None
                 reason = f"The quote is in the version of {dated(source, version)}.{since_then(source, now)}"
                 outdated = {"status": "outdated", "reason": reason, "nearest": now, "removed": now is None}
@@ -157,6 +161,12 @@ class CitationChecker:
             if (text := self._sources.text(source.current)) and text.find(quote):
                 return source
         return None
+
+
+def is_only_reread(source: Source, version: Row) -> bool:
+    """Whether every later version came from a new extractor, so that the page or file is as it was."""
+    later = takewhile(lambda other: other is not version, reversed(source.versions))
+    return not source.removed and all(other.get("reason") == "extractor" for other in later)
 
 
 def since_then(source: Source, now: str | None) -> str:
@@ -183,7 +193,7 @@ def _place(text: Quotable, passage: Passage) -> dict[str, Any]:
         "page": passage.page,
         "page_label": passage.page_label,
         "ocr": passage.ocr,
-        "_passage": passage,
+        "_found_in": (text.version, passage),
     }
 
 
