@@ -147,6 +147,11 @@ def test_a_doi_that_the_page_only_cites_is_not_its_own():
             "Ada Example/Bo Sample",
         ),
         ("", "<p>作者：林晓 王明 来源：江城网</p>", "林晓/王明"),
+        (
+            "",
+            "<p class=authors><i class=ltx_personname>Ada Example</i> <i class=ltx_personname>Bo Li</i>",
+            "Ada Example/Bo Li",
+        ),
         ("", "<p>By focusing on the tiles we saved a year</p>", ""),
         (tags("author=Ada Example"), "<p>By Ada Example and Bo Sample</p>", "Ada Example/Bo Sample"),
         (tags("author=Mud Notes", "og:site_name=Mud Notes"), "<p>By Ada Example</p>", "Ada Example"),

@@ -17,7 +17,10 @@ LINES = [
 TEXT = "".join(f"<p>{line}</p>" for line in LINES)
 
 
-def page(body, path="/marsh/", head=""):
+DATED = '<meta name="date" content="2024-05-12">'
+
+
+def page(body, path="/marsh/", head=DATED):
     return convert(
         f"<title>Forty plots</title>{head}<main><h1>Forty plots</h1>{body}</main>",
         f"https://example.org{path}",
@@ -56,6 +59,10 @@ def test_the_next_page_of_the_same_text(path, following, link):
 )
 def test_other_links_are_not_the_next_page(path, link):
     assert page(TEXT + link, path).next_page is None
+
+
+def test_an_undated_page_needs_a_link_that_says_next_page():
+    assert page(TEXT + '<a rel="next" href="?page=2">2</a>', head="").next_page is None
 
 
 def test_a_listing_has_no_next_page():

@@ -64,7 +64,8 @@ def convert(
     prose_left_out, left_out = measure_loss(outline)
     embedded = None if fragment else embedded_text(page, declared, addresses, about.title, tree, headline)
     is_one_text = not fragment and (bool(posts) or is_running_text(outline))
-    next_page = find_next_page(page, addresses, about.canonical) if is_one_text else None
+    is_dated = bool(posts or about.published)
+    next_page = find_next_page(page, addresses, about.canonical, is_dated=is_dated) if is_one_text else None
     if posts:
         lay_out_posts(tree, posts, headline)
     parts = [_markdown(one, chosen_by) for one in (tree, embedded) if one]

@@ -263,7 +263,7 @@ class _Walk:
         if before is None or before.kind != "text" or len(before.text) < 2 or "code" in self.style.marks:
             return
         last, after = before.text[-1], element.text[:2]
-        if len(after) < 2 or not (last.isalnum() or last in ".:!?)%") or not last.isascii():
+        if len(after) < 2 or not (last.isalnum() or last in ".:!?)]%") or not last.isascii():
             return
         linked = before.style.href is not None and element.tag == "a"
         if (

@@ -23,7 +23,10 @@ _LISTING = re.compile(
 )
 
 
-def find_next_page(page: Document, addresses: Addresses, canonical: str | None) -> str | None:
+def find_next_page(
+    page: Document, addresses: Addresses, canonical: str | None, *, is_dated: bool
+) -> str | None:
+    """Shops and indexes have pagers too, and no date. On such a page the link must say "Next page"."""
     own = [url.partition("#")[0] for url in (addresses.url, canonical) if url]
     if not own:
         return None
@@ -46,6 +49,8 @@ def find_next_page(page: Document, addresses: Addresses, canonical: str | None) 
         is_numbered = str(current + 1) in labels
         is_worded = any(map(_NEXT_PAGE.fullmatch, labels))
         is_declared = url in declared_next
+        if not (is_dated or is_worded):
+            continue
         if number == current + 1 and other_stem in stems:
             # "/news/12" after "/news/11" is another article, unless the link says that it is a page.
             is_page = "page" in url.lower() or url.startswith(own[0].rstrip("/") + "/")
@@ -82,4 +87,6 @@ def is_running_text(outline: Outline) -> bool:
     teasers = sum(
         block.text.endswith(("...", "…", "…]")) or (level > 0 and block.linked > 15) for block, level in kept
     )
-    return prose > max(200, 0.5 * sum(block.size for block, _ in kept)) and teasers < 3
+    links = sum(block.linked > 0.6 * block.size > 0 for block, _ in kept)
+    is_listing = teasers >= 3 or links >= max(5, len(kept) / 8)
+    return prose > max(200, 0.5 * sum(block.size for block, _ in kept)) and not is_listing

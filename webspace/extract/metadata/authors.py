@@ -16,8 +16,8 @@ _TAGS = (
     "author", "article:author", "dc.creator", "dcterms.creator", "parsely-author", "byl", "sailthru.author",
     "cxenseparse:author",
 )  # fmt: skip
+_EXACT_NAMES = "[itemprop=author] [itemprop=name], .ltx_personname"
 _MARKED_NAMES = (
-    "[itemprop=author] [itemprop=name], .ltx_personname",
     "a[rel~=author], [itemprop=author]:not(meta)",
     ".author-name, .byline__name, .byline .author, .author .fn",
     "[class*=author i][class*=name i]",
@@ -64,7 +64,13 @@ def read_authors(page: Document, declared: Declared, lines: list[PageBlock], sit
     shown = next(filter(None, _bylines(lines)), [])
     if own:
         return shown if len(shown) > len(own) and set(own) <= set(shown) else own
-    return shown or next(filter(None, _marked_in(lines)), []) or _marked_names(page) or next(iter(stated), [])
+    return (
+        shown
+        or _marked_names(page, _EXACT_NAMES)
+        or next(filter(None, _marked_in(lines)), [])
+        or _marked_names(page, *_MARKED_NAMES)
+        or next(iter(stated), [])
+    )
 
 
 def _statements(declared: Declared) -> Iterator[list[str]]:
@@ -149,9 +155,9 @@ def _marked_in(lines: list[PageBlock]) -> Iterator[list[str]]:
             yield _people(line.text) or _people(line.runs[0].text)
 
 
-def _marked_names(page: Document) -> list[str]:
+def _marked_names(page: Document, *selectors: str) -> list[str]:
     """The first name that is marked as an author's anywhere on the page, with the names beside it."""
-    for selector in _MARKED_NAMES:
+    for selector in selectors:
         elements = [one for one in page.select(selector)[:50] if not one.closest(NOT_THE_ARTICLE)]
         if not elements:
             continue
