@@ -61,6 +61,7 @@ def test_a_paraphrase_is_set_beside_its_sentence(space, page, audit_one):
         ('It lasts 9,000 cycles and its electrolyte "is not flammable"', "doubtful", ["9,000"], "9,000"),
         ('The "Skarvik" plant cures gout, malaria and baldness', "doubtful", [], "No passage"),
         ('Sea monsters ate the "K2 cell" and fled to Mars', "doubtful", [], "No passage"),
+        ('The plant at "Skarvik harbour" opened in March 2024', "found", [], None),
         ("Skarvik工厂已生产320万个电池", "found", [], "another language"),
         ("Skarvik工厂已生产420万个电池", "doubtful", ["420万"], "another language"),
         ("制造商称“这种电解液不会燃烧”", "doubtful", [], "could not be checked"),

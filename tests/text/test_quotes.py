@@ -52,6 +52,7 @@ from webspace.text.quotes import MAX_SKIPPED, QuoteFinder, find_quote
         ("It costs ~~$20~~ $10 now", "It costs $10 now"),
         ("The bridge, which was not painted, is sound", "The bridge … is sound"),
         ("It is old. It was not cheap. It is sound", "It is old. … It is sound"),
+        ("It is mature and, dare I say... bold", "mature and [...] bold"),
         ("It is not only old but sound", "It is … sound"),
     ],
 )

@@ -7,6 +7,7 @@ import re
 from webspace.text.folding import UNSPACED
 from webspace.text.plain import ASIDES, readable
 
+ELLIPSIS = re.compile(r"[\[(] ?(?:…{1,2}|\. ?\. ?\.) ?[\])]|[…⋯]++|\.(?: ?\.){2,}+")
 NEGATION = re.compile(
     r"(?:\b(?:not(?! only| just)|no(?!\. ?\d)|never|cannot|neither|nor|none|nothing|nobody|without"
     r"|hardly|scarcely|unable|unlikely|far from|anything but|(?:fail|refus)\w{0,3} to|den(?:y|ies|ied)"
@@ -21,15 +22,18 @@ _CLAUSE_REACH = 400
 _SHORT_GAP_WORDS = 3
 
 
-def misleads(plain: str, start: int, end: int) -> bool:
-    """Whether skipping `plain[start:end]` would drop a negation, or pass for the source's own ellipsis.
+def passes_for_the_sources(skipped: str) -> bool:
+    """Whether a reader would take the quote's ellipsis for one that the source has in the skipped text."""
+    text = readable(ASIDES.sub("", skipped[:_CLAUSE_REACH]))
+    if ELLIPSIS.match(text):
+        return bool(re.search(r"\w", skipped))
+    words = re.findall(rf"[{UNSPACED}]{{1,2}}|[\w'’]+", text)
+    return len(words) <= _SHORT_GAP_WORDS and bool(ELLIPSIS.search(text))
 
-    A negation counts if it is in the sentence that the quote leaves, or in the one where it resumes.
-    """
+
+def hides_a_negation(plain: str, start: int, end: int) -> bool:
+    """Whether `plain[start:end]` negates the sentence that a quote leaves, or the one where it resumes."""
     skipped = plain[start:end]
     head, tail = (ASIDES.sub("", part) for part in (skipped[:_CLAUSE_REACH], skipped[-_CLAUSE_REACH:]))
-    words = re.findall(rf"[{UNSPACED}]{{1,2}}|[\w'’]+", readable(head))
-    if 0 < len(words) <= _SHORT_GAP_WORDS and re.search(r"…|\. ?\. ?\.", head):
-        return True
     clauses = (_SENTENCE_END.split(plain[start - 1] + head)[0][1:], _SENTENCE_END.split(tail)[-1])
     return any(NEGATION.search(_SIDE_REMARK.sub(" ", readable(clause))) for clause in clauses)

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from webspace.text.fragments import with_fragment
 from webspace.text.note_blocks import read_blocks
 from webspace.text.note_model import LINK, LINKS, Link, NoteBlock, unlinked
-from webspace.text.quotations import PAIRS, is_term, quotation_spans, word_count
+from webspace.text.quotations import INTRODUCES_A_QUOTE, PAIRS, is_term, quotation_spans, word_count
 from webspace.text.sentences import sentence_spans
 
 _PINNED_VERSION = re.compile(r"\bversion ([\w.:-]+)$")
@@ -22,7 +22,6 @@ _ATTRIBUTION = re.compile(
 _CALLOUT = re.compile(r"\[!(\w+)\][+-]?[^\n]*\n?")
 _NEW_SENTENCE = re.compile(r"(?:(?<=\w{4})|^)[.!?]\s+[A-Z][a-z]*\s+[a-z]|。[^\s（(—]{4}")
 _JOINERS = ("and", "or", "", "…", "...", "、", "和", "と")
-_INTRODUCES = re.compile(r"(?:[,:，：、]|\b(?:says?|said|writes|wrote|states|notes|that)|[称说道は])\s*$")
 _MAX_GAP = 160
 _MAX_ATTRIBUTION_WORDS = 6
 #: With fewer words, marks far from a link are more likely scare quotes than a quotation from it.
@@ -255,7 +254,9 @@ def _source_of(
     earlier = [link for link in block.links[max(first, index - 5) : index] if link.end <= start]
     is_statement = word_count(quote) >= _MIN_DISTANT_WORDS and not is_term(quote)
     before: Sequence[Link] = ()
-    if earlier and (is_statement or block.kind == "row" or _INTRODUCES.search(text[earlier[-1].end : start])):
+    if earlier and (
+        is_statement or block.kind == "row" or INTRODUCES_A_QUOTE.search(text[earlier[-1].end : start])
+    ):
         before = [link for link in earlier if link.start == earlier[-1].start]
     if block.has_entries:
         return [after] if after and "\n" not in text[end : after.start] else ()

@@ -8,11 +8,16 @@ from webspace.text.folding import UNSPACED
 
 #: Each opening mark, and the marks that close it.
 PAIRS = {'"': '"', "“": "”", "„": "“”", "«": "»", "»": "«", "「": "」", "『": "』", "‘": "’", "'": "'"}
+INTRODUCES_A_QUOTE = re.compile(
+    r"(?:[,:，：、]|\b(?:says?|said|writes|wrote|states?|stated|notes?|noted|claims?|reads|adds|that)"
+    r"|[称说道は])\s*$"
+)
 
 _MARK = re.compile("[\"“”„«»「」『』‘’']")
 # Chinese and Japanese words have about two characters, but a term is often two such words.
 _WORD = re.compile(rf"[{UNSPACED}]{{1,4}}|[^\W{UNSPACED}]+(?:['’.-][^\W{UNSPACED}]+)*")
 _LONGEST_MINOR_WORD = 4
+_LONGEST_NAME = 3
 
 
 def quotation_spans(text: str) -> list[tuple[int, int]]:
@@ -57,3 +62,10 @@ def is_term(quoted: str) -> bool:
         and capitals > max(1, len(minor) - 1)
         and all(len(w) <= _LONGEST_MINOR_WORD for w in minor)
     )
+
+
+def is_name(quoted: str, sentence: str) -> bool:
+    """Whether a few capitalised words are used as a name, as in `the species "Homo erectus" was`."""
+    before = sentence.partition(quoted)[0][:-1]
+    is_mid_sentence = re.search(r"[a-z] $", before) and not INTRODUCES_A_QUOTE.search(before)
+    return bool(is_mid_sentence) and quoted[:1].isupper() and word_count(quoted) <= _LONGEST_NAME

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from webspace.text.boundaries import is_boundary
-from webspace.text.ellipses import misleads
+from webspace.text.ellipses import ELLIPSIS, hides_a_negation, passes_for_the_sources
 from webspace.text.folding import Folded
 from webspace.text.fragments import text_fragment
 from webspace.text.nearest import nearest_span
@@ -33,7 +33,6 @@ from webspace.text.sentences import sentence_spans
 MAX_SKIPPED = 10_000
 
 _MAX_OCCURRENCES = 5_000
-_ELLIPSIS = re.compile(r"[\[(] ?(?:…{1,2}|\. ?\. ?\.) ?[\])]|[…⋯]++|\.(?: ?\.){2,}+")
 _LINE_END_HYPHEN = re.compile(r"(?<=[^\W\d_])[-‐\xad][ \t]*+\r?\n\s*+(?=[^\W\d_])")
 # A browser copies a raised note number as a plain digit.
 _COPIED_NOTE = re.compile(r"(?:(?<=[a-z]{2}[.,;”\"])|(?<=[a-z]{4}))\d{1,3}(?=\s|$|[.,](?!\d))")
@@ -139,18 +138,19 @@ class QuoteFinder:
 
     def _locate(self, wording: str, asides: bool) -> Span | None:
         view = self._view(asides)
-        whole, parts = [wording], [part for part in _ELLIPSIS.split(wording) if re.search(r"\w", part)]
+        whole, parts = [wording], [part for part in ELLIPSIS.split(wording) if re.search(r"\w", part)]
+        is_bracketed = all(mark[0] in "[(" for mark in ELLIPSIS.findall(wording))
         for pieces in [whole] if parts == whole else [whole, parts]:
             keys = [self._key(piece, asides) for piece in pieces]
             if not keys or not all(key and key in view.key for key in keys):
                 continue
-            for span in self._chains(view, keys):
+            for span in self._chains(view, keys, is_bracketed):
                 if asides or self._notes_agree(wording, span):
                     return span
         return None
 
-    def _chains(self, view: Folded, keys: list[str]) -> Iterator[Span]:
-        """Stretches that hold the keys in order. Where text is skipped, the shortest come first."""
+    def _chains(self, view: Folded, keys: list[str], is_bracketed: bool) -> Iterator[Span]:
+        """Stretches that hold the keys in order, shortest first. `[…]` is plainly the writer's ellipsis."""
         everywhere = [(0, len(view.key))]
         if len(keys) == 1:
             yield from self._occurrences(view, keys[0], everywhere)
@@ -169,11 +169,9 @@ class QuoteFinder:
                 index = bisect_right(ends, start) - 1
                 if index < 0 or start - ends[index] > MAX_SKIPPED:
                     continue
-                skipped = self._plain[ends[index] : start]
-                # If the source has an ellipsis here, the quote's ellipsis stands for it and may not skip.
-                if _ELLIPSIS.match(skipped.lstrip(" ")) and re.search(r"\w", skipped):
+                if not is_bracketed and passes_for_the_sources(self._plain[ends[index] : start]):
                     continue
-                if not misleads(self._plain, ends[index], start):
+                if not hides_a_negation(self._plain, ends[index], start):
                     longer.append((chains[index][0], end))
             chains = longer
         yield from sorted(chains, key=lambda span: span[1] - span[0])
@@ -196,7 +194,7 @@ class QuoteFinder:
         lead = _ASIDE_BEFORE.search(self._plain[max(0, start - 24) : start])
         tail = _ASIDES_AFTER.match(self._plain, end)
         stretch = self._plain[start - len(lead[0]) if lead else start : tail.end() if tail else end]
-        elided = bool(_ELLIPSIS.search(wording))
+        elided = bool(ELLIPSIS.search(wording))
         present = _notes(stretch)
         for place, label, is_footnote in _notes(wording):
             here = [(other, relabelled) for at, other, relabelled in present if elided or at == place]

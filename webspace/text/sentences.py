@@ -19,6 +19,8 @@ _ABBREVIATION = re.compile(
 _ABBREVIATION_BEFORE_NUMBER = re.compile(
     r"\b(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec|[Nn][or]s?|[Vv]ol|pp?|c|Rs|Art|Sec|Ch|est)$"
 )
+# As in "made by Yahoo! Japan".
+_NAME_IN_A_SENTENCE = re.compile(r"[a-z\d,] [A-Z][a-z]+$")
 _ITEM_NUMBER = re.compile(r"\s*\d{1,3}")
 _NEXT = re.compile(r"\s*+(.?)")
 _LONGEST_ABBREVIATION = 12
@@ -48,6 +50,8 @@ def ends_sentence(text: str, start: int, end: int) -> bool:
     following = next(_NEXT.finditer(text, end))[1]
     if following.islower():
         return False
+    if text[start:end] == "!":
+        return not _NAME_IN_A_SENTENCE.search(text, max(0, start - 2 * _LONGEST_ABBREVIATION), start)
     if text[start:end] != ".":
         return True
     reach = max(0, start - _LONGEST_ABBREVIATION)

@@ -21,7 +21,7 @@ from webspace.ops.evidence.verdicts import (
 from webspace.store.ledger import Row, Source
 from webspace.terminal import one_line
 from webspace.text.claims import NoteClaim
-from webspace.text.quotations import is_term, word_count
+from webspace.text.quotations import is_name, is_term, word_count
 from webspace.text.quotes import QuoteFinder
 from webspace.text.successors import successor
 from webspace.text.support import SentenceIndex, Support, likely_part, weigh
@@ -110,8 +110,12 @@ class ClaimChecker:
             other_language=support.other_language,
             _closeness=support.closeness,
         )
-        # A quoted title or term is no statement. Nor can a translation be there word for word.
-        quotes = [v for v in claim.quotations if note.is_quote or not is_term(v.quote)]
+        # A quoted term, title or name is no statement. Nor can a translation be there word for word.
+        quotes = [
+            v
+            for v in claim.quotations
+            if note.is_quote or not (is_term(v.quote) or is_name(v.quote, note.text))
+        ]
         translated = [
             v for v in quotes if support.other_language and v.status == "not_found" and not v.pinned
         ]
