@@ -118,6 +118,18 @@ class Terminal:
             finally:
                 self._print_above_bar = None
 
+    @contextmanager
+    def progress_if_slow(self, label: str) -> Iterator[Progress]:
+        """Like `progress`, for a command that is usually quick: no bar is drawn until work is left over."""
+        with ExitStack() as exits:
+            bar = functools.cache(lambda: exits.enter_context(self.progress(label)))
+
+            def progress(done: int, total: int | None, step: str) -> None:
+                if done != total and (update := bar()):
+                    update(done, total, step)
+
+            yield progress
+
     def report(self, error: WebspaceError) -> None:
         self.failed = True
         if not self.as_json:
