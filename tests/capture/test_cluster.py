@@ -77,7 +77,7 @@ def test_crawl_and_refresh_keep_the_guard_and_the_limit_for_a_host(
     assert [record["status"] for record in on_cluster("crawl", start).records] == ["new"] * 9
     state["edition"] = 2
     assert on_cluster("refresh").code == 0
-    assert len(space.find('"fare is 2 pounds"')) == 8
+    assert sum("fare is 2 pounds" in path.read_text() for path in space.path.glob("source/*.md")) == 8
     assert on_cluster("fetch", leads_away).json["error"]["code"] == "ssrf_blocked"
     assert (forbidden.hits, state["most"]) == ([], 2)
     assert cluster.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks) >= 19

@@ -63,7 +63,7 @@ async def test_results_are_bounded(connect, site, space):
 async def test_errors_speak_of_tools(connect, site):
     async with connect() as agent:
         result = await agent.client.call_tool("fetch_page", {"url": site.serve("/a.pdf", b"%PDF-1.7")})
-        assert f"download_file({site.base}/a.pdf, section=source)" in result.content[0].text
+        assert f'download_file(url="{site.base}/a.pdf", section="source")' in result.content[0].text
         assert await agent.refusal("fetch_page", url=site.base, format="pdf") == "invalid_argument"
         assert await agent.refusal("fetch_page", url=site.base, max_length=-1) == "invalid_argument"
 
