@@ -278,6 +278,25 @@ def test_an_emptied_source_is_not_served_as_the_page(site, space):
     assert_sound(space.path)
 
 
+def test_whatever_shows_an_edited_source_says_so(site, space):
+    for text in ("The old fare.", "The new fare."):
+        page = space.fetch(site.serve("/a", article("Alpha", text)), force=True)
+
+    def shown():
+        space.report()
+        results = [space.read(page.id), *space.find("fare"), space.diff(), space.fetch(page.url)]
+        return [*map(str, results), (space.path / "report.html").read_text()]
+
+    before = shown()
+    with (space.path / page.file).open("a") as file:
+        file.write("\nThe fare is free.\n")
+    said = [
+        new.lower().count("edited") > old.lower().count("edited")
+        for old, new in zip(before, shown(), strict=True)
+    ]
+    assert said == [True] * 5
+
+
 def test_every_file_of_git_emptied_at_once(stocked, site):
     for name in snapshot(git_dir(stocked)):
         cut(git_dir(stocked) / name)
