@@ -75,7 +75,9 @@ def _add_path(found: Drawings, path: Any, box: Box, outer: pdfium.PdfMatrix, tur
         return
     if not stroke.value and (not fill.value or _is_white(path)):
         return
-    if raw.FPDFPath_CountSegments(path) > _MAX_SEGMENTS:
+    segments = raw.FPDFPath_CountSegments(path)
+    is_glyph = max(box.width, box.height) < 20 and segments > 5
+    if is_glyph or segments > _MAX_SEGMENTS:
         found.curves.append(box)
         return
     for points, is_curved in _outlines(path, _matrix(path).multiply(outer)):

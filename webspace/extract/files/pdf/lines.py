@@ -39,7 +39,10 @@ def lines_of(words: list[Word]) -> list[Line]:
 
 
 def _continues(group: list[Word], base: Word, word: Word) -> bool:
-    last, size = group[-1], max(base.size, word.size)
+    last = group[-1]
+    if word.baseline == base.baseline and word.left > last.left:
+        return True
+    size = max(base.size, word.size)
     drop, gap = abs(word.baseline - base.baseline), word.left - last.right
     if last.text.endswith(LINE_END_HYPHEN) and drop > 0.3 * size:
         return False
@@ -56,44 +59,54 @@ def _continues(group: list[Word], base: Word, word: Word) -> bool:
 
 
 def line_of(words: list[Word]) -> Line:
-    sizes: Counter[float] = Counter()
-    fonts: Counter[str] = Counter()
-    for word in words:
-        sizes[word.size] += len(word.text)
-        fonts[word.font] += len(word.text)
-    size = max(sizes, key=lambda candidate: sizes[candidate] * candidate**2)
-    baseline = median(word.baseline for word in words if word.size == size)
-    pieces = []
-    for before, word in zip([None, *words], words, strict=False):
-        rise = (baseline - word.baseline) / size if word.size < 0.9 * size else 0
-        start, end = (SUP, SUP_END) if rise > 0.2 else (SUB, SUB_END) if rise < -0.08 else ("", "")
-        # Without the tags, 10⁸ would be stored as 108.
-        pieces.append(f"{' ' if before and _are_apart(before, word) else ''}{start}{word.text}{end}")
+    first = words[0]
+    size, font = first.size, first.font
+    if any(word.size != size or word.font != font for word in words):
+        size, font = _main_style(words)
+    baseline = median([word.baseline for word in words if word.size == size])
+    # In a script that runs from right to left, the next word is on the other side.
+    gaps = [b.left - a.right if b.left >= a.left else a.left - b.right for a, b in pairwise(words)]
+    pieces = [_with_script(first, size, baseline)]
+    for (before, word), gap in zip(pairwise(words), gaps, strict=True):
+        text = word.text if word.size == size else _with_script(word, size, baseline)
+        pieces.append(f" {text}" if _are_apart(before, word, gap) else text)
     text = "".join(pieces).replace(SUP_END + SUP, "").replace(SUB_END + SUB, "")
-    is_bold = all(word.is_bold for word in words if word.size >= 0.9 * size and word.text[0].isalpha())
-    left, _, right, _ = edges(words)
-    font = max(fonts, key=fonts.__getitem__)
-    is_bold = is_bold and any(word.is_bold for word in words)
-    return Line(
-        left,
-        baseline - 0.75 * size,
-        right,
-        baseline + 0.15 * size,
-        words,
-        text,
-        size,
-        baseline,
-        font,
-        is_bold,
+    is_bold = any(word.is_bold for word in words) and all(
+        word.is_bold for word in words if word.size >= 0.9 * size and word.text[0].isalpha()
+    )
+    left, right = min([word.left for word in words]), max([word.right for word in words])
+    top, bottom = baseline - 0.75 * size, baseline + 0.15 * size
+    return Line(left, top, right, bottom, words, text, size, baseline, font, is_bold, gaps)
+
+
+def _main_style(words: list[Word]) -> tuple[float, str]:
+    """The size that covers the most paper, and the font of the most characters."""
+    sizes: dict[float, float] = defaultdict(float)
+    fonts: dict[str, int] = defaultdict(int)
+    for word in words:
+        sizes[word.size] += len(word.text) * word.size**2
+        fonts[word.font] += len(word.text)
+    return max(sizes, key=sizes.__getitem__), max(fonts, key=fonts.__getitem__)
+
+
+def _with_script(word: Word, size: float, baseline: float) -> str:
+    """Mark a small word above or below the line. Otherwise 10⁸ would be stored as 108."""
+    rise = (baseline - word.baseline) / size if word.size < 0.9 * size else 0
+    return (
+        f"{SUP}{word.text}{SUP_END}"
+        if rise > 0.2
+        else f"{SUB}{word.text}{SUB_END}"
+        if rise < -0.08
+        else word.text
     )
 
 
-def _are_apart(before: Word, word: Word) -> bool:
-    gap = -before.shared_width(word) / max(before.size, word.size)
-    if UNSPACED.match(before.text[-1]) and UNSPACED.match(word.text):
-        return gap > 0.7 or (word.follows_space and gap > 0.2)
-    is_script = word.size < 0.9 * before.size and abs(word.baseline - before.baseline) > 0.08 * before.size
-    return gap > 0.25 if is_script else gap > 0.15 or word.follows_space
+def _are_apart(before: Word, word: Word, gap: float) -> bool:
+    if word.size < 0.9 * before.size and abs(word.baseline - before.baseline) > 0.08 * before.size:
+        return gap > 0.25 * before.size
+    if not word.text.isascii() and UNSPACED.match(before.text[-1]) and UNSPACED.match(word.text):
+        return gap > (0.2 if word.follows_space else 0.7) * word.size
+    return word.follows_space or gap > 0.15 * max(before.size, word.size)
 
 
 def join_drop_caps(words: list[Word]) -> list[Word]:
@@ -207,7 +220,9 @@ def text_rows(words: list[Word]) -> list[Line]:
     """The words on each baseline, from left to right."""
     rows: list[list[Line]] = []
     parts = [
-        line_of(part) for line in lines_of(sorted(words, key=lambda w: w.order)) for part in line.parts(0.7)
+        line if len(part) == len(line.words) else line_of(part)
+        for line in lines_of(sorted(words, key=lambda w: w.order))
+        for part in line.parts(0.7)
     ]
     for part in sorted(parts, key=lambda part: part.baseline):
         if not rows or part.baseline - rows[-1][0].baseline > 0.4 * part.size:

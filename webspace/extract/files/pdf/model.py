@@ -100,6 +100,8 @@ class Line(Box):
     baseline: float
     font: str
     is_bold: bool
+    #: The white space between each word and the next.
+    gaps: list[float]
     #: Whether it was drawn in one go with a line of another column.
     was_split: bool = False
 
@@ -109,12 +111,9 @@ class Line(Box):
 
     def parts(self, gap: float) -> list[list[Word]]:
         """Its words, divided at gaps wider than `gap` times the font size."""
-        parts = [[self.words[0]]]
-        for before, word in pairwise(self.words):
-            if -before.shared_width(word) > gap * self.size:
-                parts.append([])
-            parts[-1].append(word)
-        return parts
+        widest = gap * self.size
+        cuts = [index for index, width in enumerate(self.gaps, 1) if width > widest]
+        return [self.words[start:end] for start, end in pairwise([0, *cuts, len(self.words)])]
 
 
 @dataclass(slots=True, eq=False)

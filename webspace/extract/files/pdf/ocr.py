@@ -85,6 +85,12 @@ class Tesseract:
         return done.stdout.decode(errors="replace")
 
 
+def is_mostly_paper(page: pdfium.PdfPage) -> bool:
+    """Whether a page is mostly light, as a scan of text is and a photograph or a slide seldom is."""
+    pixels = bytes(page.render(scale=64 / max(*page.get_size(), 1), grayscale=True).buffer)
+    return sum(pixel > 180 for pixel in pixels) > 0.6 * len(pixels)
+
+
 def _users_languages(installed: list[str]) -> list[str]:
     """The locale's languages and English; and the other installed ones, if they are few."""
     locales = ":".join(os.environ.get(name, "") for name in ("LANGUAGE", "LC_ALL", "LANG")).split(":")

@@ -26,7 +26,7 @@ from webspace.extract.files.pdf.labels import label_by_printed_numbers
 from webspace.extract.files.pdf.layout import lay_out
 from webspace.extract.files.pdf.lines import compounds_in
 from webspace.extract.files.pdf.model import BULLET, Page, Paragraph, Table, turned
-from webspace.extract.files.pdf.ocr import OcrError, Tesseract
+from webspace.extract.files.pdf.ocr import OcrError, Tesseract, is_mostly_paper
 from webspace.extract.files.pdf.words import SLANTED, PageText
 from webspace.terminal import one_line
 
@@ -147,9 +147,10 @@ def _read_scans(pdf: pdfium.PdfDocument, pages: list[Page], remarks: _Remarks, f
             if time.monotonic() - started > file.ocr_seconds:
                 return f"time ran out for OCR; {_READ_AGAIN}"
             file.progress(done, len(wanted), f"OCR of {file.name}: {done + 1} of {len(wanted)} pages")
-            with closing(pdf[number - 1]) as sheet:
-                read = tesseract.read(sheet)
             own = pages[number - 1].paragraphs if remark != _GARBLED else []
+            with closing(pdf[number - 1]) as sheet:
+                # OCR takes seconds, which a picture behind the page's own text is not worth.
+                read = tesseract.read(sheet) if not own or is_mostly_paper(sheet) else []
             # If OCR finds only the caption that the page has as text, that text is better.
             if sum(len(p.text) for p in read) > 1.2 * sum(len(p.text) for p in own) + (10 if own else 3):
                 pages[number - 1] = Page([*read], is_ocr=True)
@@ -158,7 +159,9 @@ def _read_scans(pdf: pdfium.PdfDocument, pages: list[Page], remarks: _Remarks, f
     except OcrError as error:
         return str(error)
     is_left = any(remarks[remark] for _, remark in wanted)
-    return f"OCR found no more text in the languages {tesseract.languages} (ocr.languages)" if is_left else ""
+    return (
+        f"OCR added no text there, in the languages {tesseract.languages} (ocr.languages)" if is_left else ""
+    )
 
 
 def _no_text(file: DocumentFile, why_no_ocr: str) -> WebspaceError:

@@ -95,6 +95,8 @@ def _reach(box: Box, lines: list[Line], upwards: bool) -> float:
     edge, sign = (box.top, -1) if upwards else (box.bottom, 1)
     beyond = [line for line in lines if sign * (line.y - edge) > 0 and line.shared_width(box) > 0]
     nearest = sorted(beyond, key=lambda line: sign * line.y)[:24]
+    if not nearest or sign * (nearest[0].y - edge) > 2 * nearest[0].size:
+        return edge
     words = [word for line in nearest for word in line.words]
     for line in text_rows(words)[::sign]:
         fits = box.left - THIN < line.left and line.right < box.right + THIN

@@ -7,7 +7,7 @@ import math
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -70,13 +70,10 @@ class PageText:
         vertical = self._vertical(text)
         found: dict[int, list[Word]] = defaultdict(list)
         for token in _TOKEN.finditer(text):
-            indices = (
-                [index for index in range(*token.span()) if index not in accents]
-                if accents
-                else range(*token.span())
-            )
-            for run in self._runs(list(indices), vertical):
-                style = self._style(run[0])
+            indices: Sequence[int] = range(*token.span())
+            if accents and not (indices := [index for index in indices if index not in accents]):
+                continue
+            for run, style in self._runs(indices, bool(vertical)):
                 is_vertical = run[0] in vertical
                 turns = _DOWNWARDS if is_vertical else style.turns
                 word = self._word(run, style, turns % SLANTED, is_vertical)
@@ -94,20 +91,19 @@ class PageText:
         is_guess = only_drawn or (index > 1 and not self._characters[index - 2])
         return not (is_guess and raw.FPDFText_IsGenerated(self._handle, index - 1))
 
-    def _runs(self, indices: list[int], vertical: set[int]) -> Iterator[list[int]]:
-        """Divide a token where the text object changes."""
-        if not indices:
-            return
-        if vertical:
-            yield from ([index] for index in indices)
-        elif len(indices) == 1 or self._object(indices[0]) == self._object(indices[-1]):
-            yield indices
-        else:
-            yield from (list(run) for _, run in groupby(indices, self._object))
+    def _runs(self, indices: Sequence[int], one_by_one: bool) -> list[tuple[Sequence[int], _Style]]:
+        """Divide a token where the text object changes. Each object has a `_Style` of its own."""
+        if one_by_one:
+            return [([index], self._style(index)) for index in indices]
+        style = self._style(indices[0])
+        if len(indices) == 1 or self._style(indices[-1]) is style:
+            return [(indices, style)]
+        runs = [list(run) for _, run in groupby(indices, lambda index: id(self._style(index)))]
+        return [(run, self._style(run[0])) for run in runs]
 
-    def _word(self, run: list[int], style: _Style, turns: int, is_vertical: bool) -> Word:
+    def _word(self, run: Sequence[int], style: _Style, turns: int, is_vertical: bool) -> Word:
         first = self._box(run[0], turns)
-        last = self._box(run[-1], turns) if run[1:] else first
+        last = self._box(run[-1], turns) if len(run) > 1 else first
         size = style.size
         if size < 3 and first.height > 2 * size:  # a Type 3 font has a scale of its own
             size = first.height
@@ -184,12 +180,9 @@ class PageText:
         raw.FPDFText_GetLooseCharBox(self._handle, index, rectangle)
         return turned((rectangle.left, rectangle.bottom, rectangle.right, rectangle.top), turns)
 
-    def _object(self, index: int) -> bytes:
-        """The address of the text object that drew a character."""
-        return bytes(raw.FPDFText_GetTextObject(self._handle, index))
-
     def _style(self, index: int) -> _Style:
         drawn_by = raw.FPDFText_GetTextObject(self._handle, index)
+        # A pointer's bytes are the address that it holds.
         if known := self._styles.get(bytes(drawn_by)):
             return known
         matrix = raw.FS_MATRIX()
