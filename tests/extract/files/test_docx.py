@@ -67,6 +67,14 @@ def test_structure(tmp_path):
     ]
 
 
+def test_drawings_leave_a_note(tmp_path):
+    path = write_docx(tmp_path / "a.docx", par(run("Text")))
+    with zipfile.ZipFile(path, "a") as archive:
+        for part in ("charts/chart1.xml", "diagrams/data1.xml"):
+            archive.writestr(f"word/{part}", "<drawing/>")
+    assert read_file(path).notes == ("left out of the text: 1 chart drawing, 1 SmartArt drawing",)
+
+
 def test_entities_are_refused(tmp_path):
     secret = tmp_path / "secret"
     secret.write_text("hidden")

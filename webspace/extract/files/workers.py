@@ -27,7 +27,7 @@ from webspace.extract.document import Document
 from webspace.extract.files import failures
 from webspace.extract.files.model import DocumentFile
 
-_POLL_SECONDS = 0.02
+_POLL_SECONDS = 0.05
 _IDLE_SECONDS = 20
 # A child that neither works nor reports for this long is stuck. It is longer than OCR may take for a page.
 _SILENT_SECONDS = 300
@@ -48,6 +48,7 @@ class _Worker:
             env={**os.environ, "PYTHONPATH": paths},
             start_new_session=True,
         )
+        self._watched = psutil.Process(self._process.pid)
         self._owner = os.getpid()
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self.retirement: threading.Timer | None = None
@@ -66,7 +67,7 @@ class _Worker:
     def usage(self) -> tuple[int, float]:
         """Its bytes of memory, and the seconds of processor time that it has used."""
         with suppress(psutil.Error):
-            process = psutil.Process(self._process.pid)
+            process = self._watched
             if sys.platform == "win32":  # a virtual environment's python.exe only starts the real one
                 process = next(iter(process.children()), process)
             return process.memory_info().rss, sum(process.cpu_times()[:2])

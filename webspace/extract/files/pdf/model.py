@@ -55,7 +55,8 @@ class Box:
 
     def holds(self, other: Box) -> bool:
         """Whether the centre of the other is inside."""
-        return self.left <= other.x <= self.right and self.top <= other.y <= self.bottom
+        is_level = 2 * self.top <= other.top + other.bottom <= 2 * self.bottom
+        return is_level and 2 * self.left <= other.left + other.right <= 2 * self.right
 
     def shared_width(self, other: Box) -> float:
         """Negative if there is a gap between the two."""

@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -44,6 +45,7 @@ class _Style(NamedTuple):
     font: str
     is_bold: bool
     turns: int
+    baseline: float
     is_invisible: bool
 
 
@@ -52,7 +54,7 @@ class PageText:
         self._sheets = [turned(text.page.get_bbox(), turns) for turns in range(4)]
         self._handle = text.raw
         # Read one by one, characters keep the indices that their boxes have; `get_text_range` may drop some.
-        codes = [raw.FPDFText_GetUnicode(self._handle, index) for index in range(text.count_chars())]
+        codes = map(partial(raw.FPDFText_GetUnicode, self._handle), range(text.count_chars()))
         self._characters = [chr(code) if 0 < code <= 0x10FFFF else "\ufffd" for code in codes]
         self._styles: dict[bytes, _Style] = {}
         self._fonts: dict[bytes, tuple[str, bool]] = {}
@@ -108,12 +110,7 @@ class PageText:
         if size < 3 and first.height > 2 * size:  # a Type 3 font has a scale of its own
             size = first.height
         size = max(size, 0.1)
-        if is_vertical:
-            baseline = first.y + 0.3 * size
-        else:
-            raw.FPDFText_GetCharOrigin(self._handle, run[0], self._x, self._y)
-            x, y = self._x.value, self._y.value
-            baseline = (-y, x, y, -x)[turns]
+        baseline = first.y + 0.3 * size if is_vertical else style.baseline
         text = "".join([self._characters[index] for index in run])
         if not text.isascii():
             text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
@@ -178,6 +175,8 @@ class PageText:
     def _box(self, index: int, turns: int) -> Box:
         rectangle = self._rectangle
         raw.FPDFText_GetLooseCharBox(self._handle, index, rectangle)
+        if not turns:
+            return Box(rectangle.left, -rectangle.top, rectangle.right, -rectangle.bottom)
         return turned((rectangle.left, rectangle.bottom, rectangle.right, rectangle.top), turns)
 
     def _style(self, index: int) -> _Style:
@@ -199,7 +198,10 @@ class PageText:
         font, is_bold = self._fonts[font_key]
         mode = raw.FPDFTextObj_GetTextRenderMode(drawn_by)
         is_bold = is_bold or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
-        style = _Style(abs(size), font, is_bold, turns, mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE)
+        raw.FPDFText_GetCharOrigin(self._handle, index, self._x, self._y)
+        x, y = self._x.value, self._y.value
+        baseline = (-y, x, y, -x)[turns % SLANTED]
+        style = _Style(abs(size), font, is_bold, turns, baseline, mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE)
         self._styles[bytes(drawn_by)] = style
         return style
 
