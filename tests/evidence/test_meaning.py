@@ -65,6 +65,7 @@ def test_phrases_and_filters_still_hold(modelled, ids):
 def test_a_script_that_the_model_cannot_read_is_searched_by_words(modelled, ids):
     hits = modelled.find("如何配置时区")
     assert [hit.id for hit in hits] == [ids["zone"]] and "cannot read this script" in hits.notes[0]
+    assert "cannot read this script" in modelled.find("日本のタイム").notes[-1]
 
 
 def test_find_says_how_much_is_missing_and_embed_completes_it(modelled, ids, monkeypatch, cli):

@@ -1,7 +1,5 @@
 from __future__ import annotations
 
-import functools
-from contextlib import ExitStack
 from typing import Any
 
 import click
@@ -30,14 +28,7 @@ def command(terminal: Terminal, query: tuple[str, ...], **chosen: Any) -> None:
     A hit starts with ID @OFFSET, and `webspace read ID --offset OFFSET` reads on from there.
     A phrase in double quotes is required, as in: webspace find '"cycle life" sodium OR lithium'
     """
-    with ExitStack() as exits:
-        # Most searches index nothing, and should not pay for drawing a bar.
-        bar = functools.cache(lambda: exits.enter_context(terminal.progress("Indexing")))
-
-        def progress(done: int, total: int | None, label: str) -> None:
-            if done != total and (update := bar()):
-                update(done, total, label)
-
+    with terminal.progress_if_slow("Indexing") as progress:
         hits = terminal.space.find(" ".join(query), progress=progress, **chosen)
     terminal.show_all(hits, empty="Nothing matches.")
     for note in hits.notes:

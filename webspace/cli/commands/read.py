@@ -25,6 +25,6 @@ def command(terminal: Terminal, **chosen: Any) -> None:
     SOURCE is an id, an id prefix, a URL or a path. Any PDF, Office file, book, message, notebook, CSV,
     HTML or text file can be read too.
     """
-    with terminal.progress("Reading") as progress:
+    with terminal.progress_if_slow("Reading") as progress:
         excerpt = terminal.space.read(progress=progress, **chosen)
     terminal.show(excerpt)

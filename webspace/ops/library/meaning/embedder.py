@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import re
 from pathlib import Path
 
 import huggingface_hub
@@ -22,6 +23,8 @@ _TOKENIZER = "tokenizer.json"
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _MAX_TOKENS = 256
 _MOST_UNKNOWN = 0.1
+_HAN_OR_KANA = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+_LEAST_CHARACTERS = 1500
 _WHAT_IT_NEEDS = f"find.model must name a sentence embedding model with {_TOKENIZER} and onnx/model.onnx."
 
 
@@ -54,8 +57,15 @@ class Embedder:
 
     def can_read(self, text: str) -> bool:
         """False for text in a script that the model was not made for, such as Chinese for an English one."""
+        if _HAN_OR_KANA.search(text) and not self._knows_han_and_kana:
+            return False
         tokens = self._tokenizer.tokenize(text, add_special_tokens=False)
         return sum(token in ("[UNK]", "<unk>") for token in tokens) <= _MOST_UNKNOWN * len(tokens)
+
+    @functools.cached_property
+    def _knows_han_and_kana(self) -> bool:
+        """An English model knows a few hundred of the characters, enough to spell a short query."""
+        return len(set(_HAN_OR_KANA.findall("".join(self._tokenizer.get_vocab())))) >= _LEAST_CHARACTERS
 
 
 def load(name: str) -> Embedder:
