@@ -28,7 +28,8 @@ function selectedRange(text) {
 function quoteOf(range) {
   const copy = range.cloneContents();
   const each = (selector, change) => copy.querySelectorAll(selector).forEach(change);
-  each("sup:has(.note-mark), .not-text", (node) => node.remove());
+  each("sup .note-mark", (node) => node.replaceWith(`[^${node.textContent}]`)); // one of a raised list, such as 40,41
+  each(".not-text", (node) => node.remove());
   each(".formula", (node) => node.replaceWith(node.dataset.tex));
   each("sup, sub", (node) => node.replaceWith(`<${node.localName}>${node.textContent}</${node.localName}>`));
   each("br", (node) => node.replaceWith(" "));

@@ -53,6 +53,7 @@ def test_marks_find_their_words_on_their_line():
     assert marked("One ends.\n\nTwo starts here.", "ends. Two starts") == "ends.|Two starts"
     assert marked("| a | b |\n| - | - |\n| c | d |\n", "c | d", 3) == "c|d"
     assert marked("```c\nint a;\nint b;\n```", "int b", 3) == "int b"
+    assert marked("Same.\f\f\fSame.\r\n\r\nOther. Same!", "same", 3) == "Same!"
     assert marked("电池寿命很长。", "寿命") == "寿命"
     assert marked("First.\n\nNothing like it.\n\nLast.", "xyzzy", 3) == "Nothing like it."
 

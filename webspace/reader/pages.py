@@ -146,7 +146,7 @@ def source_and_version(desk: Desk, asked: Asked) -> tuple[Source, Row]:
 
 
 def _pane(desk: Desk, asked: Asked) -> dict[str, object] | None:
-    traced = next((each for each in desk.notes.claims(asked["file"]) if each.key == asked["claim"]), None)
+    traced = desk.notes.claim(asked["file"], asked["claim"])
     if traced is None:
         return None
     if not traced.backings:

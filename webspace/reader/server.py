@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import secrets
 import socket
@@ -9,6 +10,8 @@ import threading
 
 import uvicorn
 from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Mount, Route
 
 from webspace.errors import WebspaceError
@@ -17,6 +20,7 @@ from webspace.reader import actions, pages
 from webspace.reader.desk import Desk
 from webspace.reader.gate import Gate
 from webspace.space import Space
+from webspace.terminal import one_line
 
 _PAGES = {
     "/": pages.library,
@@ -38,6 +42,12 @@ _ACTIONS = {
 }
 
 
+def _report_fault(_request: Request, fault: Exception) -> Response:
+    message = f"The reader failed, which is a fault in webspace: {one_line(repr(fault))}"
+    logging.getLogger("webspace").warning("%s", message)
+    return PlainTextResponse(message, 500)
+
+
 class ReaderServer:
     """Listens from the moment that it is made, so `url` may be opened before `serve` is called."""
 
@@ -55,7 +65,8 @@ class ReaderServer:
         routes = [Route(path, desk.endpoint(view)) for path, view in _PAGES.items()]
         routes += [Route(path, desk.endpoint(act), methods=["POST"]) for path, act in _ACTIONS.items()]
         app = Starlette(
-            routes=[Mount(f"/{token}", routes=routes)], exception_handlers={404: desk.endpoint(pages.missing)}
+            routes=[Mount(f"/{token}", routes=routes)],
+            exception_handlers={404: desk.endpoint(pages.missing), 500: _report_fault},
         )
         self._server = uvicorn.Server(
             uvicorn.Config(

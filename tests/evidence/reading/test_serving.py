@@ -123,6 +123,14 @@ def test_versions_their_marks_and_the_diff_of_any_two(reader, ferry, capture_mar
     assert len(texts(page_of(reader.get("changes")), ".cards > li")) == 2
 
 
+def test_a_doubtful_claim_says_which_other_source_has_it(reader, space, capture_markdown):
+    wrong = capture_markdown("/a", "# A\n\nGulls circle the pier.\n")
+    right = capture_markdown("/b", "# B\n\nThe granite harbour wall was finished in 1850.\n")
+    (space.path / "n.md").write_text(f"The granite harbour wall was finished in 1850 ([a]({wrong.url})).")
+    badge = page_of(reader.get("notes/n.md")).cssselect("#note a.doubtful")[0]
+    assert right.url in texts(page_of(reader.get(reader.base_url.join(badge.get("href")))), "#pane header")[0]
+
+
 def test_a_hand_edit_is_named_and_not_shown_as_captured(reader, ferry, space):
     path = space.path / ferry.file
     path.write_text(path.read_text().replace("14 euros", "99 euros"))

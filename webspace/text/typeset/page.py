@@ -66,7 +66,8 @@ def typeset(
     `id_prefix` keeps apart the ids of several texts on one page. `local_address` may give another target
     for a link; without one, only links to the web and to email are kept.
     """
-    markdown = printable(markdown)
+    # `printable` would turn a form feed into a new line, and marks go by line numbers.
+    markdown = printable(re.sub("[\x0b\x0c\x85]", " ", markdown))
     if front := _FRONT_MATTER.match(markdown):
         markdown = "\n" * front[0].count("\n") + markdown[front.end() :]
     tokens = parser().parse(markdown)

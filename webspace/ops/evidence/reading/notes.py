@@ -25,8 +25,9 @@ class Notes:
         self._root = ctx.require_store().root
         self._cache = cache
         self._tracer = tracer
-        self._lock = threading.Lock()
-        self._audited: dict[str, tuple[tuple[int, ...], list[TracedClaim]]] = {}
+        # Both by whether other sources were searched. That can take long, so it holds up no other audit.
+        self._locks = {False: threading.Lock(), True: threading.Lock()}
+        self._audited: dict[tuple[Path, bool], tuple[tuple[int, ...], list[TracedClaim]]] = {}
 
     def files(self) -> list[str]:
         """Relative to the space."""
@@ -34,6 +35,13 @@ class Notes:
 
     def claims(self, file: str) -> list[TracedClaim]:
         return self._claims_of(self._path(file))
+
+    def claim(self, file: str, key: str) -> TracedClaim | None:
+        """One claim. If its own source does not bear it out, this also says whether another source does."""
+        found = next((traced for traced in self.claims(file) if traced.key == key), None)
+        if found is None or found.claim.status not in ("doubtful", "misquoted", "uncaptured"):
+            return found
+        return next((traced for traced in self._claims_of(self._path(file), True) if traced.key == key), None)
 
     def claims_by_file(self) -> dict[str, list[TracedClaim]]:
         return {file: self._claims_of(self._root / file) for file in self.files()}
@@ -68,10 +76,11 @@ class Notes:
             raise WebspaceError("file_not_found", message, "A note is a Markdown file outside source/.")
         return self._root / file
 
-    def _claims_of(self, path: Path) -> list[TracedClaim]:
+    def _claims_of(self, path: Path, look_elsewhere: bool = False) -> list[TracedClaim]:
         about = path.stat()
         stamp = (about.st_mtime_ns, about.st_ctime_ns, about.st_size, self._cache.current().texts_stamp)
-        with self._lock:
-            if str(path) not in self._audited or self._audited[str(path)][0] != stamp:
-                self._audited[str(path)] = stamp, self._tracer.claims([path])
-            return self._audited[str(path)][1]
+        key = (path, look_elsewhere)
+        with self._locks[look_elsewhere]:
+            if key not in self._audited or self._audited[key][0] != stamp:
+                self._audited[key] = stamp, self._tracer.claims([path], look_elsewhere=look_elsewhere)
+            return self._audited[key][1]

@@ -86,7 +86,9 @@ class Tracer:
         # By a version's row as JSON, because a dict cannot be a key.
         self._texts = functools.lru_cache(_TEXTS_KEPT)(lambda row: quotable(store, json.loads(row)))
 
-    def claims(self, notes: Iterable[Path] | None = None) -> list[TracedClaim]:
+    def claims(
+        self, notes: Iterable[Path] | None = None, *, look_elsewhere: bool = True
+    ) -> list[TracedClaim]:
         """The claims of these notes, or of all the space's notes, in the order in which they stand."""
         lines_of = functools.lru_cache(1)(
             lambda file: re.split(r"\r\n?|\n", read_note(self._store.root / file))
@@ -94,7 +96,7 @@ class Tracer:
         seen: Counter[tuple[str, str]] = Counter()
         traced = []
         with closing(CitedSources(self._ctx)) as sources:
-            for claim in audit_notes(self._ctx, notes, look_elsewhere=True):
+            for claim in audit_notes(self._ctx, notes, look_elsewhere=look_elsewhere):
                 claim = replace(claim, reason=claim.reason and _AuditWording().word(claim.reason))
                 seen[claim.file, claim.text] += 1
                 identity = f"{claim.file}\n{claim.text}\n{seen[claim.file, claim.text]}"
