@@ -41,14 +41,15 @@ function setUpSearch(form) {
     event.preventDefault();
     const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
     const address = (latest = `${form.action}?${query}`);
+    const slow = setTimeout(() => (one("#count").textContent = "Searching. New sources are indexed first…"), 800);
     try {
-      const page = new DOMParser().parseFromString(await ask(address), "text/html");
+      const page = new DOMParser().parseFromString(await ask(address).finally(() => clearTimeout(slow)), "text/html");
       if (address !== latest) return;
       for (const part of ["#count", "#results"]) one(part).replaceChildren(...one(part, page).childNodes);
       document.title = page.title;
       history.replaceState(null, "", address);
     } catch (error) {
-      toast(error.message);
+      one("#count").textContent = error.message;
     }
   }
   form.addEventListener("submit", search);

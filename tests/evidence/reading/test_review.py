@@ -116,3 +116,12 @@ def test_an_edit_by_hand_is_named(space, capture_markdown):
     report = lxml.html.parse(space.path / "report.html").getroot()
     assert "Edited by hand" in report.cssselect("#sources li")[0].text_content()
     assert "12 euros" in report.cssselect("#texts .text")[0].text_content()
+
+
+def test_a_note_that_cannot_be_read_is_not_passed_in_silence(space):
+    (space.path / "notes.md").write_bytes(b"%PDF-1.4")
+    assert sections(space.report(format="markdown")) == {
+        "Notes not checked": "\n- notes.md is not a text file.\n"
+    }
+    space.report()
+    assert "not checked. notes.md is not a text file" in (space.path / "report.html").read_text()

@@ -13,8 +13,8 @@ from webspace.errors import missing_extra
 
 @subcommand()
 @click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: any free one]")
-@click.option("--no-open", is_flag=True, help="Only print the address; do not open a browser.")
-def command(terminal: Terminal, port: int, no_open: bool) -> None:
+@click.option("--open/--no-open", default=True, help="Open a browser, or only print the address.")
+def command(terminal: Terminal, port: int, open: bool) -> None:
     """Read, search, cite and review the space in a browser.
 
     It listens on this machine only, and only the address that it prints will open it.
@@ -30,7 +30,7 @@ def command(terminal: Terminal, port: int, no_open: bool) -> None:
         else:
             terminal.print(server.url)
             terminal.say("The reader is at that address. Ctrl-C stops it.")
-        if not no_open:
+        if open:
             # Some browsers do not return until they are closed.
             threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
         server.serve()

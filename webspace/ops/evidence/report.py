@@ -76,7 +76,7 @@ def report(
     claims = tracer.claims()
     if format == "markdown":
         reviewed = review(store, past or Past(), claims)
-        content = review_as_markdown(reviewed, store.name)
+        content = review_as_markdown(reviewed, store.name, tracer.unread_notes())
         sources, changes, included, left_out = store.index.totals()[0], len(reviewed.changed), 0, 0
     else:
         since_then = review(store, past, claims) if past else None

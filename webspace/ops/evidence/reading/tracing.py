@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import hashlib
 import json
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -12,6 +13,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from webspace.errors import WebspaceError, file_errors
 from webspace.hints import Option, Wording
 from webspace.ops.common.context import Context
 from webspace.ops.common.versions import version_with_hash
@@ -20,7 +22,7 @@ from webspace.ops.evidence.captured import Quotable, quotable
 from webspace.ops.evidence.cited_sources import CitedSources
 from webspace.ops.evidence.claim_results import Claim
 from webspace.ops.evidence.verdicts import Verdict
-from webspace.ops.library.note_files import read_note
+from webspace.ops.library.note_files import read_note, space_notes
 from webspace.store import ledger
 from webspace.store.ledger import Row, Source
 from webspace.terminal import one_line
@@ -110,6 +112,17 @@ class Tracer:
                     TracedClaim(key, claim, backings, _lead_in(lines, claim.line), _as_written(lines, claim))
                 )
         return traced
+
+    def unread_notes(self) -> list[str]:
+        """Why each note that the audit had to skip could not be read."""
+        problems = []
+        for path in space_notes(self._ctx):
+            try:
+                with file_errors():
+                    read_note(path)
+            except WebspaceError as error:
+                problems.append(error.message.replace(f"{self._store.root}{os.sep}", ""))
+        return problems
 
     def line_in(self, version: Row, backing: Backing) -> int | None:
         """The line of the passage in any version of its source, or None if that version lacks it."""

@@ -91,6 +91,7 @@ def report_as_html(
         made=clock.timestamp(),
         review=review,
         claims=sorted(claims, key=lambda traced: -CLAIM_STATUSES.index(traced.claim.status)),
+        unread_notes=tracer.unread_notes(),
         changes=changed,
         by_hand=by_hand,
         changes_in_full=sum(texts == "all" or size <= MAX_CHANGE_CHARS for size in sizes),

@@ -24,17 +24,18 @@ from webspace.terminal import one_line, printable
 T = TypeVar("T")
 
 # The sections add up to under 60,000 characters. GitHub refuses a comment of over 65,536.
-_LARGE_SECTION = 16_000
+_LARGE_SECTION = 15_000
 _SMALL_SECTION = 4_000
 _CHARS_PER_CHANGE = 2_000
 
 
-def review_as_markdown(review: Review, name: str) -> str:
+def review_as_markdown(review: Review, name: str, unread_notes: list[str]) -> str:
     since = f" since {_text(review.since)}" if review.since else ""
     worst_first = sorted(review.broken, key=lambda traced: -CLAIM_STATUSES.index(traced.claim.status))
     parts = [
         f"## Review of {_text(name)}{since}",
         _summary(review),
+        _section("Notes not checked", unread_notes, lambda why: f"- {_text(why)}", "`webspace audit`"),
         _section("Damage", review.damage, _damage, "`webspace check`"),
         _section("Claims broken", worst_first, _claim, "`webspace audit`", _LARGE_SECTION),
         _section("Sources changed", review.changed, _change, "`webspace diff --since`", _LARGE_SECTION),
@@ -62,7 +63,7 @@ def _summary(review: Review) -> str:
             "found" in tally
         )
     else:
-        lines.append("- **Claims:** the notes cite nothing, so nothing was checked.")
+        lines.append("- **Claims:** none was found in the notes, so nothing was checked.")
     lines.append(
         f"- **Damage:** {counted(len(review.damage), 'problem') if review.damage else 'none found'}."
     )
