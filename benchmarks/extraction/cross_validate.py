@@ -50,7 +50,8 @@ def report(pages: list[Page], engines: list[str], scorers: dict[str, Callable]) 
         for name in engines:
             figures = scorers[set_name](chosen, [page[name] for page in chosen])
             figures["cpu_ms"] = 1000 * sum(page[f"{name} seconds"] for page in chosen) / len(chosen)
-            print(set_name, name, json.dumps({key: round(value, 3) for key, value in figures.items()}))
+            rounded = {key: round(value, 3) for key, value in figures.items() if value is not None}
+            print(set_name, name, json.dumps(rounded))
 
 
 def main() -> None:

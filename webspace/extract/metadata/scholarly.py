@@ -110,9 +110,10 @@ def read_publication(page: Document, declared: Declared, addresses: Addresses) -
 def _holders(works: list[Work]) -> list[Work]:
     """The main work, then the issue, volume and journal that it is part of."""
     found = works[:1]
-    while (
-        found and len(found) < 4 and isinstance(holder := [*listed(found[-1].get("isPartOf")), None][0], dict)
-    ):
+    while 0 < len(found) < 4:
+        holder = next(iter(listed(found[-1].get("isPartOf"))), None)
+        if not isinstance(holder, dict):
+            break
         found.append(holder)
     return found
 

@@ -21,7 +21,7 @@ _NUMBERED = re.compile(
 )
 _FIGURE_NAMES = words("fig figure wp-caption table-wrap")
 _BACK_MATTER_NAMES = re.compile(
-    r"(?:references|ref-?list|bibliography|footnotes|endnotes|works-cited)(?![a-z])"
+    r"(?:^|[\s_-])(?:references|ref-?list|bibliography|(?:foot|end)-?notes|works-cited)(?:$|[\s_-])"
 )
 _BACK_MATTER_ROLES = frozenset({"doc-bibliography", "doc-endnotes", "doc-appendix", "doc-acknowledgments"})
 _BACK_MATTER_HEADING = re.compile(
@@ -188,7 +188,7 @@ def _back_matter(outline: Outline, start: int, text: list[int], *, is_paper: boo
 
 @lru_cache(maxsize=4096)
 def _names_back_matter(names: str) -> bool:
-    return _BACK_MATTER_NAMES.search(names.lower().replace("preferences", "")) is not None
+    return _BACK_MATTER_NAMES.search(names.lower()) is not None
 
 
 def _is_in_dialog(block: PageBlock) -> bool:
