@@ -191,18 +191,22 @@ class PassageIndex:
         stale = [listed for listed in wanted if not listed.stamp or stamps.get(listed.file) != listed.stamp]
         for first in range(0, len(stale), _FILES_PER_COMMIT):
             with transaction(db):
+                rows = []
                 for done, listed in enumerate(stale[first : first + _FILES_PER_COMMIT], first + 1):
                     clock.check_cancelled()
-                    self._update(db, listed)
+                    rows += self._update(db, listed)
                     if self._progress and (done % _FILES_PER_REPORT == 0 or done == len(stale)):
                         self._progress(done, len(stale), listed.url or listed.file)
+                # FTS5 writes out what it holds when another table is written to, so its rows go in together.
+                db.executemany("INSERT INTO words (rowid, above, text) VALUES (?, ?, ?)", rows)
         db.execute(
             """REPLACE INTO state (rowid, fingerprint, passages, words)
                SELECT 1, ?, total(passages), total(words) FROM files""",
             (fingerprint,),
         )
 
-    def _update(self, db: sqlite3.Connection, listed: Listed) -> None:
+    def _update(self, db: sqlite3.Connection, listed: Listed) -> list[tuple[int, str, str]]:
+        """Record a file and its passages. Gives the rows that the table of words needs for them."""
         body = self.shelf.text(listed.file).body
         title = self.shelf.title(listed, body)[:500].encode(errors="replace").decode()
         checksum = zlib.crc32(f"{listed.id} {listed.url} {title} {body}".encode(errors="replace"))
@@ -212,7 +216,7 @@ class PassageIndex:
             db.execute(
                 "UPDATE files SET at = ?, stamp = ? WHERE number = ?", (listed.at, listed.stamp, number)
             )
-            return
+            return []
         if number:
             _retire(db, number)
         entries = list(self._split(body, title))
@@ -222,10 +226,7 @@ class PassageIndex:
         first_key = (added.lastrowid or 0) << FILE_SHIFT
         keyed = [(first_key | n << PLACE_SHIFT | entry.traits, entry) for n, entry in enumerate(entries)]
         db.executemany("INSERT INTO places VALUES (?, ?, ?, ?, ?, ?)", [(key, *e[:5]) for key, e in keyed])
-        db.executemany(
-            "INSERT INTO words (rowid, above, text) VALUES (?, ?, ?)",
-            [(k, e.above, e.text) for k, e in keyed],
-        )
+        return [(key, entry.above, entry.text) for key, entry in keyed]
 
 
 def _quoted(phrase: str) -> str:

@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 CATCH_UP_SECONDS = 3.0
 
 _PACKAGES = ("huggingface_hub", "numpy", "onnxruntime", "tokenizers")
-# How much the nearest passage gains, where the best match by words scores 1.
-_MEANING_WEIGHT = 1.5
+# The share of a passage's score that comes from its meaning.
+_MEANING_SHARE = 0.35
 # A passage with none of the words is a hit only if it is among the nearest, and at least this near.
 _MOST_WITHOUT_WORDS = 40
 _LEAST_COSINE = 0.35
@@ -100,7 +100,8 @@ def _blend(scored: Scored, cosines: dict[int, float]) -> None:
         closeness = (
             (cosines[key] - typical) / (nearest - typical) if key in cosines else score / best_by_words
         )
-        scored.scores[key] = score + _MEANING_WEIGHT * best_by_words * max(closeness, 0)
+        # A weighted mean keeps the scale of the scores, and so their balance with those of the sentences.
+        scored.scores[key] = (1 - _MEANING_SHARE) * score + _MEANING_SHARE * best_by_words * max(closeness, 0)
 
 
 def _model(ctx: Context, *, may_download: bool) -> Embedder:
