@@ -17,8 +17,7 @@ def fallback_on(chromium, isolated, monkeypatch):
 @pytest.fixture(scope="session")
 def one_browser(chromium, tmp_path_factory):
     from webspace.net.browser import Browser
-    from webspace.settings import Browser as BrowserSettings
-    from webspace.settings import Network, Settings
+    from webspace.settings import Browser as BrowserSettings, Network, Settings
 
     network = Network(allowed_hosts=("127.0.0.1",), only_allowed_hosts=True)
     profile = BrowserSettings(profile=str(tmp_path_factory.mktemp("profile")))

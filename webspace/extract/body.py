@@ -9,7 +9,7 @@ from dataclasses import replace
 from webspace.errors import WebspaceError
 from webspace.extract.document import Document, Engine
 from webspace.extract.sniff import Kind, decode, known_charset
-from webspace.hints import Command, Hint
+from webspace.hints import Command, Hint, Option
 
 
 def refuse_binary(kind: Kind, url: str) -> None:
@@ -17,7 +17,13 @@ def refuse_binary(kind: Kind, url: str) -> None:
         raise WebspaceError(
             f"{kind}_blocked",
             f"This is a {'PDF' if kind == 'pdf' else 'binary file'}, not a page.",
-            Hint("Use ", Command("download", url, section="source"), ", then ", Command("read"), " it."),
+            Hint(
+                "Add ",
+                Option("documents", True),
+                " to store it as a source, or use ",
+                Command("download", url, section="source"),
+                ".",
+            ),
         )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from webspace.mcp.tools import TOOLS
 
-_BLANKS = (None, "", 0, {}, [])
+_BLANKS: tuple[object, ...] = (None, "", 0, {}, [])
 # For these, 0 is a real choice: a crawl of one page, or no scrolling.
 _MAY_BE_ZERO = ("depth", "scroll")
 # For these it never is, so a 0 in one of them shows that the model pads its calls.

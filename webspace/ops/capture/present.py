@@ -84,7 +84,10 @@ def present(ctx: Context, outcome: Outcome, options: PageView | None) -> Page:
         about = ("title", "author", "published", "left_out", "next_page", "notes")
         row = {key: getattr(capture.document, key) for key in about}
         row = {**row, "truncated": capture.cut, "teaser": capture.is_teaser, "parts": capture.parts}
-    title, file = one_line(row.get("title") or outcome.url), source and (source.text_file or source.file)
+    title, file = (
+        one_line(row.get("title") or outcome.url),
+        (source.text_file or source.file) if source else None,
+    )
     final_url = capture.final_url if capture else row.get("final_url") or outcome.url
     notes = [*outcome.notes, *_notes(outcome, row)]
     notes = list(dict.fromkeys(notes))

@@ -161,7 +161,8 @@ def _seen_key(source: Source, url: str) -> str:
 def _revisit(
     ctx: Context, source: Source, url: str, ended: Outcome | Failure, accept: bool, dry_run: bool
 ) -> Revisit:
-    error, reason, note = None, None, None
+    error, reason = None, None
+    note: str | None = None
     if isinstance(ended, Failure):
         status, error = _after_failure(source, ended.error, accept)
         if status == "gone" and url == source.url and not (source.gone or dry_run):
