@@ -13,6 +13,11 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
+def anchors(path):
+    headings = re.findall(r"(?m)^#+ (.*)", path.read_text())
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def page(name):
     return (ROOT / "docs" / name).read_text()
 
@@ -41,8 +46,9 @@ def test_each_error_code_is_described():
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_links_between_pages_lead_somewhere(path):
     prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", path.read_text())
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
-    assert [target for target in targets if not (path.parent / target).exists()] == []
+    links = [link.partition("#") for link in re.findall(r"\]\((?!https?:)([^)]+)", prose)]
+    targets = [(path.parent / file if file else path, anchor) for file, _, anchor in links]
+    assert [(file, a) for file, a in targets if not file.exists() or (a and a not in anchors(file))] == []
     assert path.name == "README.md" or f"(docs/{path.name})" in PAGES[0].read_text()
 
 

@@ -9,8 +9,6 @@ from loopback import HTML, article
 
 import webspace
 from webspace import WebspaceError
-from webspace.clock import Deadline
-from webspace.ops.capture import rendered
 
 pytestmark = pytest.mark.usefixtures("shared")
 
@@ -176,13 +174,6 @@ def test_it_works_inside_an_event_loop_and_pages_load_side_by_side(site, space):
 
     with ThreadPoolExecutor(3) as threads:
         assert list(threads.map(lambda n: asyncio.run(inside_a_loop(n)), range(3))) == ["new"] * 3
-
-
-def test_render_gives_the_html(site, space):
-    url = site.serve("/", built_by_script("app.innerHTML = '<a class=hit>One</a>'"), status=202)
-    page = rendered.render(space._context, url, Deadline(60))
-    assert (page.status, page.url) == (202, url)
-    assert '<a class="hit">One</a>' in page.html
 
 
 @pytest.mark.parametrize(

@@ -19,11 +19,11 @@ def marked_posts(page: Document, tree: Tree) -> list[Post]:
     boxes = {box.element: box for box in tree.boxes if box.element is not None}
     bodies, authors = _by_post(page, forum, forum.body), _by_post(page, forum, forum.author)
     dates = _by_post(page, forum, forum.date)
-    posts = []
+    posts: list[Post] = []
     for element in page.select(forum.post):
         body = next((boxes[one] for one in bodies.get(element, ()) if one in boxes), None)
         # A body that is an inline element has no box of its own.
-        holders = (one.parent for one in bodies.get(element, ()))
+        holders = (one.parent for one in bodies.get(element, ()) if isinstance(one.parent, Element))
         body = body or next((boxes[one] for one in holders if one in boxes and one != element), None)
         names = [name for one in authors.get(element, ()) if (name := collapse_spaces(one.text))]
         author = element.attr("author") or (names[-1] if names else "")

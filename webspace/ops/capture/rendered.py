@@ -74,13 +74,6 @@ def in_browser(ctx: Context, job: Job, deadline: Deadline) -> tuple[Snapshot, Ca
     return snapshot, capture_from(job, snapshot)
 
 
-def render(ctx: Context, url: str, deadline: Deadline) -> Snapshot:
-    """A page's `html`, `url` and `status` once its scripts have run, whatever it says. Stores nothing."""
-    from webspace.net.browser.model import Visit
-
-    return ctx.browser.visit(Visit(urls.parse(url), patience=deadline.check()), deadline)
-
-
 def screenshot(ctx: Context, url: str, deadline: Deadline) -> bytes:
     """The first view of a page, as a PNG."""
     from webspace.net.browser.model import Visit
