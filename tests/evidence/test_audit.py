@@ -193,6 +193,8 @@ def test_fetch_captures_pages_and_documents_in_one_commit(space, site, pdf_of):
     )
     assert "dead (HTTP 404)" in result.claims[2].reason and "no address for [4]" in result.claims[3].reason
     assert (result.fetched, [link.url for link in result.dead_links]) == (2, [f"{site.base}/made-up"])
+    site.serve("/made-up", article("Flight", "It flies."))
+    assert space.audit(text=report, fetch=True).claims[2].status == "found"
 
 
 @pytest.mark.parametrize("kind", ["docx", "html"])

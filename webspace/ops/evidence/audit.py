@@ -130,7 +130,8 @@ def _capture(
 
     outcomes: dict[str, Failure | None] = {}
     with MixedBatch(ctx, None, None, len(groups)) as batch:
-        results = batch.run([Request(lacking[group[0]]) for group in groups])
+        # As a revisit, so that an address that failed a moment ago is asked again before it is called dead.
+        results = batch.run([Request(lacking[group[0]], revisit=True) for group in groups])
         for done, (position, result) in enumerate(results, 1):
             outcomes |= dict.fromkeys(groups[position], result if isinstance(result, Failure) else None)
             if progress:
