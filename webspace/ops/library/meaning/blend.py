@@ -26,7 +26,7 @@ CATCH_UP_SECONDS = 3.0
 
 _PACKAGES = ("huggingface_hub", "numpy", "onnxruntime", "tokenizers")
 # The share of a passage's score that comes from its meaning.
-_MEANING_SHARE = 0.35
+_MEANING_SHARE = 0.3
 # A passage with none of the words is a hit only if it is among the nearest, and at least this near.
 _MOST_WITHOUT_WORDS = 40
 _LEAST_COSINE = 0.35
