@@ -31,7 +31,8 @@ def page(body, path="/marsh/", head=DATED):
     ("path", "following", "link"),
     [
         ("/marsh/", "/marsh/2/", '<a rel="next" href="{}">›</a>'),
-        ("/marsh/2/", "/marsh/3/", '<a href="{}">3</a>'),
+        ("/marsh/2/", "/marsh/3/", '<a href="/marsh/">1</a> 2 <a href="{}">3</a>'),
+        ("/marsh", "/marsh?page=2", '<a href="{}">Next »</a>'),
         ("/story?id=7", "/story?id=7&page=2", '<a href="{}">Next page »</a>'),
         ("/2024/c_1234.htm", "/2024/c_1234_2.htm", '<a href="{}">下一页</a>'),
         ("/threads/tiles.9/page-2", "/threads/tiles.9/page-3", '<link rel="next" href="{}">'),
@@ -55,6 +56,10 @@ def test_the_next_page_of_the_same_text(path, following, link):
         ("/marsh/", '<a rel="next" href="https://example.com/marsh/2/">Next page</a>'),
         ("/marsh/", '<a href="/marsh/comment-page-2/">2</a>'),
         ("/marsh/3/", '<a href="/marsh/2/">2</a>'),
+        ("/act/section/12", '<p>See also section <a href="/act/section/13">13</a>.</p>'),
+        ("/diary/2024/03/05", '<a href="/diary/2024/03/04">4</a> 5 <a href="/diary/2024/03/06">6</a>'),
+        ("/pages/7", '<a rel="next" href="/pages/8">Terms</a>'),
+        ("/landing-page-tips-1", '<a rel="next" href="/landing-page-tips-2">Next post</a>'),
     ],
 )
 def test_other_links_are_not_the_next_page(path, link):

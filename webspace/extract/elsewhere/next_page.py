@@ -14,10 +14,14 @@ _NUMBER = re.compile(
     r"|(?:/page[/-]?|/seite-|/p|[/_-])(?P<path>\d{1,3})(?=(?:-1)?(?:\.\w{3,5})?/?(?:\?|$))",
     re.I,
 )
+# Any other number in an address may as well be that of another article, a section of a law, or a day.
+_CALLED_A_PAGE = re.compile(r"(?i)[?&;](?:page|paged|pg|pn|pagenum|page_?no)=\d|/(?:page[/-]?|seite-)\d")
+_DAY = re.compile(r"\d{4}[/-]\d\d?[/-]\d\d?(?:\.\w{3,5})?/?$")
 _OFFSET = re.compile(r"[?&;](?:start|offset)=(\d{1,6})(?=&|$)")
 _NEXT_PAGE = re.compile(
     r"(?i)\W*(?:next page|nächste seite|page suivante|página siguiente|下一?[页頁]|次のページへ?|次ページ)\W*"
 )
+_NEXT = re.compile(r"(?i)\W*(?:next|weiter|suivante?|siguiente|次へ)\W*")
 _LISTING = re.compile(
     r"(?i)/(?:tags?|categor(?:y|ies)|author|archives?|search|collections?|shop)(?:[/?]|$)|comment-page|[?&][qs]="
 )
@@ -37,11 +41,16 @@ def find_next_page(
     stem, current = _split(own[0])
     stems = {stem, *(_split(url)[0] for url in own[1:])}
     texts: dict[str, set[str]] = {url: set() for url in declared_next}
+    earlier = {"1", str(current - 1)}
     for link in page.select("a[href]"):
         text = link.text.strip()
-        is_candidate = text == str(current + 1) or (len(text) < 30 and _NEXT_PAGE.fullmatch(text))
+        is_candidate = text in (*earlier, str(current + 1)) or (
+            len(text) < 30 and (_NEXT_PAGE.fullmatch(text) or _NEXT.fullmatch(text))
+        )
         if is_candidate and (url := addresses.resolve(link.attr("href") or "")):
             texts.setdefault(url.partition("#")[0], set()).add(text)
+    leads_back = any(labels & earlier and _split(url)[0] in stems for url, labels in texts.items())
+    has_pager = (current == 1 or leads_back) and not _DAY.search(own[0])
     for url, labels in texts.items():
         if not addresses.is_on_this_host(url) or _LISTING.search(url) or url in own:
             continue
@@ -53,8 +62,9 @@ def find_next_page(
             continue
         if number == current + 1 and other_stem in stems:
             # "/news/12" after "/news/11" is another article, unless the link says that it is a page.
-            is_page = "page" in url.lower() or url.startswith(own[0].rstrip("/") + "/")
-            if is_numbered or is_worded or (is_declared and is_page):
+            is_page = _CALLED_A_PAGE.search(url) or url.startswith(own[0].rstrip("/") + "/")
+            is_next = is_declared or any(map(_NEXT.fullmatch, labels))
+            if is_worded or (is_numbered and (is_page or has_pager)) or (is_next and is_page):
                 return url
         elif (number == current + 1 and is_numbered and is_worded and is_declared) or (
             is_declared and _is_later_offset(url, own[0])
