@@ -67,6 +67,20 @@ def test_structure(tmp_path):
     ]
 
 
+@pytest.mark.parametrize(
+    ("content", "shown"),
+    [
+        ("<w:noBreakHyphen/><w:t>20</w:t>", "10-20"),
+        ('<w:ptab w:alignment="right"/><w:t>20</w:t>', "10 20"),
+        ('<w:rPr><w:position w:val="8"/></w:rPr><w:t>20</w:t>', "10<sup>20</sup>"),
+        ('<w:rPr><w:position w:val="1"/></w:rPr><w:t>20</w:t>', "1020"),
+    ],
+)
+def test_figures_do_not_fuse(tmp_path, content, shown):
+    path = write_docx(tmp_path / "a.docx", par(f"{run('10')}<w:r>{content}</w:r>"))
+    assert read_file(path).markdown.splitlines()[0] == shown
+
+
 def test_drawings_leave_a_note(tmp_path):
     path = write_docx(tmp_path / "a.docx", par(run("Text")))
     with zipfile.ZipFile(path, "a") as archive:

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 MAIN_PART = r"word/document\d*\.xml"
 _MAX_INHERITANCE = 10
+# In half-points. A smaller shift only aligns text, and a longer text is no exponent or index.
+_LEAST_SHIFT, _LONGEST_SCRIPT = 4, 8
 _OFF = ("0", "false", "off")
 
 
@@ -93,7 +95,7 @@ def _spell_out(root: _Element, styles: _Styles, marks: dict[str, str], prepared:
     for run in root.iter(f"{word}r"):
         properties = styles.of_run(run)
         is_hidden = "vanish" in properties and attribute(properties["vanish"], "val") not in _OFF
-        script = attribute(properties.get("vertAlign"), "val")
+        script = attribute(properties.get("vertAlign"), "val") or _shift(run, properties)
         font = attribute(properties.get("rFonts"), "ascii") or attribute(properties.get("rFonts"), "hAnsi")
         prepared.left_out["hidden passage"] += is_hidden and bool(run.findtext(f"{word}t"))
         for child in run:
@@ -101,8 +103,20 @@ def _spell_out(root: _Element, styles: _Styles, marks: dict[str, str], prepared:
                 child.text = "" if is_hidden else spelled_out(child.text or "", font, script)
             elif child.tag == f"{word}sym":
                 _make_text(child, word, "" if is_hidden else spelled_out(_symbol(child), script=script))
+            elif child.tag == f"{word}noBreakHyphen":
+                _make_text(child, word, "" if is_hidden else spelled_out("-", script=script))
+            elif child.tag == f"{word}ptab":
+                _make_text(child, word, " ")
             elif child.tag == f"{word}commentReference":
                 _make_text(child, word, marks.get(attribute(child, "id"), ""))
+
+
+def _shift(run: _Element, properties: dict[str, _Element]) -> str:
+    """Whether the run is raised ("super") or lowered ("sub") by its position alone."""
+    shift = re.fullmatch(r"(-?)(\d{1,4})", attribute(properties.get("position"), "val"))
+    if not shift or int(shift[2]) < _LEAST_SHIFT or len(run.findtext("{*}t") or "") > _LONGEST_SCRIPT:
+        return ""
+    return "sub" if shift[1] else "super"
 
 
 def _symbol(element: _Element) -> str:
