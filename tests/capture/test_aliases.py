@@ -89,3 +89,13 @@ def test_where_a_redirect_once_ended_does_not_answer_for_where_it_ends_now(site,
     space.fetch(site.serve("/latest", "", 302, {"Location": first}))
     space.fetch(site.serve("/latest", "", 302, {"Location": second}), force=True)
     assert (statuses(space, first), statuses(space, second)) == (["ok", "not_found"], ["not_found", "ok"])
+
+
+def test_where_a_redirect_once_ended_is_still_refreshed(site, space):
+    first, second = site.serve("/v1/api", api(OLD)), site.serve("/v2/api", api("There is no limit"))
+    space.fetch(site.serve("/latest", "", 302, {"Location": first}))
+    site.serve("/latest", "", 302, {"Location": second})
+    space.refresh()
+    site.serve("/v1/api", api(NEW))
+    space.refresh()
+    assert statuses(space, first) == ["outdated", "ok"]

@@ -119,6 +119,12 @@ def test_a_redirect_to_an_email_first_sign_in_is_no_source(site, space, place):
         space.fetch(site.serve("/report", "", 302, {"Location": place}))
 
 
+def test_a_teaser_may_cut_one_long_paragraph(site, space):
+    space.fetch(site.serve("/mud", article("Mud", " ".join(prose(1)))))
+    with fails_with("held_back"):
+        space.fetch(site.serve("/mud", article("Mud", " ".join(prose(1)[:3]))), force=True)
+
+
 def test_a_short_page_with_a_newsletter_box_may_have_moved(site, space):
     site.serve("/new", article("Mud", "<form><input type=email></form>"))
     assert space.fetch(site.serve("/old", "", 301, {"Location": "/new"})).status == "new"
@@ -181,6 +187,14 @@ def test_a_real_change_is_stored(site, space, old, new):
     page = space.fetch(site.serve("/", old.replace(*new)), force=True)
     assert page.status == "changed"
     assert new[1].removeprefix("<title>") in (space.path / page.file).read_text()
+
+
+@pytest.mark.parametrize("title", ["RETRACTED: Mud holds", "Mud holds [RETRACTED] | Marsh Letters"])
+def test_a_label_in_the_title_counts_although_the_headline_lacks_it(site, space, title):
+    html = article("Mud holds", *prose(1, 2))
+    space.fetch(site.serve("/", html))
+    page = space.fetch(site.serve("/", html.replace("<title>Mud holds", f"<title>{title}")), force=True)
+    assert (page.status, page.title) == ("changed", "RETRACTED: Mud holds")
 
 
 def test_accept_stores_even_what_would_be_noise(site, space):

@@ -57,6 +57,7 @@ def test_a_paraphrase_is_set_beside_its_sentence(space, page, audit_one):
         ("The electrolyte is flammable", "doubtful", [], "negation"),
         ("Regulators in Brazil approved it for aircraft", "doubtful", [], "does not mention Brazil"),
         ('The electrolyte is "not flammable"', "quoted", [], None),
+        ('The electrolyte "is not flammable", so sea monsters ate it on Mars', "quoted", [], "Only its"),
         ('The electrolyte is "completely fireproof"', "misquoted", [], "is not in the source"),
         ('It lasts 9,000 cycles and its electrolyte "is not flammable"', "doubtful", ["9,000"], "9,000"),
         ('The "Skarvik" plant cures gout, malaria and baldness', "doubtful", [], "No passage"),
@@ -92,6 +93,21 @@ def test_a_figure_that_is_nearby_but_measures_something_else(capture_markdown, a
     )
     claim = audit_one(sentence, capture_markdown("/market", text).url)
     assert claim.status == ("doubtful" if reason else "found") and (reason or "") in (claim.reason or "")
+
+
+@pytest.mark.parametrize(
+    ("sentence", "reason"),
+    [
+        ('The pier was "found to be sound"', "negation"),
+        ('Sales rose by 3% "in the first year"', "3% as a rise"),
+    ],
+)
+def test_a_true_quotation_does_not_excuse_the_opposite_around_it(
+    capture_markdown, audit_one, sentence, reason
+):
+    text = "The pier was not found to be sound.\n\nSales fell by 3% in the first year."
+    claim = audit_one(sentence, capture_markdown("/pier", text).url)
+    assert claim.status == "doubtful" and reason in claim.reason
 
 
 def test_a_decision_model_adds_an_opinion_and_changes_no_status(space, page):

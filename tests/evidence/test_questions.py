@@ -77,6 +77,15 @@ def test_keywords_put_passages_with_every_word_first(space, add):
     assert [hit.id for hit in space.find("otter WHO") if not hit.partial] == [both]
 
 
+def test_struck_out_text_does_not_look_current(space, add):
+    add(
+        fees="# Fees\n\nVisitors pay ~~twelve euros~~ nothing, and `a ~~b~~` is code.\n",
+        hours=f"# Hours\n\n~~{FILLER} The museum opens on Mondays. {FILLER} That is all.~~\n",
+    )
+    assert space.find("visitors")[0].snippet == "Visitors pay ~~twelve euros~~ nothing, and a ~~b~~ is code."
+    assert "~~The museum opens on Mondays.~~" in space.find("museum Mondays")[0].snippet
+
+
 def test_a_hit_has_the_context_that_it_needs(space, add):
     rows = "".join(f"| model{n} | {n} kg |\n" for n in range(300))
     add(

@@ -48,6 +48,17 @@ def test_a_marker_is_not_read_as_digits(marker):
     assert line(f"We counted 140{marker} nests.") == "We counted 140<sup>12</sup> nests."
 
 
+def test_text_raised_by_a_style_sheet_is_not_read_as_digits():
+    sheet = "<style>.c9{color:#000;vertical-align:super}</style>"
+    assert line('About 10<span class="c9">6</span> cells.', sheet) == "About 10<sup>6</sup> cells."
+
+
+def test_a_reference_keeps_its_number_after_others_became_footnotes():
+    references = "".join(f'<li id="r{n}">Work {n}.</li>' for n in (1, 2, 3))
+    text = line(f'Silt builds up<sup><a href="#r1">1</a>–<a href="#r3">3</a></sup>.<ol>{references}</ol>')
+    assert "\n2. Work 2.\n" in text
+
+
 @pytest.mark.parametrize("style", ["", "display:none"])
 def test_a_note_inside_a_sentence_moves_to_the_end(style):
     note = f'<span class="footnote"><sup>12</sup><span style="{style}">3 were empty.</span></span>'

@@ -52,6 +52,31 @@ def test_reddit():
     assert markdown(f"<main>{post}{nested(comment)}</main>") == OPENING + NESTED
 
 
+def test_an_edit_does_not_date_a_post():
+    meta = f'<div slot="commentMeta">{AGE} Edited <time datetime="2024-09-09T10:00:00Z">1d ago</time></div>'
+    comment = (
+        f'<shreddit-comment author="ann">{meta}<div slot="comment"><p>{YES}</p></div></shreddit-comment>'
+    )
+    post = f'<shreddit-post author="di"><h1>Tiles or plates?</h1><div slot="text-body"><p>{ASK}</p></div></shreddit-post>'
+    assert "**ann** · 2024-05-12" in markdown(post + comment)
+
+
+def test_the_post_of_a_deleted_account_is_not_given_to_its_editor():
+    cards = "".join(
+        f'<div class="post-signature"><div class="user-details">{name}</div></div>'
+        for name in ('<a href="/users/1">ed</a>', 'user7<span class="d-none" itemprop="name">user7</span>')
+    )
+    assert "**user7**" in markdown(
+        f'<div class="question"><div class="js-post-body"><p>{ASK}</p></div>{cards}</div>'
+    )
+
+
+def test_a_flagged_comment_keeps_its_place_in_the_thread():
+    story = f'<table class="fatitem"><tr><td><div class="toptext">{ASK}</div></table>'
+    row = '<tr class="comtr"><td><table><tr><td class="ind" indent="1"><td><div class="comment">[flagged]</div></table>'
+    assert "> **(no name)**\n>\n> [flagged]" in markdown(f"{story}<table>{row}</table>")
+
+
 def test_old_reddit():
     def entry(name, text):
         return (

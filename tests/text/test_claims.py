@@ -112,6 +112,13 @@ def test_keys_and_identifiers():
     assert found(note)[0] == ("It is so.", ["@a2020", "@b"])
 
 
+def test_a_mark_may_be_the_subject_of_its_sentence():
+    note = "It is so [1]. [2] says otherwise. Lind et al. [1] agree.\n\n## References\n\n[1] <A>\n[2] <B>"
+    assert found(note) == [("It is so.", [A]), ("says otherwise.", [B]), ("Lind et al. agree.", [A])]
+    claims = claims_in("It is so [@a]. @b says otherwise.", {"@b"}.__contains__).claims
+    assert [claim.urls for claim in claims] == [["@a"], ["@b"]]
+
+
 def test_a_number_with_no_reference_is_kept():
     (claim,) = claims_in(f"It is so [2][9].\n\n## References\n\n[1] {A}\n[2] Smith, a book, 1990.").claims
     assert (claim.urls, claim.dangling) == ([], ["2", "9"])

@@ -35,6 +35,8 @@ _AROUND_MARKS = re.compile(
 _MARK_AND_SPACE = re.compile(rf"(?:(?<! ) ++)?{_GONE}+(?: +(?=[.,;:!?。，；：]))?")
 # A line break is only wrapping, unless the line ends a label or a claim, or the next starts an item.
 _WRAP = re.compile(rf"(?<![:：{_GONE}])\n(?![•·▪●◦] ?|\(?\d{{1,2}}[.)）、] ?\D)|\n(?=[a-z{_GONE}])")
+# A mark that is the subject of its sentence, as in "@lind2021 shows" or "[3] reports".
+_MARK_AS_SUBJECT = re.compile(rf"(?<=[.!?] ){_GONE}(?={_GONE}*+ [a-z])")
 _CJK_BREAK = re.compile(rf"(?<=[{UNSPACED}])\n(?=[{UNSPACED}])")
 _CONTEXT = 60
 _MAX_ATTRIBUTION_WORDS = 6
@@ -128,7 +130,8 @@ def _for_splitting(text: str, block: NoteBlock) -> str:
         chars[inside] = re.sub(r"[.!?。！？\n]", "_", "".join(chars[inside]))
     for _, end in quotations:
         chars[end - 1] = "”"
-    return "".join(chars).replace(_GONE, " ").replace(LINK, "_").replace(LINK_END, "”")
+    text = _MARK_AS_SUBJECT.sub("_", "".join(chars))
+    return text.replace(_GONE, " ").replace(LINK, "_").replace(LINK_END, "”")
 
 
 def _shown(piece: str, block: NoteBlock) -> str:

@@ -19,6 +19,10 @@ _REFERS_BACK = re.compile(
     r"(?:It|Its|This|These|Those|They|Their|That|Such|He|She|His|Her|However|Therefore|Thus|Otherwise)\b"
     r"|[这這该該它他她此其]|こ[れの]|そ[れの]"
 )
+# Code and escapes are matched only so that the tildes in them are passed over.
+_STRUCK = re.compile(r"`[^`]*+`|\\.|(?P<struck>~~(?=[^\s~])(?:\\.|(?!~~).)++~~)")
+#: Stands for `~~` while the other markup is removed.
+_STRIKE_MARK = "\ufdd0"
 
 
 def least_worth_showing(candidates: Iterable[Candidate]) -> float:
@@ -59,7 +63,7 @@ def chosen_sentences(candidate: Candidate, least: float) -> list[int]:
 
 
 def snippet(body: str, sentences: Sequence[Sentence], chosen: Sequence[int]) -> str:
-    """The chosen sentences without markup. Rows and code keep their lines, and "…" marks a gap."""
+    """The chosen sentences with no markup but ~~this~~. Rows and code keep their lines; "…" marks a gap."""
     text, last = "", None
     for position in chosen:
         sentence = sentences[position]
@@ -83,7 +87,23 @@ def _shown(body: str, sentence: Sentence) -> str:
         return "\n".join(
             line for line in markdown.split("\n") if not line.lstrip(" >").startswith(("```", "~~~"))
         )
-    return _row(markdown) if sentence.kind == "row" else readable(plain_text(markdown, excerpt=True))
+    markdown = _with_strike_marks(body, sentence)
+    shown = _row(markdown) if sentence.kind == "row" else readable(plain_text(markdown, excerpt=True))
+    return shown.replace(_STRIKE_MARK, "~~")
+
+
+def _with_strike_marks(body: str, sentence: Sentence) -> str:
+    """Text that the page crossed out must not look current, even if the stroke began in another sentence."""
+    line_start, line_end = body.rfind("\n", 0, sentence.start) + 1, body.find("\n", sentence.end)
+    text, position = "", sentence.start
+    for match in _STRUCK.finditer(body, line_start, len(body) if line_end < 0 else line_end):
+        if match.start() >= sentence.end:
+            break
+        if match["struck"] and match.end() > sentence.start:
+            struck = body[max(match.start() + 2, position) : min(match.end() - 2, sentence.end)]
+            text += f"{body[position : match.start()]}{_STRIKE_MARK}{struck}{_STRIKE_MARK}"
+            position = match.end()
+    return text + body[position : sentence.end]
 
 
 def _row(markdown: str) -> str:

@@ -13,6 +13,8 @@ _STYLED = (
 )
 _STRUCK = re.compile(r"text-decoration(?:-line)?\s*:[^;}]{0,60}line-through", re.I)
 _SHIFTED = re.compile(r"vertical-align\s*:\s*(su[pb])", re.I)
+_SHIFTED_IN_SHEET = {mark: re.compile(rf"vertical-align\s*:\s*{mark}") for mark in ("sup", "sub")}
+_LONGEST_SHIFTED = 20
 _MARK_OF_CLASS = {
     **dict.fromkeys(("line-through", "text-decoration-line-through", "strikethrough", "strike"), "del"),
     "superscript": "sup",
@@ -26,13 +28,21 @@ _LONGEST_RULE = 1000
 
 def marks_from_styles(page: Document) -> dict[Element, str]:
     """The elements that a style makes a <del>, <sup> or <sub>, each with that tag."""
-    marks = dict.fromkeys(_struck_by_sheets(page), "del")
+    sheets = [style.text for style in page.select("style:not([media=print])")]
+    marks = {
+        element: mark
+        for mark, declaration in _SHIFTED_IN_SHEET.items()
+        for element in _matched_by_sheets(page, sheets, declaration)
+        if element.tag in ("span", "a") and len(element.text) < _LONGEST_SHIFTED
+    }
+    striking = [sheet for sheet in sheets if "line-through" in sheet]
+    marks |= dict.fromkeys(_matched_by_sheets(page, striking, _STRUCK), "del")
     for element in page.select(_STYLED):
         style = element.attr("style") or ""
         if _STRUCK.search(style):
             marks[element] = "del"
         elif shifted := _SHIFTED.search(style):
-            if len(element.text) < 20:
+            if len(element.text) < _LONGEST_SHIFTED:
                 marks[element] = shifted[1].lower()
         else:
             names = (element.attr("class") or "").split()
@@ -40,11 +50,10 @@ def marks_from_styles(page: Document) -> dict[Element, str]:
     return marks
 
 
-def _struck_by_sheets(page: Document) -> Iterator[Element]:
+def _matched_by_sheets(page: Document, sheets: list[str], declaration: re.Pattern[str]) -> Iterator[Element]:
     selectors: dict[str, None] = {}
-    for style in page.select("style:not([media=print])"):
-        sheet = style.text
-        for match in _STRUCK.finditer(sheet) if "line-through" in sheet else ():
+    for sheet in sheets:
+        for match in declaration.finditer(sheet):
             rule = sheet[max(0, match.start() - _LONGEST_RULE) : match.start()].rpartition("}")[2]
             selector, brace, body = rule.partition("{")
             # A rule inside another, such as @media, holds only sometimes.

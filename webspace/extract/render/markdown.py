@@ -142,6 +142,8 @@ class Writer:
             elif stray := self._chunks([node]):
                 end_list()
                 chunks += stray
+                # An item that became a footnote still has its number.
+                number += isinstance(node, Box) and node.tag == "footnote"
         end_list()
         return chunks
 

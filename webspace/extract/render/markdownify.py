@@ -60,6 +60,7 @@ class _CleanHtml:
             if isinstance(node, PageBlock) or node.tag != "li":
                 parts.append(f"</{tag}>" * (expected is not None) + self._node(node))
                 expected = None
+                number += isinstance(node, Box) and node.tag == "footnote"
                 continue
             number, inner = integer(node.attr("value"), number), content_of(node)
             if inner and all(isinstance(one, Box) and one.tag == "footnote" for one in inner):

@@ -26,7 +26,7 @@ FORUMS = {
         thread="div.question .post-signature",
         post="div.question, div.answer, li.comment, [itemprop=comment]",
         body=".js-post-body, .post-text, .comment-body, [itemprop=text]",
-        author=".post-signature .user-details > a, .comment-user, .s-user-card--link",
+        author=".post-signature .user-details > :is(a, [itemprop=name]), .comment-user, .s-user-card--link",
         date=".user-action-time span, .comment-date span, time",
     ),
     "Reddit": Forum(
@@ -47,7 +47,7 @@ FORUMS = {
     "Hacker News": Forum(
         thread="table.fatitem",
         post="table.fatitem, tr.comtr",
-        body=".toptext, .commtext",
+        body=".toptext, .commtext, div.comment:not(:has(.commtext))",
         author=".hnuser",
         date=".age",
         title="td.title",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from turbohtml import Document, Element
 
+from webspace.extract.metadata.dates import parse_date
 from webspace.extract.sites.forums import FORUMS, Forum
 from webspace.extract.threads.stamps import date_of_element
 from webspace.extract.tree import Post, Tree, collapse_spaces
@@ -28,7 +29,7 @@ def marked_posts(page: Document, tree: Tree) -> list[Post]:
         names = [name for one in authors.get(element, ()) if (name := collapse_spaces(one.text))]
         author = element.attr("author") or (names[-1] if names else "")
         if element in boxes and (body or author):
-            date = next(filter(None, map(date_of_element, reversed(dates.get(element, [])))), "")
+            date = _earliest(dates.get(element, []))
             lines = element.select(forum.title) if forum.title and not posts else []
             title = next((boxes[line] for line in reversed(lines) if line in boxes), None)
             posts.append(Post(boxes[element], body, author, date, _indent(element, forum), title))
@@ -40,6 +41,12 @@ def _by_post(page: Document, forum: Forum, selector: str) -> dict[Element | None
     for element in page.select(selector):
         found.setdefault(element.closest(forum.post), []).append(element)
     return found
+
+
+def _earliest(stamps: list[Element]) -> str:
+    """The day of a post. Any later one is that of an edit."""
+    days = filter(None, map(date_of_element, reversed(stamps)))
+    return min(days, key=lambda day: parse_date(day) or "unknown", default="")
 
 
 def _indent(post: Element, forum: Forum) -> int:

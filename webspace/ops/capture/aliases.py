@@ -39,12 +39,13 @@ def made_by_equal_text(store: Store, source: Source) -> list[str]:
     """The aliases that are not known to be redirects. A visit to the source says nothing about them."""
     if not source.aliases:
         return []
-    ends = {_end(version) for version in source.versions}
+    # Where the source's redirect once ended is a page of its own now, which no visit to the source reaches.
+    end = _end(source.current)
     latest = {row["url"]: row for row in _rows(store, source) if row["event"] == "aliased"}
     return [
         url
         for url in source.aliases
-        if url not in ends and latest[url].get("final_url") not in ends and not _has_own(store, url, source)
+        if end not in (url, latest[url].get("final_url")) and not _has_own(store, url, source)
     ]
 
 

@@ -18,6 +18,7 @@ _SAME_PAGE_OVERLAP = 0.3
 # A teaser lacks at least this share of the article, in one piece.
 _TEASER_LOSS = 0.25
 _COMPARED_CHARS = 200_000
+_SENTENCE_END = re.compile(r"\n|(?<=[.!?]) |(?<=[。！？])")
 _WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]|\w+")
 
 
@@ -93,15 +94,15 @@ def _stops_short(row: Row, capture: Capture, old: str, new: str) -> bool:
 
 def _is_only_the_opening(old: str, new: str, runs_of_new: set[tuple[str, ...]], says_so: bool) -> bool:
     """Whether the old text's start is kept, and most of the rest is lost in one piece and not replaced."""
-    lines = [line for line in old[:_COMPARED_CHARS].split("\n") if _WORD.search(line)]
+    sentences = [part for part in _SENTENCE_END.split(old[:_COMPARED_CHARS]) if _WORD.search(part)]
 
-    def is_kept(line: str) -> bool:
-        runs = _word_runs(line)
-        return line in new if not runs else len(runs & runs_of_new) * 2 > len(runs)
+    def is_kept(sentence: str) -> bool:
+        runs = _word_runs(sentence)
+        return sentence in new if not runs else len(runs & runs_of_new) * 2 > len(runs)
 
     if len(new) >= len(old) or len(old) < _TOO_SHORT_TO_SHRINK:
         return False
-    stretches = [(kept, list(group)) for kept, group in groupby(lines, is_kept)]
+    stretches = [(kept, list(group)) for kept, group in groupby(sentences, is_kept)]
     sizes = [sum(map(len, group)) for _, group in stretches]
     gaps = [position for position, (kept, _) in enumerate(stretches) if not kept]
     gap = max(gaps, key=lambda position: sizes[position], default=0)

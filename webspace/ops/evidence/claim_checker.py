@@ -132,7 +132,8 @@ class ClaimChecker:
         if quotes and not translated and (note.is_quote or _rest_holds(support, quotes)):
             evidence = [found for verdict in quotes for found in self._quoted(verdict, cited)]
             evidence += [] if note.is_quote else claim.evidence
-            reason = claim_reasons.together(*(verdict.reason for verdict in quotes))
+            rest = None if note.is_quote else claim_reasons.of_rest(support)
+            reason = claim_reasons.together(*(verdict.reason for verdict in quotes), rest)
             return replace(claim, status="quoted", evidence=list(dict.fromkeys(evidence)), reason=reason)
         reason = claim_reasons.of_support(support, has_translation=bool(translated))
         if support.is_found:
@@ -243,5 +244,7 @@ def _evidence(support: Support, texts: list[_Text]) -> list[Evidence]:
 def _rest_holds(support: Support, quotes: list[Verdict]) -> bool:
     """Whether the words around true quotations give no reason for doubt."""
     if any(all(figure.claimed not in verdict.quote for verdict in quotes) for figure in support.missing):
+        return False
+    if support.is_negated or support.reversed or support.has_too_many_figures:
         return False
     return support.is_close or sum(word_count(verdict.quote) for verdict in quotes) >= _WORDS_THAT_CARRY

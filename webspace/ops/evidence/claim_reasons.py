@@ -46,6 +46,15 @@ def of_misquote(wrong: list[Verdict], support: Support, *, is_quote: bool) -> st
     return together(*sentences, *_of_figures(support))
 
 
+def of_rest(support: Support) -> str | None:
+    """What a true quotation leaves open about the sentence around it."""
+    names = ", ".join(support.missing_names[:_MAX_NAMED])
+    return together(
+        None if support.is_close else "Only its quotation was found: no passage is close to the rest.",
+        f"The source does not mention {names}." if names else None,
+    )
+
+
 def of_unchecked(verdict: Verdict) -> str | None:
     """A link that was never captured gets its own sentence, from `of_absent`."""
     return together("Its quotation could not be checked.", verdict.reason if verdict.id else None)

@@ -25,6 +25,10 @@ _FALL = re.compile(
     r"|下[降跌滑落]|[减減]少|降低|低下",
     re.I,
 )
+# Japanese names the direction after the figure, and Chinese may: 8%増加, 8%減, 8%的降幅.
+_DIRECTION_AFTER = re.compile(
+    r" ?[のも的]?(?:(?P<rise>[増增]|上[升涨漲昇])|[減减]|下[降跌滑落]|降[低幅]|低下)"
+)
 
 
 @functools.lru_cache(4096)
@@ -39,8 +43,12 @@ def setting_of(sentence: Sentence, figure: Figure) -> frozenset[str]:
 
 
 def direction_of(sentence: Sentence, figure: Figure) -> int:
-    """1 if the words just before a quantity call it a rise, -1 for a fall, and 0 if they do not say."""
-    before = _around(sentence, figure, _DIRECTION_WORDS)[0] if isinstance(figure, Quantity) else ""
+    """1 if the words beside a quantity call it a rise, -1 for a fall, and 0 if they do not say."""
+    if not isinstance(figure, Quantity):
+        return 0
+    if after := _DIRECTION_AFTER.match(sentence.text, figure.end):
+        return 1 if after["rise"] else -1
+    before = _around(sentence, figure, _DIRECTION_WORDS)[0]
     return bool(_RISE.search(before)) - bool(_FALL.search(before))
 
 

@@ -27,6 +27,9 @@ _FIGURE_REACH = 1
 #: A sentence with this share of the claim's words says nearly the same, so a "not" in only one matters.
 _NEARLY_THE_SAME = 0.8
 _NAME = re.compile(r"(?<![A-Za-z])[A-ZÀ-Þ][\wÀ-ÿ]*", re.ASCII)
+_JAPANESE_NEGATIONS = ("ない", "なかっ", "ません")
+# These end like a negation, but mean "must", "few" and "dangerous".
+_ONLY_LOOKS_NEGATED = re.compile(r"なければ(?:なら|なり|いけ)(?:ない|なかっ|ません)|[少危]な(?:い|かっ)")
 # Words that say where a claim comes from. The source has no reason to use them.
 _ATTRIBUTION = frozenset(
     terms("according source says said states reports notes writes 根据 据悉 报道 表示 指出")
@@ -151,18 +154,27 @@ def _closeness(
 
 def _is_negated(claim: Sentence, words: set[str], closest: list[Sentence]) -> bool:
     words = words - set(content_words(" ".join(NEGATION.findall(claim.text))))
+    # A Chinese verb loses its 了 when it is negated.
+    words = {word for word in words if "了" not in word}
     alike = [s for s in closest if words and len(words & s.terms) >= _NEARLY_THE_SAME * len(words)]
     return bool(alike) and all(_differ_by_negation(claim.text, sentence.text, words) for sentence in alike)
 
 
 def _differ_by_negation(one: str, other: str, words: set[str]) -> bool:
-    """Whether one has no negation, and the other has one just before a word that both have."""
-    negations = [list(NEGATION.finditer(text)) for text in (one, other)]
+    """Whether one has no negation, and the other negates a word that both have."""
+    negations = [list(NEGATION.finditer(_ONLY_LOOKS_NEGATED.sub("", text))) for text in (one, other)]
     if all(negations):
         return False
-    following = (content_words(n.string[n.end() : n.end() + 40])[:1] for found in negations for n in found)
     shared = words & set(terms(one)) & set(terms(other))
-    return any(shared.intersection(first) for first in following)
+    return any(shared.intersection(_negated_word(negation)) for found in negations for negation in found)
+
+
+def _negated_word(negation: re.Match[str]) -> list[str]:
+    """The word after it, if there is one. In Japanese, the word before it."""
+    text, (start, end) = negation.string, negation.span()
+    if negation[0] in _JAPANESE_NEGATIONS:
+        return content_words(text[max(0, start - 40) : start])[-1:]
+    return content_words(text[end : end + 40])[:1]
 
 
 def _with_sources(sentences: list[Sentence], sources: Sequence[SentenceIndex]) -> list[tuple[int, Sentence]]:
