@@ -280,6 +280,20 @@ def test_a_clone_says_that_it_cannot_tell_an_upgrade_from_news(site, space, by_o
     assert "older extractor" in space.refresh().sources[0].note
 
 
+@pytest.mark.parametrize("box", ["", "<form><input type=password></form>"])
+def test_an_upgrade_that_drops_clutter_is_not_held_back_in_a_clone(site, space, monkeypatch, box):
+    from webspace.extract import body
+
+    extract, cluttered = body.extract, article("Mud", *prose(1)).encode()
+    url = site.serve("/", bare("Mud", prose(1)[0], box))
+    with monkeypatch.context() as older:
+        older.setattr("webspace.ops.capture.writing.EXTRACTOR_VERSION", "0")
+        older.setattr(body, "extract", lambda _, *rest: extract(cluttered, *rest))
+        space.fetch(url)
+    shutil.rmtree(space.path / "logs/raw")
+    assert [(r.status, r.reason) for r in space.refresh().sources] == [("changed", "extractor")]
+
+
 def test_refresh_lists_a_claim_whose_evidence_has_gone(site, space, cli):
     url = site.serve(
         "/", article("Mud", "The sea wall at the marsh stands 4 metres above the creek.", *prose(1, 2))

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from webspace.errors import WebspaceError
 from webspace.extract import blocked
+from webspace.extract.document import EXTRACTOR_VERSION
 from webspace.hints import Command, Hint, Option
 from webspace.ops.capture.model import Capture, Job
 from webspace.store.ledger import Row, Source
@@ -24,7 +25,7 @@ _WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]|\w+")
 
 def refuse_login_wall(url: str, capture: Capture, source: Source | None) -> None:
     moved = capture.final_url.partition("://")[2].rstrip("/") != url.partition("://")[2].rstrip("/")
-    is_unexpected = moved if source is None else not source.current.get("login_form")
+    is_unexpected = moved if source is None else not _had_form(source.current, capture)
     is_sign_in = blocked.is_login_form(capture.document) or (
         moved and blocked.is_sign_in_step(capture.document, capture.asks_for_name, url, capture.final_url)
     )
@@ -35,6 +36,13 @@ def refuse_login_wall(url: str, capture: Capture, source: Source | None) -> None
             "The site sent a sign-in form instead of the page.",
             Hint(sign_in, Option("accept", True), " stores the form anyway."),
         )
+
+
+def _had_form(row: Row, capture: Capture) -> bool:
+    """Whether the stored page had this sign-in form too. An older extractor may have overlooked it."""
+    is_same_page = (row.get("title"), row.get("final_url")) == (capture.document.title, capture.final_url)
+    is_older = row.get("extractor") != EXTRACTOR_VERSION
+    return bool(row.get("login_form") or row.get("raw") == capture.raw.sha256 or (is_older and is_same_page))
 
 
 def refuse_worse(row: Row, stored: str, job: Job, capture: Capture) -> None:

@@ -139,8 +139,9 @@ def _compare(store: Store, plan: Plan, source: Source, capture: Capture) -> _Dec
             value and value != row.get(key) for key, value in metadata_fields(capture.document).items()
         )
         return upgraded if is_upgrade and learnt and not job.limits.keep_first else _Decision("same", source)
-    old_page = None
-    if is_upgrade:
+    # The same bytes are the old page, which a clone has no other copy of.
+    old_page = capture if is_upgrade and has_same_bytes else None
+    if is_upgrade and not old_page:
         with suppress(WebspaceError):
             old_page = extract_again(store, job, source)
     if not plan.request.accept:
