@@ -106,8 +106,15 @@ class IndexedFile(NamedTuple):
     at: float
 
 
-#: Cuts a text, given with its title, into passages.
-Splitter: TypeAlias = Callable[[str, str], Iterable[Entry]]
+class ChangedFile(NamedTuple):
+    listed: Listed
+    title: str
+    body: str
+    checksum: int
+
+
+#: Cuts each of some texts into passages. The results are in order, and may still be being worked out.
+Splitter: TypeAlias = Callable[[list[ChangedFile]], Iterator[list[Entry]]]
 
 
 class PassageIndex:
@@ -190,23 +197,29 @@ class PassageIndex:
             stamps = _forget_all_but(db, {listed.file for listed in wanted})
         stale = [listed for listed in wanted if not listed.stamp or stamps.get(listed.file) != listed.stamp]
         for first in range(0, len(stale), _FILES_PER_COMMIT):
+            batch = stale[first : first + _FILES_PER_COMMIT]
             with transaction(db):
+                changed = [file for listed in batch if (file := self._if_changed(db, listed))]
                 rows = []
-                for done, listed in enumerate(stale[first : first + _FILES_PER_COMMIT], first + 1):
+                for done, (file, entries) in enumerate(
+                    zip(changed, self._split(changed), strict=True), first + 1
+                ):
                     clock.check_cancelled()
-                    rows += self._update(db, listed)
-                    if self._progress and (done % _FILES_PER_REPORT == 0 or done == len(stale)):
-                        self._progress(done, len(stale), listed.url or listed.file)
+                    rows += _add(db, file, entries)
+                    if self._progress and done % _FILES_PER_REPORT == 0:
+                        self._progress(done, len(stale), file.listed.url or file.listed.file)
                 # FTS5 writes out what it holds when another table is written to, so its rows go in together.
                 db.executemany("INSERT INTO words (rowid, above, text) VALUES (?, ?, ?)", rows)
+        if self._progress and stale:
+            self._progress(len(stale), len(stale), stale[-1].url or stale[-1].file)
         db.execute(
             """REPLACE INTO state (rowid, fingerprint, passages, words)
                SELECT 1, ?, total(passages), total(words) FROM files""",
             (fingerprint,),
         )
 
-    def _update(self, db: sqlite3.Connection, listed: Listed) -> list[tuple[int, str, str]]:
-        """Record a file and its passages. Gives the rows that the table of words needs for them."""
+    def _if_changed(self, db: sqlite3.Connection, listed: Listed) -> ChangedFile | None:
+        """Read a file whose stamp differs. If its text does too, forget the old one and give the new."""
         body = self.shelf.text(listed.file).body
         title = self.shelf.title(listed, body)[:500].encode(errors="replace").decode()
         checksum = zlib.crc32(f"{listed.id} {listed.url} {title} {body}".encode(errors="replace"))
@@ -216,17 +229,22 @@ class PassageIndex:
             db.execute(
                 "UPDATE files SET at = ?, stamp = ? WHERE number = ?", (listed.at, listed.stamp, number)
             )
-            return []
+            return None
         if number:
             _retire(db, number)
-        entries = list(self._split(body, title))
-        about = (listed.file, listed.id, listed.url, listed.at, title, listed.stamp, checksum)
-        sizes = (len(entries), sum(entry.words for entry in entries))
-        added = db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*about, *sizes))
-        first_key = (added.lastrowid or 0) << FILE_SHIFT
-        keyed = [(first_key | n << PLACE_SHIFT | entry.traits, entry) for n, entry in enumerate(entries)]
-        db.executemany("INSERT INTO places VALUES (?, ?, ?, ?, ?, ?)", [(key, *e[:5]) for key, e in keyed])
-        return [(key, entry.above, entry.text) for key, entry in keyed]
+        return ChangedFile(listed, title, body, checksum)
+
+
+def _add(db: sqlite3.Connection, file: ChangedFile, entries: list[Entry]) -> list[tuple[int, str, str]]:
+    """Record a file and its passages. Gives the rows that the table of words needs for them."""
+    listed = file.listed
+    about = (listed.file, listed.id, listed.url, listed.at, file.title, listed.stamp, file.checksum)
+    sizes = (len(entries), sum(entry.words for entry in entries))
+    added = db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*about, *sizes))
+    first_key = (added.lastrowid or 0) << FILE_SHIFT
+    keyed = [(first_key | n << PLACE_SHIFT | entry.traits, entry) for n, entry in enumerate(entries)]
+    db.executemany("INSERT INTO places VALUES (?, ?, ?, ?, ?, ?)", [(key, *e[:5]) for key, e in keyed])
+    return [(key, entry.above, entry.text) for key, entry in keyed]
 
 
 def _quoted(phrase: str) -> str:

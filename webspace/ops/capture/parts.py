@@ -48,6 +48,7 @@ def with_part(job: Job, capture: Capture, further: Capture) -> Capture:
         capture,
         document=replace(document, markdown=text, next_page=next_page, frame_url=None),
         parts=(*capture.parts, Part(further.final_url, further.raw, one_line(further.content_type))),
+        is_teaser=capture.is_teaser or further.is_teaser,
         cut=further.cut or ("source" if was_cut else None),
         # The first page may be unchanged while another is not, so no conditional request is made for it.
         etag=None,

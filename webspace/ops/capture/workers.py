@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import signal
-import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, wait
 from contextlib import contextmanager
@@ -18,6 +15,7 @@ from webspace.ops.capture.locate import locate
 from webspace.ops.capture.model import Attempt, Capture, Job, Plan
 from webspace.ops.capture.retrieve import retrieve, retrieve_elsewhere
 from webspace.ops.common.context import Context
+from webspace.ops.common.processes import process_pool, usable_cores
 
 T = TypeVar("T")
 #: `retrieve`, or something that runs all or part of it elsewhere.
@@ -25,7 +23,6 @@ Retriever: TypeAlias = Callable[[Job, Deadline], Capture | None]
 
 # Below this, starting processes costs more than it saves.
 _PAGES_WORTH_PROCESSES = 20
-_MAX_PROCESSES = 8
 
 
 def try_plain_request(ctx: Context, plan: Plan, retriever: Retriever | None = None) -> Attempt:
@@ -45,11 +42,10 @@ def try_plain_request(ctx: Context, plan: Plan, retriever: Retriever | None = No
 @contextmanager
 def retriever_for(ctx: Context, executor: Executor | None, pages: int) -> Iterator[Retriever | None]:
     """What spreads a batch of this many pages over other processes, or None if it stays in this one."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     if executor:
         yield lambda job, deadline: _on_executor(executor, job, deadline)
-    elif ctx.may_spawn and cores > 1 and pages >= _PAGES_WORTH_PROCESSES:
-        with _extraction_processes(min(cores, _MAX_PROCESSES)) as pool:
+    elif ctx.may_spawn and usable_cores() > 1 and pages >= _PAGES_WORTH_PROCESSES:
+        with process_pool() as pool:
             yield _extracting_on(pool, ctx)
     else:
         yield None
@@ -88,30 +84,3 @@ def _result(future: Future[T]) -> T:
     finally:
         future.cancel()
     return future.result()
-
-
-@contextmanager
-def _extraction_processes(count: int) -> Iterator[Executor]:
-    import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
-
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_worker)
-    try:
-        yield pool
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _start_worker() -> None:
-    import multiprocessing
-
-    # Ctrl-C is the parent's to handle, and a parent that is killed must not leave its workers waiting.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-
-    def leave_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=leave_with_parent, daemon=True).start()

@@ -15,6 +15,7 @@ from webspace import urls
 from webspace.errors import WebspaceError, require
 from webspace.hints import Command, Hint, Option
 from webspace.ops.common.context import Context
+from webspace.ops.common.processes import process_pool, usable_cores
 from webspace.ops.common.spaces import space_roots
 from webspace.ops.common.versions import require_moment
 from webspace.ops.library.best_passages import Found, best_passages
@@ -68,7 +69,8 @@ def find(
     with ExitStack() as exits:
         stores = _every_store(ctx, exits) if all_spaces else [ctx.require_store()]
         shelves = [NoteShelf(ctx, store) if notes else SourceShelf(store) for store in stores]
-        indexes = [exits.enter_context(closing(index_of(shelf, progress))) for shelf in shelves]
+        pool = exits.enter_context(process_pool()) if ctx.may_spawn and usable_cores() > 1 else None
+        indexes = [exits.enter_context(closing(index_of(shelf, progress, pool))) for shelf in shelves]
         hits = _search(ctx, indexes, query, scope, limit, offset, names_space=all_spaces)
     page = list(hits)
     if need and need.strip():

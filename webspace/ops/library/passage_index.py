@@ -5,15 +5,19 @@ from __future__ import annotations
 import heapq
 from bisect import bisect_left
 from collections.abc import Container, Iterator
+from concurrent.futures import Executor
 from dataclasses import dataclass
 
 from webspace.ops.library.shelves import SourceShelf
 from webspace.results import Progress
-from webspace.store.passages import FILE_SHIFT, Entry, PassageIndex, Shelf
+from webspace.store.passages import FILE_SHIFT, ChangedFile, Entry, PassageIndex, Shelf
 from webspace.store.store import Store
 from webspace.text.indexing import indexed_passages
 from webspace.text.query import Query, parse_query
 from webspace.text.ranking import Matches, bm25, standing, term_weights
+
+_FILES_WORTH_PROCESSES = 200
+_FILES_PER_TASK = 10
 
 
 @dataclass(frozen=True)
@@ -42,8 +46,15 @@ def open_index(store: Store, progress: Progress | None = None) -> PassageIndex:
     return index_of(SourceShelf(store), progress)
 
 
-def index_of(shelf: Shelf, progress: Progress | None = None) -> PassageIndex:
-    return PassageIndex(shelf, _entries, progress)
+def index_of(shelf: Shelf, progress: Progress | None = None, pool: Executor | None = None) -> PassageIndex:
+    """With a `pool`, many new files are cut into passages on all cores."""
+
+    def split(files: list[ChangedFile]) -> Iterator[list[Entry]]:
+        if pool and len(files) >= _FILES_WORTH_PROCESSES:
+            return pool.map(_entries, files, chunksize=_FILES_PER_TASK)
+        return map(_entries, files)
+
+    return PassageIndex(shelf, split, progress)
 
 
 def likely_sources(index: PassageIndex, text: str, limit: int) -> list[str]:
@@ -78,6 +89,8 @@ def score_passages(index: PassageIndex, query: Query, files: Container[int] | No
     return Scored(scores, complete, weights, in_order, with_phrases, files)
 
 
-def _entries(body: str, title: str) -> Iterator[Entry]:
-    for span, digest, traits, words, above, text in indexed_passages(body, title):
-        yield Entry(span.start, span.end, span.heading, span.in_code, digest, traits, words, above, text)
+def _entries(file: ChangedFile) -> list[Entry]:
+    return [
+        Entry(span.start, span.end, span.heading, span.in_code, digest, traits, words, above, text)
+        for span, digest, traits, words, above, text in indexed_passages(file.body, file.title)
+    ]
