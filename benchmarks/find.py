@@ -72,10 +72,12 @@ def seconds(root, query, program=WEBSPACE):
 
 
 def first_search(root, program=WEBSPACE):
-    """As in a fresh clone, with no index of any kind."""
+    """As in a fresh clone, with no index of any kind. This is time on the clock, since it uses all cores."""
     for cache in root.glob(".webspace/*.sqlite"):
         cache.unlink()
-    return seconds(root, "xylophonist", program)
+    started = time.perf_counter()
+    seconds(root, "xylophonist", program)
+    return time.perf_counter() - started
 
 
 def megabytes(paths):

@@ -75,13 +75,24 @@ def test_a_stand_in_at_an_alias_does_not_become_a_source(site, space):
     assert [revisit.status for revisit in space.refresh().sources] == ["same", "held"]
 
 
-def test_a_redirect_follows_its_source_and_is_not_revisited(site, space):
+def test_a_redirect_follows_its_source_and_is_revisited_only_when_that_changes(site, space):
     space.fetch(site.serve("/api", api(OLD)))
     short = site.serve("/short", "", 301, {"Location": "/api"})
     space.fetch(short)
-    site.serve("/api", api(NEW))
     space.refresh()
-    assert (statuses(space, short), site.count("/short")) == (["outdated", "ok"], 1)
+    site.serve("/api", api(NEW))
+    assert [revisit.status for revisit in space.refresh().sources] == ["changed"]
+    assert (statuses(space, short), site.count("/short")) == (["outdated", "ok"], 2)
+
+
+def test_a_redirect_that_now_leads_elsewhere_does_not_answer_for_its_old_target(site, space):
+    space.fetch(site.serve("/v1/api", api("The limit is unknown")))
+    latest = site.serve("/latest", "", 302, {"Location": "/v1/api"})
+    space.fetch(latest)
+    site.serve("/latest", "", 302, {"Location": site.serve("/v2/api", api(NEW))})
+    site.serve("/v1/api", api(OLD))
+    assert [revisit.status for revisit in space.refresh().sources] == ["changed", "new"]
+    assert statuses(space, latest) == ["not_found", "ok"]
 
 
 def test_where_a_redirect_once_ended_does_not_answer_for_where_it_ends_now(site, space):

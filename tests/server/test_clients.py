@@ -80,3 +80,10 @@ async def test_work_that_cannot_stop_early_is_cancelled(space, monkeypatch):
     with pytest.raises(calls.WebspaceError, match="stopped after"):
         await running.run(endless)
     running.close()
+
+
+def test_a_container_of_blanks_is_blank():
+    assert without_blanks("refresh_sources", {"sources": [""]}) == {}
+    assert without_blanks("http_request", {"url": "u", "multipart": {"fields": {}, "files": []}}) == {
+        "url": "u"
+    }

@@ -59,6 +59,7 @@ def test_rotating_parts_are_no_change(template, old, new):
             "1. [a](https://e.com/a)\n2. [b](https://e.com/b)",
             "1. [b](https://e.com/b)\n2. [a](https://e.com/a)",
         ),
+        ("- {} shares", "5,000", "500"),
         ("a{}", "", "\nb"),
     ],
 )

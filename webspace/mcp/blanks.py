@@ -27,6 +27,10 @@ def without_blanks(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
             return value in (None, "")
         if key in _MAY_BE_ZERO and value == 0:
             return any(arguments.get(other) == 0 for other in _NEVER_ZERO)
+        if key == "multipart" and isinstance(value, dict):
+            return not any(value.values())
+        if isinstance(value, list):
+            return all(item in _BLANKS for item in value)
         return value is not False and value in _BLANKS
 
     return {key: value for key, value in arguments.items() if not (key in optional and is_blank(key, value))}

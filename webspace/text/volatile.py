@@ -76,7 +76,7 @@ _STAMP = re.compile(
     re.IGNORECASE,
 )
 _COUNTED = (
-    r"(?:page ?)?views?|reads?|visits?|visitors?|hits?|likes?|shares?|comments?|aufrufe|vues|visitas|vistas"
+    r"(?:page ?)?views?|reads?|visits?|visitors?|likes?|comments?|aufrufe|vues|visitas|vistas"
     r"|просмотр(?:ов|а)?|(?:[浏瀏][览覽]|[阅閱][读讀覧]|[点點][击擊赞讚]|[访訪][问問]|[评評][论論])(?:[量数數]|次[数數]?)?|조회수?"
 )
 _NUMBER = r"\d[\d., ]{0,12}?[kKmM万萬]?\+?"

@@ -1,7 +1,8 @@
 """Other addresses of a source, and which of its versions each of them has really served.
 
-An address that redirects to a source serves whatever the source does. One that merely had the same text may
-part from it, so it answers only for the versions that it was seen to have, and `refresh` visits it again.
+An address that merely had the same text may part from its source, so it answers only for the versions that
+it was seen to have. One that redirects to the source is assumed to serve its later versions too, until it is
+seen to lead elsewhere. `refresh` visits the first kind every time, and the second when the source changes.
 """
 
 from __future__ import annotations
@@ -49,6 +50,12 @@ def made_by_equal_text(store: Store, source: Source) -> list[str]:
     ]
 
 
+def redirecting(store: Store, source: Source) -> list[str]:
+    """The aliases that redirected to the source when they were last visited."""
+    others = {_end(source.current), *made_by_equal_text(store, source)}
+    return [url for url in source.aliases if url not in others and not _has_own(store, url, source)]
+
+
 def record(store: Store, source: Source, url: str, final_url: str, query: str | None) -> bool:
     """Note that `url` has just given the source's current text. True if it was not yet a name for it."""
     same_kind = [other for other in store.index.aliased_by(url) if _kind(other) == _kind(source)]
@@ -60,7 +67,7 @@ def record(store: Store, source: Source, url: str, final_url: str, query: str | 
     is_new = url not in source.aliases
     was_by_text = url in made_by_equal_text(store, source)
     now_redirects = was_by_text and final_url == _end(source.current)
-    if is_new or now_redirects or source.current not in _served(store, source, url):
+    if is_new or now_redirects or source.current not in _served(store, source, url, assume=False):
         fields = {"query": query, "final_url": final_url, "content": source.current.get("content")}
         store.writer.write("aliased", source.id, url, fields)
     return is_new
@@ -74,8 +81,9 @@ def present_source(store: Store, url: str, selector: str | None) -> Source | Non
     return None
 
 
-def _served(store: Store, source: Source, url: str) -> list[Row]:
+def _served(store: Store, source: Source, url: str, assume: bool = True) -> list[Row]:
     rows = _rows(store, source)
+    assume = assume and url in source.aliases
     matched = {row.get("content") for row in rows if row["event"] == "aliased" and row["url"] == url} - {None}
     served: list[Row] = []
     leads_to, latest = None, None
@@ -86,7 +94,7 @@ def _served(store: Store, source: Source, url: str) -> list[Row]:
                 served.append(row)
             latest = row
         elif row["url"] == url and row["event"] in ("aliased", "unaliased"):
-            leads_to = row.get("final_url")
+            leads_to = row.get("final_url") if assume else None
             # A row with no hash of its own matched the version that was current when it was written.
             if row["event"] == "aliased" and "content" not in row and latest and latest not in served:
                 served.append(latest)

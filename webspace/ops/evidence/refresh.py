@@ -67,16 +67,13 @@ def refresh(
 ) -> Refreshed:
     store, started = ctx.require_store(), clock.now()
     cutoff = require_moment("older_than", older_than) if older_than else math.inf
-    chosen = _chosen(store, [sources] if isinstance(sources, str) else list(sources), offline)
+    names = [sources] if isinstance(sources, str) else list(sources)
+    chosen = _chosen(store, names, offline)
+    pages = [] if offline else [source for source in chosen if not source.is_file]
     own = [(source, source.url) for source in chosen]
-    # Aliases come second, so that each is compared with what its source says now.
-    others = [
-        (s, url) for s in chosen if not (offline or s.is_file) for url in aliases.made_by_equal_text(store, s)
-    ]
-    rounds = [
-        [visit for visit in addresses if _last_seen(store, *visit) <= cutoff] for addresses in (own, others)
-    ]
-    due = [(source.id, url) for source, url in rounds[0] + rounds[1]]
+    equal = [(source, url) for source in pages for url in aliases.made_by_equal_text(store, source)]
+    own, equal = ([visit for visit in some if _last_seen(store, *visit) <= cutoff] for some in (own, equal))
+    due = [(source.id, url) for source, url in own + equal]
 
     def request_for(source: Source, url: str) -> Request:
         selector = source.current.get("selector")
@@ -92,25 +89,35 @@ def refresh(
         )
 
     done: dict[tuple[str, str], Revisit] = {}
+
+    def visit_all(batch: Batch, addresses: list[tuple[Source, str]]) -> None:
+        # Those that were tried last go last, so that a call which runs out of time still gets further.
+        addresses.sort(key=lambda visit: store.cache.get(_tried_key(*visit)) or 0)
+        for position, ended in batch.run(request_for(*visit) for visit in addresses):
+            source, url = addresses[position]
+            done[source.id, url] = revisit = _revisit(ctx, source, url, ended, accept, dry_run)
+            if not (offline or dry_run):
+                _remember(store, source, url, revisit)
+            if progress:
+                progress(min(len(done), len(due)), len(due), url)
+
     with _Revisits(ctx, jobs, executor, 0 if offline else len(due)) as batch:
         batch.offline = offline
-        for addresses in rounds:
-            # Those that were tried last go last, so that a call which runs out of time still gets further.
-            addresses.sort(key=lambda visit: store.cache.get(_tried_key(*visit)) or 0)
-            for position, ended in batch.run(request_for(*visit) for visit in addresses):
-                source, url = addresses[position]
-                done[source.id, url] = revisit = _revisit(ctx, source, url, ended, accept, dry_run)
-                if not (offline or dry_run):
-                    _remember(store, source, url, revisit)
-                if progress:
-                    progress(len(done), len(due), url)
-    remaining = len(due) - len(done)
+        visit_all(batch, own)
+        # Aliases come second, so that each is compared with what its source says now.
+        changed = {revisit.id for revisit in done.values() if revisit.status == "changed"}
+        in_doubt = [source for source in pages if names or source.id in changed]
+        redirects = [(source, url) for source in in_doubt for url in aliases.redirecting(store, source)]
+        visit_all(batch, equal + redirects)
+    # A redirect is worth a line only if it now leads elsewhere.
+    moved = [(s.id, url) for s, url in redirects if (seen := done.get((s.id, url))) and seen.status != "same"]
+    remaining = sum(visit not in done for visit in due)
     # A claim that quotes is listed by its quotation.
     claims = (
         [] if dry_run else [c for c in audit_notes(ctx) if c.status == "outdated" and not _quotes_old_text(c)]
     )
     return Refreshed(
-        sources=[done[visit] for visit in due if visit in done],
+        sources=[done[visit] for visit in due + moved if visit in done],
         outdated=[] if dry_run else [c for c in verify_notes(ctx) if c.status == "outdated"],
         outdated_claims=claims,
         dry_run=dry_run,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import heapq
 import itertools
 import logging
@@ -69,7 +70,8 @@ def find(
     with ExitStack() as exits:
         stores = _every_store(ctx, exits) if all_spaces else [ctx.require_store()]
         shelves = [NoteShelf(ctx, store) if notes else SourceShelf(store) for store in stores]
-        pool = exits.enter_context(process_pool()) if ctx.may_spawn and usable_cores() > 1 else None
+        get_pool = functools.cache(lambda: exits.enter_context(process_pool()))
+        pool = get_pool if ctx.may_spawn and usable_cores() > 1 else None
         indexes = [exits.enter_context(closing(index_of(shelf, progress, pool))) for shelf in shelves]
         hits = _search(ctx, indexes, query, scope, limit, offset, names_space=all_spaces)
     page = list(hits)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 from bisect import bisect_left
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass
 
@@ -46,12 +46,14 @@ def open_index(store: Store, progress: Progress | None = None) -> PassageIndex:
     return index_of(SourceShelf(store), progress)
 
 
-def index_of(shelf: Shelf, progress: Progress | None = None, pool: Executor | None = None) -> PassageIndex:
-    """With a `pool`, many new files are cut into passages on all cores."""
+def index_of(
+    shelf: Shelf, progress: Progress | None = None, pool: Callable[[], Executor] | None = None
+) -> PassageIndex:
+    """`pool` gives processes that cut files into passages. It is called only if many files are new."""
 
     def split(files: list[ChangedFile]) -> Iterator[list[Entry]]:
         if pool and len(files) >= _FILES_WORTH_PROCESSES:
-            return pool.map(_entries, files, chunksize=_FILES_PER_TASK)
+            return pool().map(_entries, files, chunksize=_FILES_PER_TASK)
         return map(_entries, files)
 
     return PassageIndex(shelf, split, progress)
