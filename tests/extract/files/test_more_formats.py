@@ -64,6 +64,14 @@ def test_rtf_as_word_writes_symbols_and_changes(tmp_path):
     assert read_file(tmp_path / "a.rtf").markdown == "5 µg, 12±3, −20 m<sup>2</sup>.\n"
 
 
+def test_rtf_text_that_is_moved_up_or_down(tmp_path):
+    (tmp_path / "a.rtf").write_text(
+        r"{\rtf1\ansi 10{\up8 6} H\dn 2\dn0 O m{\super\up0 2} {\up2 level} {\up8 a long caf\'e9 sign}\par}"
+    )
+    expected = "10<sup>6</sup> H<sub>2</sub>O m<sup>2</sup> level a long café sign\n"
+    assert read_file(tmp_path / "a.rtf").markdown == expected
+
+
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
 def test_mail(tmp_path, line_end):
     message = EmailMessage()

@@ -16,6 +16,8 @@ from webspace.results import counted
 #: Like those in `markup.py`, these pass through anydoc as text. Each pair encloses a number.
 COMMENT, SLIDE, DATE, END = "\ufdd6\ufdd7\ufdd8\ufdd9"
 _SCRIPTS = {"super": (SUP, SUP_END), "sub": (SUB, SUB_END)}
+# In half-points. A smaller shift only aligns text, and a longer text is no exponent or index.
+_LEAST_SHIFT, _LONGEST_SCRIPT = 4, 8
 
 
 @dataclass
@@ -66,3 +68,10 @@ def spelled_out(text: str, font: str = "", script: str = "", is_struck: bool = F
 
 def script_marks(script: str) -> tuple[str, str]:
     return next((marks for name, marks in _SCRIPTS.items() if script.startswith(name)), ("", ""))
+
+
+def script_of_shift(half_points: int, length: int) -> str:
+    """Whether so many characters, moved up by so much, are raised ("super") or lowered ("sub")."""
+    if abs(half_points) < _LEAST_SHIFT or length > _LONGEST_SCRIPT:
+        return ""
+    return "super" if half_points > 0 else "sub"

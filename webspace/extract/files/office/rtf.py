@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from webspace.extract.files.model import DocumentFile
 from webspace.extract.files.office.convert import to_markdown
-from webspace.extract.files.office.prepared import Prepared, script_marks
+from webspace.extract.files.office.prepared import Prepared, script_marks, script_of_shift
 from webspace.extract.files.symbols import as_drawn
 
 _TOKEN = re.compile(
@@ -27,11 +28,15 @@ _SYMBOL_FIELD = re.compile(
 # Groups whose text is not the document's.
 _NOT_TEXT = {"fonttbl", "colortbl", "stylesheet", "info", "pict", "fldinst", "objdata", "listtable", "moMath"}
 _SIGNS = {"emdash", "endash", "bullet", "lquote", "rquote", "ldblquote", "rdblquote"}
+# In tokens: far enough to tell an exponent from a passage.
+_SHIFT_REACH = 50
 
 
 @dataclass(frozen=True)
 class _State:
     script: str = ""
+    #: Like `script`, for text that is raised or lowered by its position alone.
+    shift: str = ""
     font: str = ""
     is_hidden: bool = False
     is_deleted: bool = False
@@ -101,20 +106,23 @@ def _spelled_out(source: str, prepared: Prepared) -> Iterator[str]:
         is_text = state.is_text and (
             word == "u" or word in _SIGNS or (not word and raw[0] not in "{}\r\n" and raw != "\\*")
         )
-        if open_script and (not is_text or state.script != open_script):
+        script = state.script or state.shift
+        if open_script and (not is_text or script != open_script):
             yield _unicode(script_marks(open_script)[1])
             open_script = ""
         if not is_text:
             if raw == "{":
                 outer.append(state)
             state = outer.pop() if raw == "}" and outer else _after(state, word, token["number"], fonts)
+            if word in ("up", "dn"):
+                state = replace(state, shift=_shift(token))
             yield raw
             continue
         if state.is_hidden or state.is_deleted:
             prepared.left_out["hidden passage"] += state.is_hidden and not was_hidden
         else:
-            if state.script != open_script:
-                yield _unicode(script_marks(open_script := state.script)[0])
+            if script != open_script:
+                yield _unicode(script_marks(open_script := script)[0])
             if state.font and word not in _SIGNS:
                 text = (
                     chr(int(token["number"] or 0) % 0x10000)
@@ -131,6 +139,18 @@ def _spelled_out(source: str, prepared: Prepared) -> Iterator[str]:
                 )
             yield raw
         was_hidden = state.is_hidden
+
+
+def _shift(start: re.Match[str]) -> str:
+    """What an \\up or a \\dn makes of the text that it applies to."""
+    length = depth = 0
+    for token in islice(_tokens(start.string, start.end()), _SHIFT_REACH):
+        depth += {"{": 1, "}": -1}.get(token[0], 0)
+        if depth < 0 or token["word"] in ("up", "dn", "plain"):
+            break
+        if not token["word"] and token[0][0] not in "{}\r\n":
+            length += 1 if token[0][0] == "\\" else len(token[0])
+    return script_of_shift(int(start["number"] or 6) * (1 if start["word"] == "up" else -1), length)
 
 
 def _after(state: _State, word: str | None, number: str | None, fonts: dict[str, str]) -> _State:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from webspace.escaping import escape_line
 from webspace.extract.files.failures import broken
 from webspace.extract.files.model import DocumentFile
-from webspace.extract.files.office.prepared import Prepared, spelled_out
+from webspace.extract.files.office.prepared import Prepared, script_of_shift, spelled_out
 from webspace.extract.files.package import attribute, open_package, text_of
 from webspace.extract.files.symbols import as_drawn, is_symbol_font
 
@@ -18,8 +18,6 @@ if TYPE_CHECKING:
 
 MAIN_PART = r"word/document\d*\.xml"
 _MAX_INHERITANCE = 10
-# In half-points. A smaller shift only aligns text, and a longer text is no exponent or index.
-_LEAST_SHIFT, _LONGEST_SCRIPT = 4, 8
 _OFF = ("0", "false", "off")
 
 
@@ -113,10 +111,8 @@ def _spell_out(root: _Element, styles: _Styles, marks: dict[str, str], prepared:
 
 def _shift(run: _Element, properties: dict[str, _Element]) -> str:
     """Whether the run is raised ("super") or lowered ("sub") by its position alone."""
-    shift = re.fullmatch(r"(-?)(\d{1,4})", attribute(properties.get("position"), "val"))
-    if not shift or int(shift[2]) < _LEAST_SHIFT or len(run.findtext("{*}t") or "") > _LONGEST_SCRIPT:
-        return ""
-    return "sub" if shift[1] else "super"
+    shift = re.fullmatch(r"-?\d{1,4}", attribute(properties.get("position"), "val"))
+    return script_of_shift(int(shift[0]), len(run.findtext("{*}t") or "")) if shift else ""
 
 
 def _symbol(element: _Element) -> str:
