@@ -54,6 +54,9 @@ from webspace.text.quotes import MAX_SKIPPED, QuoteFinder, find_quote
         ("It is old. It was not cheap. It is sound", "It is old. … It is sound"),
         ("It is mature and, dare I say... bold", "mature and [...] bold"),
         ("It is not only old but sound", "It is … sound"),
+        ("¹University of Hull", "University of Hull"),
+        ("<sup>1,2</sup>University of Hull", "University of Hull"),
+        ("York, <sup>b</sup>University of Hull", "University of Hull"),
     ],
 )
 def test_form_is_ignored(source, quote):
@@ -75,6 +78,9 @@ def test_form_is_ignored(source, quote):
         ("we can’t go", "we can"),
         ("it is un**safe** here", "safe here"),
         ("a non-toxic gas", "toxic gas"),
+        ("by <sup>14</sup>C dating", "C dating"),
+        ("¹University of Hull", "²University of Hull"),
+        ("¹Unsafe here", "safe here"),
         ("about 10<sup>8</sup> cells", "about 108 cells"),
         ("about 10<sup>8</sup> cells", "about 10 cells"),
         ("about 10<sup>8</sup> cells", "about 10"),

@@ -30,6 +30,8 @@ _INSIDE_TOKEN = re.compile(
         ]
     )
 )
+# The raised label of a note, as in "¹University". An isotope's symbol, as in "¹⁴C", is shorter.
+_LEADING_LABEL = re.compile(rf"(?<![\w\x07])(?:[{SUPERSCRIPTS}]+|\x05(?:[\d, ]+|[a-z])\x07)\0{_LETTER}{{3}}")
 
 
 def is_boundary(plain: str, position: int) -> bool:
@@ -41,4 +43,9 @@ def is_boundary(plain: str, position: int) -> bool:
     is_mark = [unicodedata.category(char)[0] == "M" and char < "\ufe00" for char in (before[-1], after[0])]
     if is_mark[1] or (is_mark[0] and re.match(_LETTER, after)):
         return False
-    return not _INSIDE_TOKEN.match(f"{before}\0{after}", len(before))
+    return not _INSIDE_TOKEN.match(f"{before}\0{after}", len(before)) or _follows_label(plain, position)
+
+
+def _follows_label(plain: str, position: int) -> bool:
+    cut = f"{plain[max(0, position - _REACH) : position]}\0{plain[position : position + 3]}"
+    return bool(_LEADING_LABEL.search(cut))

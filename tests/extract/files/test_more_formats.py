@@ -89,6 +89,27 @@ def test_mail(tmp_path, line_end):
     assert mail.notes == ("attachments are not read: plan.pdf",)
 
 
+@pytest.mark.parametrize(
+    ("link", "header", "shown"),
+    [
+        ('href="cid:a@blink"', "Content-Location: cid:a@blink", "~~400~~250"),
+        ('href="cid:a@blink"', "Content-ID: <a@blink>", "~~400~~250"),
+        ('href="/a.css"', "Content-Location: https://e.com/a.css", "~~400~~250"),
+        ('href="/a.css" media=print', "Content-Location: https://e.com/a.css", "400250"),
+        ('href="//["', "Content-Location: https://e.com/a.css", "400250"),
+    ],
+)
+def test_a_web_archive_is_read_with_its_style_sheets(tmp_path, link, header, shown):
+    (tmp_path / "a.mhtml").write_bytes(
+        "From: <Saved by Blink>\nSnapshot-Content-Location: https://e.com/menu\nMIME-Version: 1.0\n"
+        "Content-Type: multipart/related; boundary=B\n\n--B\nContent-Type: text/html\n\n"
+        f"<meta charset=windows-1252><link rel=stylesheet {link}><p>Café <span class=old>400</span>250\n"
+        f'--B\nContent-Type: text/css\n{header}\n\n@charset "utf-8";\n'
+        ".old { text-decoration: line-through; } /* </style>stray */\n--B--\n".encode("cp1252")
+    )
+    assert read_file(tmp_path / "a.mhtml").markdown.strip() == f"Café {shown}"
+
+
 def test_a_notebook(tmp_path, site, space):
     outputs = [
         {"text": ["11\n"]},

@@ -58,7 +58,8 @@ def _matched_by_sheets(page: Document, sheets: list[str], declaration: re.Patter
             selector, brace, body = rule.partition("{")
             # A rule inside another, such as @media, holds only sometimes.
             if brace and "{" not in body:
-                selectors[selector.rpartition("*/")[2].strip()] = None
+                # A comment may come before it, or a statement such as @charset.
+                selectors[selector.rpartition("*/")[2].rpartition(";")[2].strip()] = None
     for selector in list(selectors)[:_MOST_RULES]:
         simple = ", ".join(filter(_SIMPLE_SELECTOR.fullmatch, map(str.strip, selector.split(","))))
         try:

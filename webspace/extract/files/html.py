@@ -38,7 +38,7 @@ def read(file: DocumentFile) -> Document:
 
 
 def saved_page(
-    data: bytes, url: str | None, charset: str | None, saved_from: str | None, saved_at: datetime | None
+    data: bytes | str, url: str | None, charset: str | None, saved_from: str | None, saved_at: datetime | None
 ) -> Document:
     """Convert a page. If it names the web address that it was saved from, the result is a `SavedPage`."""
     from webspace.extract.convert import convert

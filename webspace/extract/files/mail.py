@@ -5,9 +5,11 @@ from __future__ import annotations
 import email
 import email.policy
 import re
+from contextlib import suppress
 from datetime import datetime
 from email.message import EmailMessage
 from email.utils import getaddresses
+from urllib.parse import urljoin
 
 from webspace.escaping import escape_line
 from webspace.extract import sniff
@@ -43,7 +45,8 @@ def read(file: DocumentFile) -> Document:
     address = _address(message["Snapshot-Content-Location"] or (body and body["Content-Location"]))
     is_archive = file.name.lower().endswith((".mht", ".mhtml")) or (address and "To" not in message)
     if is_archive and is_html:
-        return html.saved_page(content, address or file.url, charset, address, sent)
+        page = _with_style_sheets(content, charset, address or "", message)
+        return html.saved_page(page, address or file.url, charset, address, sent)
     if is_html:
         from webspace.extract.convert import convert
 
@@ -67,6 +70,33 @@ def read(file: DocumentFile) -> Document:
         published=sent.date().isoformat() if sent else None,
         notes=_attachments(message, body),
     )
+
+
+def _with_style_sheets(
+    content: bytes, charset: str | None, address: str, archive: EmailMessage
+) -> bytes | str:
+    """The page with the sheets that it links to, which may strike or raise text."""
+    from webspace.extract.parse import parse
+
+    parts = {
+        name: part
+        for part in archive.walk()
+        if part.get_content_type() == "text/css"
+        for name in (_address(part["Content-Location"]), f"cid:{str(part['Content-ID']).strip('<> ')}")
+    }
+    if not parts:
+        return content
+    page, styles = parse(content, sniff.known_charset(charset)), []
+    for link in page.select("link[rel=stylesheet i][href]:not([media=print])"):
+        href = link.attr("href") or ""
+        with suppress(KeyError, ValueError):
+            part = parts.pop(href if href in parts else urljoin(address, href))
+            data = part.get_payload(decode=True)
+            assert isinstance(data, bytes)
+            sheet = sniff.decode(data, part.get_content_charset()).replace("</", "<\\/")
+            # With a `media`, it hides nothing: a site's whole sheet often hides what it shows elsewhere.
+            styles.append(f'<style media="screen">{sheet}</style>')
+    return sniff.decode(content, page.encoding) + "".join(styles)
 
 
 def _address(header: object) -> str | None:

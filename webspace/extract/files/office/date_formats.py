@@ -6,10 +6,10 @@ import re
 from datetime import datetime, timedelta
 
 _TOKEN = re.compile(r'"[^"]*"|\\.|[_*].|\[[^\]]*\]|AM/PM|A/P|y+|m+|d+|h+|s+|\.0+|.', re.IGNORECASE)
-# Elapsed time, the system's own long forms, and other calendars and languages than the plain English ones.
-_LEFT_AS_IT_IS = re.compile(
-    r"\[(?:h+|m+|s+|\$-(?![01]?[0-9a-f]09\]|en-)[^\]]*)\]|general|[eg#?]", re.IGNORECASE
-)
+# The system's own long forms, and other calendars and languages than the plain English ones.
+_LEFT_AS_IT_IS = re.compile(r"\[\$-(?![01]?[0-9a-f]09\]|en-)[^\]]*\]|general|[eg#?]", re.IGNORECASE)
+_ELAPSED = re.compile(r"\[(?:h+|m+|s+)\]", re.IGNORECASE)
+_SECONDS = {"h": 3600, "m": 60, "s": 1}
 _NAMES = {
     "mmm": "%b",
     "mmmm": "%B",
@@ -28,23 +28,29 @@ def _tokens(code: str) -> list[str]:
     return tokens[: tokens.index(";")] if ";" in tokens else tokens
 
 
+def _unit(token: str) -> str:
+    """The letter of a field, such as "h" for hh or [h]. Other tokens have none."""
+    letter = token[1 if _ELAPSED.fullmatch(token) else 0].lower()
+    return letter if letter in "ymdhs" else ""
+
+
 def is_date(code: str) -> bool:
     tokens = _tokens(code)
-    return any(token[0].lower() in "ymdhs" for token in tokens) and not any(
-        map(_LEFT_AS_IT_IS.fullmatch, tokens)
-    )
+    return any(map(_unit, tokens)) and not any(map(_LEFT_AS_IT_IS.fullmatch, tokens))
 
 
 def shown(serial: float, code: str, from_1904: bool) -> str:
     """`serial` counts days. One that is no date is given as the number that it is."""
+    tokens = _tokens(code)
+    if serial < 0 and any(map(_ELAPSED.fullmatch, tokens)):
+        return "-" + shown(-serial, code, from_1904)
     if not 0 <= serial < 2_957_000:
         return f"{serial:.15g}"
-    tokens = _tokens(code)
     # Spreadsheets count a 29 February 1900, which there was not.
     start = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 31 if serial < 60 else 30)
     digits = max((len(token) - 1 for token in tokens if token.startswith(".0")), default=0)
     moment = start + timedelta(seconds=round(serial * 86_400, digits))
-    fields = [(index, token[0].lower()) for index, token in enumerate(tokens) if token[0].lower() in "ymdhs"]
+    fields = [(index, _unit(token)) for index, token in enumerate(tokens) if _unit(token)]
     # "m" is the minute after an hour or before a second, and else the month.
     minutes = {
         index
@@ -67,6 +73,8 @@ def shown(serial: float, code: str, from_1904: bool) -> str:
             "h": hour,
             "s": moment.second,
         }
+        if _ELAPSED.fullmatch(token):
+            return f"{(moment - start) // timedelta(seconds=_SECONDS[lower[1]]):0{len(token) - 2}}"
         if lower in _NAMES:
             return moment.strftime(_NAMES[lower])
         if lower in ("a/p", "mmmmm"):
