@@ -2,11 +2,12 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from pdf_files import PICTURE, text, write_pdf
+from pdf_files import PICTURE, rule, text, write_pdf
 
 from webspace.errors import WebspaceError
 from webspace.extract.files import read_file
 from webspace.text.pages import pages_in
+from webspace.text.quotes import find_quote
 
 
 def test_pages_headings_and_reflowed_paragraphs(tmp_path):
@@ -33,6 +34,33 @@ def test_pages_headings_and_reflowed_paragraphs(tmp_path):
 def test_a_compound_keeps_its_hyphen_at_a_line_end(tmp_path):
     page = text("One well-known fact about cells leads to another well-", "known fact.")
     assert "another well-known fact." in read_file(write_pdf(tmp_path / "a.pdf", page)).markdown
+
+
+@pytest.mark.parametrize(
+    ("drawn", "shown", "has_note"),
+    [
+        (rule(96.5, 703, 113.2, 703), "~~400~~", False),
+        ("96.5 702.5 19.4 0.6 re f", "~~400~~", False),  # with the space after it
+        (rule(96.5, 703, 105, 703) + rule(105, 703, 113.2, 703), "~~400~~", False),
+        (rule(96.5, 699, 113.2, 699), "400", False),  # an underline
+        (rule(96.5, 708, 113.2, 708), "400", False),  # an overline
+        (rule(60, 703, 400, 703), "400", False),  # the rule of a table or a chart
+        (rule(96.5, 703, 102, 703), "400", True),
+    ],
+)
+def test_a_line_through_a_word(tmp_path, drawn, shown, has_note):
+    document = read_file(write_pdf(tmp_path / "a.pdf", text("Take 400 250 mg") + drawn))
+    assert f"Take {shown} 250 mg" in document.markdown
+    assert bool(find_quote(document.markdown, "Take 400")) == (shown == "400")
+    assert ("part of a word" in str(document.notes)) == has_note
+
+
+def test_a_passage_that_an_annotation_strikes_out(tmp_path):
+    page = text("Take 400 mg after each of the exam-", "inations today.")
+    areas = "96 709 234 709 96 697 234 697 72 697 107 697 72 685 107 685"
+    annotation = f"/Annots[<</Subtype/StrikeOut/Rect[72 685 234 709]/QuadPoints[{areas}]>>]"
+    document = read_file(write_pdf(tmp_path / "a.pdf", page, page=annotation))
+    assert "Take ~~400 mg after each of the examinations~~ today." in document.markdown
 
 
 def test_a_power_stays_a_power(tmp_path):

@@ -26,6 +26,8 @@ class Drawings:
     #: Lines, and the edges of boxes, that run across and down.
     across: list[Box] = field(default_factory=list)
     down: list[Box] = field(default_factory=list)
+    #: Those that run across, each as it was drawn.
+    strokes: list[Box] = field(default_factory=list)
     #: Boxes filled with a colour.
     shades: list[Box] = field(default_factory=list)
     #: Shapes with curved or slanting sides.
@@ -44,7 +46,7 @@ def drawings_of(page: pdfium.PdfPage, turns: int) -> Drawings:
             found.pictures.append(box)
         elif 2 < max(box.width, box.height) < 1e5:
             _add_path(found, item, box, matrix, turns)
-    found.across = _merged(found.across)
+    found.strokes, found.across = found.across, _merged(found.across)
     found.down = [_flipped(rule) for rule in _merged([_flipped(rule) for rule in found.down])]
     return found
 

@@ -11,7 +11,7 @@ from itertools import pairwise
 from statistics import median
 
 from webspace.escaping import CONTROLS
-from webspace.extract.files.markup import SUB, SUB_END, SUP, SUP_END
+from webspace.extract.files.markup import STRUCK, STRUCK_END, SUB, SUB_END, SUP, SUP_END
 from webspace.extract.files.pdf.model import ITEM_MARK, LINE_END_HYPHEN, UNSPACED, Box, Line, Word, edges
 
 _LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
@@ -66,9 +66,9 @@ def line_of(words: list[Word]) -> Line:
     baseline = median([word.baseline for word in words if word.size == size])
     # In a script that runs from right to left, the next word is on the other side.
     gaps = [b.left - a.right if b.left >= a.left else a.left - b.right for a, b in pairwise(words)]
-    pieces = [_with_script(first, size, baseline)]
+    pieces = [_with_stroke(first, _with_script(first, size, baseline))]
     for (before, word), gap in zip(pairwise(words), gaps, strict=True):
-        text = word.text if word.size == size else _with_script(word, size, baseline)
+        text = _with_stroke(word, word.text if word.size == size else _with_script(word, size, baseline))
         pieces.append(f" {text}" if _are_apart(before, word, gap) else text)
     text = "".join(pieces).replace(SUP_END + SUP, "").replace(SUB_END + SUB, "")
     is_bold = any(word.is_bold for word in words) and all(
@@ -99,6 +99,14 @@ def _with_script(word: Word, size: float, baseline: float) -> str:
         if rise < -0.08
         else word.text
     )
+
+
+def _with_stroke(word: Word, text: str) -> str:
+    if not word.is_struck:
+        return text
+    # The hyphen stays last, where `running_text` looks for it.
+    letters, hyphen, rest = text.partition(LINE_END_HYPHEN)
+    return f"{STRUCK}{text}{STRUCK_END}" if rest else f"{STRUCK}{letters}{STRUCK_END}{hyphen}"
 
 
 def _are_apart(before: Word, word: Word, gap: float) -> bool:
@@ -243,8 +251,9 @@ def running_text(lines: list[str], compounds: Collection[str] = ()) -> str:
     pieces = lines[:1]
     for above, line in pairwise(lines):
         if re.search(r"\x02$|[^\W\d]-$", above[-2:]):
-            start, end = re.split(r"\W", above[-40:-1])[-1], re.split(r"\W", line[:40])[0]
-            is_compound = not line[0].islower() or f"{start}-{end}".lower() in compounds
+            head, tail = above[-40:-1].removesuffix(STRUCK_END), line[:40].removeprefix(STRUCK)
+            start, end = re.split(r"\W", head)[-1], re.split(r"\W", tail)[0]
+            is_compound = not tail[0].islower() or f"{start}-{end}".lower() in compounds
             if above[-2:-1].isupper() and end.isupper() and start.isalpha() and len(start) > 4:
                 is_compound = f"{start}-{end}".lower() in compounds
             pieces[-1] = pieces[-1][:-1] + ("-" if is_compound else "")
@@ -253,5 +262,5 @@ def running_text(lines: list[str], compounds: Collection[str] = ()) -> str:
         ):
             pieces.append(" ")
         pieces.append(line)
-    text = "".join(pieces).translate(_SPELLED_OUT)
+    text = "".join(pieces).replace(f"{STRUCK_END} {STRUCK}", " ").translate(_SPELLED_OUT)
     return _VARIANTS.sub(lambda variant: unicodedata.normalize("NFKC", variant[0]), text)

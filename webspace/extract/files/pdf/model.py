@@ -91,6 +91,7 @@ class Word(Box):
     follows_space: bool
     #: Its place in the order of drawing.
     order: int
+    is_struck: bool = False
 
 
 @dataclass(slots=True, eq=False)

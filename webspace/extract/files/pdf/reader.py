@@ -27,6 +27,7 @@ from webspace.extract.files.pdf.layout import lay_out
 from webspace.extract.files.pdf.lines import compounds_in
 from webspace.extract.files.pdf.model import BULLET, Page, Paragraph, Table, turned
 from webspace.extract.files.pdf.ocr import OcrError, Tesseract, is_mostly_paper
+from webspace.extract.files.pdf.struck import annotated_strokes, mark_struck
 from webspace.extract.files.pdf.words import SLANTED, PageText
 from webspace.terminal import one_line
 
@@ -43,6 +44,10 @@ _DRAWN = (
     "gave little or no text, and may hold it as drawings",
 )
 _DAMAGED = ("is damaged and was left out", "are damaged and were left out")
+_PARTLY_STRUCK = (
+    "has a line through part of a word, which may be struck out but reads as current",
+    "have lines through parts of words, which may be struck out but read as current",
+)
 _READ_AGAIN = "`webspace refresh --offline`, in a shell, reads a stored document again"
 _OCR = ("was read by OCR, which makes mistakes", "were read by OCR, which makes mistakes")
 
@@ -108,6 +113,8 @@ def _page(pdf: pdfium.PdfDocument, index: int, compounds: set[str], remarks: _Re
             turns = max(upright, key=upright.__getitem__, default=0)
             words = with_filled_fields(by_direction.pop(turns, []), sheet, turns)
             drawings, box = drawings_of(sheet, turns), turned(sheet.get_bbox(), turns)
+            if mark_struck(words, [*annotated_strokes(sheet, turns), *drawings.strokes]):
+                remarks[_PARTLY_STRUCK].append(index + 1)
     except pdfium.PdfiumError:
         remarks[_DAMAGED].append(index + 1)
         return Page()
