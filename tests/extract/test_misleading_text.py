@@ -41,11 +41,18 @@ def test_a_rule_that_does_not_apply_strikes_nothing(sheet):
     [
         '<span class="footnote-ref">12</span>',
         '<span style="vertical-align:super">12</span>',
+        '<span class="sup">12</span>',
+        '<span class="fn-ref">12</span>',
+        '<button class="footnote-button">12</button>',
         '<a href="#n12">12</a>',
     ],
 )
 def test_a_marker_is_not_read_as_digits(marker):
     assert line(f"We counted 140{marker} nests.") == "We counted 140<sup>12</sup> nests."
+
+
+def test_digits_in_other_spans_stay_in_their_figure():
+    assert line('Order 140<span class="suffix preferred supply">12</span>.') == "Order 14012."
 
 
 def test_text_raised_by_a_style_sheet_is_not_read_as_digits():
@@ -71,6 +78,18 @@ def test_a_masked_address_is_shown_and_a_broken_mask_is_left():
     )
     assert line(link.format("01604163")) == "[a@b](mailto:a@b)"
     assert "email protected" in line(link.format("zz"))
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("x = <del>1</del>2", "x = ~~1~~2"),
+        ('x = <span style="text-decoration:line-through">1</span><ins>2</ins>', "x = ~~1~~2"),
+        ("<s>if a:\n  <b>go</b>(<del>1</del>)\n</s>stop()<del></del>", "~~if a:~~\n  ~~go(1)~~\nstop()"),
+    ],
+)
+def test_struck_code_is_marked(code, expected):
+    assert convert(f"<pre>{code}</pre>").markdown == f"```\n{expected}\n```\n"
 
 
 def test_cdata_in_xhtml_is_text():

@@ -83,6 +83,21 @@ def test_a_long_essay_keeps_its_ending_and_its_notes():
     assert "lost to ice" in text
 
 
+@pytest.mark.parametrize(
+    ("marker", "is_kept"), [('<a href="#f1n">[1]</a>', True), ("[1]", True), ("", False)]
+)
+def test_closing_notes_and_thanks_stay_if_the_text_cites_one_note(marker, is_kept):
+    notes = (
+        '<p><a name="f1n">[1]</a> Mostly.</p><p>[2] See Okafor.</p><p><b>Thanks</b> to Dee for reading.</p>'
+    )
+    text = convert(
+        f"<article><h1>Forty plots</h1>{prose(0, 8)}<p>It held.{marker}</p>{prose(8, 9)}</article>"
+        f"<div>{notes}<p>Buy the book.</p></div>"
+    ).markdown
+    assert [words in text for words in ("Mostly", "See Okafor", "to Dee")] == [is_kept] * 3
+    assert "Buy the book" not in text
+
+
 def test_a_table_of_formulas_with_words_is_still_a_table():
     table = '<table><tr><th>Symbol<th>Meaning<tr><td><math alttext="r"><mi>r</mi></math><td>rate</table>'
     assert "| $r$ | rate |" in markdown(table)

@@ -191,6 +191,20 @@ def test_a_page_that_is_only_a_menu_keeps_its_links():
     assert markdown.count("- [Chapter ") == 60
 
 
+@pytest.mark.parametrize("head", ["", HEAD], ids=["plain", "styled"])
+def test_a_short_story_loses_its_recommended_links_and_an_index_keeps_them(head):
+    def markdown(dateline, label):
+        return convert(
+            f"{head}<div><h1>青石河大桥正式通车</h1><div>{dateline}</div><div>{paragraphs(ZH_STORY[3:])}</div>"
+            f"<div><h3>{label}</h3><ul>{links(ZH_HOT * 4)}</ul></div><ul>{links(ZH_HOT * 4, 'r')}</ul></div>"
+        ).markdown
+
+    assert markdown("2024年05月18日 10:32", "相关阅读").endswith(f"{ZH_STORY[3]}\n\n{ZH_STORY[4]}\n")
+    if not head:
+        assert markdown("专题", "相关阅读").count("马拉松") == 64
+        assert markdown("2024年05月18日 10:32", "目录").count("马拉松") == 64
+
+
 def test_an_unusual_loss_is_reported():
     remarks = "".join(f'<div class="comment"><p>{n}: {EN_STEPS[n % 3]}</p></div>' for n in range(80))
     html = english(f'<article>{paragraphs(EN_STEPS)}</article><div id="comments">{remarks}</div>')

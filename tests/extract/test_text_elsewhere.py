@@ -4,6 +4,7 @@
 # ruff: noqa: E501
 
 import json
+from html import escape
 
 import pytest
 
@@ -35,6 +36,11 @@ def page(body, path="/marsh/", head=DATED):
         ("/marsh", "/marsh?page=2", '<a href="{}">Next »</a>'),
         ("/story?id=7", "/story?id=7&page=2", '<a href="{}">Next page »</a>'),
         ("/2024/c_1234.htm", "/2024/c_1234_2.htm", '<a href="{}">下一页</a>'),
+        ("/2024/c_1234_2.htm", "/2024/c_1234_3.htm", '<a href="{}">下一页</a>'),
+        ("/marsh?page=11", "/marsh?page=12", '<a href="{}">下一页</a>'),
+        ("/marsh/11/", "/marsh/12/", '<a href="/marsh/10/">10</a> <a href="{}">下一页</a>'),
+        ("/marsh", "/marsh/2", '<a href="{}">Continue reading on page 2</a>'),
+        ("/marsh/2", "/marsh/3", '<a href="{}">Story continues on the next page »</a>'),
         ("/threads/tiles.9/page-2", "/threads/tiles.9/page-3", '<link rel="next" href="{}">'),
         ("/viewtopic.php?t=9", "/viewtopic.php?t=9&start=25", '<a rel="next" href="{}">Next</a>'),
     ],
@@ -52,6 +58,11 @@ def test_the_next_page_of_the_same_text(path, following, link):
         ("/marsh", '<a rel="next" href="/marsh-2">Next post</a>'),
         ("/news/11", '<a rel="next" href="/news/12">Next</a>'),
         ("/?p=11", '<a rel="next" href="/?p=12">Next</a>'),
+        ("/news/11", '<a href="/news/12">下一页</a>'),
+        ("/news/3.html", '<a href="/news/4.html">下一页</a>'),
+        ("/xinwen/show-41.html", '<a href="/xinwen/show-42.html">下一页</a>'),
+        ("/?p=4", '<a rel="next" href="/?p=5">Next page</a>'),
+        ("/marsh", '<a href="/orchard/2">Continue reading on page 2</a>'),
         ("/guide/install", '<a rel="next" href="/guide/usage">Next page</a>'),
         ("/marsh/", '<a rel="next" href="https://example.com/marsh/2/">Next page</a>'),
         ("/marsh/", '<a href="/marsh/comment-page-2/">2</a>'),
@@ -133,6 +144,24 @@ def test_an_article_in_the_data_is_read_once_and_said_to_be(script):
 
 def test_an_article_that_is_not_free_stays_in_the_data():
     assert LINES[5] not in page(f"<p>{LINES[0]}</p>", head=json_ld(isAccessibleForFree=False)).markdown
+
+
+def test_a_hidden_body_is_read_only_under_a_bare_headline():
+    def markdown(shown):
+        return convert(
+            f'<article><h1>Forty plots</h1>{shown}<div style="display:none">{TEXT}</div></article>'
+            f"<footer>{'<p>The Marsh Trust is a registered charity.</p>' * 5}</footer>"
+        ).markdown
+
+    assert LINES[5] in markdown("<p>By Ann Lee</p>")
+    assert LINES[5] not in markdown(f"<p>{LINES[0]}</p><p>{LINES[1]}</p>")
+
+
+def test_text_in_a_srcdoc_is_read_in_place():
+    inner = escape(f"<style>.x{{display:none}}</style>{TEXT}<p class=x>Unseen.</p><script>go()</script>")
+    assert page(f'<iframe srcdoc="{inner}"></iframe>').markdown == page(TEXT).markdown
+    for attribute in ("hidden", 'class="d-none"', 'title="Advertisement"'):
+        assert page(f'<iframe {attribute} srcdoc="{inner}"></iframe>').markdown == "# Forty plots\n"
 
 
 def test_invisible_text_is_read_only_when_it_is_the_page():

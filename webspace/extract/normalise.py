@@ -72,15 +72,16 @@ def normalise(
     ids.pop("", None)
     linked_notes = footnotes.replace_footnotes(page, ids, addresses)
     inline_notes = find_inline_notes(page, linked_notes)
+    visibility, marks = Visibility(page), marks_from_styles(page)
     replacements = {
         **tabs.label_panels(page, ids),
         **frames.replace_frames(page, addresses),
+        **frames.replace_inline_frames(page, visibility),
         **linked_notes,
         **inline_notes.replacements,
         **code.replace_code(page),
         **math.replace_math(page),
     }
-    visibility, marks = Visibility(page), marks_from_styles(page)
     shown = {*roots, *page.select("html, body"), *inline_notes.shown}
     pieces: list[Piece] = [_as_root(root, replacements) for root in roots] or [
         *page.select("html > body, html > frameset")[:1]

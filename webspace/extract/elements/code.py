@@ -30,6 +30,7 @@ _NUMBERS = re.compile(r"[\d\s.:|]*")
 _LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
 _LINE_CLASSES = frozenset({"line", "code-line", "token-line", "cm-line", "ec-line", "giallo-l"})
 _NOT_CODE = frozenset({"button", "script", "style", "svg", "template", "select", "textarea", "noscript"})
+_WRITTEN_PART_OF_LINE = re.compile(r"\S(?:.*\S)?")
 _LANGUAGE = re.compile(
     r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-text-|highlight-|brush:\s*|lang:|src-"
     r"|mw-highlight-lang-|type-|syntax-(?:code\s+)?|sourcecode\s+(?:numbersource\s+)?)([a-z][\w+#-]*)"
@@ -164,6 +165,8 @@ def _text(root: Element) -> str:
     parts: list[str] = []
     # A line element ends its line, but a newline right after it must not add a second one.
     ended = False
+    # The depth of the outermost struck element that is open, if any.
+    struck_depth = 0
     preformatted = root.tag != "table" and root.select_one("div.line, .crayon-line, pre") is None
     stack: list[tuple[Iterator[Node], bool, int, bool]] = [
         (iter(root), False, 0, preformatted or root.tag == "pre")
@@ -172,6 +175,9 @@ def _text(root: Element) -> str:
         children, is_line, started, verbatim = stack[-1]
         node = next(children, None)
         if node is None:
+            if len(stack) == struck_depth:
+                struck = _WRITTEN_PART_OF_LINE.sub(r"~~\g<0>~~", "".join(parts[started:]))
+                parts[started:], struck_depth = [struck] if struck else [], 0
             stack.pop()
             if is_line and (len(parts) == started or not parts[-1].endswith("\n")):
                 parts.append("\n")
@@ -201,7 +207,13 @@ def _text(root: Element) -> str:
                 )
                 ended = ended and not line
                 stack.append((iter(node), line, len(parts), inner))
+                if not struck_depth and _is_struck(node):
+                    struck_depth = len(stack)
     return "".join(parts)
+
+
+def _is_struck(element: Element) -> bool:
+    return element.tag in ("del", "s", "strike") or "line-through" in (element.attr("style") or "")
 
 
 def _precedes_break(newline: Text) -> bool:

@@ -7,6 +7,8 @@ import re
 from turbohtml import Document, Element
 
 from webspace.extract.elements.links import Addresses
+from webspace.extract.elements.visibility import Visibility
+from webspace.extract.parse import parse
 from webspace.extract.tree import Replacements, Run, Style, Tree, Wrapped, collapse_spaces, names_of
 
 _NOT_TEXT = re.compile(
@@ -20,6 +22,7 @@ _MAIN = re.compile(r"main|content|body|text|article", re.I)
 _HEIGHT = re.compile(r"(?<![-\w])(?:min-)?height\s*:\s*([\d.]+(?:%|vh)?)")
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _LITTLE_TEXT = 1000
+_LEAST_INLINE_TEXT = 400
 _LEAST_HEIGHT = 400
 _LEAST_HEIGHT_ELSEWHERE = 700
 
@@ -37,6 +40,24 @@ def replace_frames(page: Document, addresses: Addresses) -> Replacements:
     if frames and (frameset := page.select_one("frameset")):
         replacements[frameset] = [_link(frame, url) for frame, url in frames]
     return replacements
+
+
+def replace_inline_frames(page: Document, visibility: Visibility) -> Replacements:
+    """A frame that carries running text in its `srcdoc` is read in place."""
+    replacements: Replacements = {}
+    for frame in page.select("iframe[srcdoc]"):
+        if _is_hidden(frame, visibility) or _NOT_TEXT.search(f"{names_of(frame)} {frame.attr('title')}"):
+            continue
+        inner = parse(frame.attr("srcdoc") or "")
+        if sum(len(paragraph.text) for paragraph in inner.select("p")) > _LEAST_INLINE_TEXT:
+            inner_visibility = Visibility(inner)
+            replacements |= {one: [] for one in inner.select("body *") if _is_hidden(one, inner_visibility)}
+            replacements[frame] = [Wrapped("div", [node for body in inner.select("body") for node in body])]
+    return replacements
+
+
+def _is_hidden(element: Element, visibility: Visibility) -> bool:
+    return visibility.hides(element, element.attr("class") or "", element.attr("id") or "")
 
 
 def frame_with_the_text(tree: Tree) -> str | None:

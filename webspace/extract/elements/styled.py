@@ -20,6 +20,9 @@ _MARK_OF_CLASS = {
     "superscript": "sup",
     "subscript": "sub",
 }
+_MAYBE_MARKERS = "button, span:is([class*=sup i], [class*=fn], [class*=ref i], [class*=cit i])"
+_MARKER_NAMES = re.compile(r"(?i)(?<![a-z])(?:sup|super|fn|(?:fn|x)?ref|reference|cite|citation)(?![a-z])")
+_MARKER = re.compile(r"\d{1,3}(?:[,–-] ?\d{1,3})*")
 # A pseudo-class is usually a passing state, and a long chain can cost a search for each element.
 _SIMPLE_SELECTOR = re.compile(r"[\w.#-]+(?:[\s>]+[\w.#-]+){0,2}")
 _MOST_RULES = 20
@@ -47,7 +50,17 @@ def marks_from_styles(page: Document) -> dict[Element, str]:
         else:
             names = (element.attr("class") or "").split()
             marks.update((element, _MARK_OF_CLASS[name]) for name in names if name in _MARK_OF_CLASS)
-    return marks
+    return dict.fromkeys(filter(_is_marker_after_figure, page.select(_MAYBE_MARKERS)), "sup") | marks
+
+
+def _is_marker_after_figure(element: Element) -> bool:
+    """Is it a note's number, which would be read as more digits of the figure before it?"""
+    before = element.previous_sibling
+    # Buttons in a row are a pager.
+    if before is None or (isinstance(before, Element) and before.tag in ("button", "a")):
+        return False
+    is_named = element.tag == "button" or _MARKER_NAMES.search(element.attr("class") or "")
+    return bool(is_named and _MARKER.fullmatch(element.text) and before.text[-1:].isdecimal())
 
 
 def _matched_by_sheets(page: Document, sheets: list[str], declaration: re.Pattern[str]) -> Iterator[Element]:

@@ -16,10 +16,14 @@ _NUMBER = re.compile(
 )
 # Any other number in an address may as well be that of another article, a section of a law, or a day.
 _CALLED_A_PAGE = re.compile(r"(?i)[?&;](?:page|paged|pg|pn|pagenum|page_?no)=\d|/(?:page[/-]?|seite-)\d")
+_NUMBER_IN_SECTION = re.compile(r"(?i)/(?:(?:news|blog|posts|articles|stories)/|\?p=)\d+(?:\.\w{3,5})?/?$")
+_MOST_PAGES_WITHOUT_PAGER = 9
 _DAY = re.compile(r"\d{4}[/-]\d\d?[/-]\d\d?(?:\.\w{3,5})?/?$")
 _OFFSET = re.compile(r"[?&;](?:start|offset)=(\d{1,6})(?=&|$)")
 _NEXT_PAGE = re.compile(
-    r"(?i)\W*(?:next page|nächste seite|page suivante|página siguiente|下一?[页頁]|次のページへ?|次ページ)\W*"
+    r"(?i)\W*(?:next page|nächste seite|page suivante|página siguiente|下一?[页頁]|次のページへ?|次ページ"
+    r"|(?:(?:story |article )?continue[ds]?(?: reading)?|read more) (?:on|to) (?:page \d+|(?:the )?next page)"
+    r"|weiter auf seite \d+)\W*"
 )
 _NEXT = re.compile(r"(?i)\W*(?:next|weiter|suivante?|siguiente|次へ)\W*")
 _LISTING = re.compile(
@@ -45,12 +49,16 @@ def find_next_page(
     for link in page.select("a[href]"):
         text = link.text.strip()
         is_candidate = text in (*earlier, str(current + 1)) or (
-            len(text) < 30 and (_NEXT_PAGE.fullmatch(text) or _NEXT.fullmatch(text))
+            len(text) < 40 and (_NEXT_PAGE.fullmatch(text) or _NEXT.fullmatch(text))
         )
         if is_candidate and (url := addresses.resolve(link.attr("href") or "")):
             texts.setdefault(url.partition("#")[0], set()).add(text)
     leads_back = any(labels & earlier and _split(url)[0] in stems for url, labels in texts.items())
     has_pager = (current == 1 or leads_back) and not _DAY.search(own[0])
+    # Some sites label the next article "Next page". Its number follows a section's name, or is high.
+    is_article_number = not leads_back and (
+        _NUMBER_IN_SECTION.search(own[0]) or current > _MOST_PAGES_WITHOUT_PAGER
+    )
     for url, labels in texts.items():
         if not addresses.is_on_this_host(url) or _LISTING.search(url) or url in own:
             continue
@@ -61,8 +69,9 @@ def find_next_page(
         if not (is_dated or is_worded):
             continue
         if number == current + 1 and other_stem in stems:
-            # "/news/12" after "/news/11" is another article, unless the link says that it is a page.
             is_page = _CALLED_A_PAGE.search(url) or url.startswith(own[0].rstrip("/") + "/")
+            if is_article_number and not is_page:
+                continue
             is_next = is_declared or any(map(_NEXT.fullmatch, labels))
             if is_worded or (is_numbered and (is_page or has_pager)) or (is_next and is_page):
                 return url

@@ -35,6 +35,8 @@ _SECTION_OF_PAPER = re.compile(
     r"|(?:competing|conflicts? of) interest)"
 )
 _ENTRY_NUMBER = re.compile(r"\[?(\d{1,4})[.\]]?")
+_NOTE_NUMBER = re.compile(r"\[(\d{1,3})\]")
+_THANKS = re.compile(r"(?i)(?:(?:many|special|my) )?thanks to |(?:I|we) (?:would like to )?thank ")
 _FARTHEST_TEXT = 20
 _LONG_CAPTION = 200
 _LEAST_TEXT = 500
@@ -52,6 +54,7 @@ def keep_apparatus(outline: Outline, keep: list[bool], headline: int | None, gen
     if is_paper:
         _keep_sections(outline, keep, text)
     _keep_ending(outline, keep, text)
+    _keep_closing_notes(outline, keep, text[0])
     is_dated = genre == "article" or has_dateline(outline.blocks, headline)
     # In news and blogs, a short caption is usually on a press photo, and says nothing of the text.
     captioned = range(0) if is_dated else range(text[0], text[-1])
@@ -110,6 +113,28 @@ def _keep_ending(outline: Outline, keep: list[bool], text: list[int]) -> None:
     for index in range(text[-1], last):
         is_beside = outline.group[index] in groups and not _is_only_controls(outline.blocks[index])
         keep[index] = keep[index] or (is_beside and not outline.furniture[index])
+
+
+def _keep_closing_notes(outline: Outline, keep: list[bool], start: int) -> None:
+    """Notes such as "[2] ..." stay together if the text cites one of them, with the thanks that follow."""
+    blocks = outline.blocks
+    numbers = {box.start: box.label for box in outline.tree.boxes if box.tag == "footnote"}
+    cited: set[str] = set()
+    groups: dict[int, list[int]] = {}
+    for index, block in enumerate(blocks[start:], start):
+        if block.kind == "text" and (opening := _NOTE_NUMBER.match(block.text)):
+            numbers[index] = opening[1]
+        if index in numbers and not outline.furniture[index]:
+            groups.setdefault(outline.group[index], []).append(index)
+        elif keep[index] and block.kind == "text":
+            cited.update(_NOTE_NUMBER.findall(block.text))
+            cited.update(run.text for run in block.runs if run.kind == "note")
+    for group, notes in groups.items():
+        if any(numbers[index] in cited for index in notes):
+            end = notes[-1] + 1
+            has_thanks = end < len(blocks) and _THANKS.match(blocks[end].text)
+            for index in range(notes[0], end + bool(has_thanks)):
+                keep[index] = keep[index] or outline.group[index] == group
 
 
 def _keep_figures(outline: Outline, keep: list[bool], captioned: range) -> None:

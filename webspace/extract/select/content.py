@@ -20,6 +20,7 @@ from webspace.extract.select.trimming import (
     drop_after_main,
     drop_page_footer,
     drop_preamble,
+    drop_recommended_links,
     drop_repeated_buttons,
     drop_teasers,
 )
@@ -61,6 +62,7 @@ def select_content(page: Page, engine: Engine) -> list[Post]:
     else:
         genre = genre_of(page.dom, page.declared, page.url or "", blocks, headline)
         keep, chances = _first_choice(page, genre)
+        drop_recommended_links(outline, keep, headline)
         keep_apparatus(outline, keep, headline, genre)
         if not keep_manual_body(outline, keep, page.dom):
             posts = marked_posts(page.dom, outline.tree)

@@ -46,7 +46,7 @@ def story_features(outline: Outline, headline: int | None, declared: Declared) -
     in_sentences = ratios(outline.totals(sentences), outline.totals(outline.sizes))
     is_link = [block.linked > 0.6 * block.size > 6 for block in blocks]
     links = [0, *accumulate(is_link)]
-    signs = [0, *accumulate(b.size < 60 and _LEADS_ELSEWHERE.match(b.text) is not None for b in blocks)]
+    signs = [0, *accumulate(map(leads_elsewhere, blocks))]
     return {
         "has_dateline": [has_dateline(blocks, headline)],
         "is_described": [described is not None],
@@ -67,6 +67,10 @@ def story_features(outline: Outline, headline: int | None, declared: Declared) -
 def has_dateline(blocks: list[PageBlock], headline: int | None) -> bool:
     near = blocks[max(headline - 2, 0) : headline + 7] if headline is not None else []
     return any(block.size < 120 and _DATELINE.search(block.text) for block in near)
+
+
+def leads_elsewhere(block: PageBlock) -> bool:
+    return block.size < 60 and _LEADS_ELSEWHERE.match(block.text) is not None
 
 
 def _is_sentences(block: PageBlock) -> bool:

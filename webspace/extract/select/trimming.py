@@ -7,12 +7,14 @@ from collections import Counter
 from itertools import compress
 
 from webspace.extract.select.outline import Outline
+from webspace.extract.select.story import has_dateline, leads_elsewhere
 from webspace.extract.select.structure import units
 from webspace.extract.tree import PageBlock, ancestors
 
 _FOOTER = re.compile(r"footer(?:$|\s)", re.IGNORECASE)
 _LONGEST_FOOTER = 600
 _FEWEST_TEASERS = 3
+_FEWEST_RECOMMENDED = 10
 _LONGEST_BUTTONS = 30
 
 
@@ -44,6 +46,23 @@ def drop_teasers(outline: Outline, keep: list[bool], headline: int | None) -> No
     for index in range(article.end, len(keep)):
         if copies[outline.shape[regions[index]]] >= _FEWEST_TEASERS:
             keep[index] = False
+
+
+def drop_recommended_links(outline: Outline, keep: list[bool], headline: int | None) -> None:
+    """Drop the "related" links that outweigh a short dated story, which would pass for an index page."""
+    blocks = outline.blocks
+    after = range((headline or 0) + 1, len(blocks))
+    lead = next((at for at in after if keep[at] and not _is_scrap(blocks[at])), None)
+    if lead is None or not has_dateline(blocks[:lead], headline):
+        return
+    is_link = [block.linked > 0.6 * block.size for block in blocks]
+    outside = range(outline.spans[outline.group[lead]][1], len(blocks) - 1)
+    start = next((at for at in outside if leads_elsewhere(blocks[at]) and is_link[at + 1]), len(blocks))
+    links = [at for at in range(start, len(blocks)) if keep[at] and is_link[at]]
+    prose = sum(compress(outline.unlinked, keep))
+    if len(links) >= _FEWEST_RECOMMENDED and sum(blocks[at].linked for at in links) > prose:
+        for at in range(start, len(blocks)):
+            keep[at] = keep[at] and not is_link[at] and not leads_elsewhere(blocks[at])
 
 
 def drop_after_main(outline: Outline, keep: list[bool], headline: int | None) -> None:
