@@ -29,11 +29,12 @@ def test_an_editor_completes_a_result():
 
 
 def test_a_misspelt_option_is_a_type_error(tmp_path):
-    program = "import webspace\nwebspace.Space.open(setings={})\nwebspace.Space.open(settings={})"
+    program = tmp_path / "program.py"
+    program.write_text("import webspace\nwebspace.Space.open(setings={})\nwebspace.Space.open(settings={})")
     checked = subprocess.run(
-        [sys.executable, "-m", "mypy", "-c", program], cwd=ROOT, capture_output=True, text=True
+        [sys.executable, "-m", "mypy", program], cwd=ROOT, capture_output=True, text=True
     )
-    assert re.findall(r"<string>:(\d): error: Unexpected keyword", checked.stdout) == ["2"], checked.stdout
+    assert re.findall(r"program.py:(\d): error: Unexpected keyword", checked.stdout) == ["2"], checked.stdout
 
 
 @pytest.mark.parametrize(

@@ -125,7 +125,8 @@ def test_a_fresh_clone_is_mended_in_its_own_repository(site, space, tmp_path, na
 @pytest.mark.parametrize("part", ["idx", "pack"])
 def test_a_damaged_pack(stocked, site, part):
     own_git(stocked, "gc", "--quiet")
-    cut(next(git_dir(stocked).glob(f"objects/pack/*.{part}")), 0.99)
+    damaged = next(git_dir(stocked).glob(f"objects/pack/*.{part}"))
+    cut(damaged, 1 - 10 / damaged.stat().st_size)  # into its checksum, so that every object can be saved
     assert stocked.check().failed
     assert stocked.check(repair=True).ok
     assert "The old fare." in stocked.read(site.base + "/a", at="1").text

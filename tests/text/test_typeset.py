@@ -4,6 +4,7 @@ from pathlib import Path
 import lxml.html
 import pytest
 
+import webspace
 from webspace.text.plain import plain_text
 from webspace.text.typeset.marks import Mark, letters
 from webspace.text.typeset.page import typeset
@@ -101,10 +102,10 @@ def test_no_text_becomes_markup():
 
 
 @pytest.mark.parametrize(
-    "path", sorted(Path(__file__).parents[1].glob("cases/*/expected.md")), ids=lambda path: path.parent.name
+    "path", sorted(Path(__file__).parents[1].glob("cases/*/body")), ids=lambda path: path.parent.name
 )
 def test_no_word_of_a_stored_page_is_lost(path):
-    markdown = path.read_text(encoding="utf-8")
+    markdown = webspace.convert(path.read_bytes(), "https://e.com/").markdown
     page = page_of(markdown)
     for formula in page.cssselect(".formula"):
         formula.text = formula.get("data-tex")

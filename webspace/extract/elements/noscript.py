@@ -36,7 +36,8 @@ def real_content(tree: Tree, withheld: list[Element]) -> set[Element]:
             # Such an element keeps its room on the page, so a script means to show it there.
             awaits_script = _INVISIBLE.search(element.attr("style") or "") and size > 3 * prose + 200
             replaces_page = is_page and not has_headline and size > 2 * prose + 100
-            is_body = size > 400 and empty_article in element.ancestors and len(element.select("p")) > 2
+            in_article = empty_article is not None and empty_article in element.ancestors
+            is_body = in_article and size > 400 and len(element.select("p")) > 2
             if awaits_script or replaces_page or is_body or (size > 500 and size > 20 * shown):
                 wanted.add(element)
     return wanted
