@@ -62,6 +62,15 @@ def test_a_page_that_fails_costs_no_stored_text(site, space, survey):
         space.fetch(survey, force=True)
 
 
+def test_a_sign_in_form_is_not_joined_in_as_the_next_page(site, space, survey):
+    site.serve(
+        "/survey?page=2", "<html><title>Sign in</title><p>Members only.<form><input type=password></form>"
+    )
+    fetched = space.fetch(survey)
+    assert "Members only" not in fetched.text
+    assert any("sign-in form" in note for note in fetched.notes)
+
+
 def test_a_server_that_ignores_the_page_number_gives_one_page(site, space):
     assert space.fetch(site.serve("/survey", page(1, 3))).text.count("Part 1 of") == 4
 

@@ -42,6 +42,8 @@ def retrieve(job: Job, client: Client, deadline: Deadline, extract: Extractor = 
         further_job = dataclasses.replace(job, url=address, etag=None, last_modified=None)
         try:
             further = _page(further_job, client, deadline.within(job.timeout), extract, as_html=True)
+            if further and blocked.is_login_form(further.document):
+                raise WebspaceError("login_required", "The site sent a sign-in form instead.")
         except WebspaceError as error:
             clock.check_cancelled()
             note = f"The text goes on at {urls.redact(address)}, which could not be captured: {error.message}"

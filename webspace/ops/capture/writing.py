@@ -67,6 +67,7 @@ def write_version(
         "truncated": capture.cut,
         "unclosed": capture.unclosed or None,
         "left_out": document.left_out and round(document.left_out, 2),
+        "prose_left_out": document.left_out and document.prose_left_out,
         "teaser": capture.is_teaser or None,
         "parts": parts or None,
         "next_page": document.next_page and urls.redact(document.next_page),
