@@ -116,7 +116,7 @@ def modules_loaded_by(*arguments, cwd=None):
     return {line.rpartition("|")[2].strip().partition(".")[0] for line in listing.splitlines()}
 
 
-HEAVY = {"playwright", "mcp", "rich", "jinja2", "pypdfium2", "anydoc", "distributed", "protego"}
+HEAVY = {"playwright", "mcp", "tqdm", "jinja2", "pypdfium2", "anydoc", "distributed", "protego"}
 CORE = {"httpx", "git", "markdownify", "readability", "turbohtml", "filelock"}
 
 
@@ -130,5 +130,4 @@ def test_a_light_command_imports_nothing_heavy(space, arguments):
 def test_a_plain_fetch_imports_only_what_it_uses(site, space):
     loaded = modules_loaded_by("fetch", site.serve("/", article()), cwd=space.path)
     assert "httpx" in loaded
-    # httpx itself imports rich, for its own command line.
-    assert not loaded & (HEAVY - {"rich"} | {"git", "markdownify", "bs4", "readability"})
+    assert not loaded & (HEAVY | {"git", "markdownify", "bs4", "readability"})

@@ -10,7 +10,7 @@ import re
 import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -40,7 +40,7 @@ class Terminal:
         self.url: str | None = None
         self.exits = ExitStack()
         self._space_name = space
-        self._print_above_bar: Callable[[Callable[[], None]], None] | None = None
+        self._above_bar: Callable[[], AbstractContextManager[object]] = nullcontext
 
     @functools.cached_property
     def space(self) -> Space:
@@ -82,11 +82,13 @@ class Terminal:
 
     def print(self, text: str) -> None:
         """To stdout, with no control characters."""
-        self._write(lambda: click.echo(printable(text)))
+        with self._above_bar():
+            click.echo(printable(text))
 
     def say(self, text: str) -> None:
         """To stderr: progress, warnings and errors."""
-        self._write(lambda: click.echo(printable(text), err=True))
+        with self._above_bar():
+            click.echo(printable(text), err=True)
 
     @contextmanager
     def progress(self, label: str, *, in_bytes: bool = False) -> Iterator[Progress | None]:
@@ -94,29 +96,22 @@ class Terminal:
         if not sys.stderr.isatty():
             yield None
             return
-        from rich import console, progress
+        from tqdm import tqdm
 
-        amount = progress.DownloadColumn() if in_bytes else progress.MofNCompleteColumn()
-        step = progress.TextColumn("{task.fields[step]}", markup=False)
-        columns = (label, progress.BarColumn(), amount, progress.TimeRemainingColumn(), step)
-        screen = console.Console(stderr=True)
-        with progress.Progress(
-            *columns, console=screen, transient=True, redirect_stdout=False, redirect_stderr=False
-        ) as bar:
-            task = bar.add_task(label, total=None, step="")
+        unit = "B" if in_bytes else ""
+        # With miniters left to itself, tqdm would skip the slow steps that follow a run of quick ones.
+        with tqdm(desc=label, unit=unit, unit_scale=in_bytes, leave=False, miniters=0) as bar:
 
-            def print_above(write: Callable[[], None]) -> None:
-                bar.stop()
-                write()
-                bar.start()
+            def update(done: int, total: int | None, step: str) -> None:
+                bar.total = total
+                bar.set_postfix_str(one_line(step, 40), refresh=False)
+                bar.update(done - bar.n)
 
-            self._print_above_bar = print_above
+            self._above_bar = bar.external_write_mode
             try:
-                yield lambda done, total, text: bar.update(
-                    task, completed=done, total=total, step=one_line(text, 40)
-                )
+                yield update
             finally:
-                self._print_above_bar = None
+                self._above_bar = nullcontext
 
     @contextmanager
     def progress_if_slow(self, label: str) -> Iterator[Progress]:
@@ -140,9 +135,6 @@ class Terminal:
             from webspace.urls import redact
 
             self.print_json(Failure(url=redact(self.url), error=error).to_dict())
-
-    def _write(self, write: Callable[[], None]) -> None:
-        self._print_above_bar(write) if self._print_above_bar else write()
 
 
 class _Warnings(logging.Handler):
