@@ -15,60 +15,6 @@ THIN_CHARS = 200
 _STAND_IN_CHARS = 1200
 _NOTICE_CHARS = 400
 
-_CHALLENGE_TITLE = re.compile(
-    r"(?:just a moment|one moment,? please|attention required|checking (?:your browser|if the site.*)"
-    r"|access (?:to this page has been )?denied|pardon our interruption|are you a (?:robot|human)|robot check"
-    r"|robot or human|human verification|bot verification|(?:vercel )?security check(?:point)?"
-    r"|client challenge|ddos-guard"
-    r"|making sure you.re not a bot|(?:please )?verify(?:ing)? (?:that )?you are (?:a )?human|one more step"
-    r"|un instant|un momento|um momento|nur einen moment|einen moment bitte"
-    r"|请稍候|請稍候|しばらくお待ちください|安全验证|人机验证|captcha)\W*(?:[|–—-].{0,60})?",
-    re.IGNORECASE,
-)
-_CHALLENGE_WORDS = re.compile(
-    r"(?:verify(?:ing)?|confirm|prove|make sure) (?:that )?you(?: are|.re) (?:a |not a )?(?:human|robot|bot)"
-    r"|checking (?:your browser|if the site connection is secure)|enable javascript and cookies to continue"
-    r"|needs to review the security of your connection|unusual traffic from your computer"
-    r"|complete the security check|press (?:&|and) hold|request unsuccessful\. incapsula"
-    r"|enable js and disable any ad blocker|sorry, you have been blocked|performing security verification"
-    r"|made us think you were a bot|enter the characters you see",
-    re.IGNORECASE,
-)
-# Only what interstitials carry. Ordinary pages embed captcha widgets and bot-scoring scripts too.
-_CHALLENGE_MARKUP = re.compile(
-    rb"window\._cf_chl_opt|id=[\"']?(?:challenge-(?:form|running|stage|error-text)|cf-challenge-running|px-captcha"
-    rb"|anubis_challenge|sec-if-cpt-container)|class=[\"']cf-browser-verification|src=[\"'][^\"'<>]{0,60}"
-    rb"(?:captcha-delivery\.com|_Incapsula_Resource\?(?:CWUDNSAI|SWUDNSAI))|window\.awsWafCookieDomainList"
-)
-_ERROR_TITLE = re.compile(
-    r"(?:(?:http )?(?:error )?[45]\d\d(?: error)?\W*)?(?:(?:page |file )?not found|forbidden|bad gateway"
-    r"|service (?:temporarily )?unavailable|internal server error|gateway time-?out|too many requests)"
-    r"(?:\W*[45]\d\d)?\W*(?:[|–—-].{0,60})?|(?:error )?(?:40[34]|50[023])",
-    re.IGNORECASE,
-)
-# Said in the title or the first heading. Such a page may be long, because it lists recent posts.
-_MISSING_PAGE = re.compile(
-    r"(?:(?:oops|whoops|sorry|uh.oh|error|404)\W+)*(?:(?:that|this|the) )?(?:requested )?"
-    r"(?:page (?:you.{0,25}(?:for|requested) )?(?:(?:can.?t|cannot|could ?n.?t|could not) be found"
-    r"|(?:was )?not found"
-    r"|does(?: not|n.t) exist)|we (?:can.?t|cannot|could ?n.?t) find (?:that|this|the) page.{0,30}"
-    r"|nothing (?:was )?found"
-    r"|seite nicht gefunden|page (?:non trouvée|introuvable)|página n[oã]o? encontrada|pagina non trovata"
-    r"|[页頁]面(?:不存在|未找到)|找不到[页頁网網][面页頁]|ページが見つかりません(?:でした)?)"
-    r"(?:\W*404)?\W*(?:[|–—-].{0,60})?",
-    re.IGNORECASE,
-)
-_OUT_OF_SERVICE = re.compile(
-    r"(?:(?:this |our |the )?(?:web ?)?site (?:is )?|we(?: are|.re) )?(?:currently |temporarily |briefly )?"
-    r"(?:(?:down|closed|offline|unavailable) for|under(?:going)?) (?:scheduled |planned )?maintenance.{0,40}"
-    r"|(?:scheduled |site )?maintenance (?:mode|in progress)|we(?:.ll"
-    r"| will) be (?:right )?back(?: soon| shortly)?"
-    r"|(?:this |the )?domain(?: name)? (?:\S+ )?(?:is |may be )?(?:for sale|parked|has expired)"
-    r"|\S+\.\w+ is for sale"
-    r"|buy this domain|[网網]站[维維][护護]中|系[统統][维維][护護]中"
-    r"|(?:ただいま)?メンテナンス中(?:です)?|wartungsarbeiten",
-    re.IGNORECASE,
-)
 _NOTICE_WORDS = re.compile(
     r"cookies|consent|your privacy|subscri(?:be|ption)|sign in|log in|maintenance|not available|unavailable"
     r"|for sale|einwilligung|datenschutz|同意|登[录錄]|ログイン",
@@ -96,12 +42,6 @@ _PAYWALL_WORDS = re.compile(
 )
 _NOT_FREE = re.compile(rb"(?i)isAccessibleForFree\W{1,8}false")
 _TEASER_CHARS = 2500
-_SHELL_WORDS = re.compile(
-    r"^\W*(?:loading|please wait|redirecting|読み込み中|加载中|載入中)(?:\W+\w+){0,2}\W*(?:\.\.\.|…)\W*$"
-    r"|^\W*loading\W*$|(?:enable|turn on|activate|requires?|need) javascript|javascript (?:is|must be|to be) "
-    r"(?:required|disabled|enabled|not available|turned off)|without javascript enabled",
-    re.IGNORECASE | re.MULTILINE,
-)
 _ADDRESSES = re.compile(r"!\[[^\]\n]*\]\([^)\n]*\)|\]\([^)\n]*\)")
 
 
@@ -113,30 +53,23 @@ def prose(markdown: str) -> str:
 def stand_in(document: Document, html: bytes) -> WebspaceError | None:
     """Why this page is not worth storing, if it is not."""
     text = prose(document.markdown[: 20 * _STAND_IN_CHARS])
-    heading = re.match(r"#+ +(.*)", text)
-    headlines = [document.title.strip(), heading[1].replace("\\", "") if heading else ""]
-    if _running_chars(text) < _NOTICE_CHARS and any(map(_MISSING_PAGE.fullmatch, headlines)):
+    says_little = _running_chars(text) < _NOTICE_CHARS
+    if len(text) > _STAND_IN_CHARS and not says_little:
+        return None
+    from webspace.extract import short_pages  # its patterns are slow to compile, and few pages are short
+
+    title, is_thin, is_very_short = document.title.strip(), len(text) < THIN_CHARS, len(text) < _NOTICE_CHARS
+    if says_little and short_pages.says_page_is_missing(title, text):
         return _error_page(document)
     if len(text) > _STAND_IN_CHARS:
         return None
-    titled = bool(_CHALLENGE_TITLE.fullmatch(document.title.strip()))
-    worded = bool(_CHALLENGE_WORDS.search(text))
-    is_very_short = len(text) < _NOTICE_CHARS
-    unquoted = _CHALLENGE_WORDS.search(re.sub(r"[\"“「][^\"”」\n]*[\"”」]", "", text))
-    if (
-        _CHALLENGE_MARKUP.search(html)
-        or (titled and (worded or len(text) < THIN_CHARS))
-        or (is_very_short and unquoted)
-    ):
+    if short_pages.is_challenge(title, text, html, is_thin=is_thin, is_very_short=is_very_short):
         return challenge_error()
-    if is_very_short and _ERROR_TITLE.fullmatch(document.title.strip()):
+    if is_very_short and short_pages.is_error_title(title):
         return _error_page(document)
-    body = re.sub(r"^#.*", "", text, flags=re.MULTILINE)
-    openings = [re.split(r"[|–—!。]|\.(?: |$)| - ", line)[0].strip() for line in (*headlines, body.strip())]
-    if _running_chars(text) < _NOTICE_CHARS and any(map(_OUT_OF_SERVICE.fullmatch, openings)):
+    if says_little and short_pages.says_out_of_service(title, text):
         return _error_page(document)
-    has_scripts = re.search(rb"(?i)<(?:no)?script", html)
-    if not text or (len(text) < THIN_CHARS and has_scripts and _SHELL_WORDS.search(body.strip() or text)):
+    if not text or (is_thin and short_pages.waits_for_scripts(text, html)):
         return empty_error()
     return None
 
