@@ -6,8 +6,11 @@ import re
 from datetime import datetime, timedelta
 
 _TOKEN = re.compile(r'"[^"]*"|\\.|[_*].|\[[^\]]*\]|AM/PM|A/P|y+|m+|d+|h+|s+|\.0+|.', re.IGNORECASE)
-# The system's own long forms, and other calendars and languages than the plain English ones.
-_LEFT_AS_IT_IS = re.compile(r"\[\$-(?![01]?[0-9a-f]09\]|en-)[^\]]*\]|general|[eg#?]", re.IGNORECASE)
+_NOT_OF_A_DATE = re.compile(r"general|[eg#?]", re.IGNORECASE)
+# The system's own long forms, and other calendars and digits.
+_OTHER_SYSTEM = re.compile(r"\[\$-(?:f[48]00|x-sys\w+|0*[1-9a-f][0-9a-f]{4,}|.*,.*)\]", re.IGNORECASE)
+_NOT_ENGLISH = re.compile(r"\[\$-(?![0-9a-f]*09\]|en-).*\]", re.IGNORECASE)
+_IN_WORDS = re.compile(r"m{3,}|d{3,}|a|AM/PM|A/P", re.IGNORECASE)
 _ELAPSED = re.compile(r"\[(?:h+|m+|s+)\]", re.IGNORECASE)
 _SECONDS = {"h": 3600, "m": 60, "s": 1}
 _NAMES = {
@@ -34,9 +37,17 @@ def _unit(token: str) -> str:
     return letter if letter in "ymdhs" else ""
 
 
-def is_date(code: str) -> bool:
+def date_code(code: str) -> str | None:
+    """The format to give `shown`: this one, or an ISO form if it needs a locale. None if it is no date's."""
     tokens = _tokens(code)
-    return any(map(_unit, tokens)) and not any(map(_LEFT_AS_IT_IS.fullmatch, tokens))
+    units = set(map(_unit, tokens)) - {""}
+    if not units or any(map(_NOT_OF_A_DATE.fullmatch, tokens)):
+        return None
+    has_foreign_words = any(map(_NOT_ENGLISH.fullmatch, tokens)) and any(map(_IN_WORDS.fullmatch, tokens))
+    if not (has_foreign_words or any(map(_OTHER_SYSTEM.fullmatch, tokens))):
+        return code
+    time = "hh:mm:ss" if "s" in units else "hh:mm" if "h" in units else ""
+    return f"yyyy-mm-dd {time}" if units & {"y", "d"} or not time else time
 
 
 def shown(serial: float, code: str, from_1904: bool) -> str:

@@ -134,8 +134,8 @@ def _mark_formats(styles: _Element) -> list[str]:
     dates: list[str] = []
     for number, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"), _FIRST_OWN_FORMAT):
         code = usual = codes.get(style.get("numFmtId", ""), "General")
-        if date_formats.is_date(code):
-            dates.append(code)
+        if date_code := date_formats.date_code(code):
+            dates.append(date_code)
             code = f'"{DATE}{len(dates) - 1} "0.0000000000"{END}"'
         if (font := fonts.get(style.get("fontId", ""))) is not None:
             start, end = script_marks(_value(font, "vertAlign"))
