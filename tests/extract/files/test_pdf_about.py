@@ -64,3 +64,22 @@ def test_what_is_doubtful_stays_blank(read):
         text("Dear Ada,", "Thank you for the tiles."), info="/Title(Microsoft Word - a.doc)/Author(jsmith)"
     )
     assert (letter.title, letter.author, letter.published) == ("2408", None, None)
+
+
+def test_a_title_with_a_footnote_under_the_journals_name(read):
+    title = "BT /F 17 Tf 72 700 Td (Fences double the silt on a marsh) Tj /F 9 Tf 7 Ts (*) Tj 0 Ts ET "
+    page = text("Coastal Letters", size=22, top=740) + title + NAMES + BODY
+    paper = read(page, info="/Author(Please see https://doi.org/10.2196/14273)")
+    assert (paper.title, paper.authors) == ("Fences double the silt on a marsh", AUTHORS)
+
+
+def test_names_in_capitals_and_a_dated_draft(read):
+    names = text("ADA LIND and IAN MCDONALD", size=11, top=650)
+    paper = read(text("Draft version February 26, 2021", size=8, top=750) + HEAD + names + BODY)
+    assert (paper.authors, paper.published) == (("Ada Lind", "Ian McDonald"), "2021-02-26")
+
+
+def test_a_title_that_starts_like_a_section(read):
+    masthead = text("COASTAL LETTERS", font="B", size=8, top=740)
+    paper = read(masthead + text("Introduction to brushwood fences", size=17) + NAMES + BODY)
+    assert (paper.title, paper.authors) == ("Introduction to brushwood fences", AUTHORS)

@@ -201,3 +201,53 @@ def test_no_word_is_lost_wherever_it_stands(blocks):
         page += "".join(rng.sample(ACROSS + DOWN, rng.randrange(10)))
         found = " ".join(blocks(page))
         assert [word for word in words if word not in found] == []
+
+
+@pytest.mark.parametrize(
+    ("end", "start", "joined"),
+    [
+        ("https://doi.org/10.1111/j.1468-0084.", "1987.x", "https://doi.org/10.1111/j.1468-0084.1987.x"),
+        ("https://example.org/data/tide-", "gauges", "https://example.org/data/tide-gauges"),
+        ("https:", "//example.org", "https://example.org"),
+        ("https://example.org/", "data/tides", "https://example.org/data/tides"),
+        ("https://example.org/", "and", "https://example.org/ and"),
+        ("https://example.org.", "J.R. Lind", "https://example.org. J.R. Lind"),
+        ("the gauges at the marsh/", "river edge", "the gauges at the marsh/river edge"),
+        ("the gauges with short-", "and long-term", "the gauges with short- and long-term"),
+        ("the gauges of a thous-", "and years", "the gauges of a thousand years"),
+    ],
+)
+def test_what_a_line_end_cuts_is_joined_as_it_was_written(blocks, end, start, joined):
+    page = text(f"The records are all kept by {end}", f"{start} for the public.")
+    assert blocks(page) == [f"The records are all kept by {joined} for the public."]
+
+
+def test_a_raised_o_before_celsius_is_a_degree_sign(blocks):
+    page = "BT /F 10 Tf 72 700 Td (Keep it at 37) Tj /F 6 Tf 4 Ts (o) Tj /F 10 Tf 0 Ts (C overnight.) Tj ET"
+    assert blocks(page) == ["Keep it at 37°C overnight."]
+
+
+def test_an_accent_that_comes_at_the_end_of_the_line_goes_back_to_its_letter(blocks):
+    page = text("Institut fur Biometrie und Epidemiologie") + text("\\250", left=109.5)
+    assert blocks(page) == ["Institut für Biometrie und Epidemiologie"]
+
+
+def test_the_abstract_follows_authors_who_stand_side_by_side(blocks):
+    authors = text("Ada Lind", "Leiden", left=180) + text("Bo Chen", "Beijing", left=380)
+    page = (
+        authors + text("Abstract", left=285, top=650) + text(*[f"{LEFT[0]} {LEFT[1]}"] * 3, left=110, top=630)
+    )
+    assert " ".join(blocks(page)).startswith("Ada Lind Leiden Bo Chen Beijing Abstract The marsh")
+
+
+def test_a_sideways_label_stays_with_its_figure_and_a_stamp_comes_last(blocks):
+    label = "BT /F 8 Tf 0 1 -1 0 100 600 Tm (Gain in mm) Tj ET "
+    stamp = "BT /F 8 Tf 0 1 -1 0 30 500 Tm (Downloaded on Monday) Tj ET "
+    page = text(*LEFT) + text("Figure 1. Gains", top=570) + text(*RIGHT, top=530) + label + stamp
+    assert blocks(page) == [
+        " ".join(LEFT),
+        "Gain in mm",
+        "Figure 1. Gains",
+        " ".join(RIGHT),
+        "Downloaded on Monday",
+    ]

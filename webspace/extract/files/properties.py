@@ -18,7 +18,7 @@ _NOT_A_TITLE = re.compile(
 )
 _NOT_AN_AUTHOR = re.compile(
     rf"{_NOBODY}|admin(?:istrator)?|owner|author|(?:windows |microsoft office )?user"
-    r"|openpyxl|python-\w+|apache poi",
+    r"|openpyxl|python-\w+|apache poi|.*://.*",
     re.IGNORECASE,
 )
 _DATE = re.compile(r"\d{4}-\d\d(?:-\d\d)?|(?:\d{1,2} )?[^\W\d]{3,9} (?:\d{1,2} )?\d{4}")

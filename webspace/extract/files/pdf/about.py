@@ -17,7 +17,7 @@ from pathlib import Path
 
 from webspace.extract.document import Document, author_line
 from webspace.extract.files.markup import SUP, SUP_END, without_marks
-from webspace.extract.files.pdf.byline import byline, split_names
+from webspace.extract.files.pdf.byline import byline, in_usual_case, split_names
 from webspace.extract.files.pdf.model import START_OF_TEXT, UNSPACED, Line, Page, Paragraph
 from webspace.extract.files.properties import real_author, real_title, written_date
 from webspace.terminal import one_line
@@ -29,6 +29,7 @@ _ARXIV = re.compile(
 _PUBLISHED = re.compile(
     r"(?:published|available online|publication date|date of publication)(?: online| on)?[: ]+(.{4,20})", re.I
 )
+_DATED = re.compile(r"\(?(?:dated|(?:this|draft) version|last (?:updated|revised)):? (.{4,20})", re.I)
 _COPYRIGHT = re.compile(
     r"(?:©|copyright) ?(?:© ?)?(?:the author\(?s?\)?,? )?((?:19|20)\d\d)\b(?![-–,] ?\d)", re.I
 )
@@ -82,6 +83,7 @@ def with_about(document: Document, pages: list[Page], info: Mapping[str, str], p
             bool(declared) and title == declared and not is_paper and all(" " in name for name in names)
         )
         authors = printed_names or (names if is_trusted else [])
+    authors = [in_usual_case(name) for name in authors]
     return replace(
         document,
         title=title,
@@ -130,26 +132,32 @@ def _title_paragraph(paragraphs: list[Paragraph]) -> Paragraph | None:
         is_first_heading = bool(paragraph.level) and paragraph is placed[0]
         return line.size > 1.12 * usual or is_first_heading or (has_abstract and line.is_bold)
 
-    def size(paragraph: Paragraph) -> int:
-        return round(paragraph.lines[0].size)
-
     candidates = [
         p for p in (opening if has_abstract else placed[:15]) if stands_out(p) and _could_be_title(p.text)
     ]
-    largest = max(candidates, key=size, default=None)
+    largest = max(candidates, key=_size, default=None)
     if largest is None or len(largest.text.split()) > 4 or UNSPACED.search(largest.text):
         return largest
     # A journal prints its own name large, above the title.
     later = candidates[candidates.index(largest) + 1 :]
-    later = [p for p in later if len(p.text.split()) > 4 and SUP not in p.text and not byline(p.lines, True)]
+    later = [p for p in later if len(p.text.split()) > 4 and not _names_people(p)]
     is_repeated = any(p.is_marginal and _letters(largest.text) in _letters(p.text) for p in paragraphs)
-    return max(later, key=size) if later and (has_abstract or is_repeated) else largest
+    return max(later, key=_size) if later and (has_abstract or is_repeated) else largest
+
+
+def _names_people(paragraph: Paragraph) -> bool:
+    """Raised numbers point to affiliations. A title's own footnote has a sign, such as a star."""
+    return bool(re.search(rf"{SUP}\w", paragraph.text) or byline(paragraph.lines, True))
+
+
+def _size(paragraph: Paragraph) -> int:
+    return round(paragraph.lines[0].size) if paragraph.lines else 0
 
 
 def _could_be_title(text: str) -> bool:
     is_section = re.match(r"\d{1,2}(?:\.\d+)*\.? ", text) or (START_OF_TEXT.match(text) and len(text) < 20)
     is_masthead = _KIND_OF_ARTICLE.fullmatch(text) or re.match(
-        r"(?i)arXiv:|(?:\w+ )?(?:journal|proceedings) of ", text
+        r"(?i)arXiv:|(?:\w+ )?(?:journal|proceedings) of |[A-Z-]*\d{4}[\dA-Z-]*$", text
     )
     return 3 < len(text) < 300 and bool(re.search(r"[^\W\d]{2}", text)) and not (is_section or is_masthead)
 
@@ -219,6 +227,7 @@ def _date(paragraphs: list[Paragraph], opening: list[Paragraph], xmp: str, is_pa
     stated += [date for key in ("prism:publicationDate", "prism:coverDate") for date in _xmp_values(xmp, key)]
     lines = [line.text for paragraph in opening[:8] for line in paragraph.lines if len(line.text) < 32]
     stated += [re.sub(r"(?i)^\(?(?:dated?|published):? ", "", text) for text in lines]
+    stated += [match[1] for p in paragraphs for line in p.lines if (match := _DATED.match(line.text))]
     if date := next(filter(None, map(written_date, stated)), None):
         return date
     years = {year for text in short for year in _COPYRIGHT.findall(text)}

@@ -78,6 +78,15 @@ def split_names(names: str) -> list[str]:
     return [part for part in parts if part and not _DEGREE.fullmatch(part)]
 
 
+def in_usual_case(name: str) -> str:
+    """Some journals print names in capitals, which a bibliography should not repeat."""
+    if not name.isupper():
+        return name
+    import nameparser
+
+    return str(nameparser.parse(name).capitalized())
+
+
 def _is_name(text: str) -> bool:
     if _NOT_A_PERSON.search(text):
         return False

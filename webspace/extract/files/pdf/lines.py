@@ -15,9 +15,13 @@ from webspace.extract.files.markup import STRUCK, STRUCK_END, SUB, SUB_END, SUP,
 from webspace.extract.files.pdf.model import ITEM_MARK, LINE_END_HYPHEN, UNSPACED, Box, Line, Word, edges
 
 _LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
-_SPELLED_OUT = str.maketrans({**_LIGATURES, "\xad": "", LINE_END_HYPHEN: "-"})
+_SPELLED_OUT = str.maketrans({**_LIGATURES, "\xad": "", "\u2010": "-", "\u2011": "-", LINE_END_HYPHEN: "-"})
 # Fonts often give a Han character as the radical that looks the same, and punctuation in its vertical form.
 _VARIANTS = re.compile("[\u2f00-\u2fd5\ufe10-\ufe19\ufe35-\ufe44]")
+# Writers who cannot find the degree sign raise a letter o.
+_DEGREE_SIGN = re.compile(rf"(?<=\d)( ?){SUP}o{SUP_END}(?= ?[CF]\b)")
+_HYPHEN_AT_END = re.compile(r"\x02$|[^\W\d][-\u2010]$")
+_ADDRESS = re.compile(r"://|\bwww\.|\bhttps?:$|\b10\.\d{4,9}/")
 #: The narrowest gap between columns, in font sizes.
 GUTTER = 0.75
 
@@ -250,7 +254,12 @@ def running_text(lines: list[str], compounds: Collection[str] = ()) -> str:
     """Lines as one text. A hyphen at a line's end stays if the word is among the document's compounds."""
     pieces = lines[:1]
     for above, line in pairwise(lines):
-        if re.search(r"\x02$|[^\W\d]-$", above[-2:]):
+        last_word = above.rpartition(" ")[2]
+        if _ADDRESS.search(last_word):
+            pieces.append("" if _address_goes_on(last_word, line.partition(" ")[0]) else " ")
+        elif _HYPHEN_AT_END.search(above[-2:]) and re.match(r"(?:and|or|to) \w+-\w", line):
+            pieces.append(" ")  # as in "short- and long-term"
+        elif _HYPHEN_AT_END.search(above[-2:]):
             head, tail = above[-40:-1].removesuffix(STRUCK_END), line[:40].removeprefix(STRUCK)
             start, end = re.split(r"\W", head)[-1], re.split(r"\W", tail)[0]
             is_compound = not tail[0].islower() or f"{start}-{end}".lower() in compounds
@@ -258,9 +267,18 @@ def running_text(lines: list[str], compounds: Collection[str] = ()) -> str:
                 is_compound = f"{start}-{end}".lower() in compounds
             pieces[-1] = pieces[-1][:-1] + ("-" if is_compound else "")
         elif not (
-            re.search(r"\xad$|\S[-‐–—]$", above[-2:]) or (UNSPACED.match(above[-1]) and UNSPACED.match(line))
+            re.search(r"\xad$|\S[-‐–—/]$", above[-2:]) or (UNSPACED.match(above[-1]) and UNSPACED.match(line))
         ):
             pieces.append(" ")
         pieces.append(line)
     text = "".join(pieces).replace(f"{STRUCK_END} {STRUCK}", " ").translate(_SPELLED_OUT)
+    text = _DEGREE_SIGN.sub(r"\1°", text)
     return _VARIANTS.sub(lambda variant: unicodedata.normalize("NFKC", variant[0]), text)
+
+
+def _address_goes_on(address: str, next_word: str) -> bool:
+    """Whether a URL or a DOI at the end of a line was broken there. Its hyphens are its own."""
+    if address.endswith(("-", LINE_END_HYPHEN, "_", "=", "//", "www.", "http:", "https:")):
+        return True
+    is_part = re.search(r"[/_=#]|\w[.-]\w", next_word) and not _ADDRESS.search(next_word)
+    return bool(is_part) and (address.endswith("/") or (address.endswith(".") and not next_word[0].isupper()))

@@ -25,7 +25,8 @@ CAPTION = re.compile(
 #: The heading that ends the title and the authors of a paper.
 START_OF_TEXT = re.compile(
     r"\W*(?:a ?b ?s ?t ?r ?a ?c ?t|summary|(?:[1I]\.? )?introduction|key ?words"
-    r"|摘 ?要|概要|zusammenfassung|résumé|resumen)",
+    r"|摘 ?要|概要|zusammenfassung|résumé|resumen)"
+    r"(?-i:(?! (?:to|of)\b))",  # "Introduction to …" is a title
     re.I,
 )
 

@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 from statistics import median
 from typing import TypeAlias
 
-from webspace.extract.files.pdf.model import Box, Line, Table, edges
+from webspace.extract.files.pdf.model import START_OF_TEXT, Box, Line, Table, edges
 
 Item: TypeAlias = Line | Table
 _MAX_DEPTH = 12
@@ -41,7 +41,7 @@ def in_reading_order(items: list[Item], right_to_left: bool, depth: int = 0) -> 
     if len(items) < 2:
         return items
     if _is_chart(items):
-        return [item for band in _bands(items) for item in sorted(band, key=lambda item: item.left)]
+        return [item for row in _rows(items) for item in sorted(row, key=lambda item: item.left)]
     if depth < _MAX_DEPTH:
         parts = _columns(items)[:: -1 if right_to_left else 1]
         if len(parts) == 1:
@@ -76,6 +76,16 @@ def _bands(items: list[Item]) -> list[list[Item]]:
         bands[-1].append(item)
         bottom = max(bottom, item.bottom)
     return bands
+
+
+def _rows(items: list[Item]) -> list[list[Item]]:
+    """What is level with the first of its row. Bands would chain labels that step down across a chart."""
+    rows: list[list[Item]] = []
+    for item in sorted(items, key=lambda item: item.top):
+        if not rows or item.top > rows[-1][0].y:
+            rows.append([])
+        rows[-1].append(item)
+    return rows
 
 
 def _spans(spans: list[tuple[float, float]], gap: float) -> list[tuple[float, float]]:
@@ -129,6 +139,8 @@ def _sections(items: list[Item]) -> list[list[Item]]:
         # A line that sticks out of its column hides the gutter, but the column still goes on under it.
         if (above[1:] or band[1:]) and any(_goes_on(item, drawn_after.get(item), band) for item in above):
             belongs = has_columns = True
+        elif _starts_text(band, sections[-1]):
+            belongs = False
         elif len(shared) > 1:
             belongs = gap < close or _drawn_as_columns(sections[-1], band, shared[1][0])
         else:
@@ -148,6 +160,13 @@ def _goes_on(line: Item, following: Item | None, band: list[Item]) -> bool:
         return False
     is_under = abs(following.left - line.left) < 2 * line.size and following.top - line.top < 2.6 * line.size
     return is_under and line.width > 10 * line.size and abs(following.size - line.size) < 0.3
+
+
+def _starts_text(band: list[Item], above: list[Item]) -> bool:
+    """Whether a band opens with a heading such as "Abstract", which is no part of the authors' columns."""
+    first = min(band, key=lambda item: item.order)
+    is_heading = isinstance(first, Line) and not first.was_split and START_OF_TEXT.fullmatch(first.text)
+    return bool(is_heading) and all(item.order < first.order for item in above)
 
 
 def _is_within(span: tuple[float, float], other: tuple[float, float], slack: float) -> bool:

@@ -120,7 +120,7 @@ def _page(pdf: pdfium.PdfDocument, index: int, compounds: set[str], remarks: _Re
         return Page()
     text = " ".join(word.text for word in words)
     compounds |= compounds_in(text)
-    page = lay_out(words, list(by_direction.values()), drawings, box, compounds)
+    page = lay_out(words, turns, by_direction, drawings, box, compounds)
     pictured = sum(picture.width * picture.height for picture in drawings.pictures) / (
         box.width * box.height or 1
     )

@@ -38,6 +38,8 @@ _ACCENTS = dict(
     )
 )
 _ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
+# How far an accent may be from its letter, in characters. PDFium may move it to the other end of the line.
+_ACCENT_STEPS = [step for distance in range(1, 150) for step in (distance, -distance)]
 
 
 class _Style(NamedTuple):
@@ -130,14 +132,16 @@ class PageText:
         """TeX draws an accent as a character of its own, over or under its letter."""
         turns = self._style(index).turns % SLANTED
         accent = self._box(index, turns)
-        for other in (index + step for step in (1, -1, 2, -2, 3, -3, 4, -4)):
+        # Code and formulas are full of ^, ~ and `, which would make the long search slow.
+        steps = _ACCENT_STEPS[:8] if self._characters[index].isascii() else _ACCENT_STEPS
+        for other in (index + step for step in steps):
             if not (0 <= other < len(self._characters) and self._characters[other][:1].isalpha()):
                 continue
             box = self._box(other, turns)
             if (
                 self._characters[other] not in _ACCENTS
                 and box.left < accent.x < box.right
-                and box.shared_height(accent) > 0
+                and box.shared_height(accent) > 0.3 * min(box.height, accent.height)
             ):
                 letter = self._characters[other].replace("ı", "i").replace("ȷ", "j")
                 self._characters[other] = unicodedata.normalize(
