@@ -279,6 +279,43 @@ def test_a_stub_is_filled_in_from_its_page_and_gets_a_key(space, paper, items):
     assert (key, item["title"], item["DOI"], len(item["author"])) == ("terns", "Terns", "10.5555/Terns.21", 4)
 
 
+@pytest.mark.parametrize(
+    ("given", "filled"),
+    [
+        ({"title": "Terns of the {A}rctic"}, ("10.5555/Terns.21", "Polar Biology", "44", "201-209")),
+        (
+            {"title": "Terns", "doi": "10.5555/terns.21", "journal": "Polar Biol."},
+            ("10.5555/terns.21", "Polar Biol.", "44", "201-209"),
+        ),
+        ({"title": "A reply to Lind"}, (None, None, None, None)),
+        ({"title": "Terns of the Arctic", "volume": "7"}, (None, None, "7", None)),
+    ],
+)
+def test_a_finished_entry_takes_what_it_lacks_only_from_its_own_page(space, paper, items, given, filled):
+    space.import_sources(write("a.bib", entry("a", url=paper(), **given)))
+    item = items(space)["a"]
+    assert tuple(map(item.get, ("DOI", "container-title", "volume", "page"))) == filled
+    assert (item["author"], item["issued"]) == ([{"family": "Ek", "given": "Bo"}], {"date-parts": [[2020]]})
+
+
+def test_a_broken_file_in_a_folder_fails_each_time_and_is_kept(space, pdf, cli):
+    write("papers/good.pdf", pdf("Gulls follow the ferry."))
+    folder = write("papers/cut.pdf", b"%PDF-1.4\n1 0 obj").parent
+    for _ in range(2):
+        done = cli("import", folder, cwd=space.path)
+        assert done.code == 1 and "(cut.pdf)" in done.out and "1 not captured" in done.out
+    assert len(space.list()) == 2
+
+
+def test_the_url_is_captured_when_the_attached_file_is_broken(space, paper, items):
+    write("cut.pdf", b"%PDF-1.4\n1 0 obj")
+    library = write("a.bib", entry("a", "Terns", url=paper(), file="cut.pdf"))
+    (result,) = space.import_sources(library).entries
+    assert result.status == "new" and "cut.pdf" in result.notes[0]
+    assert "71,000" in space.read("@a").text and list(items(space)) == ["a"]
+    assert space.import_sources(library).counts == {"same": 1}
+
+
 def test_only_documents_under_the_exports_folder_are_attached(space, pdf):
     outside = write("private.txt", "Not for the space.")
     write("lib/.hidden/notes.txt", "Nor this.")

@@ -113,7 +113,8 @@ class Works:
         work = self.named(reference, removed=True)
         if work is None:
             return None
-        source = next(filter(None, (*work.sources, *map(ledger.fold, work.histories.values()))), None)
+        with_text_first = sorted(work.sources, key=lambda source: not source.text_file)
+        source = next(filter(None, (*with_text_first, *map(ledger.fold, work.histories.values()))), None)
         if source is None and not (work.removed or identifier or "://" in reference):
             attach = (Command("add", "FILE"), " and then ", Command("edit", "SOURCE", key=work.key))
             raise WebspaceError(

@@ -12,12 +12,14 @@ from webspace.settings import Resolvers
 from webspace.store import ledger
 from webspace.store.ledger import Row, Source
 from webspace.text.bibliography.dates import read_date
-from webspace.text.bibliography.fields import Fields, clean, default_type, of_version
+from webspace.text.bibliography.fields import Fields, clean, default_type, letters_of, of_version
 from webspace.text.bibliography.names import in_reading_order
 
 #: Fields of a `described` row that are about the entry and are not printed. docs/format.md explains them.
 KEY, OTHER_KEYS, ENTRY, TEXT_IN = "citation-key", "other-keys", "entry", "text-in"
 
+_IN_A_VOLUME = ("article-journal", "paper-conference", "chapter")
+_WHERE_PUBLISHED = ("DOI", "container-title", "volume", "issue", "page")
 _ON_A_SITE = ("webpage", "post", "post-weblog", "article-newspaper", "article-magazine")
 
 
@@ -58,9 +60,11 @@ class Work:
     def fields(self) -> Fields:
         """What was edited, over what was imported, over what its sources say of themselves."""
         imported = clean(self.imported)
-        # A page must not change a library's finished entry, or the result would depend on what was captured.
+        # A page may be an abstract, a review or a shop's, so it adds little to a library's finished entry.
         is_finished = {"type", "title", "issued"} <= set(imported) and {"author", "editor"} & set(imported)
-        captured = {} if is_finished else self._captured()
+        captured = self._captured()
+        if is_finished:
+            captured = _where_published(captured, imported)
         fields = clean(captured | imported | self.edited)
         if "URL" not in fields and "arxiv" in fields and "DOI" not in fields:
             fields["URL"] = Identifier("arxiv", fields["arxiv"]).address(Resolvers())
@@ -118,6 +122,22 @@ class Work:
         """A version made by extracting the stored body again does not change the access date."""
         versions = self.sources[0].versions if self.sources else ()
         return [row for row in versions if row.get("reason") != "extractor"] or list(versions[:1])
+
+
+def _where_published(captured: Fields, entry: Fields) -> Fields:
+    """The DOI, journal, volume, issue and pages of a source that is plainly the entry's own work."""
+
+    def agree(name: str) -> bool:
+        return name in captured and letters_of(captured[name]) == letters_of(entry.get(name, ""))
+
+    if any(name in captured and name in entry and not agree(name) for name in ("DOI", "volume")):
+        return {}
+    if not (agree("DOI") or agree("title")):
+        return {}
+    # A preprint has the title of its article, and a DOI and a "journal" of its own.
+    is_same_kind = captured.get("type", default_type(captured)) == entry["type"]
+    names = _WHERE_PUBLISHED if is_same_kind and entry["type"] in _IN_A_VOLUME else ()
+    return {name: captured[name] for name in names if name in captured}
 
 
 def addresses_of(fields: Fields, resolvers: Resolvers) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextvars
 import os
+import pickle
 import re
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +14,7 @@ from pathlib import Path, PureWindowsPath
 from tempfile import NamedTemporaryFile
 from urllib.parse import unquote
 
-from webspace import identifiers, urls
+from webspace import clock, identifiers, urls
 from webspace.clock import Deadline
 from webspace.errors import WebspaceError, file_errors, require
 from webspace.extract.files.formats import SUFFIXES
@@ -57,6 +58,22 @@ def open_inputs(ctx: Context, names: list[str], scratch: Path) -> list[Input]:
     listed = (item for found in named if found.lists_feeds for item in found.items())
     feeds = [item for item in listed if isinstance(item, Subscription)]
     return named + _concurrently(ctx, [(feed.url, partial(_open_feed, ctx, feed, scratch)) for feed in feeds])
+
+
+def read_ahead(found: Input, scratch: Path) -> Input:
+    """Parse an input now and keep its items in `scratch`, from where they are quick to read again."""
+    count = 0
+    with NamedTemporaryFile(dir=scratch, delete=False) as spool:
+        for item in found.items():
+            clock.check_cancelled()
+            pickle.dump(item, spool)
+            count += 1
+
+    def items() -> Iterator[formats.Item]:
+        with open(spool.name, "rb") as file:
+            yield from (pickle.load(file) for _ in range(count))
+
+    return replace(found, items=items)
 
 
 def attached_file(folder: Path | None, written: str) -> Path | None:

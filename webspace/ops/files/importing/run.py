@@ -20,10 +20,11 @@ from webspace.ops.common.context import Context
 from webspace.ops.common.failures import failed
 from webspace.ops.common.works.work import addresses_of
 from webspace.ops.files.add import add_file, address_of
-from webspace.ops.files.importing.inputs import Input, attached_file, open_inputs
+from webspace.ops.files.importing.inputs import Input, attached_file, open_inputs, read_ahead
 from webspace.ops.files.importing.recorder import Recorded, Recorder
 from webspace.ops.files.importing.results import Imported, ImportedEntry, ImportStatus
 from webspace.ops.files.mixed_batch import MixedBatch
+from webspace.ops.files.saved import SavedFile
 from webspace.ops.library.sources import tag_names
 from webspace.results import Failure, Progress
 from webspace.text.bibliography.entries import Entry, Unreadable
@@ -53,7 +54,10 @@ def import_sources(
     with ExitStack() as exits:
         if not dry_run:
             exits.callback(ctx.commit)
-        opened = open_inputs(ctx, names, Path(exits.enter_context(TemporaryDirectory(prefix="webspace-"))))
+        scratch = Path(exits.enter_context(TemporaryDirectory(prefix="webspace-")))
+        opened = open_inputs(ctx, names, scratch)
+        # A progress bar needs the total, and so a second pass.
+        opened = [read_ahead(origin, scratch) for origin in opened] if progress else opened
         total = sum(1 for _ in _tasks(opened)) if progress else 0
         steps = itertools.count(1)
 
@@ -80,13 +84,14 @@ class _Task:
     line: int | None
     entry: Entry | None = None
     status: ImportStatus = "same"
-    #: What is still to be tried. Files come first, and addresses only if no file could be added.
+    #: What is still to be tried. Files come first, and addresses only if no file gave text.
     files: list[Path] = field(default_factory=list)
     addresses: list[str] = field(default_factory=list)
     url: str | None = None
     #: The id that holds its description, once it has one.
     record: Recorded | None = None
     source_ids: list[str] = field(default_factory=list)
+    has_text: bool = False
     error: WebspaceError | None = None
     notes: list[str] = field(default_factory=list)
 
@@ -121,6 +126,10 @@ def _tasks(inputs: list[Input]) -> Iterator[_Task]:
                 yield _Task(origin, item.line, status="skipped", notes=[item.reason])
             elif not isinstance(item, Subscription):
                 yield _Task(origin, item.line, replace(item, tags=(*item.tags, *origin.tags)))
+
+
+def _without_text(saved: SavedFile) -> WebspaceError:
+    return WebspaceError("unsupported_document", " ".join([*saved.notes, f"It is kept as {saved.file}."]))
 
 
 @dataclass
@@ -170,12 +179,15 @@ class _Run:
             )
             return
         task.files = [path for path, status in files.items() if self.restore or status != "removed"]
-        task.addresses = [] if work and work.sources else addresses
+        sources = work.sources if work else ()
+        task.has_text = any(source.text_file for source in sources)
+        was_captured = task.has_text or any(source.current.get("tool") != "add" for source in sources)
+        task.addresses = [] if was_captured else addresses
         if work or entry.is_reference:
             task.record = self.recorder.record(entry, work)
             task.notes += task.record.warnings
             task.status = "updated" if task.record.changed else "same"
-        if not (task.files or task.addresses or (work and work.sources)):
+        if not (task.files or task.addresses or sources):
             task.status = "uncaptured" if task.record else "skipped"
             task.notes.append("It has no address, and no file that could be added.")
         elif self.dry_run:
@@ -205,12 +217,13 @@ class _Run:
             task.source_ids.append(str(saved.id))
             if saved.status in ("new", "changed"):
                 task.status = "new" if saved.status == "new" else "updated"
-                task.notes += [] if saved.twin else saved.notes
-        if task.source_ids:
-            task.addresses = []
-        elif errors and not task.addresses:
+            if saved.twin:
+                task.has_text, task.addresses = True, []
+            else:
+                errors.append(_without_text(saved))
+        if errors and not (task.has_text or task.addresses):
             task.status, task.error = "failed", errors.pop(0)
-        task.notes += [f"A file was not added: {error.message}" for error in errors]
+        task.notes += [f"A file was not read: {error.message}" for error in errors]
         if not task.addresses:
             self.step(task.files[0].name)
 
@@ -237,7 +250,8 @@ class _Run:
                         )
                     is_new = task.record or (task is sharing[0] and outcome.status == "new")
                     task.status = "new" if is_new else "same"
-                    task.source_ids, task.addresses, task.error = [outcome.source.id], [], None
+                    task.source_ids.append(outcome.source.id)
+                    task.addresses, task.error = [], None
                 if not task.addresses:
                     self.step(urls.redact(addresses[position]))
             if not isinstance(outcome, Failure) and outcome.source:
