@@ -25,7 +25,8 @@ logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
 START = re.compile(r"^[ \t]*@[ \t]*[a-zA-Z]+[ \t]*[{(]", re.MULTILINE)
 
 _CROSSREF = re.compile(r"crossref\s*=\s*[{\"]([^}\"]+)", re.IGNORECASE)
-_PLAIN_VALUE = re.compile(r"\{[^{}]*\}")
+# One pair of braces around the whole, and at most two levels within it.
+_PLAIN_VALUE = re.compile(r"\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\}")
 _URL = re.compile(r"https?://[^\s{}]+")
 _ARXIV = re.compile(r"(?:arXiv:|abs/) ?(\d{4}\.\d{4,5}|[a-z.-]+/\d{7})", re.IGNORECASE)
 # The end of a note that our own export wrote for the classic styles.
@@ -99,9 +100,6 @@ def _chunks(file: TextIO) -> Iterator[tuple[int, str]]:
 
 def _pieces(value: str) -> Iterator[tuple[str, bool]]:
     """The parts of `{a} # b # "c"`, each with whether it stood between braces or quotation marks."""
-    if _PLAIN_VALUE.fullmatch(value):
-        yield value[1:-1], True
-        return
     depth, start, quoted = 0, 0, False
     for mark in re.finditer(r'\\.|[{}"]', value):
         was_outside = not (depth or quoted)
@@ -116,6 +114,8 @@ def _pieces(value: str) -> Iterator[tuple[str, bool]]:
 
 
 def _evaluate(value: str, macros: dict[str, str]) -> str:
+    if _PLAIN_VALUE.fullmatch(value):
+        return value[1:-1]
     parts: list[str] = []
     for text, is_enclosed in _pieces(value):
         words = [] if is_enclosed else re.findall(r"[^\s#]+", re.sub(r"%.*", "", text))
@@ -124,7 +124,7 @@ def _evaluate(value: str, macros: dict[str, str]) -> str:
 
 
 def _lacks_comma(value: str) -> bool:
-    return any("=" in text for text, is_enclosed in _pieces(value) if not is_enclosed)
+    return "=" in value and any("=" in text for text, is_enclosed in _pieces(value) if not is_enclosed)
 
 
 def _draft(line: int, kind: str, key: str, values: dict[str, str]) -> Draft:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -101,10 +102,13 @@ def letters_of(title: str) -> str:
     return re.sub(r"[\W_]+", "", title.casefold())
 
 
+# An entry is cleaned several times on its way in, and names and journals repeat.
+@functools.lru_cache(maxsize=256)
 def _line(text: str, limit: int = 300) -> str:
     return unicodedata.normalize("NFC", one_line(text, limit))
 
 
+@functools.lru_cache(maxsize=256)
 def _clean_text(field: str, text: str) -> str:
     if field in DATES:
         return dates.read_date(text) or (text if field != "accessed" and not re.search(r"\d", text) else "")

@@ -17,6 +17,7 @@ _ESCAPES = {
     ">": r"{\textgreater}",
 }
 _TRANSLATION = str.maketrans(_ESCAPES)
+_SPECIAL = re.compile(f"[{re.escape(''.join(_ESCAPES))}`'-]")
 # Our own escapes, and what else pylatexenc would drop or misread.
 _KNOWN = {
     **{escape.strip("{}"): char for char, escape in _ESCAPES.items()},
@@ -45,12 +46,16 @@ _MARKUP = re.compile(
 
 
 def to_tex(text: str) -> str:
+    if not _SPECIAL.search(text):
+        return text
     text = re.sub(r"([-`'])(?=\1)", r"\1{}", text.translate(_TRANSLATION))
     # pandoc does not know the named braces, so those that pair up are escaped in the usual way.
     return re.sub(r"\{\\textbraceleft\}(.*?)\{\\textbraceright\}", r"\\{\1\\}", text)
 
 
 def from_tex(tex: str) -> str:
+    if not _SPECIAL.search(tex):
+        return tex
     # pylatexenc takes 2 ms for a title, too long for a large library. It gets each command once, by itself.
     return _MARKUP.sub(lambda match: match["url"] or _text_of(match[0]), tex)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -123,7 +124,12 @@ class Recorder:
             return min(found, key=lambda work: (work.removed, not work.sources), default=None)
         if keyed := entry.key and self.works.with_key(entry.key):
             is_corrected = keyed.id in (work.id for work in found) and keyed.id not in self._described
-            if is_corrected or _is_same_title(entry.fields, clean(keyed.imported) or keyed.fields):
+            is_unchanged = keyed.imported.get(ENTRY) == _token(entry.fields)
+            if (
+                is_corrected
+                or is_unchanged
+                or _is_same_title(entry.fields, clean(keyed.imported) or keyed.fields)
+            ):
                 return keyed
         found += filter(None, map(self.works.with_id, record_ids))
         same = [work for work in found if ENTRY in work.imported and _is_same_entry(entry.fields, work)]
@@ -214,11 +220,12 @@ def _token(fields: Fields) -> str:
     details = (
         fields.get(name, "") for name in ("type", "title", "container-title", "volume", "page", "edition")
     )
-    parts = (
-        first.get("family") or first.get("literal", ""),
-        dates.year_of(fields.get("issued", "")),
-        *details,
-    )
+    name = first.get("family") or first.get("literal", "")
+    return _digest(name, dates.year_of(fields.get("issued", "")), *details)
+
+
+@functools.lru_cache(maxsize=16)
+def _digest(*parts: str) -> str:
     return urls.name_id("\n".join(map(letters_of, parts)))
 
 
