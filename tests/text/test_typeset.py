@@ -37,6 +37,37 @@ def test_prices_and_variables_are_not_formulas(text):
     assert page_of(text).text_content().strip() == text
 
 
+@pytest.mark.parametrize(
+    "tex",
+    [
+        r"r = a \tag{1}",
+        r"\begin{align}r &= a \tag{1}\end{align}",
+        r"r = \mbox{rate} \label{eq:r}",
+        r"\begin{split}r &= a\end{split} \tag{2}",
+        r"\begin{eqnarray}r &=& a\end{eqnarray}",
+        r"\begin{array}{*{20}{c}}a & b\\ c & d\end{array}",
+    ],
+)
+def test_formulas_as_journals_write_them(tex):
+    assert page_of(f"$$\n{tex}\n$$").cssselect("math mi")
+
+
+def test_emphasis_inside_a_word_and_tags_that_do_not_pair():
+    assert typeset("ω<em>m</em> and <strong>5\n\nNext</sup>").html == (
+        "<p>ω<em>m</em> and <strong>5</strong></p>\n<p>Next</p>\n"
+    )
+
+
+def test_what_people_write_in_notes():
+    page = page_of(
+        "See [below](#the-sources) and [结论](#结论).\n\n- [x] done\n\n## 结论\n\n## The sources!\n\n"
+        "[1] https://e.com/a - One\nthat wraps\n[2] https://e.com/b."
+    )
+    links = [link.get("href") for link in page.cssselect("a")]
+    assert links == ["#line-7", "#line-5", "https://e.com/a", "https://e.com/b"]
+    assert len(page.cssselect("br")) == len(page.cssselect("input[checked][disabled]")) == 1
+
+
 def test_the_outline_leaves_out_a_repeated_title():
     done = typeset(
         "---\ntitle: x\n---\n# The *title*\n\n## One\n\n### 二\n", title="The title", id_prefix="a-"

@@ -2,37 +2,33 @@
 
 from __future__ import annotations
 
-import functools
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from html import escape
 from itertools import pairwise
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import pygments
 from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
-from math_core import LatexError, LatexToMathML
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
 from webspace.terminal import one_line, printable
+from webspace.text.typeset.formulas import mathml
 from webspace.text.typeset.marks import Mark, Stretch, letters, place_marks
 from webspace.text.typeset.syntax import parser
 
 Tokens = Sequence[Token]
+#: Gives the address at which to find something that a text links to, or None to leave the link as it is.
+Resolver = Callable[[str], str | None]
 
 _FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:)(?:.+\n){1,200}?---(?:\n|$)")
 _WEB = re.compile(r"https?://", re.IGNORECASE)
-# Journals write for MathJax, which takes these hints on style where the converter does not.
-_MATHJAX_ONLY = re.compile(
-    r"(\\[uU]p)(?=alpha|beta|gamma|delta|epsilon|eta|theta|lambda|mu|nu|pi|rho|sigma|tau|phi|chi|psi|omega)"
-    r"|(?<=\})\\(?:no)?limits(?![a-zA-Z])"
-)
-_MAX_FORMULA_CHARS = 4_000
+_NUMBERED_REFERENCE = re.compile(r"\[\d{1,3}\] ")
 # Colouring is slow, so code beyond this much in one text stays plain.
 _MAX_COLOURED_CHARS = 100_000
 
@@ -58,13 +54,15 @@ def typeset(
     id_prefix: str = "",
     top_level: int = 2,
     image_buttons: bool = False,
-    local_address: Callable[[str], str | None] | None = None,
+    local_address: Resolver | None = None,
+    local_image: Resolver | None = None,
 ) -> Typeset:
-    """Set a text. It loads nothing: an image becomes a link to it or, with `image_buttons`, a button.
+    """Set a text. A remote image becomes a link to it or, with `image_buttons`, a button.
 
     A first heading that only repeats `title` is left out. No heading gets a tag above `top_level`.
     `id_prefix` keeps apart the ids of several texts on one page. `local_address` may give another target
-    for a link; without one, only links to the web and to email are kept.
+    for a link; without one, only links to the web, to email and to the text's own headings are kept.
+    An image is shown only if `local_image` gives an address for it.
     """
     # `printable` would turn a form feed into a new line, and marks go by line numbers.
     markdown = printable(re.sub("[\x0b\x0c\x85]", " ", markdown))
@@ -74,8 +72,8 @@ def typeset(
     place_marks(tokens, marks)
     if tokens and tokens[0].type == "heading_open" and _only_repeats(tokens[1], title):
         del tokens[:3]
-    writer = _Writer(id_prefix, top_level, image_buttons, local_address)
-    return Typeset(writer.render(tokens, parser().options, {}), writer.outline)
+    writer = _Writer(id_prefix, top_level, image_buttons, local_address, local_image)
+    return writer.write(tokens)
 
 
 def _only_repeats(heading: Token, title: str) -> bool:
@@ -87,6 +85,11 @@ def _words_of(token: Token) -> str:
     return "".join(part.content for part in token.children or () if part.type != "image")
 
 
+def _anchor(heading: str) -> str:
+    """What GitHub calls a heading, and so what a table of contents links to."""
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+
+
 class _Writer(RendererHTML):
     """markdown-it calls the method that is named after a token's type."""
 
@@ -95,17 +98,40 @@ class _Writer(RendererHTML):
         id_prefix: str,
         top_level: int,
         image_buttons: bool,
-        local_address: Callable[[str], str | None] | None,
+        local_address: Resolver | None,
+        local_image: Resolver | None,
     ) -> None:
         super().__init__()
-        self.outline: list[OutlineEntry] = []
         self._prefix = id_prefix
         self._top_level = top_level
         self._image_buttons = image_buttons
         self._local_address = local_address
+        self._local_image = local_image
+        self._heading_ids: dict[str, str] = {}
+        self._open_tags: list[str] = []
         self._colouring_left = _MAX_COLOURED_CHARS
         #: Inside a link, what will close it. A link cannot hold another, so a mark's `after` waits here too.
         self._link_end: list[str] = []
+
+    def write(self, tokens: Tokens) -> Typeset:
+        outline = [
+            OutlineEntry(int(token.tag[1]), words, self._heading_id(token))
+            for token, content in pairwise(tokens)
+            if token.type == "heading_open" and (words := one_line(_words_of(content), 120))
+        ]
+        self._heading_ids = {f"#{_anchor(entry.text)}": entry.id for entry in reversed(outline)}
+        return Typeset(self.render(tokens, parser().options, {}), outline)
+
+    def renderInline(self, *arguments: Any) -> str:
+        """A tag that is left open ends with its paragraph."""
+        html = super().renderInline(*arguments)
+        unclosed, self._open_tags = self._open_tags, []
+        return html + "".join(f"</{tag}>" for tag in reversed(unclosed))
+
+    def softbreak(self, tokens: Tokens, index: int, *_: Any) -> str:
+        """Reports list their references one to a line, which Markdown would run together."""
+        following = "".join(token.content for token in tokens[index + 1 : index + 2])
+        return "<br>\n" if _NUMBERED_REFERENCE.match(following) else "\n"
 
     def text(self, tokens: Tokens, index: int, *_: Any) -> str:
         return self._marked(tokens[index])
@@ -124,7 +150,7 @@ class _Writer(RendererHTML):
         token = tokens[index]
         tex, is_display = token.content.strip(), token.markup == "$$"
         written = escape(f"{token.markup}{tex}{token.markup}")
-        formula = _mathml(tex, is_display) or f"<code>{written}</code>"
+        formula = mathml(tex, is_display) or f"<code>{written}</code>"
         html = f'<span class="{"formula display" if is_display else "formula"}" data-tex="{written}">'
         return self._wrapped(f"{html}{formula}</span>", token.meta.get("stretches", []))
 
@@ -132,7 +158,14 @@ class _Writer(RendererHTML):
         return f"<p>{self.math_inline(tokens, index)}</p>\n"
 
     def kept_tag(self, tokens: Tokens, index: int, *_: Any) -> str:
-        return f"<{tokens[index].tag}>"
+        tag = tokens[index].tag
+        if tag.startswith("/"):
+            if tag[1:] not in self._open_tags:
+                return ""
+            self._open_tags.remove(tag[1:])
+        elif tag != "br":
+            self._open_tags.append(tag)
+        return f"<{tag}>"
 
     def page(self, tokens: Tokens, index: int, *_: Any) -> str:
         page = tokens[index].meta["page"]
@@ -141,9 +174,7 @@ class _Writer(RendererHTML):
 
     def heading_open(self, tokens: Tokens, index: int, *_: Any) -> str:
         level = int(tokens[index].tag[1])
-        name = f"{self._prefix}line-{(tokens[index].map or [0])[0] + 1}"
-        if words := one_line(_words_of(tokens[index + 1]), 120):
-            self.outline.append(OutlineEntry(level, words, name))
+        name = self._heading_id(tokens[index])
         return f'<h{max(level, self._top_level)} id="{name}" class="level-{level}">'
 
     def heading_close(self, tokens: Tokens, index: int, *_: Any) -> str:
@@ -159,6 +190,8 @@ class _Writer(RendererHTML):
         address = str(tokens[index].attrs["href"])
         if local := self._local_address and self._local_address(address):
             opening = f'<a href="{escape(local)}" class="stored" title="Stored in this space">'
+        elif heading := self._heading_ids.get(unquote(address).lower()):
+            opening = f'<a href="#{heading}">'
         elif _WEB.match(address) or address.startswith("mailto:"):
             opening = f'<a href="{escape(address)}" rel="noreferrer" target="_blank">'
         else:
@@ -173,6 +206,8 @@ class _Writer(RendererHTML):
     def image(self, tokens: Tokens, index: int, *_: Any) -> str:
         address, described = str(tokens[index].attrs["src"]), escape(_words_of(tokens[index]))
         label = f"Image: {described}" if described else "Image"
+        if local := self._local_image and self._local_image(address):
+            return f'<img src="{escape(local)}" alt="{described}">'
         if _WEB.match(address) and self._image_buttons:
             about = f'data-src="{escape(address)}" data-alt="{described}" title="Load {escape(address)}"'
             return f'<button type="button" class="image not-text" {about}>{label}</button>'
@@ -195,6 +230,9 @@ class _Writer(RendererHTML):
 
     def footnote_reference_close(self, *_: Any) -> str:
         return "</div></div>\n"
+
+    def _heading_id(self, heading: Token) -> str:
+        return f"{self._prefix}line-{(heading.map or [0])[0] + 1}"
 
     def _marked(self, token: Token) -> str:
         """The token's text, cut wherever a mark starts or ends, so that marks may overlap."""
@@ -233,18 +271,3 @@ class _Writer(RendererHTML):
             return None
         self._colouring_left -= len(token.content)
         return str(pygments.highlight(token.content, lexer, HtmlFormatter(nowrap=True, classprefix="code-")))
-
-
-def _mathml(tex: str, is_display: bool) -> str | None:
-    if len(tex) > _MAX_FORMULA_CHARS:
-        return None
-    try:
-        tex = _MATHJAX_ONLY.sub(lambda match: "\\" if match[1] else " ", tex)
-        return _converter().convert_with_local_state(tex, displaystyle=is_display)
-    except LatexError:
-        return None
-
-
-@functools.cache
-def _converter() -> LatexToMathML:
-    return LatexToMathML(allow_unreliable_rendering=True, fancy_error=False, id_prefix="formula-")

@@ -10,11 +10,12 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
+from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
 
 from webspace.text.pages import parse_marker
 
-# The only HTML that is kept. None takes attributes, and a browser closes each at the end of its paragraph.
-_TAG = re.compile(r"<(/?(?:sup|sub|kbd|ins|del)|br) ?/?>")
+# The only HTML that is kept. None takes attributes.
+_TAG = re.compile(r"<(/?(?:sup|sub|em|strong|kbd|ins|del)|br) ?/?>")
 _FORMULA = re.compile(
     r"\$\$(?P<display>[^$]{1,4000}+)\$\$|\$(?P<inline>[^\s$][^$\n]{0,1000}+)(?<![\s\\])\$(?!\d)"
 )
@@ -23,7 +24,8 @@ _WORDS_OR_LINK = re.compile(r"^[^\\]*?[^\W\d_]{4}[^\\]*+$|\]\(http")
 
 @functools.cache
 def parser() -> MarkdownIt:
-    markdown = MarkdownIt("js-default")  # tables and strikethrough, and no raw HTML
+    markdown = MarkdownIt("js-default", {"tasklists": True})  # tables and strikethrough, and no raw HTML
+    markdown.use(gfm_autolink_plugin)
     markdown.use(footnote_plugin, inline=False, move_to_end=False)
     markdown.use(dollarmath_plugin, allow_labels=False, allow_blank_lines=False)
     markdown.inline.ruler.at("math_inline", _formula)
