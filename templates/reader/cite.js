@@ -30,6 +30,8 @@ function quoteOf(range) {
   const each = (selector, change) => copy.querySelectorAll(selector).forEach(change);
   each("sup .note-mark", (node) => node.replaceWith(`[^${node.textContent}]`)); // one of a raised list, such as 40,41
   each(".not-text", (node) => node.remove());
+  each("s, del", (node) => node.replaceWith(" ")); // the page has taken these words back
+  each("a > sup, a + sup:has(+ a > sup)", (node) => node.replaceWith(node.textContent)); // linked references
   each(".formula", (node) => node.replaceWith(node.dataset.tex));
   each("sup, sub", (node) => node.replaceWith(`<${node.localName}>${node.textContent}</${node.localName}>`));
   each("br", (node) => node.replaceWith(" "));

@@ -1,5 +1,6 @@
 // Every page can be read, searched and edited without this script. It saves page loads, and adds keys.
 const one = (selector, root = document) => root.querySelector(selector);
+const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 
 let toastTimer;
 function toast(message) {
@@ -24,8 +25,6 @@ async function ask(address, fields) {
   return result;
 }
 
-const isPlainClick = (event) => !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
-
 function onKey(key, action) {
   addEventListener("keydown", (event) => {
     const isBusy = event.target.closest("input, textarea, select, dialog");
@@ -43,7 +42,7 @@ function setUpSearch(form) {
     const address = (latest = `${form.action}?${query}`);
     const slow = setTimeout(() => (one("#count").textContent = "Searching. New sources are indexed first…"), 800);
     try {
-      const page = new DOMParser().parseFromString(await ask(address).finally(() => clearTimeout(slow)), "text/html");
+      const page = parse(await ask(address).finally(() => clearTimeout(slow)));
       if (address !== latest) return;
       for (const part of ["#count", "#results"]) one(part).replaceChildren(...one(part, page).childNodes);
       document.title = page.title;
@@ -70,64 +69,19 @@ function setUpOutline(outline) {
   follow();
 }
 
-function setUpNote(note, pane) {
-  const badges = [...note.querySelectorAll("a.badge")];
-  const badgeOf = (claim) => badges.find((badge) => badge.hash === `#${claim}`);
-  let current, latest;
-
-  function reveal() {
-    const { claim, passage } = one("header", pane).dataset;
-    current = badgeOf(claim);
-    showMark(note, claim);
-    showMark(pane, passage);
-    const [start, scroller] = [document.getElementById(passage), one(".scroll", pane)];
-    const top = (element) => element.getBoundingClientRect().top;
-    if (start) scroller.scrollTop += top(start) - top(scroller) - scroller.clientHeight / 4;
-    // Opening the pane moves the note's text, or covers it.
-    const room = getComputedStyle(pane).position === "fixed" ? top(pane) : innerHeight;
-    const words = document.getElementById(claim);
-    if (words && (top(words) < 70 || top(current) > room - 40)) scrollBy(0, top(words) - Math.max(70, room / 5));
-  }
-
-  async function open(link) {
-    latest = link;
-    try {
-      const html = await ask(note.dataset.evidence + link.search);
-      if (link !== latest) return;
-      pane.innerHTML = html;
-    } catch (error) {
-      return toast(error.message);
-    }
-    pane.hidden = false;
-    history.replaceState(null, "", link.href);
-    reveal();
-    (one(".scroll[tabindex]", pane) ?? pane).focus({ preventScroll: true });
-  }
-
-  function close() {
-    if (pane.hidden) return;
-    pane.hidden = true;
-    showMark(note, "");
-    history.replaceState(null, "", location.pathname);
-    current?.focus();
-  }
-
-  addEventListener("click", (event) => {
-    const link = event.target.closest("a, button");
-    const mark = !link && getSelection().isCollapsed && event.target.closest("#note mark");
-    const chosen = mark ? badgeOf(mark.dataset.marks.split(" ")[0]) : link;
-    if (!isPlainClick(event) || !chosen?.matches(":is(#note, #pane) a.badge, .close")) return;
+// Loading the page again would lose the place in the text.
+function setUpAnnotating(section) {
+  section.addEventListener("submit", async (event) => {
     event.preventDefault();
-    chosen.matches(".close") ? close() : open(chosen);
+    try {
+      const page = parse(await ask(event.target.action, new FormData(event.target)));
+      section.replaceChildren(...one("#annotate", page).childNodes);
+      one("button", section).focus({ preventScroll: true });
+    } catch (error) {
+      toast(error.message);
+    }
   });
-  const step = (by) => {
-    const next = badges[Math.max(0, badges.indexOf(current) + by)];
-    if (next) open(next);
-  };
-  onKey("j", () => step(1));
-  onKey("k", () => step(-1));
-  onKey("Escape", close);
-  if (!pane.hidden) reveal();
+  section.addEventListener("input", () => one("[role=status]", section)?.remove());
 }
 
 addEventListener("click", async (event) => {
@@ -155,7 +109,8 @@ addEventListener("submit", ({ submitter: button }) => {
 onKey("/", () => (one("[name=q]") ? one("[name=q]").select() : location.assign(`${document.body.dataset.base}#search`)));
 if (one("form.search")) setUpSearch(one("form.search"));
 if (one(".outline")) setUpOutline(one(".outline"));
-if (one("#note")) setUpNote(one("#note"), one("#pane"));
+if (one("#annotate")) setUpAnnotating(one("#annotate"));
+document.querySelectorAll(".cards > li").forEach(foldIfLong);
 if (one("#text")) {
   const follow = () => showMark(one("#text"), location.hash.slice(1));
   addEventListener("hashchange", follow);

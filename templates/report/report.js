@@ -14,25 +14,6 @@ function patternFor(word, texts) {
   return texts.some((text) => whole.test(text)) ? whole : new RegExp(start + literal, "u");
 }
 
-function foldIfLong(row) {
-  const edits = row.querySelector(".edits:not([data-measured])");
-  if (!edits) return;
-  edits.dataset.measured = "";
-  if (edits.scrollHeight < 450) return;
-  const button = Object.assign(document.createElement("button"), { className: "unfold" });
-  const toggle = () => {
-    const isFolded = edits.classList.toggle("folded");
-    button.textContent = isFolded ? "Show the whole change" : "Show less";
-    button.ariaExpanded = !isFolded;
-  };
-  toggle();
-  button.addEventListener("click", () => {
-    toggle();
-    if (edits.matches(".folded")) button.scrollIntoView({ block: "nearest" });
-  });
-  edits.after(button);
-}
-
 function setUp(section) {
   const filters = section.querySelector(".filters");
   if (!filters) return;

@@ -14,12 +14,21 @@ from webspace.results import Failure
 
 
 def capture(desk: Desk, asked: Asked) -> Response:
+    """Leads to the new source or, if it was captured for a claim, back to that claim."""
     require(asked["url"].strip(), "There is no address to capture.", "Paste one first.")
     # A brief fetch has no view, so the log does not say that an agent was shown the page.
     (page,) = desk.space.fetch_many([asked["url"].strip()], brief=True, documents=True)
     if isinstance(page, Failure):
         raise page.error
+    if asked["note"]:
+        return RedirectResponse(desk.links.claim_in(asked["note"], asked["claim"]), 303)
     return RedirectResponse(desk.links.to(f"sources/{page.id}", done=page.status), 303)
+
+
+def capture_links(desk: Desk, asked: Asked) -> Response:
+    if missing := desk.notes.missing_links(asked["file"]):
+        desk.space.fetch_many(missing, brief=True, documents=True)
+    return RedirectResponse(desk.links.to(f"notes/{asked['file']}", done="tried"), 303)
 
 
 def annotate(desk: Desk, asked: Asked) -> Response:

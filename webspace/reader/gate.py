@@ -14,8 +14,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; form-action 'self'; "
-    # An image that the user asked for is shown as data. Formulas and table cells have style attributes.
-    "img-src data:; style-src-attr 'unsafe-inline'; base-uri 'none'; frame-ancestors 'none'"
+    # A remote image that the user asked for is shown as data. Formulas and table cells have style attributes.
+    "img-src 'self' data:; style-src-attr 'unsafe-inline'; base-uri 'none'; frame-ancestors 'none'"
 )
 _HEADERS = {
     "Content-Security-Policy": _POLICY,

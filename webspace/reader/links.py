@@ -30,5 +30,7 @@ class Links:
         return self.text(backing.source, backing.version) + (f"#{backing.key}" if backing.line else "")
 
     def claim(self, traced: TracedClaim, passage: int | None = None) -> str:
-        note = self.to(f"notes/{traced.claim.file}", claim=traced.key, passage=passage)
-        return f"{note}#claim-{traced.key}"
+        return self.claim_in(traced.claim.file, traced.key, passage)
+
+    def claim_in(self, file: str, key: str, passage: int | None = None) -> str:
+        return f"{self.to(f'notes/{file}', claim=key, passage=passage)}#claim-{quote(key)}"

@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from urllib.parse import quote
 
-from starlette.responses import Response
+from starlette.responses import FileResponse, Response
 
 from webspace.errors import WebspaceError
 from webspace.ops.common.versions import pick_version
 from webspace.ops.evidence import changes
 from webspace.ops.evidence.reading import texts
 from webspace.ops.evidence.reading.holdings import Filters
+from webspace.ops.evidence.reading.images import own_image
 from webspace.ops.evidence.reading.rendering import asset, status_badge
 from webspace.ops.evidence.reading.search import PAGE_SIZE, LibraryPage, library_page
 from webspace.ops.evidence.reading.tracing import Backing, TracedClaim
 from webspace.reader.desk import Asked, Desk
 from webspace.store.ledger import Row, Source
+from webspace.text.typeset.page import Resolver
 
 _CHANGES_PER_PAGE = 20
+_SCRIPTS = ("shared/marks.js", "shared/fold.js", "reader/reader.js", "reader/note.js", "reader/cite.js")
 # A browser shows these without running anything of theirs as the reader. Other files are downloads.
 _SHOWN_IN_PLACE = ("application/pdf", "image/png", "image/jpeg", "image/gif", "image/webp")
 # The token is part of the address, so a new run never meets an old copy.
@@ -114,9 +117,16 @@ def notes(desk: Desk, _asked: Asked) -> Response:
 
 def note(desk: Desk, asked: Asked) -> Response:
     file = asked["file"]
-    text = desk.notes.typeset(file, functools.partial(_badge, desk), _links_from(desk, file))
-    pane = _pane(desk, asked) if asked["claim"] else None
-    return desk.page("note", file=file, text=text, claims=desk.notes.claims(file), pane=pane)
+    badge = functools.partial(_badge, desk)
+    return desk.page(
+        "note",
+        file=file,
+        text=desk.notes.typeset(file, badge, _links_from(desk, file), _images_in(desk, file)),
+        claims=desk.notes.claims(file),
+        missing_links=desk.notes.missing_links(file),
+        pane=_pane(desk, asked),
+        tried_all=asked["done"] == "tried",
+    )
 
 
 def evidence(desk: Desk, asked: Asked) -> Response:
@@ -124,6 +134,19 @@ def evidence(desk: Desk, asked: Asked) -> Response:
     if pane := _pane(desk, asked):
         return desk.page("evidence", pane=pane)
     raise WebspaceError("file_not_found", "The note no longer has this claim.", "Load the page again.")
+
+
+def elsewhere(desk: Desk, asked: Asked) -> Response:
+    """Which other source has a claim. The search can be slow, so the claim's own source is shown first."""
+    claim = next((t.claim for t in desk.notes.claims(asked["file"]) if t.key == asked["claim"]), None)
+    return desk.page("elsewhere", url=claim and desk.tracer.other_source(claim))
+
+
+def image(desk: Desk, asked: Asked) -> Response:
+    path, media_type = own_image(desk.ctx, asked["file"])
+    # An SVG that is opened by itself is a page, and must not run as one of the reader's.
+    policy = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+    return FileResponse(path, headers={"Content-Security-Policy": policy}, media_type=media_type)
 
 
 def missing(_desk: Desk, _asked: Asked) -> Response:
@@ -135,9 +158,7 @@ def style(_desk: Desk, _asked: Asked) -> Response:
 
 
 def script(_desk: Desk, _asked: Asked) -> Response:
-    return Response(
-        asset("shared/marks.js", "reader/reader.js", "reader/cite.js"), 200, _KEEP, "text/javascript"
-    )
+    return Response(asset(*_SCRIPTS), 200, _KEEP, "text/javascript")
 
 
 def source_and_version(desk: Desk, asked: Asked) -> tuple[Source, Row]:
@@ -146,19 +167,20 @@ def source_and_version(desk: Desk, asked: Asked) -> tuple[Source, Row]:
 
 
 def _pane(desk: Desk, asked: Asked) -> dict[str, object] | None:
-    traced = desk.notes.claim(asked["file"], asked["claim"])
+    claims = desk.notes.claims(asked["file"])
+    traced = next((traced for traced in claims if traced.key == asked["claim"]), None)
     if traced is None:
         return None
     if not traced.backings:
-        return {"traced": traced, "backing": None, "text": None}
+        return {"claims": claims, "traced": traced, "backing": None, "text": None}
     backing = traced.backings[asked.number("passage") % len(traced.backings)]
     beside = [
-        (traced, s)
-        for s in traced.backings
-        if (s.source.id, s.version) == (backing.source.id, backing.version)
+        (traced, other)
+        for other in traced.backings
+        if (other.source.id, other.version) == (backing.source.id, backing.version)
     ]
     text = _set_text(desk, backing.source, backing.version, beside, in_pane=True)
-    return {"traced": traced, "backing": backing, "text": text}
+    return {"claims": claims, "traced": traced, "backing": backing, "text": text}
 
 
 def _set_text(
@@ -189,7 +211,7 @@ def _badge(desk: Desk, traced: TracedClaim, in_source: bool = False) -> str:
     return status_badge(traced.claim.status, desk.links.claim(traced), traced.claim.text, in_source=in_source)
 
 
-def _links_from_source(desk: Desk, source: Source) -> Callable[[str], str | None]:
+def _links_from_source(desk: Desk, source: Source) -> Resolver:
     """A link to another page that the space holds leads to the stored copy."""
     id_at = desk.cache.current().id_at
 
@@ -200,7 +222,7 @@ def _links_from_source(desk: Desk, source: Source) -> Callable[[str], str | None
     return local_address
 
 
-def _links_from(desk: Desk, file: str) -> Callable[[str], str | None]:
+def _links_from(desk: Desk, file: str) -> Resolver:
     """A note's links to the web stay as they are. Those to other notes and to source files stay inside."""
     files = desk.notes.files()
 
@@ -212,3 +234,15 @@ def _links_from(desk: Desk, file: str) -> Callable[[str], str | None]:
         return desk.links.source(found) if found else None
 
     return local_address
+
+
+def _images_in(desk: Desk, file: str) -> Resolver:
+    def local_image(address: str) -> str | None:
+        target = desk.notes.linked_file(file, address) or ""
+        try:
+            own_image(desk.ctx, target)
+        except (WebspaceError, OSError):
+            return None
+        return desk.links.to(f"images/{target}")
+
+    return local_image

@@ -28,6 +28,8 @@ _PAGES = {
     "/notes": pages.notes,
     "/notes/{file:path}": pages.note,
     "/evidence/{file:path}": pages.evidence,
+    "/elsewhere/{file:path}": pages.elsewhere,
+    "/images/{file:path}": pages.image,
     "/sources/{id}": pages.source,
     "/sources/{id}/diff": pages.diff,
     "/sources/{id}/file": pages.stored_file,
@@ -36,6 +38,7 @@ _PAGES = {
 }
 _ACTIONS = {
     "/capture": actions.capture,
+    "/capture-links/{file:path}": actions.capture_links,
     "/image": actions.load_image,
     "/sources/{id}/annotate": actions.annotate,
     "/sources/{id}/cite": actions.cite,

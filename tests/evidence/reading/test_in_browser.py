@@ -4,6 +4,7 @@ import base64
 import html
 
 import pytest
+from loopback import article
 from playwright.sync_api import expect
 
 PIXEL = base64.b64decode("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==")
@@ -57,7 +58,10 @@ def test_a_selection_is_copied_as_a_citation_or_added_to_a_note(reader, visit, s
     source = capture_markdown(
         "/a",
         "# Sand\n\nA bucket[^1] holds **about 10<sup>8</sup> grains**, so $m_0 = \\rho V$ gives 1,250 grams."
-        "\n\n| Kind | Size |\n| --- | --- |\n| Fine | 0.2 mm |\n\n沙子的密度比水大。\n\n[^1]: A small one.\n",
+        "\n\n| Kind | Size |\n| --- | --- |\n| Fine | 0.2 mm |\n\n沙子的密度比水大。\n\n"
+        "Sacks cost ~~$9~~ $7 each.\n\n"
+        "Grade II[<sup>40</sup>](https://e.com/#40)<sup>,</sup>[<sup>41</sup>](https://e.com/#41) is dry.\n\n"
+        "[^1]: A small one.\n",
     )
     page = visit(reader.url, permissions=["clipboard-read", "clipboard-write"])
     page.click(".title > a")
@@ -65,6 +69,8 @@ def test_a_selection_is_copied_as_a_citation_or_added_to_a_note(reader, visit, s
     for first, last, quote in (
         ("ucket", "gives 1,2", "gives 1,250"),
         ("Fine", "mm", "Fine 0.2"),
+        ("Sacks", "each", "7 each"),
+        ("Grade", "dry", "is dry"),
         ("密度", "水", "密度比水"),
     ):
         select(page, first, last)
@@ -138,3 +144,55 @@ def test_the_filters_and_the_list_agree_after_back(reader, visit, ferry, capture
     page.go_back()
     expect(page.locator(".title > a")).to_have_text(["The ferry"])
     assert (page.input_value("[name=q]"), page.input_value("[name=state]")) == ("fare", "changed")
+
+
+def test_stepping_from_problem_to_problem(reader, visit, ferry):
+    page = visit(reader.url)
+    page.goto(f"{reader.url}notes/notes.md")
+    place = page.locator(".steps .place")
+    for number in (1, 3, 5, 6, 7, 1):
+        page.keyboard.press("n")
+        expect(place).to_have_text(f"{number} of 7")
+    page.get_by_label("Next claim").click()
+    expect(place).to_have_text("2 of 7")
+    page.click("main > header a.misquoted")
+    expect(page.locator("#pane del")).to_have_text("never")
+
+
+def test_a_notes_missing_links_are_captured_from_the_note(reader, visit, space, site):
+    claim = "The granite harbour wall was finished in 1850"
+    links = [site.serve(f"/{name}", article(name, f"{claim}.")) for name in ("One", "Two", "Three")]
+    links.append(f"{site.base}/dead")
+    (space.path / "n.md").write_text("".join(f"{claim} ([a]({link})).\n\n" for link in links))
+    page = visit(reader.url)
+    page.goto(f"{reader.url}notes/n.md")
+    page.keyboard.press("j")
+    page.click("#pane button")
+    expect(page.locator("#pane mark.current")).to_contain_text(claim)
+    page.click("text=Capture 3 missing links")
+    expect(page.locator(".missing [role=alert]")).to_contain_text("1 failed")
+    expect(page.locator("#note a.found")).to_have_count(3)
+    page.click("#note a.uncaptured")
+    expect(page.locator("#elsewhere")).to_contain_text("Another source has the passage")
+
+
+def test_saving_tags_keeps_the_place_in_the_text(reader, visit, ferry, space):
+    page = visit(reader.url, viewport={"width": 1300, "height": 1100})
+    page.click(".title > a")
+    page.click(".outline >> text=Stop 15")
+    for tags in ("boats, fares", "boats"):
+        page.fill("[name=tags]", tags)
+        page.keyboard.press("Enter")
+        expect(page.locator("#annotate [role=status]")).to_have_text("Saved.")
+        assert ", ".join(space.list()[0].tags) == tags
+    expect(page.locator("#text h2", has_text="Stop 15")).to_be_in_viewport()
+
+
+def test_a_long_change_is_folded(reader, visit, capture_markdown):
+    for count in (1, 200):
+        capture_markdown("/a", "# A\n\n" + "".join(f"Clause {n}.\n\n" for n in range(count)))
+    page = visit(reader.url)
+    page.click("nav >> text=Changes")
+    expect(page.locator(".edits.folded")).to_contain_text("Clause 199.")
+    page.click("text=Show the whole change")
+    expect(page.locator(".edits.folded")).to_have_count(0)

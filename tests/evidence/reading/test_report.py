@@ -43,7 +43,7 @@ def test_what_it_shows_and_that_page_text_is_inert(space, site, capture, visit):
     report = visit(address(space), viewport={"width": 340, "height": 700}, color_scheme="dark")
     assert report.locator("img, [onerror], [onfocus]").count() == 0 and report.locator("script").count() == 1
     assert markup in report.inner_text("#sources") and "{{7*7}}" in report.inner_text("#changes")
-    assert report.locator("#citations li .badge").all_inner_texts() == ["! Not captured", "↻ Outdated"]
+    assert report.locator("#citations li .badge").all_inner_texts() == ["↻ Outdated", "! Not captured"]
     for section in ("#citations", "#changes"):
         assert [report.locator(f"{section} li {tag}").first.inner_text() for tag in ("del", "ins")] == [
             "12",

@@ -85,6 +85,15 @@ def test_page_text_stays_text_and_the_review_fits_a_comment(space, capture_markd
     assert not any("@someone" in link.text for link in page.cssselect("a"))
 
 
+def test_unchecked_claims_do_not_crowd_out_a_wrong_one(space, capture_markdown):
+    page = capture_markdown("/a", "# A\n\nThe fare is 12 euros.\n")
+    unchecked = "".join(
+        f"Pier {n} is made of granite ([a](https://example.com/{n})).\n\n" for n in range(200)
+    )
+    (space.path / "notes.md").write_text(f"{unchecked}The fare is 15 euros ([a]({page.url})).\n")
+    assert sections(space.report(format="markdown"))["Claims broken"].startswith("\n- **doubtful**")
+
+
 def test_a_new_extractor_is_not_news(space, capture_markdown, reader):
     page = capture_markdown("/a", "# A\n\nMenu. The fare is 12 euros.\n")
     base = commit(space.path)

@@ -128,7 +128,33 @@ def test_a_doubtful_claim_says_which_other_source_has_it(reader, space, capture_
     right = capture_markdown("/b", "# B\n\nThe granite harbour wall was finished in 1850.\n")
     (space.path / "n.md").write_text(f"The granite harbour wall was finished in 1850 ([a]({wrong.url})).")
     badge = page_of(reader.get("notes/n.md")).cssselect("#note a.doubtful")[0]
-    assert right.url in texts(page_of(reader.get(reader.base_url.join(badge.get("href")))), "#pane header")[0]
+    (remark,) = page_of(reader.get(reader.base_url.join(badge.get("href")))).cssselect("#elsewhere")
+    assert right.url in reader.get(reader.base_url.join(remark.get("data-src"))).text
+
+
+def test_a_note_shows_only_the_images_of_the_space(reader, space, tmp_path):
+    for path in (space.path / "a chart.svg", space.path / ".hidden.svg", tmp_path / "outside.svg"):
+        path.write_text("<svg xmlns='http://www.w3.org/2000/svg'/>")
+    (space.path / "link.svg").symlink_to(tmp_path / "outside.svg")
+    refused = [".hidden.svg", "..%2Foutside.svg", "link.svg", "absent.png", "drafts/n.md", "%00.png"]
+    (space.path / "drafts").mkdir()
+    images = (f"![](../{name})" for name in ("a%20chart.svg", *refused))
+    (space.path / "drafts/n.md").write_text(" ".join(images))
+    (image,) = page_of(reader.get("notes/drafts/n.md")).cssselect("img")
+    answer = reader.get(reader.base_url.join(image.get("src")))
+    assert answer.text.startswith("<svg") and answer.headers["Content-Security-Policy"].startswith("sandbox")
+    assert all(reader.get(f"images/{name}").status_code in (400, 404) for name in refused)
+
+
+def test_a_sources_hits_stand_together(reader, capture_markdown):
+    sections = (f"## Part {n}\n\nGulls nest on cliff {n}. " + f"Filler{n} " * 300 for n in range(3))
+    capture_markdown("/long", "# Long\n\n" + "\n\n".join(sections))
+    capture_markdown("/short", "# Short\n\nGulls are loud.\n")
+    page = page_of(reader.get("?q=gulls"))
+    assert sorted(texts(page, ".title > a")) == ["Long", "Short"]
+    assert texts(page, "#results summary") == ["2 more passages"]
+    assert len({link.get("href") for link in page.cssselect(".passage-link")}) == 4
+    assert texts(page, "#count")[0].startswith("Passages 1–4, in 2 sources")
 
 
 def test_a_hand_edit_is_named_and_not_shown_as_captured(reader, ferry, space):
@@ -145,6 +171,7 @@ def test_a_document_links_to_its_original(reader, space, pdf_of, tmp_path):
     paper, saved = space.add([tmp_path / "paper.pdf", tmp_path / "page.html"])
     page = page_of(reader.get(f"sources/{paper.id}"))
     assert texts(page, ".page-break") == ["Page 1", "Page 2"] and "Stored original" in texts(page, ".tools a")
+    assert "PDF" in texts(page_of(reader.get("")), ".title .badge")
     original = reader.get(f"sources/{paper.id}/file")
     assert (original.content, original.headers["Content-Type"]) == (pdf, "application/pdf")
     assert "html" not in reader.get(f"sources/{saved.id}/file").headers["Content-Type"]

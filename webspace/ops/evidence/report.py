@@ -73,7 +73,7 @@ def report(
     path = _default_path(ctx, format) if output is None else output_path(ctx, output)
     past = past_of(store, since.strip()) if since else None
     tracer = Tracer(ctx)
-    claims = tracer.claims()
+    claims = tracer.claims(look_elsewhere=format == "html")
     if format == "markdown":
         reviewed = review(store, past or Past(), claims)
         content = review_as_markdown(reviewed, store.name, tracer.unread_notes())

@@ -10,12 +10,13 @@ from urllib.parse import unquote
 
 from webspace.errors import WebspaceError
 from webspace.ops.common.context import Context
+from webspace.ops.evidence.cited_sources import is_web
 from webspace.ops.evidence.reading.holdings import HoldingsCache
 from webspace.ops.evidence.reading.tracing import TracedClaim, Tracer
 from webspace.ops.library.note_files import notes_under, read_note
 from webspace.terminal import one_line
 from webspace.text.typeset.marks import Mark
-from webspace.text.typeset.page import Typeset, typeset
+from webspace.text.typeset.page import Resolver, Typeset, typeset
 
 
 class Notes:
@@ -25,9 +26,8 @@ class Notes:
         self._root = ctx.require_store().root
         self._cache = cache
         self._tracer = tracer
-        # Both by whether other sources were searched. That can take long, so it holds up no other audit.
-        self._locks = {False: threading.Lock(), True: threading.Lock()}
-        self._audited: dict[tuple[Path, bool], tuple[tuple[int, ...], list[TracedClaim]]] = {}
+        self._lock = threading.Lock()
+        self._audited: dict[Path, tuple[tuple[int, ...], list[TracedClaim]]] = {}
 
     def files(self) -> list[str]:
         """Relative to the space."""
@@ -36,12 +36,10 @@ class Notes:
     def claims(self, file: str) -> list[TracedClaim]:
         return self._claims_of(self._path(file))
 
-    def claim(self, file: str, key: str) -> TracedClaim | None:
-        """One claim. If its own source does not bear it out, this also says whether another source does."""
-        found = next((traced for traced in self.claims(file) if traced.key == key), None)
-        if found is None or found.claim.status not in ("doubtful", "misquoted", "uncaptured"):
-            return found
-        return next((traced for traced in self._claims_of(self._path(file), True) if traced.key == key), None)
+    def missing_links(self, file: str) -> list[str]:
+        """The web addresses of the note's claims that could not be checked for lack of a source."""
+        unchecked = (traced.claim for traced in self.claims(file) if traced.claim.status == "uncaptured")
+        return list(dict.fromkeys(url for claim in unchecked for url in claim.urls if is_web(url)))
 
     def claims_by_file(self) -> dict[str, list[TracedClaim]]:
         return {file: self._claims_of(self._root / file) for file in self.files()}
@@ -55,7 +53,7 @@ class Notes:
         return {backing.source.id for traced in every for backing in traced.backings}
 
     def typeset(
-        self, file: str, badge: Callable[[TracedClaim], str], local_address: Callable[[str], str | None]
+        self, file: str, badge: Callable[[TracedClaim], str], local_address: Resolver, local_image: Resolver
     ) -> Typeset:
         """The note with each claim marked. `badge` gives the HTML to put after a claim."""
         marks = [
@@ -63,7 +61,14 @@ class Notes:
             for t in self.claims(file)
         ]
         text = read_note(self._path(file))
-        return typeset(text, marks=marks, top_level=1, image_buttons=True, local_address=local_address)
+        return typeset(
+            text,
+            marks=marks,
+            top_level=1,
+            image_buttons=True,
+            local_address=local_address,
+            local_image=local_image,
+        )
 
     def linked_file(self, file: str, address: str) -> str | None:
         """The file of the space that a relative link in a note leads to."""
@@ -76,11 +81,10 @@ class Notes:
             raise WebspaceError("file_not_found", message, "A note is a Markdown file outside source/.")
         return self._root / file
 
-    def _claims_of(self, path: Path, look_elsewhere: bool = False) -> list[TracedClaim]:
+    def _claims_of(self, path: Path) -> list[TracedClaim]:
         about = path.stat()
         stamp = (about.st_mtime_ns, about.st_ctime_ns, about.st_size, self._cache.current().texts_stamp)
-        key = (path, look_elsewhere)
-        with self._locks[look_elsewhere]:
-            if key not in self._audited or self._audited[key][0] != stamp:
-                self._audited[key] = stamp, self._tracer.claims([path], look_elsewhere=look_elsewhere)
-            return self._audited[key][1]
+        with self._lock:
+            if path not in self._audited or self._audited[path][0] != stamp:
+                self._audited[path] = stamp, self._tracer.claims([path])
+            return self._audited[path][1]

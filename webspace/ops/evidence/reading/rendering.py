@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from pathlib import PurePosixPath
 from typing import Any
 
 import jinja2
@@ -65,6 +66,7 @@ def _environment() -> jinja2.Environment:
     environment.filters |= {
         "counted": counted,
         "day": day,
+        "file_kind": lambda version: PurePosixPath(version["file"]).suffix[1:].upper() or "File",
         "line": lambda text, limit=300: one_line(str(text), limit),
         "moment": moment,
         "pin": pin,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -22,11 +23,19 @@ _WORD = re.compile(rf"([^\W{UNSPACED}]+)")
 
 
 @dataclass(frozen=True)
+class Excerpt:
+    #: The words in pieces. Each says whether it was searched for.
+    pieces: list[tuple[str, bool]]
+    hit: Hit
+
+
+@dataclass(frozen=True)
 class LibraryEntry:
     source: Source
-    #: The start of the text, or the words around the hit, in pieces. Each says whether it was searched for.
-    excerpt: list[tuple[str, bool]]
-    hit: Hit | None = None
+    #: With no query, the start of the text.
+    opening: str = ""
+    #: With one, the source's hits on this page, best first.
+    excerpts: Sequence[Excerpt] = ()
 
 
 @dataclass(frozen=True)
@@ -47,14 +56,15 @@ def library_page(
     sources = holdings.matching(filters, cited)
     if not query.strip() or not sources:
         shown = sources[offset : offset + PAGE_SIZE]
-        entries = [LibraryEntry(source, _pieces(opening_words(store, source), "")) for source in shown]
+        entries = [LibraryEntry(source, opening_words(store, source)) for source in shown]
         return LibraryPage(entries, len(sources), len(sources) > offset + PAGE_SIZE)
     by_id = {source.id: source for source in sources}
     only = None if filters == Filters() else by_id.keys()
     hits = find_hits(ctx, query, only=only, limit=PAGE_SIZE, offset=offset)
-    entries = [
-        LibraryEntry(by_id[hit.id], _pieces(hit.snippet, query), hit) for hit in hits if hit.id in by_id
-    ]
+    excerpts: dict[str, list[Excerpt]] = defaultdict(list)
+    for hit in hits:
+        excerpts[hit.id].append(Excerpt(_pieces(hit.snippet, query), hit))
+    entries = [LibraryEntry(by_id[name], excerpts=found) for name, found in excerpts.items() if name in by_id]
     return LibraryPage(entries, len(sources), hits.next_offset is not None, hits.notes)
 
 

@@ -15,7 +15,7 @@ from webspace.store import files, ledger
 from webspace.store.ledger import Row, Source
 from webspace.store.store import Store
 from webspace.text.typeset.marks import Mark, letters
-from webspace.text.typeset.page import OutlineEntry, typeset
+from webspace.text.typeset.page import OutlineEntry, Resolver, typeset
 
 #: The id of the line that a search hit points at.
 HIT = "hit"
@@ -44,7 +44,7 @@ def set_text(
     id_prefix: str = "",
     top_level: int = 2,
     image_buttons: bool = False,
-    local_address: Callable[[str], str | None] | None = None,
+    local_address: Resolver | None = None,
 ) -> SetText | None:
     """The text as it was captured; None if the version has none, or this copy of the space lacks it.
 

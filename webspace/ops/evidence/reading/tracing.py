@@ -20,16 +20,20 @@ from webspace.ops.common.versions import version_with_hash
 from webspace.ops.evidence.audit import audit_notes
 from webspace.ops.evidence.captured import Quotable, quotable
 from webspace.ops.evidence.cited_sources import CitedSources
-from webspace.ops.evidence.claim_results import Claim
+from webspace.ops.evidence.claim_checker import ClaimChecker
+from webspace.ops.evidence.claim_results import Claim, ClaimStatus
 from webspace.ops.evidence.verdicts import Verdict
 from webspace.ops.library.note_files import read_note, space_notes
 from webspace.store import ledger
 from webspace.store.ledger import Row, Source
 from webspace.terminal import one_line
+from webspace.text.claims import claims_in
 from webspace.text.fragments import with_fragment
 from webspace.text.plain import plain_text, readable
 from webspace.text.typeset.marks import letters
 
+#: What is known to be wrong comes before what was not checked, of which a new report can have hundreds.
+_WORST_FIRST: tuple[ClaimStatus, ...] = ("misquoted", "doubtful", "outdated", "uncaptured", "found", "quoted")
 _TEXTS_KEPT = 32
 _FRAGMENT = re.compile(r"#?:~:text=[^\s<>\")]+")
 _MOST_EVIDENCE = 3
@@ -68,8 +72,16 @@ class TracedClaim:
     as_written: dict[str, str]
 
     @property
+    def needs_a_look(self) -> bool:
+        return self.claim.status not in ("quoted", "found")
+
+    @property
     def is_bare_quote(self) -> bool:
         return any(letters(quoted.quote) == letters(self.claim.text) for quoted in self.claim.quotations)
+
+
+def worst_first(claims: Iterable[TracedClaim]) -> list[TracedClaim]:
+    return sorted(claims, key=lambda traced: _WORST_FIRST.index(traced.claim.status))
 
 
 class _AuditWording(Wording):
@@ -89,7 +101,7 @@ class Tracer:
         self._texts = functools.lru_cache(_TEXTS_KEPT)(lambda row: quotable(store, json.loads(row)))
 
     def claims(
-        self, notes: Iterable[Path] | None = None, *, look_elsewhere: bool = True
+        self, notes: Iterable[Path] | None = None, *, look_elsewhere: bool = False
     ) -> list[TracedClaim]:
         """The claims of these notes, or of all the space's notes, in the order in which they stand."""
         lines_of = functools.lru_cache(1)(
@@ -112,6 +124,14 @@ class Tracer:
                     TracedClaim(key, claim, backings, _lead_in(lines, claim.line), _as_written(lines, claim))
                 )
         return traced
+
+    def other_source(self, claim: Claim) -> str | None:
+        """The address of another source that bears the claim out. This may have to build the search index."""
+        with closing(CitedSources(self._ctx)) as sources:
+            note = claims_in(read_note(self._store.root / claim.file), sources.is_known)
+            same = (each for each in note.claims if (each.line, each.text) == (claim.line, claim.text))
+            written = next(same, None)
+            return ClaimChecker(sources).check(claim.file, written).other_url if written else None
 
     def unread_notes(self) -> list[str]:
         """Why each note that the audit had to skip could not be read."""

@@ -13,11 +13,10 @@ from webspace import clock
 from webspace.ops.evidence import changes
 from webspace.ops.evidence.captured import captured_text, pin
 from webspace.ops.evidence.changes import Comparison
-from webspace.ops.evidence.claim_results import CLAIM_STATUSES
 from webspace.ops.evidence.reading.holdings import Holdings, opening_words, states_of
 from webspace.ops.evidence.reading.rendering import asset, render, status_badge
 from webspace.ops.evidence.reading.texts import SetText, set_text
-from webspace.ops.evidence.reading.tracing import Backing, TracedClaim, Tracer
+from webspace.ops.evidence.reading.tracing import Backing, TracedClaim, Tracer, worst_first
 from webspace.ops.evidence.reporting import timeline
 from webspace.ops.evidence.reporting.coverage import Coverage, Shown
 from webspace.ops.evidence.reporting.review import Review
@@ -82,7 +81,7 @@ def report_as_html(
     included, left_out, lacking = _texts(store, tracer, holdings, claims, texts, progress)
     rows = list(_source_rows(store, holdings.present, claims, {edit.source.id for edit in by_hand}))
     events = timeline.events(store, holdings.sources)
-    script = asset("shared/marks.js", "report/report.js")
+    script = asset("shared/marks.js", "shared/fold.js", "report/report.js")
     sizes = itertools.accumulate(sum(map(changes.size, c.hunks or ())) for c in by_hand + changed)
     html = render(
         "report/report.html",
@@ -90,7 +89,7 @@ def report_as_html(
         topic=store.topic,
         made=clock.timestamp(),
         review=review,
-        claims=sorted(claims, key=lambda traced: -CLAIM_STATUSES.index(traced.claim.status)),
+        claims=worst_first(claims),
         unread_notes=tracer.unread_notes(),
         changes=changed,
         by_hand=by_hand,

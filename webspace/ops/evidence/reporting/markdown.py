@@ -31,13 +31,12 @@ _CHARS_PER_CHANGE = 2_000
 
 def review_as_markdown(review: Review, name: str, unread_notes: list[str]) -> str:
     since = f" since {_text(review.since)}" if review.since else ""
-    worst_first = sorted(review.broken, key=lambda traced: -CLAIM_STATUSES.index(traced.claim.status))
     parts = [
         f"## Review of {_text(name)}{since}",
         _summary(review),
         _section("Notes not checked", unread_notes, lambda why: f"- {_text(why)}", "`webspace audit`"),
         _section("Damage", review.damage, _damage, "`webspace check`"),
-        _section("Claims broken", worst_first, _claim, "`webspace audit`", _LARGE_SECTION),
+        _section("Claims broken", review.broken, _claim, "`webspace audit`", _LARGE_SECTION),
         _section("Sources changed", review.changed, _change, "`webspace diff --since`", _LARGE_SECTION),
         _section("Sources added", review.added, _source, "`webspace diff --since`"),
         _section("Sources removed", review.removed, _source, "`webspace diff --since`"),
@@ -59,9 +58,8 @@ def _summary(review: Review) -> str:
     counts = ", ".join(f"{tally[status]:,} {status}" for status in CLAIM_STATUSES if tally[status])
     if review.claims:
         lines.append(f"- **Claims:** {len(review.broken):,} broken. Of all {len(review.claims):,}: {counts}.")
-        lines[-1] += " Found means that the source has a close passage, which is not proof." * (
-            "found" in tally
-        )
+        if tally["found"]:
+            lines[-1] += " Found means that the source has a close passage, which is not proof."
     else:
         lines.append("- **Claims:** none was found in the notes, so nothing was checked.")
     lines.append(
@@ -86,6 +84,10 @@ def _section(
 def _text(text: str, limit: int = 300) -> str:
     # A word joiner keeps a page's "@name" and "#12" from notifying people on a code host.
     return re.sub(r"(?<![\w\\])[@#](?=\w)", "\\g<0>\u2060", escape_line(one_line(text, limit)))
+
+
+def _code(text: str) -> str:
+    return f"`{one_line(text, 200).replace('`', '')}`"
 
 
 def _link(text: str, url: str) -> str:
@@ -136,5 +138,5 @@ def _change(change: Comparison) -> str:
     text = "\n".join(shown)
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
     block = "".join(f"\n  {line}" for line in (f"{fence}text", *text.split("\n"), fence))
-    command = _text(f"webspace diff {change.source.id} --all --since {pin(change.old)}")
+    command = _code(f"webspace diff {change.source.id} --all --since {pin(change.old)}")
     return head + block + ("" if is_whole else f"\n  This is cut. For all of it: {command}")

@@ -14,7 +14,7 @@ from webspace.hints import Command, Hint
 from webspace.ops.common.versions import parse_moment
 from webspace.ops.evidence import changes
 from webspace.ops.evidence.changes import Comparison
-from webspace.ops.evidence.reading.tracing import TracedClaim
+from webspace.ops.evidence.reading.tracing import TracedClaim, worst_first
 from webspace.ops.library.note_files import decode_note, read_note
 from webspace.store import files, ledger
 from webspace.store.damage import Damage, Survey, unsafe_paths
@@ -22,8 +22,6 @@ from webspace.store.layout import LEDGER
 from webspace.store.ledger import Row, Source
 from webspace.store.reading import Reader
 from webspace.store.store import Store
-
-SOUND = ("quoted", "found")
 
 
 @dataclass(frozen=True)
@@ -99,8 +97,8 @@ def review(store: Store, past: Past, claims: list[TracedClaim]) -> Review:
         removed=removed,
         gone=[s for s in now.values() if s.gone and not (s.id in before and before[s.id].gone)],
         claims=claims,
-        broken=broken,
-        broken_before=broken_before,
+        broken=worst_first(broken),
+        broken_before=worst_first(broken_before),
         damage=_damage(store),
     )
 
@@ -138,7 +136,7 @@ def _split(
     lost = {source.url for source in removed}
     broken: list[TracedClaim] = []
     broken_before: list[TracedClaim] = []
-    for traced in (traced for traced in claims if traced.claim.status not in SOUND):
+    for traced in (traced for traced in claims if traced.needs_a_look):
         claim = traced.claim
         lines, earlier = wordings(claim.file)
         addresses = {url.partition("#")[0] for url in claim.urls}
