@@ -17,8 +17,8 @@ def par(content, properties=""):
     return f"<w:p><w:pPr>{properties}</w:pPr>{content}</w:p>"
 
 
-def item(text, level):
-    return par(run(text), f'<w:numPr><w:ilvl w:val="{level}"/><w:numId w:val="1"/></w:numPr>')
+def item(text, level, list_id=1):
+    return par(run(text), f'<w:numPr><w:ilvl w:val="{level}"/><w:numId w:val="{list_id}"/></w:numPr>')
 
 
 def write_docx(path, body, prolog=""):
@@ -30,7 +30,9 @@ def write_docx(path, body, prolog=""):
         "document.xml": f"<w:body>{body}</w:body>",
         "styles.xml": '<w:style w:styleId="berschrift1"><w:name w:val="heading 1"/></w:style>',
         "numbering.xml": f'<w:abstractNum w:abstractNumId="0">{levels}</w:abstractNum>'
-        '<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>',
+        '<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>'
+        '<w:num w:numId="2"><w:abstractNumId w:val="0"/>'
+        '<w:lvlOverride w:ilvl="0"><w:startOverride w:val="1"/></w:lvlOverride></w:num>',
         "footnotes.xml": f'<w:footnote w:id="5">{par(run("A note."))}</w:footnote>',
     }
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -43,6 +45,12 @@ def write_docx(path, body, prolog=""):
             "word/_rels/document.xml.rels", f'<Relationships xmlns="{namespace}">{link}</Relationships>'
         )
     return path
+
+
+def test_the_items_after_a_restart_go_on_from_it(tmp_path):
+    body = item("a", 0) + item("b", 0) + par(run("Again:")) + item("c", 0, list_id=2) + item("d", 0)
+    text = read_file(write_docx(tmp_path / "a.docx", body)).markdown
+    assert text.startswith("1. a\n2. b\n\nAgain:\n\n1. c\n2. d\n")
 
 
 def test_structure(tmp_path):

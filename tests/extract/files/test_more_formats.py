@@ -64,6 +64,14 @@ def test_rtf_as_word_writes_symbols_and_changes(tmp_path):
     assert read_file(tmp_path / "a.rtf").markdown == "5 µg, 12±3, −20 m<sup>2</sup>.\n"
 
 
+def test_rtf_headings_as_libreoffice_writes_them(tmp_path):
+    (tmp_path / "a.rtf").write_text(
+        r"{\rtf1\ansi{\stylesheet{\s0\ql Normal;}{\s2\sbasedon0\keepn Heading 2;}}"
+        r"\pard\plain\s2 Method\par\pard\plain\s0 Text.\par}"
+    )
+    assert read_file(tmp_path / "a.rtf").markdown == "## Method\n\nText.\n"
+
+
 def test_rtf_text_that_is_moved_up_or_down(tmp_path):
     (tmp_path / "a.rtf").write_text(
         r"{\rtf1\ansi 10{\up8 6} H\dn 2\dn0 O m{\super\up0 2} {\up2 level} {\up8 a long caf\'e9 sign}\par}"

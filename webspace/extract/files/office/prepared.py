@@ -39,7 +39,7 @@ class Prepared:
 
     def comment(self, author: str, text: str, place: str = "") -> str:
         """Keep a comment. Gives the mark to put in the text that it is about."""
-        lead = "Comment" + (f" on {place}" if place else "") + (f" by {author}" if author else "")
+        lead = "Comment" + (f" on {place}" if place else "") + (f" by {author}" if author.strip() else "")
         self.comments.append(escape_line(f"{lead}: {text}"))
         return f"{COMMENT}{len(self.comments)}{END}"
 

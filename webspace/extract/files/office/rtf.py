@@ -25,6 +25,8 @@ _SYMBOL_FIELD = re.compile(
     r'\{\\field\{\\\*\\fldinst\s*\{?[^{}]{0,200}?SYMBOL (\d{1,5}) \\\\f "([^"]{1,40})"'
     r"[^{}]*\}?\}\s*\{\\fldrslt[^{}]*\}\}"
 )
+# LibreOffice names its heading styles, and gives them no outline level.
+_HEADING_STYLE = re.compile(r"(\{\\s\d+)(\\[^;{}]{0,600} [Hh]eading ([1-6]);)")
 # Groups whose text is not the document's.
 _NOT_TEXT = {"fonttbl", "colortbl", "stylesheet", "info", "pict", "fldinst", "objdata", "listtable", "moMath"}
 _SIGNS = {"emdash", "endash", "bullet", "lquote", "rquote", "ldblquote", "rdblquote"}
@@ -69,6 +71,9 @@ def prepare(file: DocumentFile) -> Prepared:
             pieces.append(_unicode(prepared.comment(author, text)) if found[1] == "annotation" else "")
     source = _SYMBOL_FIELD.sub(
         lambda field: _unicode(as_drawn(chr(int(field[1])), field[2])), "".join([*pieces, source[position:]])
+    )
+    source = _HEADING_STYLE.sub(
+        lambda style: f"{style[1]}\\outlinelevel{int(style[3]) - 1}{style[2]}", source
     )
     prepared.left_out["embedded object"] += len(re.findall(r"\{\\object\b", source))
     prepared.data = "".join(_spelled_out(source, prepared)).encode("latin-1")

@@ -10,6 +10,7 @@ from webspace.escaping import escape_line
 from webspace.extract.files.failures import broken
 from webspace.extract.files.model import DocumentFile
 from webspace.extract.files.office.prepared import Prepared, script_of_shift, spelled_out
+from webspace.extract.files.office.word_lists import continue_restarted_lists
 from webspace.extract.files.package import attribute, open_package, text_of
 from webspace.extract.files.symbols import as_drawn, is_symbol_font
 
@@ -25,7 +26,8 @@ def prepare(file: DocumentFile) -> Prepared:
     prepared = Prepared()
     with open_package(file.path, file.name) as package:
         main = min(part for part in package.names if re.fullmatch(MAIN_PART, part))
-        styles = _Styles(package.xml("word/styles.xml"))
+        style_sheet = package.xml("word/styles.xml")
+        styles = _Styles(style_sheet)
         marks = {
             attribute(comment, "id"): prepared.comment(attribute(comment, "author"), text_of(comment))
             for comment in package.xml("word/comments.xml")
@@ -33,6 +35,7 @@ def prepare(file: DocumentFile) -> Prepared:
         roots = {part: package.xml(part) for part in (main, "word/footnotes.xml", "word/endnotes.xml")}
         if roots[main].find("{*}body") is None:
             raise broken(file.name, "it has no body")
+        continue_restarted_lists(roots[main], package.xml("word/numbering.xml"), style_sheet)
         for root in roots.values():
             _spell_out(root, styles, marks, prepared)
         for kind in ("header", "footer"):
