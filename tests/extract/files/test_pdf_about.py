@@ -83,3 +83,9 @@ def test_a_title_that_starts_like_a_section(read):
     masthead = text("COASTAL LETTERS", font="B", size=8, top=740)
     paper = read(masthead + text("Introduction to brushwood fences", size=17) + NAMES + BODY)
     assert (paper.title, paper.authors) == ("Introduction to brushwood fences", AUTHORS)
+
+
+def test_the_year_beside_the_papers_own_doi(read):
+    line = text("Coastal Letters 160 \\(2008\\), 17-46", "https://doi.org/10.2196/14273", size=8, top=440)
+    paper = read(HEAD + NAMES + BODY + line)
+    assert (paper.doi, paper.published) == ("10.2196/14273", "2008")

@@ -89,7 +89,7 @@ def with_about(document: Document, pages: list[Page], info: Mapping[str, str], p
         title=title,
         authors=tuple(authors),
         author=author_line(authors),
-        published=(stamp and written_date(stamp[2] or "")) or _date(own, opening, xmp, is_paper),
+        published=(stamp and written_date(stamp[2] or "")) or _date(own, opening, xmp, doi, is_paper),
         doi=doi,
         arxiv_id=stamp[1] if stamp else None,
         journal=next(iter(_xmp_values(xmp, "prism:publicationName")), None),
@@ -221,7 +221,9 @@ def _printed_doi(paragraphs: list[Paragraph]) -> str | None:
     return None
 
 
-def _date(paragraphs: list[Paragraph], opening: list[Paragraph], xmp: str, is_paper: bool) -> str | None:
+def _date(
+    paragraphs: list[Paragraph], opening: list[Paragraph], xmp: str, doi: str | None, is_paper: bool
+) -> str | None:
     short = [paragraph.text for paragraph in paragraphs if len(paragraph.text) < 500]
     stated = [match[1] for text in short for match in _PUBLISHED.finditer(text)] if is_paper else []
     stated += [date for key in ("prism:publicationDate", "prism:coverDate") for date in _xmp_values(xmp, key)]
@@ -231,6 +233,10 @@ def _date(paragraphs: list[Paragraph], opening: list[Paragraph], xmp: str, is_pa
     if date := next(filter(None, map(written_date, stated)), None):
         return date
     years = {year for text in short for year in _COPYRIGHT.findall(text)}
+    # The line that gives the paper's DOI, as in "Annals 160 (2008), 17–46 https://doi.org/…".
+    years = years or {
+        year for text in short if doi and doi in text for year in re.findall(r" \(((?:19|20)\d\d)\)", text)
+    }
     margins = " ".join(paragraph.text for paragraph in paragraphs if paragraph.is_marginal)
     years = years or set(re.findall(r"(?<![\w./–-])((?:19|20)\d\d)(?![\w/–-]|\.\d)", margins))
     return years.pop() if is_paper and len(years) == 1 else None
