@@ -306,3 +306,17 @@ def test_a_page_keeps_east_asian_names_and_its_own_name_whole():
 )
 def test_dates(text, date):
     assert dates.read_date(text) == date
+
+
+def test_biblatex_sets_shared_data_and_commands(read_text):
+    group, shared, book = read_text(
+        "@set{both, entryset={a,b}}\n@xdata{aw, publisher={Addison-Wesley}}\n"
+        r"@book{a, title={On \enquote{{T}erns}}, year={{\noopsort{1973c}}1981}, xdata={aw}}"
+    )
+    assert not (group.is_fault or shared.is_fault)
+    assert book.fields == {
+        "type": "book",
+        "title": "On “Terns”",
+        "issued": "1981",
+        "publisher": "Addison-Wesley",
+    }

@@ -125,3 +125,17 @@ def test_markdown_keeps_titles_as_text():
     assert (
         html.count("<a ") == html.count("<li>") == len(AWKWARD) and "<em>" not in html and "<b>" not in html
     )
+
+
+@pytest.mark.parametrize("format", ["bibtex", "biblatex"])
+def test_a_publisher_and_a_series_come_through_pandoc_as_they_are(pandoc, format):
+    fields = {
+        "type": "book",
+        "title": "T",
+        "publisher": "Chapman and Hall",
+        "collection-title": "The R Series",
+    }
+    text = WRITERS[format]([Reference("a", fields)])
+    (item,) = json.loads(pandoc(text, "-f", format, "-t", "csljson"))
+    assert item["publisher"] == "Chapman and Hall" and "The R Series" in item["collection-title"]
+    assert next(bibtex_reader.read(io.StringIO(text))).fields == fields

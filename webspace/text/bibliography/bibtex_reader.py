@@ -24,7 +24,7 @@ logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
 
 START = re.compile(r"^[ \t]*@[ \t]*[a-zA-Z]+[ \t]*[{(]", re.MULTILINE)
 
-_CROSSREF = re.compile(r"crossref\s*=\s*[{\"]([^}\"]+)", re.IGNORECASE)
+_CROSSREF = re.compile(r"(?:crossref|xdata)\s*=\s*[{\"]([^}\"]+)", re.IGNORECASE)
 # One pair of braces around the whole, and at most two levels within it.
 _PLAIN_VALUE = re.compile(r"\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\}")
 _URL = re.compile(r"https?://[^\s{}]+")
@@ -39,14 +39,20 @@ def read(file: TextIO) -> Iterator[Entry | Unreadable]:
     for line, kind, key, values in _entries(file):
         if isinstance(values, Unreadable):
             yield values
+        elif kind in ("set", "xdata"):
+            yield Unreadable(line, f"@{kind} only groups or completes other entries.", is_fault=False)
         else:
-            inherited = parents.get(values.get("crossref", "").lower(), {})
+            inherited: dict[str, str] = {}
+            for parent in (values.get("crossref", ""), *split_list(values.get("xdata", ""))):
+                inherited |= parents.get(parent.lower(), {})
             yield _draft(line, kind, key, inherited | values).finish()
 
 
 def _parents(file: TextIO) -> dict[str, dict[str, str]]:
-    """What entries inherit through `crossref`. A parent usually comes after its children."""
-    wanted = {key.lower() for line in file for key in _CROSSREF.findall(line)}
+    """What entries inherit through `crossref` and `xdata`. A parent usually comes after its children."""
+    wanted = {
+        key.lower() for line in file for listed in _CROSSREF.findall(line) for key in split_list(listed)
+    }
     parents = {}
     for _, _, key, values in _entries(file) if wanted else ():
         if key.lower() in wanted and not isinstance(values, Unreadable):

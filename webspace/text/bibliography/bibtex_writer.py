@@ -16,7 +16,9 @@ from webspace.text.bibliography.names import OTHERS, Name
 from webspace.text.bibliography.tex import to_tex
 
 # Styles change the case of these unless they have a second pair of braces.
-_KEEP_CAPITALS = ("title", "shorttitle", "booktitle", "organization")
+_KEEP_CAPITALS = ("title", "shorttitle", "booktitle", "organization", "series")
+# Biber and pandoc read these as lists, and would print "Chapman; Hall".
+_LISTS = ("publisher", "institution", "school", "location", "address")
 _PUBLISHER = {"phdthesis": "school", "mastersthesis": "school"} | dict.fromkeys(
     ("techreport", "report", "thesis"), "institution"
 )
@@ -38,6 +40,7 @@ def _entry(reference: Reference, classic: bool) -> str:
     subtype = fields["type"].removeprefix("article-") if kind == "article" else ""
     implied_type = TYPES.get(f"{kind} {subtype}") or TYPES.get(kind) or default_type(fields)
     texts = {name: to_tex(text) for name, text in _texts(fields, kind, classic).items() if text}
+    texts |= {name: texts[name].replace(" and ", " {and} ") for name in _LISTS if name in texts}
     values = {
         "title": "",
         **{

@@ -36,9 +36,10 @@ _KNOWN = {
     "''": "”",
     "\\\\": " ",
 }
+_QUOTED = re.compile(r"\\(?:enquote|mkbibquote)\s*\{((?:[^{}]|\{[^{}]*\}){0,300})\}")
 _MARKUP = re.compile(
     r"\\url\s*\{(?P<url>[^{}]*)\}"
-    r"|\\href\s*\{[^{}]*\}"
+    r"|\\(?:href|noopsort)\s*\{[^{}]*\}"
     r"|(?P<math>\$(?!\s)[^$]{1,200}(?<![\s\\])\$(?!\d))"
     r"|\\(?:[`'^\"~=.]|[bcdHkrtuv](?![a-zA-Z]))\s*(?:\{\s*\\?\w?\s*\}|\\[ij](?![a-zA-Z]) ?|\w)"  # an accent
     r"|\\[a-zA-Z]+ ?|\\.|[{}~]|---?|``|''"
@@ -56,6 +57,7 @@ def to_tex(text: str) -> str:
 def from_tex(tex: str) -> str:
     if not _SPECIAL.search(tex):
         return tex
+    tex = _QUOTED.sub(r"“\1”", tex)
     # pylatexenc takes 2 ms for a title, too long for a large library. It gets each command once, by itself.
     return _MARKUP.sub(lambda match: match["url"] or _text_of(match[0]), tex)
 
@@ -64,7 +66,7 @@ def from_tex(tex: str) -> str:
 def _text_of(markup: str) -> str:
     if markup.rstrip() in _KNOWN:
         return _KNOWN[markup.rstrip()]
-    if markup.startswith((r"\href", r"\url")):
+    if markup.startswith((r"\href", r"\noopsort", r"\url")):
         return ""
     from pylatexenc.latex2text import LatexNodes2Text
 
