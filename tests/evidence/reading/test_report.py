@@ -3,7 +3,7 @@ import html
 from loopback import long_article
 from playwright.sync_api import expect
 
-from spaces import fails_with
+from spaces import fails_with, git
 from webspace import config
 from webspace.ops.evidence.reporting import html as report_html
 from webspace.store import files
@@ -189,6 +189,12 @@ def test_the_dashboard_keeps_figures_whole_and_bars_level(tmp_path, visit):
         == 1
     )
     assert dashboard.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_git_ignores_it_or_the_user_is_told(space):
+    assert ".gitignore" not in str(space.report()) and git(space.path, "status", "--porcelain") == ""
+    (space.path / ".gitignore").write_text("/logs/\n")
+    assert "add /report.html to the space's .gitignore" in str(space.report())
 
 
 def test_an_empty_space_and_a_file_in_the_way(space, cli):

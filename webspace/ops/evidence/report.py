@@ -85,7 +85,6 @@ def report(
         included, left_out = page.texts, page.texts_left_out
     size = write_output(path, content) if path else len(content.encode(errors="replace"))
     ctx.log("report", status="ok", file=path and str(path))
-    too_much = f"The text of {counted(left_out, 'cited source')} did not fit; "
     return Report(
         path=str(path or ""),
         bytes=size,
@@ -96,7 +95,7 @@ def report(
         texts=included,
         texts_left_out=left_out,
         text=content if format == "markdown" else None,
-        _advice=Hint(too_much, Option("texts", "all"), " has no limit.") if left_out else "",
+        _advice=_advice(store.root, path, left_out),
     )
 
 
@@ -110,6 +109,18 @@ def _default_path(ctx: Context, format: ReportFormat) -> Path | None:
         Hint("Name a file with ", Option("output"), "."),
     )
     return path
+
+
+def _advice(root: Path, path: Path | None, texts_left_out: int) -> Hint:
+    parts: list[str | Option] = []
+    if texts_left_out:
+        too_much = f"The text of {counted(texts_left_out, 'cited source')} did not fit; "
+        parts += [too_much, Option("texts", "all"), " has no limit. "]
+    # Older spaces lack the line. Adding it for them would leave a change that the user did not make.
+    ignored = root / ".gitignore"
+    if path == root / REPORT_FILE and ignored.is_file() and REPORT_FILE.encode() not in ignored.read_bytes():
+        parts.append(f"To keep it out of git, add /{REPORT_FILE} to the space's .gitignore.")
+    return Hint(*parts)
 
 
 def _is_report(path: Path) -> bool:
