@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import email
-import email.policy
 import re
 from contextlib import suppress
 from datetime import datetime
-from email.message import EmailMessage
-from email.utils import getaddresses
+from typing import TYPE_CHECKING
 from urllib.parse import urljoin
 
 from webspace.escaping import escape_line
@@ -21,6 +18,9 @@ from webspace.extract.files.model import DocumentFile
 from webspace.extract.files.sample import Sample
 from webspace.terminal import one_line
 
+if TYPE_CHECKING:
+    from email.message import EmailMessage
+
 _HEADERS = re.compile(rb"(?:From [^\n]*\n)?(?:[\w-]+:[^\n]*\n(?:[ \t][^\n]*\n)*+){3,}+")
 _BOM = b"\xef\xbb\xbf"
 
@@ -31,6 +31,9 @@ def recognise(sample: Sample) -> bool:
 
 
 def read(file: DocumentFile) -> Document:
+    import email.policy
+    from email.utils import getaddresses
+
     message = email.message_from_bytes(
         file.path.read_bytes().removeprefix(_BOM).lstrip(), policy=email.policy.default
     )

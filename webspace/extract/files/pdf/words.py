@@ -8,7 +8,6 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import partial
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -51,13 +50,23 @@ class _Style(NamedTuple):
     is_invisible: bool
 
 
+def _characters(text: pdfium.PdfTextPage) -> list[str]:
+    """The characters, at the indices that their boxes have."""
+    count, whole = text.count_chars(), text.get_text_range()
+    # The whole text is quick to get, but it may lack characters, and has U+FFFE in place of some.
+    is_complete = len(whole) == count
+    characters = list(whole) if is_complete else [""] * count
+    for index in [match.start() for match in re.finditer("\ufffe", whole)] if is_complete else range(count):
+        code = raw.FPDFText_GetUnicode(text.raw, index)
+        characters[index] = chr(code) if 0 < code <= 0x10FFFF else "\ufffd"
+    return characters
+
+
 class PageText:
     def __init__(self, text: pdfium.PdfTextPage) -> None:
         self._sheets = [turned(text.page.get_bbox(), turns) for turns in range(4)]
         self._handle = text.raw
-        # Read one by one, characters keep the indices that their boxes have; `get_text_range` may drop some.
-        codes = map(partial(raw.FPDFText_GetUnicode, self._handle), range(text.count_chars()))
-        self._characters = [chr(code) if 0 < code <= 0x10FFFF else "\ufffd" for code in codes]
+        self._characters = _characters(text)
         self._styles: dict[bytes, _Style] = {}
         self._fonts: dict[bytes, tuple[str, bool]] = {}
         self._rectangle, self._x, self._y = raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
@@ -73,11 +82,13 @@ class PageText:
         accents = {match.start() for match in _ACCENT.finditer(text) if self._attach_accent(match.start())}
         vertical = self._vertical(text)
         found: dict[int, list[Word]] = defaultdict(list)
+        previous: _Style | None = None
         for token in _TOKEN.finditer(text):
             indices: Sequence[int] = range(*token.span())
             if accents and not (indices := [index for index in indices if index not in accents]):
                 continue
-            for run, style in self._runs(indices, bool(vertical)):
+            for run, style in self._runs(indices, previous, bool(vertical)):
+                previous = style
                 is_vertical = run[0] in vertical
                 turns = _DOWNWARDS if is_vertical else style.turns
                 word = self._word(run, style, turns % SLANTED, is_vertical)
@@ -95,12 +106,14 @@ class PageText:
         is_guess = only_drawn or (index > 1 and not self._characters[index - 2])
         return not (is_guess and raw.FPDFText_IsGenerated(self._handle, index - 1))
 
-    def _runs(self, indices: Sequence[int], one_by_one: bool) -> list[tuple[Sequence[int], _Style]]:
+    def _runs(
+        self, indices: Sequence[int], previous: _Style | None, one_by_one: bool
+    ) -> list[tuple[Sequence[int], _Style]]:
         """Divide a token where the text object changes. Each object has a `_Style` of its own."""
         if one_by_one:
             return [([index], self._style(index)) for index in indices]
-        style = self._style(indices[0])
-        if len(indices) == 1 or self._style(indices[-1]) is style:
+        style = self._style(indices[-1])
+        if style is previous or len(indices) == 1 or self._style(indices[0]) is style:
             return [(indices, style)]
         runs = [list(run) for _, run in groupby(indices, lambda index: id(self._style(index)))]
         return [(run, self._style(run[0])) for run in runs]
@@ -113,7 +126,7 @@ class PageText:
             size = first.height
         size = max(size, 0.1)
         baseline = first.y + 0.3 * size if is_vertical else style.baseline
-        text = "".join([self._characters[index] for index in run])
+        text = "".join(self._characters[run[0] : run[-1] + 1])
         if not text.isascii():
             text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
             text = from_symbol_font(text) if "symbol" in style.font.lower() else text
