@@ -16,6 +16,7 @@ from webspace.text.terms import is_telling, terms
         ("C++17, c# and C.", "c++ 17 c# and c"),
         ("時區。ＵＴＣ", "时 区 _ utc 时区"),
         ("CO₂ rose¹²", "co2 rose 12"),
+        ("Oct. 27th, Sept 1st; oct OCT", "oct 27th sept 1st oct oct octob 27 septemb 1"),
         ("ｶﾞｽ", "ガ ス ガス"),
         ("हिन्दी", "हिन्दी"),
     ],

@@ -28,6 +28,10 @@ _PIECE = re.compile(
 )
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _RAISED = re.compile("[⁰¹²³⁴-⁹]+")
+# "Oct. 27th" is also "October 27".
+_ORDINAL = re.compile(r"\d\d?(?:st|nd|rd|th)")
+_MONTH_NAMES = "January February March April June July August September October November December"
+_MONTHS = {month[:3]: month for month in _MONTH_NAMES.split()} | {"Sept": "September"}
 _JOINT = re.compile(r"[-.]+")
 _JOINT_IN_NUMBER = re.compile(r"(?<=\d)[-.]+(?=\d)")
 # Accents, vowel points and invisible characters. The marks of other scripts are part of their letters.
@@ -72,7 +76,9 @@ def _chunk_terms(chunk: str) -> str:
     """The words of a text with no white space in it, and then any other terms between two `_ASIDE`s."""
     word = chunk.strip(_AROUND_WORD)
     if word.isascii() and word.isalnum():
-        return _stem(word.lower())
+        term = _stem(word.lower())
+        in_full = _MONTHS.get(word) or (word[:-2] if _ORDINAL.fullmatch(word) else "")
+        return f"{term}{_ASIDE}{_stem(in_full.lower())}{_ASIDE}" if in_full else term
     chunk = _RAISED.sub(r" \g<0>", chunk)  # a footnote's number is not part of the word before it
     folded = _THOUSANDS.sub("", unicodedata.normalize("NFKC", chunk).translate(_FOLDED).replace("n't", "nt"))
     words: list[str] = []
