@@ -49,6 +49,17 @@ class Index:
     def rows(self, source_id: str) -> list[Row]:
         return [json.loads(text) for (text,) in self._query("SELECT json FROM rows WHERE id = ?", source_id)]
 
+    def rows_by_id(self, ids: Iterable[str]) -> dict[str, list[Row]]:
+        """`rows` for many ids, at a fraction of the cost of asking for each."""
+        found: dict[str, list[Row]] = {source_id: [] for source_id in ids}
+        wanted = list(found)
+        for start in range(0, len(wanted), _PAGE):
+            page = {_storable(source_id): source_id for source_id in wanted[start : start + _PAGE]}
+            sql = f"SELECT id, json FROM rows WHERE id IN ({', '.join('?' * len(page))})"
+            for stored_id, text in self._query(sql, *page):
+                found[page[stored_id]].append(json.loads(text))
+        return found
+
     def at_url(self, url: str) -> list[Source]:
         """Every source captured from this normalised URL, removed ones and fragments included."""
         return self._sources("SELECT id FROM sources WHERE url = ? ORDER BY live DESC, at DESC", url)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from webspace import urls
@@ -47,10 +47,14 @@ class Pending:
             for row, title in zip(entry["rows"], entry["titles"], strict=True)
         ]
 
-    def _own_entries(self) -> Iterable[dict[str, Any]]:
-        entries = filter(self._seals.is_sealed, files.read_records(self._layout.path(UNCOMMITTED)))
-        # Finishing an interrupted write may have recorded it a second time.
-        return {files.fingerprint({"rows": entry["rows"]}): entry for entry in entries}.values()
+    def _own_entries(self) -> Iterator[dict[str, Any]]:
+        """One at a time, since a large import leaves megabytes of them."""
+        seen: set[str] = set()
+        for entry in filter(self._seals.is_sealed, files.read_records(self._layout.path(UNCOMMITTED))):
+            # Finishing an interrupted write may have recorded it a second time.
+            if (fingerprint := files.fingerprint({"rows": entry["rows"]})) not in seen:
+                seen.add(fingerprint)
+                yield entry
 
 
 def _event(row: Row) -> str:

@@ -109,9 +109,10 @@ class Writer:
         """Append many rows that have no files, all or none, at about the cost of one."""
         with self.locked():
             rows: list[Row] = []
-            earlier: dict[str, list[Row]] = {}
-            for event in map(Event._make, events):
-                rows.append(_row(event, earlier.get(event.id) or self._index.rows(event.id)))
+            wanted = [Event._make(event) for event in events]
+            earlier = self._index.rows_by_id(event.id for event in wanted)
+            for event in wanted:
+                rows.append(_row(event, earlier[event.id]))
                 earlier[event.id] = rows[-1:]
             if rows:
                 self._begin(rows, {}, [])
@@ -230,18 +231,20 @@ class Writer:
                 staged.replace(self._layout.source_path(file))
         if intent["staged"]:
             files.sync_folder(self._layout.path("source"))
-        if new := [row for row in rows if row not in self._index.rows(row["id"])]:
+        known = self._index.rows_by_id(row["id"] for row in rows)
+        if new := [row for row in rows if row not in known[row["id"]]]:
             self.guard.append(new)
         for file in intent["delete"]:
             self._layout.source_path(file).unlink(missing_ok=True)
-        titles = [self._title(row) for row in rows]
+        histories = self._index.rows_by_id(known)
+        titles = [_title(row, histories[row["id"]]) for row in rows]
         self._pending.add(rows, titles, [LEDGER, *intent["staged"], *intent["delete"]])
         self._layout.path(_INTENT).unlink()
 
-    def _title(self, row: Row) -> str:
-        rows = self._index.rows(row["id"])
-        source = ledger.fold(rows)
-        return source.title if source else str(ledger.description(rows).get("title") or row["url"])
+
+def _title(row: Row, history: list[Row]) -> str:
+    source = ledger.fold(history)
+    return source.title if source else str(ledger.description(history).get("title") or row["url"])
 
 
 def _row(event: Event, earlier: list[Row]) -> Row:
