@@ -24,7 +24,7 @@ _MAX_LISTED = 50
 _MAX_TITLE = 60
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Change:
     event: str
     title: str

@@ -10,7 +10,7 @@ import json
 import sqlite3
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
@@ -24,6 +24,7 @@ from webspace.store.store import Store
 FILE_SHIFT = 30
 PLACE_SHIFT = 8
 
+# `words` has each passage's own terms, and `titles` those of the titles above it.
 # The terms come ready-made with spaces between them, so the simplest tokenizer will do.
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS state (fingerprint TEXT, passages INTEGER, words INTEGER);
@@ -34,9 +35,12 @@ CREATE TABLE IF NOT EXISTS retired (number INTEGER PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS places (
     key INTEGER PRIMARY KEY, start INTEGER, stop INTEGER, heading TEXT, in_code INTEGER, digest INTEGER);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(
-    above, text, content = '', columnsize = 0, tokenize = "ascii tokenchars '+#_'");
+    terms, content = '', columnsize = 0, tokenize = "ascii tokenchars '+#_'");
+CREATE VIRTUAL TABLE IF NOT EXISTS titles USING fts5(
+    terms, content = '', columnsize = 0, tokenize = "ascii tokenchars '+#_'");
 CREATE VIRTUAL TABLE IF NOT EXISTS occurrences USING fts5vocab(words, instance);
 """
+_TABLES_OF_TERMS = ("words", "titles")
 _FILES_PER_COMMIT = 500
 _FILES_PER_REPORT = 50
 _PENDING_BYTES = 32 * 1024 * 1024
@@ -123,7 +127,7 @@ class PassageIndex:
         self.shelf = shelf
         self._split = split
         self._progress = progress
-        self._database = Database(lambda: shelf.cache_file("passages-3"), _SCHEMA)
+        self._database = Database(lambda: shelf.cache_file("passages-4"), _SCHEMA)
         self._caught_up: sqlite3.Connection | None = None
         self._retired: set[int] = set()
 
@@ -137,21 +141,16 @@ class PassageIndex:
 
     def matches(self, term: str) -> tuple[Counter[int], set[int]]:
         """How often each passage has a term in its text, and which passages have it in the titles above."""
-        sql = """SELECT json_group_array(doc) FILTER (WHERE col = 'text'),
-                        json_group_array(doc) FILTER (WHERE col = 'above') FROM occurrences WHERE term = ?"""
-        in_text, above = self._rows(sql, term)[0]
-        return Counter(self._present(in_text)), set(self._present(above))
+        in_text = self._keys("SELECT json_group_array(doc) FROM occurrences WHERE term = ?", term)
+        return Counter(in_text), self._matching("titles", [term])
 
-    def with_any(self, phrases: Iterable[str], *, in_text: bool) -> set[int]:
+    def with_any(self, phrases: Collection[str], *, in_text: bool) -> set[int]:
         """The passages that have one of the phrases. Unless `in_text`, it may be in the titles above."""
-        expression = f"{'text : ' if in_text else ''}({' OR '.join(map(_quoted, phrases))})"
-        return set(
-            self._present(self._rows("SELECT json_group_array(rowid) FROM words(?)", expression)[0][0])
-        )
+        return self._matching("words", phrases) | (set() if in_text else self._matching("titles", phrases))
 
     def occurs(self, phrase: str) -> bool:
-        sql = f"SELECT 1 FROM words(?) WHERE rowid >> {FILE_SHIFT} NOT IN retired LIMIT 1"
-        return bool(self._rows(sql, _quoted(phrase)))
+        sql = f"SELECT 1 FROM {{}}(?) WHERE rowid >> {FILE_SHIFT} NOT IN retired LIMIT 1"
+        return any(self._rows(sql.format(table), _quoted(phrase)) for table in _TABLES_OF_TERMS)
 
     def place(self, key: int) -> Place | None:
         """None if another process has indexed the file again since the key was given."""
@@ -181,9 +180,13 @@ class PassageIndex:
 
         return self._database.run(work)
 
-    def _present(self, json_keys: str) -> list[int]:
-        """SQLite hands over many keys much faster as one JSON array than as rows."""
-        keys: list[int] = json.loads(json_keys)
+    def _matching(self, table: str, phrases: Iterable[str]) -> set[int]:
+        expression = " OR ".join(map(_quoted, phrases))
+        return set(self._keys(f"SELECT json_group_array(rowid) FROM {table}(?)", expression))
+
+    def _keys(self, sql: str, value: str) -> list[int]:
+        """The keys that `sql` gives as one JSON array, which is much faster than as rows."""
+        keys: list[int] = json.loads(self._rows(sql, value)[0][0])
         return [key for key in keys if key >> FILE_SHIFT not in self._retired] if self._retired else keys
 
     def _catch_up(self, db: sqlite3.Connection) -> None:
@@ -193,23 +196,15 @@ class PassageIndex:
         wanted = self.shelf.listing()
         with transaction(db):
             # With more terms held in memory before they are written, FTS5 has less to merge.
-            db.execute("INSERT INTO words (words, rank) VALUES ('hashsize', ?)", (_PENDING_BYTES,))
+            for table in _TABLES_OF_TERMS:
+                db.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('hashsize', ?)", (_PENDING_BYTES,))
             stamps = _forget_all_but(db, {listed.file for listed in wanted})
         stale = [listed for listed in wanted if not listed.stamp or stamps.get(listed.file) != listed.stamp]
         for first in range(0, len(stale), _FILES_PER_COMMIT):
             batch = stale[first : first + _FILES_PER_COMMIT]
             with transaction(db):
                 changed = [file for listed in batch if (file := self._if_changed(db, listed))]
-                rows = []
-                for done, (file, entries) in enumerate(
-                    zip(changed, self._split(changed), strict=True), first + 1
-                ):
-                    clock.check_cancelled()
-                    rows += _add(db, file, entries)
-                    if self._progress and done % _FILES_PER_REPORT == 0:
-                        self._progress(done, len(stale), file.listed.url or file.listed.file)
-                # FTS5 writes out what it holds when another table is written to, so its rows go in together.
-                db.executemany("INSERT INTO words (rowid, above, text) VALUES (?, ?, ?)", rows)
+                _add(db, changed, self._entries(changed, first, len(stale)))
         if self._progress and stale:
             self._progress(len(stale), len(stale), stale[-1].url or stale[-1].file)
         db.execute(
@@ -217,6 +212,14 @@ class PassageIndex:
                SELECT 1, ?, total(passages), total(words) FROM files""",
             (fingerprint,),
         )
+
+    def _entries(self, files: list[ChangedFile], before: int, total: int) -> Iterator[list[Entry]]:
+        """Each file's passages. `before` and `total` count files, for the progress bar."""
+        for done, (file, entries) in enumerate(zip(files, self._split(files), strict=True), before + 1):
+            clock.check_cancelled()
+            if self._progress and done % _FILES_PER_REPORT == 0:
+                self._progress(done, total, file.listed.url or file.listed.file)
+            yield entries
 
     def _if_changed(self, db: sqlite3.Connection, listed: Listed) -> ChangedFile | None:
         """Read a file whose stamp differs. If its text does too, forget the old one and give the new."""
@@ -235,16 +238,34 @@ class PassageIndex:
         return ChangedFile(listed, title, body, checksum)
 
 
-def _add(db: sqlite3.Connection, file: ChangedFile, entries: list[Entry]) -> list[tuple[int, str, str]]:
-    """Record a file and its passages. Gives the rows that the table of words needs for them."""
+def _add(db: sqlite3.Connection, files: list[ChangedFile], split: Iterator[list[Entry]]) -> None:
+    """Record files and their passages.
+
+    FTS5 writes out all that it holds whenever another table is written to, so the tables are filled one
+    after the other. The slowest, `words`, is filled while other processes are still splitting the files.
+    """
+    numbers = [_add_file(db, file) for file in files]
+    keyed: list[tuple[int, Entry]] = []
+    sizes: list[tuple[int, int, int]] = []
+
+    def words() -> Iterator[tuple[int, str]]:
+        for number, entries in zip(numbers, split, strict=True):
+            sizes.append((len(entries), sum(entry.words for entry in entries), number))
+            for place, entry in enumerate(entries):
+                key = number << FILE_SHIFT | place << PLACE_SHIFT | entry.traits
+                keyed.append((key, entry))
+                yield key, entry.text
+
+    db.executemany("INSERT INTO words (rowid, terms) VALUES (?, ?)", words())
+    db.executemany("INSERT INTO titles (rowid, terms) VALUES (?, ?)", [(key, e.above) for key, e in keyed])
+    db.executemany("INSERT INTO places VALUES (?, ?, ?, ?, ?, ?)", [(key, *e[:5]) for key, e in keyed])
+    db.executemany("UPDATE files SET passages = ?, words = ? WHERE number = ?", sizes)
+
+
+def _add_file(db: sqlite3.Connection, file: ChangedFile) -> int:
     listed = file.listed
     about = (listed.file, listed.id, listed.url, listed.at, file.title, listed.stamp, file.checksum)
-    sizes = (len(entries), sum(entry.words for entry in entries))
-    added = db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*about, *sizes))
-    first_key = (added.lastrowid or 0) << FILE_SHIFT
-    keyed = [(first_key | n << PLACE_SHIFT | entry.traits, entry) for n, entry in enumerate(entries)]
-    db.executemany("INSERT INTO places VALUES (?, ?, ?, ?, ?, ?)", [(key, *e[:5]) for key, e in keyed])
-    return [(key, entry.above, entry.text) for key, entry in keyed]
+    return db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 0, 0)", about).lastrowid or 0
 
 
 def _quoted(phrase: str) -> str:
@@ -261,7 +282,8 @@ def _forget_all_but(db: sqlite3.Connection, wanted: set[str]) -> dict[str, str]:
     for file in known.keys() - wanted:
         _retire(db, known.pop(file)[0])
     if db.execute("SELECT count(*) FROM retired").fetchone()[0] > max(len(known), _LEAST_RETIRED_TO_REBUILD):
-        db.execute("INSERT INTO words (words) VALUES ('delete-all')")
+        for table in _TABLES_OF_TERMS:
+            db.execute(f"INSERT INTO {table} ({table}) VALUES ('delete-all')")
         for table in ("files", "retired", "places"):
             db.execute(f"DELETE FROM {table}")
         return {}

@@ -56,12 +56,12 @@ def _candidates(body: str, query: Query, max_chars: int) -> list[Candidate]:
     indexed = {n << 8 | passage.traits: passage for n, passage in enumerate(indexed_passages(body))}
     telling = set(query.telling)
     counts: dict[str, Counter[int]] = defaultdict(Counter)
-    under: dict[str, list[int]] = defaultdict(list)
+    under: dict[str, set[int]] = defaultdict(set)
     for key, passage in indexed.items():
         for term in filter(telling.__contains__, passage.text.split()):
             counts[term][key] += 1
         for term in telling.intersection(passage.above.split()):
-            under[term].append(key)
+            under[term].add(key)
     matches = {term: Matches(found, under[term]) for term, found in counts.items()}
     weights = term_weights(query, matches, len(indexed))
     scores = bm25(weights, matches, fmean([passage.words for passage in indexed.values()] or [1]))

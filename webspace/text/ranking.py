@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple
 
 from webspace.text.passages import Sentence, table_header, visible_words
@@ -49,7 +49,7 @@ class Matches(NamedTuple):
     #: How often each passage has it in its own text, by the passage's key.
     counts: Mapping[int, int]
     #: The passages under a title or heading that has it.
-    under: Collection[int]
+    under: Set[int]
 
 
 def term_weights(query: Query, matches: Mapping[str, Matches], passages: int) -> dict[str, float]:
@@ -67,14 +67,17 @@ def bm25(weights: Mapping[str, float], matches: Mapping[str, Matches], mean_word
     lengths = ((byte % _SIGNPOST + 0.5) * _LENGTH_STEP for byte in range(256))
     damping = [_K1 * (1 - _B + _B * length / mean_words) for length in lengths]
     scores: dict[int, float] = {}
-    for term in weights:
-        scores |= dict.fromkeys(matches[term].counts, 0)
     for term, weight in weights.items():
         counts, under = matches[term]
-        raised = {key: counts.get(key, 0) + _ABOVE_WEIGHT for key in under if key in scores}
         weight *= _K1 + 1
-        for key, count in {**counts, **raised}.items():
-            scores[key] += weight * count / (count + damping[key & 0xFF])
+        for key, count in counts.items():
+            amount = count + _ABOVE_WEIGHT if key in under else count
+            scores[key] = scores.get(key, 0) + weight * amount / (amount + damping[key & 0xFF])
+    for term, weight in weights.items():
+        counts, under = matches[term]
+        for key in under:
+            if key not in counts and key in scores:
+                scores[key] += weight * (_K1 + 1) * _ABOVE_WEIGHT / (_ABOVE_WEIGHT + damping[key & 0xFF])
     return scores
 
 

@@ -83,8 +83,9 @@ def score_passages(index: PassageIndex, query: Query, files: Container[int] | No
     if files is not None:
         scores = {key: score for key, score in scores.items() if key >> FILE_SHIFT in files}
     complete = set(scores)
-    for counts, under in (matches[term] for term in query.expected):
-        complete = complete.intersection(counts) | complete.intersection(under)
+    # Starting with the rarest term leaves the fewest passages to look at.
+    for counts, under in sorted((matches[term] for term in query.expected), key=lambda m: len(m.counts)):
+        complete = (counts.keys() & complete) | (complete & under)
     for quotation in query.quotations:
         complete &= index.with_any([quotation], in_text=False)
     in_order = {term: sorted(matches[term].counts) for term in weights}

@@ -50,9 +50,7 @@ class Works:
         return (work for work in works if not work.removed)
 
     def update(self, ids: Iterable[str]) -> None:
-        self._take(
-            Member.of(self._index.rows(member_id), self._resolvers) for member_id in dict.fromkeys(ids)
-        )
+        self._take(Member.of(rows, self._resolvers) for rows in self._index.rows_by_id(ids).values())
 
     def __contains__(self, member_id: str) -> bool:
         return member_id in self._groups
