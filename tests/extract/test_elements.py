@@ -102,6 +102,8 @@ MATH = {
     f"<mjx-assistive-mml><math>{MATHML}</math></mjx-assistive-mml></mjx-container>",
     "wikipedia": '<span class="mwe-math-element"><span style="display: none;"><math alttext="{\\displaystyle x^2}">'
     f'{MATHML}</math></span><img src="/x.svg" class="mwe-math-fallback-image-inline" alt="x^2"></span>',
+    "notice as alttext": '<math alttext="No alternative text available"><msup><mi>x</mi><mn>2</mn></msup></math>',
+    "speech as alttext": '<span class="math"><math alttext="x squared"><msup><mi>x</mi><mn>2</mn></msup></math></span>',
     "sphinx": '<span class="math notranslate">\\(x^2\\)</span>',
     "wordpress": '<img class="latex" src="/latex.php?x" alt="x^2">',
     "undrawn": "\\(x^2\\)",

@@ -101,9 +101,11 @@ def _source(element: Element) -> str:
         return element.text.replace("% <![CDATA[", "").replace("%]]>", "")
     if element.tag == "img":
         return element.attr("alt") or ""
-    for name in ("data-tex", "data-latex", "data-math", "data-formula", "alttext"):
+    for name in ("data-tex", "data-latex", "data-math", "data-formula"):
         if (value := element.attr(name)) and value not in ("true", "false"):
             return value
+    if alternative := _tex_alternative(element):
+        return alternative
     formulas = [element] if element.tag == "math" else element.select("math")
     if len(formulas) > 1 or element.select_one("script, p + p"):
         return ""
@@ -112,7 +114,7 @@ def _source(element: Element) -> str:
     if formulas:
         from webspace.extract.elements.mathml import to_tex
 
-        return formulas[0].attr("alttext") or formulas[0].attr("data-latex") or to_tex(formulas[0])
+        return _tex_alternative(formulas[0]) or formulas[0].attr("data-latex") or to_tex(formulas[0])
     if drawn := element.select_one("img[alt], [data-latex]"):
         return drawn.attr("data-latex") or drawn.attr("alt") or ""
     if element.tag == "mjx-container":
@@ -126,6 +128,15 @@ def _source(element: Element) -> str:
         and not _TEX_IN_TEXT.search(text)
     )
     return text if bare or text.startswith(r"\begin") or _is_one_formula(text) else ""
+
+
+def _tex_alternative(formula: Element) -> str:
+    """Its `alttext`, unless that is the formula read aloud, or a notice that there is no such text."""
+    text = formula.attr("alttext") or ""
+    if re.search(r"[\\^_{]", text):
+        return text
+    shown = "".join(formula.text.split())
+    return "" if shown and any(word not in shown for word in re.findall(r"[^\W\d]{3,}", text)) else text
 
 
 def _is_one_formula(text: str) -> bool:
