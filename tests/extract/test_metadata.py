@@ -157,6 +157,7 @@ def test_a_doi_that_the_page_only_cites_is_not_its_own():
         (tags("author=Mud Notes", "og:site_name=Mud Notes"), "<p>By Ada Example</p>", "Ada Example"),
         (tags("author=Centre for Rivers and Marshes"), "", "Centre for Rivers and Marshes"),
         (tags("author=Example, Ada"), "", "Example, Ada"),
+        (tags("author=Contributors to Wikimedia projects"), "", "Contributors to Wikimedia projects"),
         (tags("author=Martin Luther King, Jr."), "", "Martin Luther King, Jr."),
     ],
 )

@@ -102,7 +102,9 @@ def _names_in_values(values: list[str]) -> list[str]:
 
 def _names_part(text: str) -> str:
     credit = _CREDIT.match(text)
-    return _AFTER_NAMES.split(credit[1] if credit else text)[0].strip(" ,")
+    # In "Contributors to Wikimedia projects", the first word is part of the name.
+    is_labelled = credit and not re.match("(?:to|of|at|for) ", credit[1])
+    return _AFTER_NAMES.split(credit[1] if credit and is_labelled else text)[0].strip(" ,")
 
 
 def _is_full_name(text: str) -> bool:
