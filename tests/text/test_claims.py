@@ -36,6 +36,7 @@ def found(note):
         "The cell lasts 4,000 cycles [[2]](#ref2).\n\n---\n\n1. <B>\n2. [Cells](<A>)",
         "The cell lasts 4,000 cycles [1].\n\n# Sources\n\n| No | Link |\n|-|-|\n| 1 | <A> |",
         "```markdown\nThe cell lasts 4,000 cycles. <A>\n```\n",
+        "- [x] The cell lasts 4,000 cycles. <A>\n- [ ] Ask the maker.",
         "> The cell lasts 4,000 cycles.\n>\n> — [Cells](<A>)",
     ],
 )

@@ -37,6 +37,7 @@ _IN_TEXT = re.compile(
 _FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:)(?:.+\n)+?---(?:\n|$)")
 # Agents often hand over a whole report inside one code fence.
 _WHOLE_FENCE = re.compile(r"(\s*)(`{3,})(?:markdown|md)[ \t]*(\n.*\n)\2\s*", re.DOTALL)
+_TASK_BOX = re.compile(r"^\[[ xX]\] +")
 _KEPT_TAG = re.compile(r"</?su[pb]>")
 _ANCHOR = re.compile(r"<a\s[^<>]*?href=[\"']([^\"']+)")
 _NOT_PROSE = re.compile(r"\s*<(?:[!?]|pre|script|style|textarea)", re.I)
@@ -111,6 +112,8 @@ def _blocks(tokens: list[Token]) -> Iterator[tuple[NoteBlock, list[Token]]]:
                 block.kind = "heading"
             elif index >= 2 and tokens[index - 2].type == "list_item_open":
                 block.number = tokens[index - 2].info
+                first = (token.children or [token])[0]
+                first.content = _TASK_BOX.sub("", first.content)
             yield block, content
 
 
