@@ -15,6 +15,13 @@ NEGATION = re.compile(
     r"|不(?![仅僅但断斷同少过過])|未(?![来來])|[没沒]|[无無]法|[并並]非|ない|なかっ|ません",
     re.IGNORECASE,
 )
+# These turn a statement around too, though they have no "not" in them.
+_DISOWNING = re.compile(
+    r"\b(?:yet to|rarely|seldom|barely|(?:false|wrong|incorrect|mistaken)(?:ly| that| to)|untrue|myth"
+    r"|(?:reject|doubt|dismiss|debunk)(?:s|ed|ing)?|(?:disput|refut|disprov)(?:es?|ed|ing)|rul\w{1,3} out)\b"
+    r"|否[认認定]|[驳駁]斥|[难難]以",
+    re.IGNORECASE,
+)
 # A negation in a relative clause or in brackets does not reach the sentence around it.
 _SIDE_REMARK = re.compile(r", (?:which|who|whose|where|though|although)\b[^,]*+(?:,|$)|\([^()]*+\)")
 _SENTENCE_END = re.compile(r"[.!?;][\"”’)]?(?:\s|$)|[。！？；]|\n\n")
@@ -36,4 +43,5 @@ def hides_a_negation(plain: str, start: int, end: int) -> bool:
     skipped = plain[start:end]
     head, tail = (ASIDES.sub("", part) for part in (skipped[:_CLAUSE_REACH], skipped[-_CLAUSE_REACH:]))
     clauses = (_SENTENCE_END.split(plain[start - 1] + head)[0][1:], _SENTENCE_END.split(tail)[-1])
-    return any(NEGATION.search(_SIDE_REMARK.sub(" ", readable(clause))) for clause in clauses)
+    said = " ".join(_SIDE_REMARK.sub(" ", readable(clause)) for clause in clauses)
+    return bool(NEGATION.search(said) or _DISOWNING.search(said))
