@@ -39,6 +39,28 @@ def test_a_figure_stays_with_its_caption(head, caption):
     assert "viewer" not in text
 
 
+NEWS = '<meta property="article:published_time" content="2024-05-12">'
+
+
+@pytest.mark.parametrize(
+    ("alt", "description"),
+    [
+        ("", "Ann Lee at the sluice."),
+        ("Ann Lee", "Ann Lee at the sluice."),
+        ("A gate", "A gate — Ann Lee at the sluice."),
+    ],
+)
+def test_a_short_caption_in_news_describes_its_picture(alt, description):
+    text = markdown(figure("Ann Lee at the sluice.").replace('alt=""', f'alt="{alt}"'), head=NEWS)
+    assert f"![{description}](https://example.org/f.png)\n\nIn week 4" in text
+
+
+def test_a_synopsis_above_the_text_stays_with_its_heading():
+    synopsis = '<div class="tools"><h2>Synopsis</h2><pre>weigh [ TILE ]\n  [ --dry ]</pre></div>'
+    html = f"{HEAD}{NAV}<main><h1>Forty plots</h1>{synopsis}<div class='text'>{prose(0, 80)}</div></main>"
+    assert "## Synopsis\n\n```\nweigh [ TILE ]\n  [ --dry ]\n```" in convert(html).markdown
+
+
 def entry(n):
     return f"C. Placeholder, Tiles as sediment traps, part {n}. Coastal Notes 4 (1998)."
 

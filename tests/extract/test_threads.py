@@ -161,3 +161,81 @@ def test_a_post_with_no_name_does_not_pass_for_the_previous_speakers():
     assert f"{YES}\n\n**(no name)** · 2024-05-12\n\n{WHY}" in markdown(
         f"<main><h1>Tiles or plates?</h1>{posts}</main>"
     )
+
+
+THREAD = [("di", ASK, 1), ("ann", YES, 2), ("bo", NO, 3), ("cy", WHY, 4)]
+
+
+def attributed(posts):
+    return "# Tiles or plates?\n" + "".join(
+        f"\n**{name}** · May {day}, 2024\n\n{text}\n" for name, text, day in posts
+    )
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        '<div class="top"><b>{0}</b> · May {1}, 2024</div>',
+        '<div class="who">{0}</div><div class="when">May {1}, 2024</div>',
+        '<div class="side"><h4><a href="/u/{0}">{0}</a></h4><ul><li><div class="author-role">Member</div></ul></div><div class="when">May {1}, 2024</div>',
+        '<div class="side"><div class="author">Topic Author</div><div class="author"><a href="/{0}">{0}</a> @{0}</div></div><div class="when">May {1}, 2024</div>',
+    ],
+    ids=["unmarked, by the date", "unmarked, above the date", "a rank below", "a label above"],
+)
+def test_the_name_is_told_from_the_rest_of_a_posts_header(header):
+    posts = "".join(
+        f'<div class="entry">{header.format(name, day)}<div class="words"><p>{text}</p></div></div>'
+        for name, text, day in THREAD
+    )
+    assert markdown(f"<main><h1>Tiles or plates?</h1>{posts}</main>") == attributed(THREAD)
+
+
+def test_a_label_before_each_date_is_no_name():
+    posts = "".join(
+        f'<div class="entry"><div class="top">Posted May {day}, 2024</div><div class="words"><p>{text}</p></div></div>'
+        for _, text, day in THREAD
+    )
+    text = markdown(f"<main><h1>Tiles or plates?</h1>{posts}</main>")
+    assert WHY in text
+    assert "**" not in text
+
+
+def signed(kind, name, text, day):
+    return (
+        f'<div class="{kind}"><div class="{kind}-top"><a href="/u/{name}">{name}</a> May {day}, 2024</div>'
+        f'<div class="{kind}-words"><p>{text}</p></div></div>'
+    )
+
+
+@pytest.mark.parametrize("count", [1, 4], ids=["unanswered", "answered"])
+def test_a_question_with_its_own_template_has_a_byline(count):
+    answers = "".join(signed("answer", *post) for post in THREAD[1:count])
+    text = markdown(f"<main><h1>Tiles or plates?</h1>{signed('ask', *THREAD[0])}{answers}</main>")
+    assert text == attributed(THREAD[:count])
+
+
+def test_unnamed_replies_are_not_given_to_the_one_named_speaker():
+    posts = "".join(f"<div><div>May {day}, 2024</div><p>{text}</p></div>" for _, text, day in THREAD)
+    text = markdown(f'<main><h1>Tiles or plates?</h1><p><a href="/u/di">di</a></p><div>{posts}</div></main>')
+    assert WHY in text
+    assert "**di**" not in text
+
+
+def test_a_community_wiki_is_not_given_to_its_main_editor():
+    card = (
+        '<div class="post-signature"><div class="user-details"><span class="community-wiki">community wiki</span></div>'
+        '<div class="user-details"><a href="/posts/7/revisions">5 revs, 3 users 60%<br>ed</a></div></div>'
+    )
+    text = markdown(f'<div class="question"><div class="js-post-body"><p>{ASK}</p></div>{card}</div>')
+    assert f"**community wiki**\n\n{ASK}" in text
+
+
+def test_slashdot():
+    def comment(name, text, replies=""):
+        return (
+            f'<li class="comment"><div class="details"><span class="by">by <a href="/~{name}">{name}</a> <span><a href="/~{name}">( 7 )</a></span></span>'
+            f'<span class="otherdetails">on 2024-05-12</span></div><div class="commentBody"><p>{text}</p></div><ul>{replies}</ul></li>'
+        )
+
+    story = f"<article><h1>Tiles or plates?</h1><p>{ASK}</p></article>"
+    assert markdown(f'{story}<ul id="commentlisting">{nested(comment)}</ul>').endswith(NESTED)

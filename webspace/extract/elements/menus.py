@@ -13,6 +13,8 @@ _MENU_TAGS = frozenset({"nav", "header", "footer", "aside"})
 _HOLDER_TAGS = _MENU_TAGS | {"div", "ul", "section"}
 _MENU_NAMES = re.compile(r"nav|menu|footer|dropdown|drawer|sidebar|site-?header|locali[sz]ation|facet|filter")
 _MENU_ROLES = frozenset({"navigation", "menu", "menubar", "banner", "contentinfo", "listbox"})
+# Some forums make a post's author the first entry of a menu.
+_NOT_IN_A_MENU = "h1, main, article, pre, table, [role=main], a.username"
 
 
 class Menus:
@@ -37,7 +39,7 @@ class Menus:
         entries = element.select("a, button, label")
         self._links -= len(entries)
         self._looks -= 1
-        if len(entries) < _FEWEST_LINKS or element.select_one("h1, main, article, pre, table, [role=main]"):
+        if len(entries) < _FEWEST_LINKS or element.select_one(_NOT_IN_A_MENU):
             return None
         text = " ".join(" ".join([entry.text for entry in entries]).split())
         unread = sum(len(part.text) for part in element.select("script, style, select, template"))

@@ -60,6 +60,7 @@ def keep_apparatus(outline: Outline, keep: list[bool], headline: int | None, gen
     captioned = range(0) if is_dated else range(text[0], text[-1])
     _keep_figures(outline, keep, range(len(keep)) if is_paper else captioned)
     _keep_equations(outline, keep)
+    _keep_code(outline, keep, range(start + 1, text[-1]))
     seen: set[str] = set()
     done = 0
     for span in _back_matter(outline, start, text, is_paper=is_paper):
@@ -184,6 +185,15 @@ def _keep_equations(outline: Outline, keep: list[bool]) -> None:
         is_caption = blocks[index - 1].kind == "image" and _NUMBERED.match(blocks[index].text)
         if keep[index - 1] and (blocks[index].kind == "math" or is_number or is_caption):
             keep[index] = True
+
+
+def _keep_code(outline: Outline, keep: list[bool], span: range) -> None:
+    """Code between the headline and the end of the text stays, with its heading, as a synopsis must."""
+    for index in span:
+        block = outline.blocks[index]
+        if block.kind == "code" and "\n" in block.text and not outline.furniture[index]:
+            keep[index] = True
+            keep[index - 1] = keep[index - 1] or outline.heading[index - 1] > 0
 
 
 def _back_matter(outline: Outline, start: int, text: list[int], *, is_paper: bool) -> Iterator[range]:

@@ -9,6 +9,7 @@ from turbohtml import Document
 from webspace.extract.document import Engine
 from webspace.extract.metadata.declared import Declared
 from webspace.extract.select.apparatus import keep_apparatus
+from webspace.extract.select.captions import describe_pictures
 from webspace.extract.select.features import block_features
 from webspace.extract.select.genre import Genre, genre_of
 from webspace.extract.select.model import shipped_model
@@ -26,6 +27,7 @@ from webspace.extract.select.trimming import (
 )
 from webspace.extract.sites.manuals import keep_manual_body
 from webspace.extract.threads.layout import keep_posts
+from webspace.extract.threads.lone import lone_post
 from webspace.extract.threads.marked import marked_posts
 from webspace.extract.threads.repeated import repeated_posts
 from webspace.extract.tree import Post
@@ -68,6 +70,8 @@ def select_content(page: Page, engine: Engine) -> list[Post]:
             posts = marked_posts(page.dom, outline.tree)
             if not posts and genre in ("forum", "other"):
                 posts = repeated_posts(outline, chances, on_a_forum=genre == "forum")
+                if genre == "forum":
+                    posts = lone_post(outline, keep, headline, posts) + posts
     if posts:
         keep_posts(outline.tree, posts, keep)
     if not any(keep[index] and block.text and index != headline for index, block in enumerate(blocks)):
@@ -77,6 +81,7 @@ def select_content(page: Page, engine: Engine) -> list[Post]:
     keep_whole(outline, keep)
     for block, chosen in zip(blocks, keep, strict=True):
         block.keep = chosen
+    describe_pictures(blocks)
     return posts
 
 

@@ -26,7 +26,11 @@ FORUMS = {
         thread="div.question .post-signature",
         post="div.question, div.answer, li.comment, [itemprop=comment]",
         body=".js-post-body, .post-text, .comment-body, [itemprop=text]",
-        author=".post-signature .user-details > :is(a, [itemprop=name]), .comment-user, .s-user-card--link",
+        # The link under "community wiki" leads to the post's revisions, and names only its main editor.
+        author=(
+            ".post-signature .user-details > :is(a:not([href$='/revisions']), [itemprop=name]), "
+            ".post-signature .community-wiki, .comment-user, .s-user-card--link"
+        ),
         date=".user-action-time span, .comment-date span, time",
     ),
     "Reddit": Forum(
@@ -52,6 +56,13 @@ FORUMS = {
         date=".age",
         title="td.title",
         indent="td.ind",
+    ),
+    "Slashdot": Forum(
+        thread="ul#commentlisting",
+        post="li.comment",
+        body="div.commentBody",
+        author=".details .by > a",
+        date=".otherdetails",
     ),
     "Discourse": Forum(
         thread="div.crawler-post, .topic-post .cooked",

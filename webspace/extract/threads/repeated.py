@@ -9,24 +9,14 @@ from functools import lru_cache
 from itertools import accumulate, islice
 
 from webspace.extract.select.outline import Outline
+from webspace.extract.threads.speakers import Speaker, dated_speakers, marked_speakers
 from webspace.extract.threads.stamps import date_among
 from webspace.extract.tree import HEADINGS, Box, PageBlock, Post, ancestors, words
 
 #: A box's tag and first class, without digits.
 Template = tuple[str, str]
 
-_PROFILE = re.compile(
-    r"/(?:u|users?|members?|people|profiles?|author|home/main)[/?]|/@|[?&](?:uid|u|userid|user)="
-    r"|member(?:list)?\.php|profile\.php|space-uid|action=profile|/~",
-    re.I,
-)
-_SPEAKER = re.compile(
-    r"user-?_?name|author|nick|poster|creator|display-?name|(?:^|\s)(?:user|name|fn)(?:\s|$)", re.I
-)
-_NOT_A_SPEAKER = re.compile(r"@|(?:by|posted by|from|von)$|[\W\d]+$|.*[:：]|.*\d, \d{4}|user ?name", re.I)
 _RUNNING_TEXT = HEADINGS | words("p ul ol dl pre blockquote table figure")
-_LONGEST_NAME = 40
-_LONGEST_BYLINE = 150
 _FARTHEST_POST = 14
 #: The body is the innermost part of the template that has this share of the posts' likely content.
 _BODY_SHARE = 0.8
@@ -39,12 +29,26 @@ def repeated_posts(outline: Outline, chances: Sequence[float], *, on_a_forum: bo
     """The posts, if they are what the page is for. `chances` has each block's chance of being content."""
     amounts = (size * chance for size, chance in zip(outline.unlinked, chances, strict=True))
     likely = [0.0, *accumulate(amounts)]
-    authors = _with_their_like(outline, _best_template(outline, likely), likely)
+    speakers = marked_speakers(outline.blocks)
+    posts = _posts_of(outline, speakers, likely, on_a_forum=on_a_forum)
+    if posts or not on_a_forum:
+        return posts
+    speakers = dated_speakers(outline.blocks)
+    posts = _posts_of(outline, speakers, likely, on_a_forum=True)
+    # Labels such as "Posted" stand before dates too, but they do not vary as names do.
+    are_names = len({post.author for post in posts}) > max(1, len(posts) / 4)
+    return posts if are_names and all(post.date for post in posts if post.author) else []
+
+
+def _posts_of(
+    outline: Outline, speakers: list[Speaker], likely: list[float], *, on_a_forum: bool
+) -> list[Post]:
+    if len(speakers) < 2:
+        return []
+    authors = _with_their_like(outline, _best_template(outline, speakers, likely), speakers, likely)
     boxes = list(authors)
     least = _LEAST_SHARE_ON_A_FORUM if on_a_forum else _LEAST_SHARE_ELSEWHERE
     if not boxes or _content_in(boxes, likely) < least * likely[-1] or _are_teasers(outline, boxes):
-        return []
-    if len(boxes) < 3 and boxes[-1].start < boxes[0].end:
         return []
     bodies = _bodies(boxes, likely)
     # Where that found a part with the profile in it too, go by the template of the box that has the text.
@@ -70,46 +74,22 @@ def _first_class(classes: str) -> str:
     return re.sub(r"\d+", "", classes.lstrip().partition(" ")[0])
 
 
-@lru_cache(maxsize=4096)
-def _names_a_speaker(names: str) -> bool:
-    return _SPEAKER.search(names) is not None
-
-
-def _speaker(block: PageBlock) -> str | None:
-    """The name that a short line gives."""
-    if block.kind != "text" or block.size > _LONGEST_BYLINE or block.control == block.size:
-        return None
-    for run in block.runs[:8]:
-        style = run.style
-        is_marked = _names_a_speaker(style.names) or (style.href and _PROFILE.search(style.href))
-        if is_marked and run.kind == "text" and _is_name(run.text.strip()):
-            return run.text.strip().removeprefix("- ")
-    # To guests, older forums show a name as a bold term with no link.
-    is_term = block.parent.tag == "dt" and len(block.runs) == 1 and "strong" in block.runs[0].style.marks
-    return block.text if (is_term or _names_a_speaker(block.parent.names)) and _is_name(block.text) else None
-
-
-def _is_name(text: str) -> bool:
-    return 1 < len(text) <= _LONGEST_NAME and not _NOT_A_SPEAKER.match(text)
-
-
-def _best_template(outline: Outline, likely: list[float]) -> dict[Box, str]:
+def _best_template(outline: Outline, speakers: list[Speaker], likely: list[float]) -> dict[Box, str]:
     """The boxes of the template that holds the most content, in page order, each with its speaker."""
-    found: dict[tuple[Template, Template, int], dict[Box, str]] = defaultdict(dict)
-    for block in outline.blocks:
-        if speaker := _speaker(block):
-            path: list[Template] = []
-            for box in islice(ancestors(block.parent), _FARTHEST_POST):
-                if box.tag == "blockquote" or not box.element:
-                    break
-                path.append(_template(box))
-                # In every post the name stands at the same depth, in the same kind of box.
-                if box.end - box.start > 1:
-                    found[path[0], path[-1], len(path)].setdefault(box, speaker)
+    found: dict[tuple[Template, Template, int], dict[Box, Speaker]] = defaultdict(dict)
+    for speaker in speakers:
+        path: list[Template] = []
+        for box in islice(ancestors(outline.blocks[speaker.line].parent), _FARTHEST_POST):
+            if box.tag == "blockquote" or not box.element:
+                break
+            path.append(_template(box))
+            # In every post the name stands at the same depth, in the same kind of box.
+            if box.end - box.start > 1:
+                found[path[0], path[-1], len(path)].setdefault(box, speaker)
     candidates = [
         (dict(sorted(authors.items(), key=lambda pair: pair[0].index)), depth)
         for (_, _, depth), authors in found.items()
-        if len(authors) > 1
+        if _are_several(list(authors))
     ]
     amounts = [_content_in(list(authors), likely) for authors, _ in candidates]
     # A list of posts holds as much as the posts do, so of those that hold nearly all, take the most boxes.
@@ -120,14 +100,38 @@ def _best_template(outline: Outline, likely: list[float]) -> dict[Box, str]:
     # Of those with about as many, take the outermost, which has the replies in it too.
     most = 0.9 * max(counts, default=0)
     scores = [(count >= most, depth) for count, (_, depth) in zip(counts, candidates, strict=True)]
-    return candidates[scores.index(max(scores))][0] if candidates else {}
+    if not candidates:
+        return {}
+    best = candidates[scores.index(max(scores))][0]
+    return _first_names(best, [authors for authors, _ in candidates])
 
 
-def _with_their_like(outline: Outline, authors: dict[Box, str], likely: list[float]) -> dict[Box, str]:
+def _are_several(boxes: list[Box]) -> bool:
+    """Two boxes, of which one is inside the other, are usually the wrappers of one post."""
+    if len(boxes) != 2:
+        return len(boxes) > 2
+    first, second = boxes
+    return first.end <= second.start or second.end <= first.start
+
+
+def _first_names(posts: dict[Box, Speaker], fields: list[dict[Box, Speaker]]) -> dict[Box, str]:
+    """A rank or a "View profile" link is marked much as a name is, but the name comes first."""
+    # A field that only some posts have may name the person who is replied to.
+    common = [field for field in fields if len(field.keys() & posts.keys()) > 0.85 * len(posts)]
+    return {
+        box: min((field[box] for field in common if box in field), key=lambda speaker: speaker.line).name
+        for box in posts
+    }
+
+
+def _with_their_like(
+    outline: Outline, authors: dict[Box, str], speakers: list[Speaker], likely: list[float]
+) -> dict[Box, str]:
     """Add the posts whose name is marked differently, or missing. They would pass for someone else's."""
     kinds = {(_template(box), _template(box.parent or box)) for box in authors}
     tags = {box.tag for box in authors}
     starts = {box.start for box in authors}
+    names = {speaker.line: speaker.name for speaker in speakers}
     found = {}
     for box in outline.tree.boxes if authors else ():
         if box in authors:
@@ -138,8 +142,8 @@ def _with_their_like(outline: Outline, authors: dict[Box, str], likely: list[flo
             and _template(box)[1]
             and (_template(box), _template(box.parent or box)) in kinds
         ):
-            lines = outline.blocks[box.start : min(box.end, box.start + 10)]
-            name = next(filter(None, map(_speaker, lines)), "")
+            lines = range(box.start, min(box.end, box.start + 10))
+            name = next(filter(None, map(names.get, lines)), "")
             is_content = likely[box.end] - likely[box.start] > max(
                 20, 0.3 * sum(outline.sizes[box.start : box.end])
             )
@@ -164,7 +168,8 @@ def _are_teasers(outline: Outline, boxes: list[Box]) -> bool:
     for box in boxes:
         for index in range(box.start, min(box.end, box.start + 8)):
             block = outline.blocks[index]
-            if block.linked > (20 if outline.heading[index] else 40) and block.linked > 0.9 * block.size:
+            is_link = block.kind != "menu" and block.linked > 0.9 * block.size
+            if is_link and block.linked > (20 if outline.heading[index] else 40):
                 titles.add(block.text)
                 break
     return len(titles) > max(2, len(boxes) / 2)

@@ -11,7 +11,7 @@ from turbohtml import Element
 from webspace.extract.metadata.dates import parse_date
 from webspace.extract.tree import PageBlock, collapse_spaces
 
-_PRINTED = re.compile(
+PRINTED_DATE = re.compile(
     r"\d{4} ?[-/.年] ?\d\d? ?[-/.月] ?\d\d?日?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d\b)"
     r"|\d\d?(?:st|nd|rd|th|\.)? [^\W\d]{3,9}\.?,? \d{4}"
     r"|(?:[A-Z]|\b[a-z])[a-zäéû]{2,8}\.? \d\d?(?:st|nd|rd|th)?,? \d{4}"
@@ -21,7 +21,7 @@ _LONGEST_LINE = 150
 
 
 def date_of_element(element: Element) -> str:
-    if printed := _PRINTED.search(collapse_spaces(element.text[:_LONGEST_LINE])):
+    if printed := PRINTED_DATE.search(collapse_spaces(element.text[:_LONGEST_LINE])):
         return printed[0]
     stated = (element.attr(name) or "" for name in ("datetime", "title", "ts"))
     return next(filter(None, map(parse_date, stated)), "")
@@ -36,12 +36,12 @@ def _dates(lines: list[PageBlock]) -> Iterator[str]:
     previous = ""
     for line in lines:
         # A label such as "Joined" may be a line of its own.
-        label = previous if len(previous) < 20 and not _PRINTED.search(previous) else ""
+        label = previous if len(previous) < 20 and not PRINTED_DATE.search(previous) else ""
         previous = line.text
         if not 0 < line.size < _LONGEST_LINE or _OF_THE_PROFILE.search(f"{label} {line.text[:25]}"):
             continue
         holder = line.parent
-        if printed := _PRINTED.search(line.text):
+        if printed := PRINTED_DATE.search(line.text):
             yield printed[0]
         elif holder.element is not None and holder.end - holder.start < 4:
             stamps = [holder.element, *holder.element.select("time, [title]")]
