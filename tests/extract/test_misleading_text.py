@@ -72,6 +72,13 @@ def test_a_note_inside_a_sentence_moves_to_the_end(style):
     assert line(f"We counted 140{note} nests.") == "We counted 140[^12] nests.\n\n[^12]: 3 were empty."
 
 
+@pytest.mark.parametrize(
+    "note", ["<d-footnote>Or so.</d-footnote>", '<span role="doc-footnote">Or so.</span>']
+)
+def test_a_short_note_is_set_apart_from_its_sentence(note):
+    assert line(f"We counted 140{note} nests.") == "We counted 140 (Or so.) nests."
+
+
 def test_a_masked_address_is_shown_and_a_broken_mask_is_left():
     link = (
         '<a href="/cdn-cgi/l/email-protection#01604163"><span data-cfemail="{}">[email protected]</span></a>'

@@ -37,6 +37,8 @@ def page(body, path="/marsh/", head=DATED):
         ("/story?id=7", "/story?id=7&page=2", '<a href="{}">Next page »</a>'),
         ("/2024/c_1234.htm", "/2024/c_1234_2.htm", '<a href="{}">下一页</a>'),
         ("/2024/c_1234_2.htm", "/2024/c_1234_3.htm", '<a href="{}">下一页</a>'),
+        ("/book/chapter-3", "/book/chapter-3?page=2", '<a href="{}">2</a>'),
+        ("/chapter", "/chapter/page-2", '<a href="{}">2</a>'),
         ("/marsh?page=11", "/marsh?page=12", '<a href="{}">下一页</a>'),
         ("/marsh/11/", "/marsh/12/", '<a href="/marsh/10/">10</a> <a href="{}">下一页</a>'),
         ("/marsh", "/marsh/2", '<a href="{}">Continue reading on page 2</a>'),
@@ -69,6 +71,9 @@ def test_the_next_page_of_the_same_text(path, following, link):
         ("/marsh/3/", '<a href="/marsh/2/">2</a>'),
         ("/act/section/12", '<p>See also section <a href="/act/section/13">13</a>.</p>'),
         ("/diary/2024/03/05", '<a href="/diary/2024/03/04">4</a> 5 <a href="/diary/2024/03/06">6</a>'),
+        ("/book/chapter-1", '<a href="/book/chapter-2">2</a>'),
+        ("/book/ch_2.html", '<a href="/book/ch_1.html">1</a> <a href="/book/ch_3.html">Next page</a>'),
+        ("/act/section/1", '<a href="/act/section/2">2</a>'),
         ("/pages/7", '<a rel="next" href="/pages/8">Terms</a>'),
         ("/landing-page-tips-1", '<a rel="next" href="/landing-page-tips-2">Next post</a>'),
     ],
@@ -140,6 +145,15 @@ def test_an_article_in_the_data_is_read_once_and_said_to_be(script):
     assert document.markdown == "\n\n".join(["# Forty plots", *LINES]) + "\n"
     assert "data" in document.notes[0]
     assert page(TEXT, head=script).notes == ()
+
+
+@pytest.mark.parametrize("count", [8, 60], ids=["a short menu", "a long menu"])
+def test_an_article_in_the_data_comes_without_the_pages_menus(count):
+    menu = "".join(f'<li><a href="/{n}">Section {n}</a>' for n in range(count))
+    shell = (
+        f'<nav><ul>{menu}</ul></nav><h1>Forty plots</h1><div id="app"></div><footer>© Marsh Trust</footer>'
+    )
+    assert convert(json_ld() + shell).markdown == "\n\n".join(["# Forty plots", *LINES]) + "\n"
 
 
 def test_an_article_that_is_not_free_stays_in_the_data():

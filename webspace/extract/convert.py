@@ -62,7 +62,7 @@ def convert(
             break
     about = read_metadata(page, declared, addresses, tree.blocks, headline, opening_post(tree, posts))
     prose_left_out, left_out = measure_loss(outline)
-    embedded = None if fragment else embedded_text(page, declared, addresses, about.title, tree, headline)
+    embedded = None if fragment else embedded_text(page, declared, addresses, about.title, outline, headline)
     is_one_text = not fragment and (bool(posts) or is_running_text(outline))
     is_dated = bool(posts or about.published)
     next_page = find_next_page(page, addresses, about.canonical, is_dated=is_dated) if is_one_text else None

@@ -37,9 +37,11 @@ def find_inline_notes(page: Document, linked: Replacements) -> InlineNotes:
             continue
         notes.shown.update(parts)
         text = note.text.strip()
-        if len(text) < _SHORTEST_NOTE:
-            if _MARKER.fullmatch(text) and not note.select_one("a, sup"):
+        if _MARKER.fullmatch(text):
+            if not note.select_one("a, sup"):
                 notes.replacements[note] = [Run(text, Style(("sup",)))]
+            continue
+        if not _has_own_text(note, text):
             continue
         notes.shown.add(note)
         markers = _opening_markers(note)
@@ -61,6 +63,13 @@ def _is_note(element: Element) -> bool:
         or element.attr("role") in ("doc-footnote", "note")
         or _NOTE_NAMES.search(element.attr("class") or "") is not None
     )
+
+
+def _has_own_text(note: Element, text: str) -> bool:
+    """A class may as well mark a short label, such as "[a]", that stands for a note elsewhere."""
+    if note.tag == "d-footnote" or note.attr("role") == "doc-footnote":
+        return bool(text)
+    return len(text) >= _SHORTEST_NOTE
 
 
 def _follows_text(note: Element) -> bool:

@@ -68,11 +68,14 @@ def _join(base: str | None, address: str) -> str | None:
         url = URL(address, base) if base else URL(address)
     except ValueError:
         return None
-    if url.protocol[:-1] in _UNSAFE_SCHEMES and not (url.protocol == "file:" and _is_local(base)):
+    href = url.href
+    scheme = href.partition(":")[0]
+    if scheme in _UNSAFE_SCHEMES and not (scheme == "file" and _is_local(base)):
         return None
-    if "@" in url.href and (url.username or url.password):
+    if "@" in href and (url.username or url.password):
         url.username = url.password = ""
-    return url.href
+        return url.href
+    return href
 
 
 def _is_local(base: str | None) -> bool:

@@ -13,6 +13,7 @@ from webspace.extract.elements.links import Addresses
 from webspace.extract.metadata.declared import Declared
 from webspace.extract.normalise import normalise
 from webspace.extract.parse import parse
+from webspace.extract.select.outline import Outline
 from webspace.extract.tree import Tree, collapse_spaces
 
 _STATE = re.compile(r"\s*window\.__\w+__\s*=\s*(?=\{)")
@@ -27,19 +28,27 @@ _MOST_TEXT_OF_A_SHELL = 1500
 
 
 def embedded_text(
-    page: Document, declared: Declared, addresses: Addresses, title: str, tree: Tree, headline: int | None
+    page: Document,
+    declared: Declared,
+    addresses: Addresses,
+    title: str,
+    outline: Outline,
+    headline: int | None,
 ) -> Tree | None:
-    """The text to add to what `tree` keeps, if any. Kept blocks that this text repeats are dropped."""
-    prose = sum(len(block.text) for block in tree.blocks if block.keep and block.size - block.linked > 60)
+    """The text to add to what the page keeps, if any. Its menus go, and so does what this text repeats."""
+    prose = sum(len(block.text) for block in outline.blocks if block.keep and block.size - block.linked > 60)
     article = _article(page, declared, title, prose)
     if article is None:
         return None
     embedded = normalise(parse(article), addresses)
     paragraphs = {block.text for block in embedded.blocks}
     opening = " ".join(block.text for block in embedded.blocks)[:_LONGEST_EXCERPT]
-    for index, block in enumerate(tree.blocks):
-        if block.keep and block.size > 40 and index != headline:
-            block.keep = block.text not in paragraphs and block.text.rstrip(".… ") not in opening
+    for index, block in enumerate(outline.blocks):
+        if block.keep and index != headline:
+            # With no text to choose, selection falls back on whatever the page has.
+            is_frame = outline.furniture[index] or 2 * outline.unlinked[index] < block.size
+            is_repeat = block.size > 40 and (block.text in paragraphs or block.text.rstrip(".… ") in opening)
+            block.keep = not (is_frame or is_repeat)
     return embedded
 
 

@@ -14,6 +14,11 @@ _NUMBER = re.compile(
     r"|(?:/page[/-]?|/seite-|/p|[/_-])(?P<path>\d{1,3})(?=(?:-1)?(?:\.\w{3,5})?/?(?:\?|$))",
     re.I,
 )
+# Such a number belongs to the address of a text, which may have pages of its own.
+_DIVISION = re.compile(
+    r"(?i)(?<![a-z])(?:chap(?:ter|itre)?s?|ch|kapitel|cap[ií]tulo|parts?|teil|sections?|volume|vol|books?|canto"
+    r"|episodes?|lessons?|lectures?|units?|modules?|exercises?|psalms?|issues?|day|week)$"
+)
 # Any other number in an address may as well be that of another article, a section of a law, or a day.
 _CALLED_A_PAGE = re.compile(r"(?i)[?&;](?:page|paged|pg|pn|pagenum|page_?no)=\d|/(?:page[/-]?|seite-)\d")
 _NUMBER_IN_SECTION = re.compile(r"(?i)/(?:(?:news|blog|posts|articles|stories)/|\?p=)\d+(?:\.\w{3,5})?/?$")
@@ -85,10 +90,16 @@ def find_next_page(
 def _split(url: str) -> tuple[str, int]:
     """An address without its page number, and that number."""
     match = next(reversed(list(_NUMBER.finditer(url))), None)
-    rest = url[: match.start()] + url[match.end() :] if match else url
-    return re.sub(r"\.\w{3,5}$|[/?&]", "", rest.partition(":")[2]), int(
-        match["query"] or match["path"]
-    ) if match else 1
+    number = 1
+    if match and not _numbers_a_division(match):
+        url, number = url[: match.start()] + url[match.end() :], int(match["query"] or match["path"])
+    return re.sub(r"\.\w{3,5}$|[/?&]", "", url.partition(":")[2]), number
+
+
+def _numbers_a_division(number: re.Match[str]) -> bool:
+    """Is it the 2 of "/chapter-2", and not that of "/chapter/page-2" or "/chapter?page=2"?"""
+    is_bare = number[0][1:] == number["path"]
+    return is_bare and _DIVISION.search(number.string[: number.start()]) is not None
 
 
 def _is_later_offset(url: str, own: str) -> bool:
@@ -99,13 +110,14 @@ def _is_later_offset(url: str, own: str) -> bool:
 
 def is_running_text(outline: Outline) -> bool:
     """Is what was kept one text? A listing is many linked titles, prices or summaries that trail off."""
-    kept = [
-        (block, level) for block, level in zip(outline.blocks, outline.heading, strict=True) if block.keep
-    ]
-    prose = sum(block.size for block, _ in kept if block.size - block.linked > 80)
+    kept = [block for block in outline.blocks if block.keep]
+    prose = sum(block.size for block in kept if block.size - block.linked > 80)
+    if prose <= max(200, 0.5 * sum(block.size for block in kept)):
+        return False
     teasers = sum(
-        block.text.endswith(("...", "…", "…]")) or (level > 0 and block.linked > 15) for block, level in kept
+        block.text.endswith(("...", "…", "…]")) or (level > 0 and block.linked > 15)
+        for block, level in zip(outline.blocks, outline.heading, strict=True)
+        if block.keep
     )
-    links = sum(block.linked > 0.6 * block.size > 0 for block, _ in kept)
-    is_listing = teasers >= 3 or links >= max(5, len(kept) / 8)
-    return prose > max(200, 0.5 * sum(block.size for block, _ in kept)) and not is_listing
+    links = sum(block.linked > 0.6 * block.size > 0 for block in kept)
+    return teasers < 3 and links < max(5, len(kept) / 8)
