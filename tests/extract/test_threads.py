@@ -190,6 +190,15 @@ def test_the_name_is_told_from_the_rest_of_a_posts_header(header):
     assert markdown(f"<main><h1>Tiles or plates?</h1>{posts}</main>") == attributed(THREAD)
 
 
+def test_a_name_in_the_same_kind_of_box_as_the_text_is_not_the_post():
+    posts = "".join(
+        f'<div class="entry"><div><div class="rich">{name}</div><div>May {day}, 2024</div></div>'
+        f'<div><div class="rich">{text}</div></div></div>'
+        for name, text, day in THREAD
+    )
+    assert markdown(f"<main><h1>Tiles or plates?</h1>{posts}</main>") == attributed(THREAD)
+
+
 def test_a_label_before_each_date_is_no_name():
     posts = "".join(
         f'<div class="entry"><div class="top">Posted May {day}, 2024</div><div class="words"><p>{text}</p></div></div>'
@@ -212,6 +221,11 @@ def test_a_question_with_its_own_template_has_a_byline(count):
     answers = "".join(signed("answer", *post) for post in THREAD[1:count])
     text = markdown(f"<main><h1>Tiles or plates?</h1>{signed('ask', *THREAD[0])}{answers}</main>")
     assert text == attributed(THREAD[:count])
+
+
+def test_a_time_is_not_read_as_part_of_a_short_year():
+    post = signed("ask", *THREAD[0]).replace("May 1, 2024", "<span>28.09.19</span><span>12:05</span>")
+    assert "**di** · 28.09.19\n" in markdown(f"<main><h1>Tiles or plates?</h1>{post}</main>")
 
 
 def test_unnamed_replies_are_not_given_to_the_one_named_speaker():

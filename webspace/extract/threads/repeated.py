@@ -55,7 +55,7 @@ def _posts_of(
     unclear = [
         box for box, body in bodies.items() if not body or _opens_with_name(outline, body, authors[box])
     ]
-    bodies |= _text_boxes(outline, boxes, unclear, likely) if unclear else {}
+    bodies |= _text_boxes(outline, authors, unclear, likely) if unclear else {}
     posts = [
         Post(box, body, authors[box], date_among(*_lines_around(box, body, authors)))
         for box, body in bodies.items()
@@ -230,21 +230,22 @@ def _opens_with_name(outline: Outline, body: Box, author: str) -> bool:
 
 
 def _text_boxes(
-    outline: Outline, posts: list[Box], wanted: list[Box], likely: list[float]
+    outline: Outline, authors: dict[Box, str], wanted: list[Box], likely: list[float]
 ) -> dict[Box, Box | None]:
     """For each wanted post, its first box of the template that directly holds the most of all posts' text."""
+    posts = list(authors)
     amounts: dict[Template, float] = defaultdict(float)
     for index in range(posts[0].start, max(post.end for post in posts)):
         holder = next(box for box in ancestors(outline.blocks[index].parent) if box.tag not in _RUNNING_TEXT)
         amounts[_template(holder)] += likely[index + 1] - likely[index]
     best = max(amounts, key=amounts.__getitem__)
     bodies: dict[Box, Box | None] = dict.fromkeys(wanted)
-    known = set(posts)
     for box in outline.tree.boxes if best[1] else ():
-        if box.tag == best[0] and box not in known and _template(box) == best:
-            post = next((one for one in islice(ancestors(box), _FARTHEST_POST) if one in known), None)
+        if box.tag == best[0] and box not in authors and _template(box) == best:
+            post = next((one for one in islice(ancestors(box), _FARTHEST_POST) if one in authors), None)
             if post in bodies and bodies[post] is None:
-                bodies[post] = box
+                is_the_name = box.end - box.start == 1 and outline.blocks[box.start].text == authors[post]
+                bodies[post] = None if is_the_name else box
     return bodies
 
 

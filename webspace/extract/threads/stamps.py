@@ -12,7 +12,9 @@ from webspace.extract.metadata.dates import parse_date
 from webspace.extract.tree import PageBlock, collapse_spaces
 
 PRINTED_DATE = re.compile(
-    r"\d{4} ?[-/.年] ?\d\d? ?[-/.月] ?\d\d?日?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d\b)"
+    r"\d{4} ?[-/.年] ?\d\d? ?[-/.月] ?\d\d?日?"
+    # A time may follow a short year with no space, as in "28.09.1912:05".
+    r"|\d\d?[-/.]\d\d?[-/.](?:\d{4}(?!:\d)|\d\d\b|\d\d(?=\d\d?:\d))"
     r"|\d\d?(?:st|nd|rd|th|\.)? [^\W\d]{3,9}\.?,? \d{4}"
     r"|(?:[A-Z]|\b[a-z])[a-zäéû]{2,8}\.? \d\d?(?:st|nd|rd|th)?,? \d{4}"
 )
