@@ -53,6 +53,7 @@ _MARKS = {
 }
 _SPECIAL = _PREFORMATTED | {"br", "hr", "img", "amp-img", "input", "code", "q", "object", "embed"}
 _NOTHING_WHEN_EMPTY = frozenset({"div", "span", "i", "p", "a", "button"})
+_COMMON_BOXES = words("p div ul ol li tr td th dt dd")
 _LISTS = frozenset({"ul", "ol", "menu", "dir"})
 _NESTING = _LISTS | {"blockquote", "li", "table", "footnote"}
 # Deeper lists and quotes are flattened: their indentation alone would grow with the square of the depth.
@@ -199,6 +200,10 @@ class _Walk:
         if tag in _NOTHING_WHEN_EMPTY and not len(element) and not element.shadow_root:
             if tag in _BOXES:
                 self._flush()
+            return
+        if tag in _COMMON_BOXES and not (element.attrs or element.shadow_root or element in self.marks):
+            # With no attributes it cannot be hidden, named or styled, so the checks below are not needed.
+            self._push(element, tag, self._open(Box(tag, None, element)))
             return
         attr = element.attr
         classes, identifier = attr("class") or "", attr("id") or ""

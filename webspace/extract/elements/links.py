@@ -95,7 +95,8 @@ def is_permalink(link: Element, href: str) -> bool:
 def page_links(page: Document, addresses: Addresses) -> tuple[tuple[str, str], ...]:
     """Every web link as (text, URL). A URL appears once, with the first text that it was given."""
     found: dict[str, str] = {}
-    for link in page.select("a[href], area[href]"):
+    # The parser has an index for a selector of one tag, and few pages have an image map.
+    for link in page.select("a[href], area[href]" if page.select_one("area") else "a[href]"):
         url = addresses.resolve(link.attr("href") or "")
         if url and url.startswith(("http://", "https://")) and not found.get(url):
             found[url] = collapse_spaces(link.text[:2000]) or _spoken_name(link)

@@ -42,7 +42,7 @@ class Outline:
             outer = self.of_box[box.parent.index]
             if box.start == box.end:
                 self.of_box.append(outer)
-            elif (box.start, box.end) == (box.parent.start, box.parent.end):
+            elif box.start == box.parent.start and box.end == box.parent.end:
                 self.of_box.append(outer)
                 self.boxes[outer].append(box)
             else:

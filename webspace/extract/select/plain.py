@@ -22,7 +22,7 @@ _LEGAL = re.compile(r"©|copyright|rights reserved|版权所有|版權所有|無
 
 def is_plain(outline: Outline, page: Document) -> bool:
     """Does the page use so few classes and resources that its landmarks can be trusted?"""
-    if len(page.select("script[src], link, meta")) > _FEW_RESOURCES:
+    if sum(len(page.select(kind)) for kind in ("script[src]", "link", "meta")) > _FEW_RESOURCES:
         return False
     styles = {re.sub(r"\d+", "", name) for name in {box.attr("class") for box in outline.tree.boxes}}
     return len(styles) <= _FEW_STYLES
