@@ -22,8 +22,8 @@ Page = dict[str, Any]
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")
 _SHINGLE = 4
 # The small set is the only one whose labels are strict about what surrounds an article.
-_SET_WEIGHTS = {"wcxb": 1.0, "articles": 3.0, "mixed": 2.0, "journals": 1.0, "briefs": 1.0}
-_SNIPPET_WEIGHT = 0.08
+_SET_WEIGHTS = {"wcxb": 1.0, "articles": 4.5, "mixed": 2.0, "journals": 1.0, "briefs": 1.0}
+_SNIPPET_WEIGHT = 0.12
 
 
 def read_pages(folder: Path, sets: Iterable[str]) -> Iterator[Page]:

@@ -48,7 +48,7 @@ BOOSTING = {
     "learning_rate": 0.08,
     "num_leaves": 31,
     "extra_trees": True,
-    "max_bin": 31,
+    "max_bin": 15,
     "min_data_in_leaf": 100,
     "min_sum_hessian_in_leaf": 30,
     "lambda_l2": 50,

@@ -14,12 +14,6 @@ def pick(values: Sequence[float], indexes: Sequence[int]) -> list[float]:
     return [values[index] for index in indexes]
 
 
-def shifted(values: Sequence[float], by: int) -> list[float]:
-    """Each block's neighbour `by` places on, or zero past either end."""
-    padding = [0.0] * min(abs(by), len(values))
-    return [*values[by:], *padding] if by > 0 else [*padding, *values[:by]]
-
-
 def ratios(parts: Sequence[float], wholes: Sequence[float]) -> list[float]:
     return [part / (whole or 1) for part, whole in zip(parts, wholes, strict=True)]
 

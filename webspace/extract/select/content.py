@@ -16,13 +16,16 @@ from webspace.extract.select.model import shipped_model
 from webspace.extract.select.outline import Outline
 from webspace.extract.select.plain import is_plain, plain_choice
 from webspace.extract.select.story import has_dateline
-from webspace.extract.select.structure import choose, keep_whole
+from webspace.extract.select.structure import choose, keep_standfirst, keep_whole
 from webspace.extract.select.trimming import (
     drop_after_main,
+    drop_comments,
+    drop_empty_labels,
     drop_page_footer,
     drop_preamble,
     drop_recommended_links,
     drop_repeated_buttons,
+    drop_second_copies,
     drop_teasers,
 )
 from webspace.extract.sites.manuals import keep_manual_body
@@ -93,13 +96,19 @@ def _first_choice(page: Page, genre: Genre) -> tuple[list[bool], list[float]]:
         return keep, [float(chosen) for chosen in keep]
     features = block_features(outline, headline, page.dom, page.declared, page.url)
     chances = shipped_model().predict(outline, features)
-    keep = choose(outline, chances)
+    keep = choose(outline, chances, is_article=genre == "article")
+    keep_standfirst(outline, keep, chances, headline)
+    if genre == "article":
+        drop_comments(outline, keep, chances, headline)
     drop_preamble(outline, keep, headline)
     if genre == "article" and has_dateline(outline.blocks, headline):
         drop_teasers(outline, keep, headline)
     drop_after_main(outline, keep, headline)
     drop_page_footer(outline, keep)
     drop_repeated_buttons(outline, keep)
+    if genre in ("article", "other"):
+        drop_second_copies(outline, keep)
+    drop_empty_labels(outline, keep, headline)
     return keep, chances
 
 

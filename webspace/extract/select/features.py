@@ -9,7 +9,7 @@ from itertools import accumulate, compress
 from turbohtml import Document, Element
 
 from webspace.extract.metadata.declared import Declared
-from webspace.extract.select.columns import Columns, nearness, pick, ratios, shifted, window
+from webspace.extract.select.columns import Columns, nearness, pick, ratios, window
 from webspace.extract.select.outline import Outline
 from webspace.extract.select.story import story_features
 from webspace.extract.tree import PageBlock
@@ -19,12 +19,9 @@ _INSIDE = {
     "main": ("main", "=main"),
     "article": ("article",),
     "footer": ("footer", "=contentinfo"),
-    "form": ("form",),
     "item": ("li",),
     "table": ("table",),
     "caption": ("figcaption",),
-    "details": ("details", "=tabpanel"),
-    "dialog": ("dialog", "=dialog", "=alertdialog", "unspoken"),
     "body": ("articleBody",),
     "comments": ("comments",),
     "post": ("post",),
@@ -36,12 +33,18 @@ _BODY_NAMES = re.compile(r"(?:article|entry|post|story|blog)[-_]{0,2}(?:body|con
 _POST_NAMES = re.compile(r"message|reply|answer|topic|thread|forum|postbit")
 _CURRENCY = re.compile("[$€£¥￥円元]")
 _TAG_KINDS = {"p": 1, "li": 2, "td": 3, "th": 3, "pre": 4, "dd": 5, "dt": 5, "div": 6}
+#: What is asked of each of four regions around a block, from the innermost outwards.
+_FACTS_OF_LEVEL = {
+    "group": ("share", "link_share", "block_size"),
+    "parent": ("share", "link_share"),
+    "part": ("link_share", "block_size", "siblings", "teasers", "images"),
+    "half": ("share", "link_share", "block_size", "siblings", "teasers", "images"),
+}
 _PAGE_WORDS = {
     "forum": re.compile(r"forum|thread|topic|discuss|question|communit|/t/"),
     "product": re.compile(r"product|/item|/dp/|/p/"),
     "collection": re.compile(r"collection|categor|/shop|/c/"),
     "article": re.compile(r"blog|article|news|/20\d\d/|post"),
-    "docs": re.compile(r"docs?\b|wiki|manual|reference|guide"),
 }
 
 
@@ -55,7 +58,6 @@ def block_features(
     columns |= _inside_features(outline, page.main_content())
     columns |= _region_features(outline, prose, headline)
     columns |= story_features(outline, headline, declared)
-    columns["next_sentence"] = shifted(columns["sentence"], 1)
     columns["prose_after"] = window(prose, 0, 5)
     total = sum(outline.sizes) or 1
     kind = f"{url or ''} {declared.first('og:type') or ''}".lower()
@@ -84,12 +86,10 @@ def _text_features(outline: Outline) -> Columns:
     return {
         "size": sizes,
         "link_share": ratios([block.linked for block in blocks], sizes),
-        "control": [2 * block.control > block.size for block in blocks],
         "opens_with_link": [bool(block.linked and block.runs[0].style.href) for block in blocks],
         "ends_with_link": [bool(block.linked and block.runs[-1].style.href) for block in blocks],
         "heading": outline.heading,
         "tag": [_TAG_KINDS.get(block.parent.tag, 7) for block in blocks],
-        "bare": [len(block.parent.children) > 1 for block in blocks],
         "sentence": [text.endswith(_SENTENCE_ENDS) for text in texts],
         "copies": [copies[text] if text else 0 for text in texts],
         "since_copy": [index - first[text] if text else 0 for index, text in enumerate(texts)],
@@ -143,8 +143,6 @@ def _inside_features(outline: Outline, vote: Element | None) -> Columns:
             own |= known[box.names]
         if vote is not None and box.element == vote:
             own |= _BITS["vote"]
-        if box.attr("aria-hidden") == "true":
-            own |= _BITS["unspoken"]
         flags.append(flags[box.parent.index] | own)
     of_block = [flags[block.parent.index] for block in outline.blocks]
     columns: Columns = {
@@ -161,7 +159,6 @@ def _region_features(outline: Outline, prose: list[int], headline: int | None) -
     links = ratios(outline.totals(block.linked for block in outline.blocks), sizes)
     facts: Columns = {
         "share": outline.share,
-        "blocks": counts,
         "link_share": links,
         "block_size": ratios(sizes, counts),
         "siblings": [siblings[key] for key in zip(outline.parent, outline.shape, strict=True)],
@@ -172,10 +169,9 @@ def _region_features(outline: Outline, prose: list[int], headline: int | None) -
     levels = {"group": outline.group, "parent": parents}
     levels |= {"part": outline.widest_under(0.1), "half": outline.widest_under(0.5)}
     columns: Columns = {
-        f"{level}_{name}": pick(values, regions)
+        f"{level}_{name}": pick(facts[name], regions)
         for level, regions in levels.items()
-        for name, values in facts.items()
-        if level in ("part", "half") or name in ("share", "link_share", "block_size")
+        for name in _FACTS_OF_LEVEL[level]
     }
     columns["siblings"] = pick(facts["siblings"], outline.home)
     # The innermost region of several blocks that is one of a row of its kind, such as a teaser or a post.
@@ -183,7 +179,7 @@ def _region_features(outline: Outline, prose: list[int], headline: int | None) -
     for region, parent in enumerate(outline.parent[1:], 1):
         card.append(region if counts[region] > 1 and facts["siblings"][region] > 2 else card[parent])
     cards = [card[region] for region in outline.home]
-    for name in ("siblings", "teasers", "link_share", "blocks"):
+    for name in ("siblings", "link_share"):
         columns[f"card_{name}"] = pick([0, *facts[name][1:]], cards)
 
     shapes = [outline.shape[region] for region in outline.home]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from itertools import repeat
 
-from webspace.extract.select.columns import Columns, pick, ratios, shifted
+from webspace.extract.select.columns import Columns, pick, ratios
 from webspace.extract.select.outline import Outline, text_words
 
 _UNKNOWN = repeat(0.0)
@@ -53,13 +53,11 @@ class Lexicon:
         part = outline.widest_under(0.1)
         return {
             "names": names,
-            "inline_names": inline,
             "own_names": pick(own, outline.home),
             "group_names": pick(own, outline.group),
             "worst_names": pick(worst, outline.home),
             "best_names": pick(best, outline.home),
             "words": text,
-            "next_words": shifted(text, 1),
             "heading_words": section,
             "group_words": pick(mean_text, outline.group),
             "parent_words": pick(mean_text, outline.above(outline.group)),

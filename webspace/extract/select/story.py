@@ -6,7 +6,6 @@ Changing anything here calls for training again.
 from __future__ import annotations
 
 import re
-from collections import Counter
 from itertools import accumulate
 
 from webspace.extract.metadata.declared import Declared
@@ -59,7 +58,7 @@ def story_features(outline: Outline, headline: int | None, declared: Declared) -
         "links_from_story": [count - links[start] for count in links[1:]],
         "links_near": window(is_link, 3, 3),
         "signs_from_story": [count - signs[start] for count in signs[1:]],
-        **_summary_features(outline),
+        "summary_titles": _summary_titles(outline),
         **nearness(outline, "story", (start, start + 1)),
     }
 
@@ -78,17 +77,10 @@ def _is_sentences(block: PageBlock) -> bool:
     return block.size > 3 * block.linked and not trails_off and _FULL_STOP.search(block.text) is not None
 
 
-def _summary_features(outline: Outline) -> Columns:
-    """A teaser is one paragraph with a linked title, and has others like it."""
-    regions, paragraphs = outline.summaries, outline.paragraphs_in
+def _summary_titles(outline: Outline) -> list[float]:
+    """How many linked titles stand with each block's paragraph. A teaser is one paragraph with one."""
     titles = outline.totals(block.linked > 20 and block.linked > 0.8 * block.size for block in outline.blocks)
-    teasers = Counter(
-        outline.shape[region] for region in set(regions) if titles[region] and paragraphs[region] == 1
-    )
-    return {
-        "summary_titles": [titles[region] if paragraphs[region] < 2 else -1 for region in regions],
-        "summary_copies": [teasers[outline.shape[region]] for region in regions],
-    }
+    return [titles[region] if outline.paragraphs_in[region] < 2 else -1 for region in outline.summaries]
 
 
 def _topicality(blocks: list[PageBlock], paragraphs: list[int], title: str) -> list[float]:

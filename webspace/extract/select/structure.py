@@ -4,26 +4,33 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, compress
 
 from webspace.extract.select.columns import ratios
 from webspace.extract.select.outline import Outline
 from webspace.extract.tree import HEADINGS, Box, PageBlock, words
 
-# A block is kept when its chance exceeds this share of the page's expected F1. With exact chances the
-# best share would be one half; a little more measures better with the model's.
-_BAR = 0.55
+# A block is kept when its chance exceeds a share of the page's expected F1. With exact chances the best
+# share would be one half. The model is a little too sure of what surrounds an article.
+_BAR = 0.48
+_BAR_IN_ARTICLE = 0.65
+# What is more likely content than not is always kept.
+_HIGHEST_BAR = 0.5
 # A block between two kept paragraphs of the same text needs only this chance.
 _BETWEEN_ABOVE = 0.12
 _WIDEST_GAP = 12
+_STANDFIRST_ABOVE = 0.25
+_SHORTEST_STANDFIRST = 80
+_FARTHEST_STANDFIRST = 12
 _LEANING = 0.2
 _LONGEST_FIELD = 60
 _RUNNING_TEXT = HEADINGS | words("p li ul ol dl dt dd pre blockquote table thead tbody tr td th")
 
 
-def choose(outline: Outline, chances: Sequence[float]) -> list[bool]:
+def choose(outline: Outline, chances: Sequence[float], *, is_article: bool) -> list[bool]:
     chances = _pooled(outline, chances)
-    bar = _BAR * expected_f1(outline.sizes, chances)
+    share = _BAR_IN_ARTICLE if is_article else _BAR
+    bar = min(share * expected_f1(outline.sizes, chances), _HIGHEST_BAR)
     keep = [chance > bar and bool(block.text) for chance, block in zip(chances, outline.blocks, strict=True)]
     _fill_gaps(outline, keep, chances)
     _settle_headings(outline, keep, chances)
@@ -168,6 +175,25 @@ def _add_pictures(outline: Outline, keep: list[bool]) -> None:
         surrounded = previous and following
         inside = region != 0 and before[index] > 0 and (previous or following)
         keep[index] = surrounded or (inside and kept[region] > 0.7 * sizes[region])
+
+
+def keep_standfirst(
+    outline: Outline, keep: list[bool], chances: Sequence[float], headline: int | None
+) -> None:
+    """The summary under a headline looks like a teaser to the model. It stays unless the text repeats it."""
+    if headline is None:
+        return
+    blocks = outline.blocks
+    for index in range(headline + 1, min(len(blocks), headline + _FARTHEST_STANDFIRST)):
+        block = blocks[index]
+        if outline.unlinked[index] <= _SHORTEST_STANDFIRST or block.kind != "text":
+            continue
+        if keep[index]:
+            return
+        is_aside = outline.furniture[index] or block.parent.tag == "figcaption"
+        if chances[index] > _STANDFIRST_ABOVE and not is_aside:
+            keep[index] = all(other.text != block.text for other in compress(blocks, keep))
+            return
 
 
 def keep_whole(outline: Outline, keep: list[bool]) -> None:

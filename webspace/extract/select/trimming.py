@@ -4,15 +4,21 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from itertools import compress
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, compress, groupby
 
 from webspace.extract.select.outline import Outline
 from webspace.extract.select.story import has_dateline, leads_elsewhere
 from webspace.extract.select.structure import units
-from webspace.extract.tree import PageBlock, ancestors
+from webspace.extract.tree import Box, PageBlock, ancestors
 
 _FOOTER = re.compile(r"footer(?:$|\s)", re.IGNORECASE)
 _LONGEST_FOOTER = 600
+_COMMENTS = re.compile(r"(?:^|[\s_-])comments?(?:$|[\s_-])|commentlist", re.IGNORECASE)
+_SHORTEST_ARTICLE = 500
+_SURE = 0.8
+_LONGEST_LABEL = 60
+_SHORTEST_COPY = 60
 _FEWEST_TEASERS = 3
 _FEWEST_RECOMMENDED = 10
 _LONGEST_BUTTONS = 30
@@ -34,18 +40,63 @@ def _is_scrap(block: PageBlock) -> bool:
 
 def drop_teasers(outline: Outline, keep: list[bool], headline: int | None) -> None:
     """Drop a feed of other stories that follows an article, outside the box that holds the article."""
-    start = (headline or 0) + 1
-    lead = next((at for at in range(start, len(keep)) if keep[at] and outline.unlinked[at] > 60), None)
-    if headline is None or lead is None:
-        return
-    article = next(box for box in ancestors(outline.blocks[lead].parent) if box.start <= headline)
     regions = outline.summaries
     titles = outline.totals(block.linked > max(20, 0.8 * block.size) for block in outline.blocks)
+    paragraphs = [
+        at
+        for at in range((headline or 0) + 1, len(keep))
+        if keep[at] and outline.unlinked[at] > 60 and not titles[regions[at]]
+    ]
+    if headline is None or not paragraphs:
+        return
+    # The first paragraph may be a summary in the headline's own box, so go by where most of the text is.
+    prose: Counter[int] = Counter()
+    for at in paragraphs:
+        prose[outline.group[at]] += outline.unlinked[at]
+    lead = max(paragraphs, key=lambda at: prose[outline.group[at]])
+    article = next(box for box in ancestors(outline.blocks[lead].parent) if box.start <= headline)
     teasers = {region for region in regions[article.end :] if titles[region]}
     copies = Counter(outline.shape[region] for region in teasers)
     for index in range(article.end, len(keep)):
         if copies[outline.shape[regions[index]]] >= _FEWEST_TEASERS:
             keep[index] = False
+
+
+def drop_comments(outline: Outline, keep: list[bool], chances: Sequence[float], headline: int | None) -> None:
+    """Drop the comments under an article, unless the model is sure that they are what the page is for."""
+    if headline is None:
+        return
+    kept = [0, *accumulate(size * chosen for size, chosen in zip(outline.unlinked, keep, strict=True))]
+    done = headline + 1
+    for box in outline.tree.boxes:
+        if box.start < done or kept[box.start] < _SHORTEST_ARTICLE or not _names_comments(box):
+            continue
+        done = box.end
+        span = range(box.start, box.end)
+        likely = sum(outline.unlinked[index] * chances[index] for index in span)
+        if likely < _SURE * sum(outline.unlinked[box.start : box.end]):
+            keep[box.start : box.end] = [False] * len(span)
+
+
+def _names_comments(box: Box) -> bool:
+    return box.tag not in ("article", "main") and _COMMENTS.search(box.names) is not None
+
+
+def drop_empty_labels(outline: Outline, keep: list[bool], headline: int | None) -> None:
+    """Drop a short line such as "More topics:" when what it introduces was dropped."""
+    is_next_kept = False
+    for index in reversed(range(len(keep))):
+        block = outline.blocks[index]
+        if keep[index] and not is_next_kept and index != headline and _is_label(block):
+            keep[index] = False
+        if block.text or keep[index]:
+            is_next_kept = keep[index]
+
+
+def _is_label(block: PageBlock) -> bool:
+    if block.size >= _LONGEST_LABEL or block.parent.tag in ("td", "th", "li", "dt"):
+        return False
+    return block.text.endswith((":", "：")) or leads_elsewhere(block)
 
 
 def drop_recommended_links(outline: Outline, keep: list[bool], headline: int | None) -> None:
@@ -84,6 +135,32 @@ def drop_page_footer(outline: Outline, keep: list[bool]) -> None:
             return
         if _FOOTER.search(box.names) and sum(keep[: box.start]) > 2:
             keep[box.start : box.end] = [False] * (box.end - box.start)
+
+
+def drop_second_copies(outline: Outline, keep: list[bool]) -> None:
+    """Carousels and layouts for two screen sizes print a passage twice in a row. Keep the first copy.
+
+    A paragraph that comes back after other text, as a refrain or a parameter's description does, stays.
+    """
+    blocks = outline.blocks
+    kept = [index for index, block in enumerate(blocks) if keep[index] and block.text]
+    copies = Counter(blocks[index].text for index in kept)
+    for is_repeated, stretch in groupby(kept, key=lambda index: copies[blocks[index].text] > 1):
+        again = _later_copies(blocks, stretch) if is_repeated else []
+        if any(outline.sizes[index] > _SHORTEST_COPY for index in again):
+            for index in again:
+                keep[index] = False
+
+
+def _later_copies(blocks: list[PageBlock], stretch: Iterable[int]) -> list[int]:
+    seen: set[str] = set()
+    later = []
+    for index in stretch:
+        block = blocks[index]
+        if block.text in seen and block.kind == "text":
+            later.append(index)
+        seen.add(block.text)
+    return later
 
 
 def drop_repeated_buttons(outline: Outline, keep: list[bool]) -> None:
