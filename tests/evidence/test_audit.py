@@ -54,6 +54,8 @@ def test_a_paraphrase_is_set_beside_its_sentence(space, page, audit_one):
         ("The K2 keeps 80% of its capacity after 2,500 cycles", "doubtful", ["2,500"], "source has 4,000"),
         ("The Skarvik plant opened on 5 May 2024", "doubtful", ["5 May 2024"], "source has 5 March 2024"),
         ("The K3 keeps 80% of its capacity after 4,000 cycles", "doubtful", ["K3"], "source has K2"),
+        ("The plant in Skarvik opened with three halls", "found", [], "Not confirmed: three."),
+        ("BYD keeps 80% of its capacity after 4,000 cycles", "found", [], "does not mention BYD"),
         ("The electrolyte is flammable", "doubtful", [], "negation"),
         ("Regulators in Brazil approved it for aircraft", "doubtful", [], "does not mention Brazil"),
         ('The electrolyte is "not flammable"', "quoted", [], None),
@@ -108,6 +110,23 @@ def test_a_true_quotation_does_not_excuse_the_opposite_around_it(
     text = "The pier was not found to be sound.\n\nSales fell by 3% in the first year."
     claim = audit_one(sentence, capture_markdown("/pier", text).url)
     assert claim.status == "doubtful" and reason in claim.reason
+
+
+@pytest.mark.parametrize("corner", ["Maker", ""])
+def test_a_figure_from_another_years_column(capture_markdown, audit_one, corner):
+    table = f"Output:\n\n| {corner} | 2023 | 2024 |\n|-|-|-|\n| CATL | 259 | 339 |\n| BYD | 111 | 153 |\n"
+    url = capture_markdown("/output", table).url
+    assert audit_one("BYD had an output of 153 GWh in 2024", url).status == "found"
+    assert "111 GWh where the source has 153" in audit_one("BYD had an output of 111 GWh in 2024", url).reason
+
+
+def test_a_wrong_name_at_the_start_is_reported_and_listed_first(space, page):
+    link = f"[source]({page.url})"
+    report = (
+        f"{PARAPHRASE} {link}.\n\nTesla keeps 80% of its capacity after 4,000 cycles {link}.\n\nI like Tesla."
+    )
+    first, reason = str(space.audit(text=report)).split("\n")[:2]
+    assert "found: Tesla" in first and reason.strip() == "The source does not mention Tesla."
 
 
 def test_a_decision_model_adds_an_opinion_and_changes_no_status(space, page):

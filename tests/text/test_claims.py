@@ -101,6 +101,13 @@ def test_tables_and_lists():
     assert found("[Maker](<A>) lists these:\n\n- 4,000 cycles\n\nI like it.")[1:] == [("4,000 cycles", [A])]
 
 
+def test_the_links_in_a_source_column_are_no_part_of_the_claim():
+    assert found("| | Cycles | **Source** |\n|-|-|-|\n| K2 | 4,000 | [SNE Research 2025](<A>) |") == [
+        ("K2 | 4,000", [A])
+    ]
+    assert found("| Cell | Safety |\n|-|-|\n| K2 | [Does not burn](<A>) |") == [("K2 | Does not burn", [A])]
+
+
 def test_keys_and_identifiers():
     note = "It is so [see @a2020, p. 3; -@b]. @c and @d agree (doi:10.1000/x_1; arXiv:2401.01234v2)."
     assert references_in(note, {"@c"}.__contains__) == [

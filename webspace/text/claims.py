@@ -17,6 +17,7 @@ from webspace.text.quotations import is_term, word_count
 
 _CITABLE = re.compile(r"https?://|@|doi:|arxiv:|(?:.*[/\\])?source[/\\][^/\\]+$", re.I)
 _NAMES_A_SOURCE = re.compile(r"\W*(?:sources?|quelle|[资資]料[来來]源|[来來]源|出典|出处)\s*[:：]", re.I)
+_NAME_IN_A_SENTENCE = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 _MAX_LABEL_WORDS = 5
 
 
@@ -34,6 +35,8 @@ class NoteClaim:
     quotations: list[Citation] = field(default_factory=list)
     #: Whether it is a block quote, and so nothing but its quotation.
     is_quote: bool = False
+    #: Whether the note has its first word with a capital inside a sentence too, and never without.
+    starts_with_name: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,7 @@ def claims_in(note: str, is_source: Callable[[str], object] = lambda address: Fa
             claims.append(_quote_claim(quotation))
     sentences = {block: [] if block in quoted else sentences_of(block) for block in blocks}
     lent = _lent_links(blocks, sentences, quoted)
+    names = _names(blocks)
     uncited = 0
     for block in blocks:
         starts = [quotation.span[0] for quotation in inline[block] if quotation.span]
@@ -69,7 +73,7 @@ def claims_in(note: str, is_source: Callable[[str], object] = lambda address: Fa
                 continue
             links = [*links, *(link for quotation in own for link in quotation.links)]
             if links:
-                claims.append(_claim(block, sentence, links, own))
+                claims.append(_claim(block, sentence, links, own, names))
             elif block.kind != "heading":
                 uncited += 1
     return NoteClaims(sorted(claims, key=lambda claim: claim.line), uncited)
@@ -140,7 +144,17 @@ def _is_label(sentence: NoteSentence, is_last: bool) -> bool:
     return is_short and (sentence.text.endswith((":", "：")) or (sentence.text[-1].isalpha() and not is_last))
 
 
-def _claim(block: NoteBlock, sentence: NoteSentence, links: list[Link], own: list[Quotation]) -> NoteClaim:
+def _names(blocks: list[NoteBlock]) -> set[str]:
+    prose = " \n".join(
+        unlinked(block.text) for block in blocks if block.kind != "heading" and not block.is_reference
+    )
+    words = set(re.findall(r"\w+", prose))
+    return {word for word in _NAME_IN_A_SENTENCE.findall(prose) if word.lower() not in words}
+
+
+def _claim(
+    block: NoteBlock, sentence: NoteSentence, links: list[Link], own: list[Quotation], names: set[str]
+) -> NoteClaim:
     cited = [link for link in links if link.url]
     in_sentence = set(sentence.links)
     borrowed = [link for link in cited if link not in in_sentence]
@@ -154,6 +168,7 @@ def _claim(block: NoteBlock, sentence: NoteSentence, links: list[Link], own: lis
         quotations=[
             replace(q, links=[*q.links, *borrowed] if q.links else cited).citation() for q in own if cited
         ],
+        starts_with_name=re.split(r"\W", sentence.text)[0] in names,
     )
 
 

@@ -40,6 +40,11 @@ _WHOLE_FENCE = re.compile(r"(\s*)(`{3,})(?:markdown|md)[ \t]*(\n.*\n)\2\s*", re.
 _TASK_BOX = re.compile(r"^\[[ xX]\] +")
 _KEPT_TAG = re.compile(r"</?su[pb]>")
 _ANCHOR = re.compile(r"<a\s[^<>]*?href=[\"']([^\"']+)")
+_SOURCE_COLUMN = re.compile(
+    r"[\W_]*(?:(?:data )?sources?|links?|urls?|ref(?:erence)?s?|citations?|quellen?"
+    r"|(?:[资資]料|数据)?[来來]源|出典|出处|参考|參考|链接|リンク)[\W_]*",
+    re.I,
+)
 _NOT_PROSE = re.compile(r"\s*<(?:[!?]|pre|script|style|textarea)", re.I)
 
 
@@ -60,8 +65,11 @@ def read_blocks(note: str, is_key: Callable[[str], object] = lambda key: False) 
     for block, tokens in _blocks(parser.parse(note, environment)):
         block.line = line_numbers[block.line]
         for token in tokens:
+            start = len(block.text)
             inline = parser.parseInline(token.content.strip())[0] if token.type == "html_block" else token
             _append(block, inline.children or [], is_key)
+            if _SOURCE_COLUMN.fullmatch(token.meta.get("column", "")):
+                block.source_cells.append((start, len(block.text)))
         blocks.append(block)
     definitions = {label: target["href"] for label, target in environment.get("references", {}).items()}
     note_references.resolve(blocks, definitions)
@@ -85,6 +93,7 @@ def _blocks(tokens: list[Token]) -> Iterator[tuple[NoteBlock, list[Token]]]:
     quotes: list[int] = []
     groups: list[int] = []
     cells: list[Token] = []
+    columns: list[str] = []
     footnote = ""
     for index, token in enumerate(tokens):
         name, _, edge = token.type.rpartition("_")
@@ -93,7 +102,11 @@ def _blocks(tokens: list[Token]) -> Iterator[tuple[NoteBlock, list[Token]]]:
             stack.append(index) if edge == "open" else stack.pop()
         elif token.type == "list_item_close":
             footnote = ""
-        elif token.type == "inline" and tokens[index - 1].type in ("th_open", "td_open"):
+        elif token.type == "inline" and tokens[index - 1].type == "th_open":
+            columns[len(cells) :] = [token.content]
+            cells.append(token)
+        elif token.type == "inline" and tokens[index - 1].type == "td_open":
+            token.meta["column"] = columns[len(cells)]
             cells.append(token)
         elif token.type in ("inline", "tr_close") or (
             token.type == "html_block" and not _NOT_PROSE.match(token.content)

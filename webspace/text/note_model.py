@@ -52,6 +52,8 @@ class NoteBlock:
     dangling: list[Link] = field(default_factory=list)
     #: Line breaks that are not mere wrapping: hard breaks, and those after a label in bold.
     breaks: list[int] = field(default_factory=list)
+    #: The cells of a row that are under a heading such as "Source".
+    source_cells: list[tuple[int, int]] = field(default_factory=list)
     code: list[tuple[int, int]] = field(default_factory=list)
 
 

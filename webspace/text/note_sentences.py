@@ -60,7 +60,7 @@ class NoteSentence:
 def sentences_of(block: NoteBlock) -> list[NoteSentence]:
     """The sentences that have words of their own. A table row is one sentence."""
     links = sorted([*block.links, *block.dangling], key=lambda link: link.start)
-    text = _without_marks(block.text, links)
+    text = _without_marks(block, links)
     spans = [(0, len(text))] if block.kind == "row" else sentence_spans(_for_splitting(text, block))
     breaks = [match.start() for match in re.finditer("\n", text)]
     sentences = []
@@ -79,15 +79,17 @@ def sentences_of(block: NoteBlock) -> list[NoteSentence]:
     return sentences
 
 
-def _without_marks(text: str, links: list[Link]) -> str:
+def _without_marks(block: NoteBlock, links: list[Link]) -> str:
     """Blank the links that only cite, with the brackets and words such as "Source:" around them."""
+    text = block.text
     chars = list(text)
     for start, end in _attributions_in_parentheses(text):
         chars[start:end] = _GONE * (end - start)
     for link in links:
         before = "".join(chars[max(0, link.start - _CONTEXT) : link.start])
         lead_in = _LEAD_IN.search(before)
-        if link.is_mark or _only_cites(text, link, bool(lead_in or _AFTER_STOP.search(before))):
+        is_mark = link.is_mark or any(start <= link.start < end for start, end in block.source_cells)
+        if is_mark or _only_cites(text, link, bool(lead_in or _AFTER_STOP.search(before))):
             start = link.start - (len(lead_in[0]) if lead_in else 0)
             chars[start : link.end] = _GONE * (link.end - start)
     text = "".join(chars).replace(LINK + LINK_END, _GONE * 2)

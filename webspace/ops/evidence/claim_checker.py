@@ -234,7 +234,9 @@ def _index(source: Source, version: Row, text: QuoteFinder) -> SentenceIndex:
 
 
 def _weigh(note: NoteClaim, texts: list[_Text]) -> Support:
-    return weigh(note.text, [text.index for text in texts], note.link_texts)
+    return weigh(
+        note.text, [text.index for text in texts], note.link_texts, starts_with_name=note.starts_with_name
+    )
 
 
 def _evidence(support: Support, texts: list[_Text]) -> list[Evidence]:

@@ -35,6 +35,8 @@ def of_support(support: Support, *, has_translation: bool = False) -> str | None
         sentences.append("No passage of the source is close to it.")
     if names:
         sentences.append(f"The source does not mention {names}.")
+    if support.unmatched and support.is_found:
+        sentences.append(f"Not confirmed: {', '.join(support.unmatched[:_MAX_NAMED])}.")
     return together(*sentences)
 
 

@@ -169,11 +169,12 @@ class Audited(Result):
         return self.describe(MAX_LISTED)
 
 
-def _urgency(claim: Claim) -> tuple[int, bool, bool, float]:
+def _urgency(claim: Claim) -> tuple[int, bool, bool, bool, float]:
     return (
         -CLAIM_STATUSES.index(claim.status),
         not claim.missing,
         claim.opinion != "unsupported",
+        not claim.reason,
         claim._closeness,
     )
 

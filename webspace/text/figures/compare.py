@@ -51,7 +51,10 @@ def _as_quantity(figure: Figure) -> Quantity | None:
 
 def _same_quantity(claimed: Quantity, stated: Quantity) -> bool:
     ours, theirs = (claimed.unit, stated.unit) if claimed.unit and stated.unit else (_NO_UNIT, _NO_UNIT)
-    if ours.dimension != theirs.dimension:
+    our_per, their_per = (claimed.per, stated.per) if claimed.per and stated.per else (_NO_UNIT, _NO_UNIT)
+    if ours.dimension != theirs.dimension or our_per.dimension != their_per.dimension:
+        return False
+    if (claimed.is_fraction or stated.is_fraction) and ours is _NO_UNIT:
         return False
     # "Fell by 5%" may report "-5%", but -5 °C is not 5 °C.
     is_signed = ours.dimension == "temperature"
@@ -60,7 +63,8 @@ def _same_quantity(claimed: Quantity, stated: Quantity) -> bool:
     sign = -1 if is_signed and claimed.is_negative else 1
     for value, step in claimed.readings:
         for number, _ in stated.readings:
-            base = sign * number * stated.scale * theirs.factor + theirs.offset
+            number *= stated.scale * our_per.factor / their_per.factor
+            base = sign * number * theirs.factor + theirs.offset
             actual = sign * (base - ours.offset) / ours.factor / claimed.scale
             if math.isclose(value, actual):
                 return True

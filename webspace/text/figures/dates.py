@@ -34,6 +34,7 @@ _YEAR = r"(?P<year>(?:1\d|20|21)\d\d)(?![\d%]|[.,]\d)"
 _BEFORE_A_MONTH = "in|since|until|through|during|from|for|by|of|early|mid|late|last|next|this"
 _START = r"(?<![0-9A-Za-z$€£¥₹])(?<!\d[.,])"
 _HAN = "[〇零一二三四五六七八九十]"
+_TO = " ?[-–—~〜～至到] ?"
 _HAN_DAY = rf"(?P<month>\d\d?|{_HAN}{{1,2}}) ?月(?: ?(?P<day>\d\d?|{_HAN}{{1,3}}) ?[日号號])?"
 # The most complete forms come first.
 _FORMS = [
@@ -46,10 +47,14 @@ _FORMS = [
         rf"{_MONTH} ?(?:the )?{_DAY}{_LAST_DAY}(?: ?,? {_YEAR})?",
         rf"{_MONTH},? (?:of |de )?{_YEAR}",
         rf"(?P<era>{'|'.join(_ERAS)}) ?(?P<year>\d{{1,3}}|元|{_HAN}{{1,3}}) ?年(?: ?{_HAN_DAY})?",
+        r"(?P<century>[12]\d) ?世[纪紀] ?(?P<year>\d0)(?P<decade> ?年代)",
+        rf"{_START}(?P<year>[12]\d\d0){_TO}(?P<until>\d0)(?P<decade> ?年代)",
         rf"{_START}(?P<year>[12]\d\d0)(?P<decade>['’]?s\b| ?年代)",
         rf"{_START}(?P<year>[12]\d{{3}}|[一二]{_HAN}{{3}}) ?年(?: ?{_HAN_DAY})?",
+        # The first month of 10〜12月.
+        rf"(?<![\d.])(?P<month>\d\d?)(?={_TO}\d\d? ?月)",
         rf"(?<!\d){_HAN_DAY}",
-        rf"{_START}{_YEAR}[-–/](?P<until>\d\d)(?![\d/-])",
+        rf"{_START}{_YEAR}[-–/~〜～](?P<until>\d\d)(?![\d/-])",
         # A month alone needs a preposition, as April and May are names too.
         rf"\b(?i:{_BEFORE_A_MONTH})[ -](?=[A-Z])(?P<whole>{_MONTH})",
     )
@@ -71,21 +76,22 @@ def _dates(match: re.Match[str]) -> list[Date]:
         return []
     year, month, day = (_number(parts.get(name)) for name in ("year", "month", "day"))
     year += _ERAS.get(parts.get("era") or "", 0)
+    year += 100 * (int(parts["century"]) - 1) if parts.get("century") else 0
     years = [century + int(parts["short"]) for century in (2000, 1900)] if parts.get("short") else [year]
     orders = [(month, day), (day, month)] if parts.get("either") else [(month, day)]
     readings = tuple((y, m, d) for y in years for m, d in orders if m <= 12 and d <= 31)
     start, end = match.span("whole" if parts.get("whole") else 0)
     if not readings:
         return []
+    span = 1 if not parts.get("decade") else 100 if year % 100 == 0 and year < 2000 else 10
     if parts.get("until"):  # 2019–20, or the month of 2019-05
         until = int(parts["until"])
         last = year + (until - year) % 100
         ends = ((last, 0, 0), (year, until, 0)) if until <= 12 else ((last, 0, 0),)
         return [
-            Date(start=start, end=start + 4, readings=readings),
-            Date(start=end - 2, end=end, readings=ends),
+            Date(start=start, end=start + 4, readings=readings, years=span),
+            Date(start=match.start("until"), end=end, readings=ends, years=span),
         ]
-    span = 1 if not parts.get("decade") else 100 if year % 100 == 0 and year < 2000 else 10
     dates = [Date(start=start, end=end, readings=readings, years=span)]
     if parts.get("last"):
         dates.append(Date(start=start, end=end, readings=((year, month, int(parts["last"])),)))

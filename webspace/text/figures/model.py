@@ -28,10 +28,14 @@ class Quantity:
     #: 1e6 for "million" or "百万".
     scale: float = 1.0
     unit: Unit | None = None
+    #: What a rate is for each of, as the kWh of "$115/kWh".
+    per: Unit | None = None
     hedge: Hedge | None = None
     is_negative: bool = False
     #: Written in words, as "three" or "三".
     is_spelled: bool = False
+    #: A share such as "two thirds", which is held as a percentage.
+    is_fraction: bool = False
     #: Part of a name, a time or a version, as in "F-16" or "10:30". It is never rounded.
     is_label: bool = False
 

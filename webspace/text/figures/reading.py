@@ -8,8 +8,9 @@ from itertools import pairwise
 
 from webspace.text.figures import numerals
 from webspace.text.figures.dates import dates_in
+from webspace.text.figures.fractions import fractions_in
 from webspace.text.figures.model import Date, Figure, Hedge, Quantity
-from webspace.text.figures.units import is_currency, unit_after, unit_before
+from webspace.text.figures.units import is_currency, per_unit, unit_after, unit_before
 
 # Each character maps to one, so that positions hold.
 _NARROW = str.maketrans("０１２３４５６７８９．％＄￥￡−‑\xa0\u2009\u202fµº", "0123456789.%$¥£--   μ°")
@@ -40,15 +41,20 @@ _MAX_DIGITS = 30
 def figures_in(text: str) -> list[Figure]:
     """The quantities and dates of a sentence, in order."""
     text = text.translate(_NARROW)
-    dates = list(dates_in(text))
-    for date in dates:
-        text = text[: date.start] + "\0" * (date.end - date.start) + text[date.end :]
+    phrases: list[Figure] = []
+    for read in (dates_in, fractions_in):
+        phrases += read(text)
+        for figure in phrases:
+            text = text[: figure.start] + "\0" * (figure.end - figure.start) + text[figure.end :]
     quantities: list[Quantity] = []
     for match in _NUMBER.finditer(text):
         is_new = not quantities or match.start() >= quantities[-1].end
         if is_new and len(match[0]) <= _MAX_DIGITS:
             quantities += _quantities(text, match)
-    figures = [*dates, *(_as_year(text, quantity) or quantity for quantity in _with_ranges(text, quantities))]
+    figures = [
+        *phrases,
+        *(_as_year(text, quantity) or quantity for quantity in _with_ranges(text, quantities)),
+    ]
     return sorted(figures, key=lambda figure: figure.start)
 
 
@@ -84,6 +90,7 @@ def _quantities(text: str, match: re.Match[str]) -> list[Quantity]:
         unit, end = unit_after(degrees, 0)[0], end + 1
     elif unit is None:
         unit, end = unit_after(text, end)
+    per, end = per_unit(text, end) if unit else (None, end)
     minus = _MINUS.search(before)
     hedge = _HEDGE_BEFORE.search(before) or _HEDGE_AFTER.match(text, end)
     is_joined = bool(re.search(r"[A-Z][A-Za-z]*-$|\d:$", before) or re.match(r":\d", text[end : end + 2]))
@@ -94,10 +101,11 @@ def _quantities(text: str, match: re.Match[str]) -> list[Quantity]:
             readings=readings,
             scale=scale,
             unit=unit,
+            per=per,
             hedge="over" if re.search("[多余餘]", match[0]) else _hedge(hedge),
             is_negative=bool(minus),
             is_spelled=not re.search(r"\d", match[0]),
-            is_label=is_joined or bool(ordinal),
+            is_label=is_joined or bool(ordinal) or before.endswith(("第", "公元", "公元前", "紀元前")),
         )
     ]
 

@@ -18,6 +18,8 @@ _FUNCTION_WORDS = {
 }
 _LANGUAGE_OF = {word: language for language, words in _FUNCTION_WORDS.items() for word in words.split()}
 _SAMPLE = 3000
+# A sentence may be mostly names in another script: "Nordcell Holding被收购了", "Li Bai (李白) wrote it".
+_NAME_OR_GLOSS = re.compile(r"(?<![A-Za-z])[A-Z][A-Za-z]*|[(（][^()（）]*[)）]")
 #: A Chinese or Japanese character says about as much as this many Latin letters, or more.
 _CHARACTER_WEIGHT = 4
 _KANA_SHARE = 0.05
@@ -26,6 +28,8 @@ _KANA_SHARE = 0.05
 def language_of(text: str) -> tuple[str, str]:
     """The script, and the language if it can be told: ("LATIN", "English"), ("CYRILLIC", "")."""
     sample = text[:: len(text) // _SAMPLE + 1]
+    if len(text) < _SAMPLE:
+        sample = _NAME_OR_GLOSS.sub("", text)
     scripts: Counter[str] = Counter()
     for char, count in Counter(sample).items():
         if char.isalpha():

@@ -6,11 +6,12 @@ import functools
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from itertools import chain, islice
 
 from webspace.text.figures import Date, Figure, figures_in
+from webspace.text.note_model import CELL_EDGE
 from webspace.text.support.languages import language_of
 from webspace.text.terms import is_telling, terms
 
@@ -31,6 +32,8 @@ class Sentence:
     line: int
     text: str
     terms: frozenset[str]
+    #: For a row of a table, the table's first row.
+    header: str = ""
 
     @functools.cached_property
     def figures(self) -> list[Figure]:
@@ -38,7 +41,7 @@ class Sentence:
 
     @property
     def is_row(self) -> bool:
-        return " | " in self.text
+        return CELL_EDGE in self.text
 
 
 class SentenceIndex:
@@ -47,7 +50,7 @@ class SentenceIndex:
     def __init__(
         self, sentences: Iterable[tuple[int, str]], *, title: str = "", about: str = "", published: str = ""
     ) -> None:
-        self.sentences = [Sentence(line, text, frozenset(terms(text))) for line, text in sentences]
+        self.sentences = list(_with_headers(sentences))
         if title and all(title != sentence.text for sentence in self.sentences[:5]):
             self.sentences.insert(0, Sentence(0, title, frozenset(terms(title))))
         #: Terms that hold for every sentence, as the title's do.
@@ -93,6 +96,17 @@ class SentenceIndex:
 
     def around(self, position: int, reach: int) -> list[Sentence]:
         return self.sentences[max(0, position - reach) : position + reach + 1]
+
+
+def _with_headers(sentences: Iterable[tuple[int, str]]) -> Iterator[Sentence]:
+    header, next_row = "", 0
+    for line, text in sentences:
+        is_in_table = CELL_EDGE in text and line == next_row
+        yield Sentence(line, text, frozenset(terms(text)), header if is_in_table else "")
+        if is_in_table:
+            next_row = line + 1
+        elif CELL_EDGE in text:
+            header, next_row = text, line + 2  # past the rule under the header
 
 
 def likely_part(markdown: str, claim: str) -> str:

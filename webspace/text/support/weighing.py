@@ -3,37 +3,24 @@
 from __future__ import annotations
 
 import heapq
-import re
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from webspace.text.ellipses import NEGATION
 from webspace.text.support import languages
 from webspace.text.support.figure_check import MissingFigure, check_figures
-from webspace.text.support.sentence_index import Sentence, SentenceIndex, content_words
+from webspace.text.support.negation import is_negated
+from webspace.text.support.sentence_index import Sentence, SentenceIndex
+from webspace.text.support.wording import Wording
 from webspace.text.terms import is_telling, terms
 
-#: The least `Support.closeness` that counts as a close passage. docs/evidence.md has what it was set by.
-CLOSE_ENOUGH = 0.46
 MAX_EVIDENCE = 6
 
 #: A passage is a sentence and this many on each side.
 _PASSAGE_REACH = 2
-_NAME_WEIGHT = 2
 #: Figures are sought in this many of the closest sentences, and their neighbours.
 _FIGURE_SENTENCES = 6
 _FIGURE_REACH = 1
-#: A sentence with this share of the claim's words says nearly the same, so a "not" in only one matters.
-_NEARLY_THE_SAME = 0.8
-_NAME = re.compile(r"(?<![A-Za-z])[A-ZÀ-Þ][\wÀ-ÿ]*", re.ASCII)
-_JAPANESE_NEGATIONS = ("ない", "なかっ", "ません")
-# These end like a negation, but mean "must", "few" and "dangerous".
-_ONLY_LOOKS_NEGATED = re.compile(r"なければ(?:なら|なり|いけ)(?:ない|なかっ|ません)|[少危]な(?:い|かっ)")
-# Words that say where a claim comes from. The source has no reason to use them.
-_ATTRIBUTION = frozenset(
-    terms("according source says said states reports notes writes 根据 据悉 报道 表示 指出")
-)
 
 
 class _Place(NamedTuple):
@@ -48,7 +35,7 @@ class _Place(NamedTuple):
 
 @dataclass(frozen=True)
 class Support:
-    #: From 0 to 1: the mean of the shares of the claim's words in the whole source and in its best passage.
+    #: The share of the claim's words that the source has. Figures that were found add to it.
     closeness: float
     is_close: bool
     #: The closest sentences, each with the number of its source.
@@ -62,6 +49,8 @@ class Support:
     is_negated: bool = False
     #: Figures that one side gives as a rise and the other as a fall.
     reversed: Sequence[str] = ()
+    #: Small numbers and shares in words that the source neither has nor contradicts.
+    unmatched: Sequence[str] = ()
     has_too_many_figures: bool = False
 
     @property
@@ -70,18 +59,24 @@ class Support:
         return self.is_close and not any(doubts)
 
 
-def weigh(text: str, sources: Sequence[SentenceIndex], link_texts: Sequence[str] = ()) -> Support:
+def weigh(
+    text: str,
+    sources: Sequence[SentenceIndex],
+    link_texts: Sequence[str] = (),
+    *,
+    starts_with_name: bool = False,
+) -> Support:
     """Compare a claim with its sources. Any of them may supply a word or a figure."""
     claim = Sentence(0, text, frozenset(filter(is_telling, terms(text))))
     language = languages.language_of(text)
-    words = _words_to_find(claim, link_texts)
-    names = _names(text, words, language)
+    wording = Wording(claim, link_texts, language, starts_with_name)
+    words, names = wording.words, wording.names
     ranked = [_closest(source, claim.terms) for source in sources]
     anywhere = {word for word in words if any(source.has(word) for source in sources)}
     together = {word for places in ranked for word in _best_passage(places, words)}
     foreign = [source for source in sources if languages.differ(language, source.language)]
     # A page in two languages may have the claim's words after all.
-    other_language = bool(foreign) and _closeness(words, names, anywhere, together, 0) < CLOSE_ENOUGH
+    other_language = bool(foreign) and not wording.shares_language(together)
 
     places = sorted((place for places in ranked for place in places), key=lambda place: -place.score)
     closest = [place.sentence for place in places]
@@ -89,13 +84,13 @@ def weigh(text: str, sources: Sequence[SentenceIndex], link_texts: Sequence[str]
     # With no words to go by, a figure may be anywhere.
     near += [sentence for source in (foreign if words else sources) for sentence in source.sentences]
     check = check_figures(claim, list(dict.fromkeys(near)), sources, same_language=not other_language)
-    closeness = _closeness(words, names, anywhere, together, check.found)
+    closeness = wording.closeness(anywhere, together, check.found)
     missing_names = [name for name, found in names.items() if not found & anywhere]
     if other_language:
         # A name may be written in another script, so its absence says little beside a figure that is there.
         is_close, shown = check.found > 0 or 2 * len(missing_names) < len(names), check.sentences + closest
     else:
-        is_close, shown = closeness >= CLOSE_ENOUGH, closest[:1] + check.sentences + closest
+        is_close, shown = closeness >= wording.close_enough, closest[:1] + check.sentences + closest
     return Support(
         closeness=closeness,
         is_close=is_close and bool(shown),
@@ -103,26 +98,11 @@ def weigh(text: str, sources: Sequence[SentenceIndex], link_texts: Sequence[str]
         missing=check.missing,
         missing_names=missing_names,
         other_language=other_language,
-        is_negated=not other_language and _is_negated(claim, words, closest),
+        is_negated=not other_language and is_negated(claim, words, closest),
         reversed=check.reversed,
+        unmatched=check.unmatched,
         has_too_many_figures=check.has_too_many,
     )
-
-
-def _names(text: str, words: set[str], language: tuple[str, str]) -> dict[str, set[str]]:
-    """The capitalised words after the first, each with its terms. In German, every noun would be one."""
-    names = _NAME.findall(text, 0 if language[0] == "CJK" else 1) if language[1] != "German" else []
-    return {name: found for name in names if (found := set(content_words(name)) & words)}
-
-
-def _words_to_find(claim: Sentence, link_texts: Sequence[str]) -> set[str]:
-    """The claim's content words, without its figures, and without the source's name in a link."""
-    text = claim.text
-    for figure in claim.figures:
-        text = text[: figure.start] + "," * (figure.end - figure.start) + text[figure.end :]
-    words = set(content_words(text)) - _ATTRIBUTION
-    outside_links = words - set(content_words(", ".join(link_texts)))
-    return outside_links if 2 * len(outside_links) >= len(words) else words
 
 
 def _closest(source: SentenceIndex, wanted: Set[str]) -> list[_Place]:
@@ -138,43 +118,6 @@ def _best_passage(places: Iterable[_Place], words: set[str]) -> set[str]:
         for place in places
     )
     return max(passages, key=len, default=set())
-
-
-def _closeness(
-    words: set[str], names: dict[str, set[str]], anywhere: set[str], together: set[str], figures: int
-) -> float:
-    """`figures` is how many were found. Like names, they say more than other words do."""
-    name_terms = {term for found in names.values() for term in found}
-
-    def weight(some: set[str]) -> int:
-        return len(some - name_terms) + _NAME_WEIGHT * (len(some & name_terms) + figures)
-
-    return (weight(anywhere) + weight(together)) / (2 * weight(words)) if words else 1.0
-
-
-def _is_negated(claim: Sentence, words: set[str], closest: list[Sentence]) -> bool:
-    words = words - set(content_words(" ".join(NEGATION.findall(claim.text))))
-    # A Chinese verb loses its 了 when it is negated.
-    words = {word for word in words if "了" not in word}
-    alike = [s for s in closest if words and len(words & s.terms) >= _NEARLY_THE_SAME * len(words)]
-    return bool(alike) and all(_differ_by_negation(claim.text, sentence.text, words) for sentence in alike)
-
-
-def _differ_by_negation(one: str, other: str, words: set[str]) -> bool:
-    """Whether one has no negation, and the other negates a word that both have."""
-    negations = [list(NEGATION.finditer(_ONLY_LOOKS_NEGATED.sub("", text))) for text in (one, other)]
-    if all(negations):
-        return False
-    shared = words & set(terms(one)) & set(terms(other))
-    return any(shared.intersection(_negated_word(negation)) for found in negations for negation in found)
-
-
-def _negated_word(negation: re.Match[str]) -> list[str]:
-    """The word after it, if there is one. In Japanese, the word before it."""
-    text, (start, end) = negation.string, negation.span()
-    if negation[0] in _JAPANESE_NEGATIONS:
-        return content_words(text[max(0, start - 40) : start])[-1:]
-    return content_words(text[end : end + 40])[:1]
 
 
 def _with_sources(sentences: list[Sentence], sources: Sequence[SentenceIndex]) -> list[tuple[int, Sentence]]:
