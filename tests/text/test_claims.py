@@ -33,6 +33,7 @@ def found(note):
         "The cell lasts 4,000 cycles \\[2\\].\n\n## 5. References\n\n\\[1\\] <B> \\[2\\] Smith.\n<A>",
         "The cell lasts 4,000 cycles.<sup>2</sup>\n\n**Works cited**\n\n1. <B>\n2. Cells, May 1, <A>",
         "The cell lasts 4,000 cycles.2\n\n#### Works cited\n\n1. <B>\n2. <A>",
+        "The cell lasts 4,000 cycles [2].\n\n## References\n\n1\\. Packs. <B> 2. Cells. <A> 3. Plants. <B>",
         "The cell lasts 4,000 cycles [[2]](#ref2).\n\n---\n\n1. <B>\n2. [Cells](<A>)",
         "The cell lasts 4,000 cycles [1].\n\n# Sources\n\n| No | Link |\n|-|-|\n| 1 | <A> |",
         "```markdown\nThe cell lasts 4,000 cycles. <A>\n```\n",

@@ -28,7 +28,10 @@ _HEADING_WORDS = (
 _HEADING = re.compile(rf"\W{{0,4}}{_HEADING_WORDS}[:： ]*", re.I)
 _HEADING_LINE = re.compile(rf"^[#*_ ]*+{_HEADING_WORDS}[*_:： ]*+$", re.I | re.M)
 _BRACKETED_ENTRY = re.compile(rf"(?:^|(?<=\s))(?:<sup>)?{LINK}[\[［【]?(\d{{1,3}})[\]］】]?{LINK_END}")
-_NUMBERED_ENTRY = re.compile(r"^(?:<sup>)?(\d{1,3})(?:[.)、](?!\d)| \||</sup>)", re.M)
+# In a PDF, an entry may start on the line of the previous one's address.
+_NUMBERED_ENTRY = re.compile(
+    rf"(?:^|(?<={LINK_END} )(?=\d+\. \S))(?:<sup>)?(\d{{1,3}})(?:[.)、](?!\d)| \||</sup>)", re.M
+)
 # A word processor raises its marks, and text that was copied from one has them as plain digits.
 _RAISED = re.compile(
     rf"^ {{0,3}}>.*|https?://\S+|(?:(?<=[a-z]{{4}})|(?<=[.,;%)”\"。，\u3040-\u9fff]))"

@@ -58,6 +58,12 @@ def audit(
         claims = _checked(ClaimChecker(sources, strict=strict, failures=errors), found)
     paged = {label: report for label, report in reports.items() if PAGE_MARKER.search(report)}
     claims = [replace(claim, page=page_at(paged.get(claim.file, ""), claim.line)) for claim in claims]
+    warnings += [
+        f"{label}: in a PDF, only addresses that are printed count, not links behind words. "
+        "If it has such links, audit it as Markdown, docx or HTML."
+        for label in paged
+        if parsed[label].uncited
+    ]
     if has_model(ctx):
         from webspace.ops.evidence.opinions import with_opinions
 

@@ -38,6 +38,7 @@ _HAN_SCALE = "(?:[十百万萬亿億]|千(?![克米瓦卡])|兆(?![瓦赫帕字]
 HAN = (
     rf"(?:(?:{DIGITS}) ?[多余餘]?{_HAN_SCALE}++)++(?:\d{{1,4}}(?![\d.,]\d|\d))?"
     rf"|(?:{_HAN_DIGIT}|十)(?:{_HAN_DIGIT}|{_HAN_SCALE})*+(?:[点點]{_HAN_DIGIT}++{_HAN_SCALE}*+)?"
+    r"|[百千](?=[余餘多])"
 )
 _HAN_PIECE = re.compile(rf"{DIGITS}|{_HAN_DIGIT}+(?:[点點]{_HAN_DIGIT}+)?|\S")
 

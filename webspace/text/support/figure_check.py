@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from webspace.text.figures import Date, Figure, Quantity, agrees, is_comparable
@@ -17,6 +17,8 @@ from webspace.text.support.surroundings import direction_of, neighbours_of, sett
 
 #: Each is compared with every figure nearby, so a claim that has more is not checked.
 MAX_FIGURES = 60
+#: A page of numbers may have one figure very often. Only the closest of those are weighed.
+_MAX_MATCHES = 20
 
 #: Another figure stands in the claimed one's place if its setting fits this much better. A word that only
 #: one of the sentences has is worth 1.
@@ -79,13 +81,17 @@ def check_figures(
     spare = [s for s in stated if same_language and not any(agrees(own, s.figure) for own in claim.figures)]
     frequency = Counter(term for sentence in near for term in sentence.terms & claim.terms)
     checked = [figure for figure in claim.figures if not _is_serial(claim, figure)]
-    matches = {figure: [s for s in stated if _bears_out(claim, figure, s)] for figure in checked}
+    matches = {
+        figure: list(islice((s for s in stated if _bears_out(claim, figure, s)), _MAX_MATCHES))
+        for figure in checked
+    }
     of_the_year = {figure: _for_its_year(claim, figure, matches[figure]) for figure in checked}
     settled_years = {year_of(claim, figure) for figure, found in of_the_year.items() if found}
     for figure in checked:
         weights = {word: 1 / max(1, frequency[word]) for word in setting_of(claim, figure)}
         match, match_fit = _best_fit(weights, matches[figure])
         rivals = (s for s in spare if _could_replace(figure, s))
+        # Where both tie a figure to the same year, what the source says of other years is no rival.
         if match and isinstance(figure, Date) and figure.readings[0][0] in settled_years:
             rivals = (s for s in rivals if s.figure.readings[0][0] in (0, figure.readings[0][0]))
         elif of_the_year[figure]:
@@ -123,10 +129,11 @@ def _displaces(rival: _Stated, rival_fit: float, match: _Stated | None, match_fi
 def _for_its_year(claim: Sentence, claimed: Figure, matches: Sequence[_Stated]) -> list[_Stated]:
     """Where a sentence has the claimed figure, the figures of its kind that it gives for the claim's year."""
     year = year_of(claim, claimed)
-    beside = (match._replace(figure=figure) for match in matches for figure in match.sentence.figures)
-    return [
-        s for s in beside if year and _could_replace(claimed, s) and year_of(s.sentence, s.figure) == year
-    ]
+    if not year:
+        return []
+    sentences = {match.sentence: match.rank for match in matches}
+    beside = (_Stated(rank, s, figure) for s, rank in sentences.items() for figure in s.figures)
+    return [s for s in beside if _could_replace(claimed, s) and year_of(s.sentence, s.figure) == year]
 
 
 def _misplaced(

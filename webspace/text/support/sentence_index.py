@@ -39,7 +39,7 @@ class Sentence:
     def figures(self) -> list[Figure]:
         return figures_in(self.text)
 
-    @property
+    @functools.cached_property
     def is_row(self) -> bool:
         return CELL_EDGE in self.text
 

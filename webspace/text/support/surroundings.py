@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
+from bisect import bisect_left
 
 from webspace.text.figures import Date, Figure, Quantity, figures_in
 from webspace.text.folding import UNSPACED
@@ -73,7 +74,7 @@ def year_of(sentence: Sentence, figure: Figure) -> int:
             _BEFORE_ITS_YEAR.fullmatch(text, previous.end, figures[at].start)
         )
 
-    position = figures.index(figure)
+    position = bisect_left(figures, figure.start, key=lambda other: other.start)
     if is_year_of_previous(position + 1):
         date = figures[position + 1]
     elif position and not is_year_of_previous(position - 1):
