@@ -13,7 +13,7 @@ from webspace.extract.tree import HEADINGS, Box, PageBlock, words
 # A block is kept when its chance exceeds a share of the page's expected F1. With exact chances the best
 # share would be one half. The model is a little too sure of what surrounds an article.
 _BAR = 0.48
-_BAR_IN_ARTICLE = 0.65
+_BAR_IN_ARTICLE = 0.6
 # What is more likely content than not is always kept.
 _HIGHEST_BAR = 0.5
 # A block between two kept paragraphs of the same text needs only this chance.
