@@ -144,3 +144,8 @@ def test_no_word_of_a_stored_page_is_lost(path):
         item.text = f"{int(item.getparent().get('start', 1)) + item.getparent().index(item)}{item.text or ''}"
     shown = iter(letters(page.text_content()))
     assert all(letter in shown for letter in letters(plain_text(markdown)))
+
+
+def test_a_star_between_digits_is_not_emphasis():
+    page = page_of("It is 3.5*3.5 out of 2*187, *so* 4 *5* and **6**7.")
+    assert page.text_content().strip() == "It is 3.5*3.5 out of 2*187, so 4 5 and 67."

@@ -19,6 +19,7 @@ _TAG = re.compile(r"<(/?(?:sup|sub|em|strong|kbd|ins|del)|br) ?/?>")
 _FORMULA = re.compile(
     r"\$\$(?P<display>[^$]{1,4000}+)\$\$|\$(?P<inline>[^\s$][^$\n]{0,1000}+)(?<![\s\\])\$(?!\d)"
 )
+_TIMES = re.compile(r"(?<=\d)\*\d")
 _WORDS_OR_LINK = re.compile(r"^[^\\]*?[^\W\d_]{4}[^\\]*+$|\]\(http")
 
 
@@ -30,6 +31,7 @@ def parser() -> MarkdownIt:
     markdown.use(dollarmath_plugin, allow_labels=False, allow_blank_lines=False)
     markdown.inline.ruler.at("math_inline", _formula)
     markdown.inline.ruler.before("autolink", "kept_tag", _kept_tag)
+    markdown.inline.ruler.before("emphasis", "times", _times)
     markdown.block.ruler.before("paragraph", "page", _page, {"alt": ["paragraph"]})
     return markdown
 
@@ -53,6 +55,16 @@ def _kept_tag(state: StateInline, silent: bool) -> bool:
     if not silent:
         state.push("kept_tag", match[1], 0)
     state.pos = match.end()
+    return True
+
+
+def _times(state: StateInline, silent: bool) -> bool:
+    """A star between two digits is text. As emphasis, it would make 3*4 and 5*6 read 34 and 56."""
+    if not _TIMES.match(state.src, state.pos, state.posMax):
+        return False
+    if not silent:
+        state.pending += "*"
+    state.pos += 1
     return True
 
 
