@@ -87,3 +87,12 @@ def test_a_container_of_blanks_is_blank():
     assert without_blanks("http_request", {"url": "u", "multipart": {"fields": {}, "files": []}}) == {
         "url": "u"
     }
+
+
+async def test_an_argument_that_the_tool_lacks_is_named(site, space):
+    source = space.fetch(site.serve("/", article())).id
+    async with mcp.Client(Server(space)) as client:
+        wrong = await client.call_tool("tag_source", {"source": source, "add": ["birds"]})
+        right = await client.call_tool("tag_source", {"source": source, "tags": ["birds"]})
+    assert wrong.content[-1].text == "Ignored: add. tag_source takes: source, tags, remove, note."
+    assert "Ignored" not in right.content[-1].text

@@ -10,7 +10,7 @@ from typing import Any
 
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ResourceError, ResourceNotFoundError, ToolError
-from mcp.types import CallToolResult, InputRequiredResult, Resource, Tool
+from mcp.types import CallToolResult, InputRequiredResult, Resource, TextContent, Tool
 from pydantic import ValidationError
 
 from webspace import __version__
@@ -21,6 +21,7 @@ from webspace.mcp.calls import Calls, failure
 from webspace.mcp.tools import TOOLS
 from webspace.mcp.wording import ToolWording
 from webspace.space import Space
+from webspace.terminal import one_line
 
 _INSTRUCTIONS = """\
 A research space: each page that you fetch is stored whole and versioned, and you see a part of it.
@@ -76,12 +77,18 @@ class Server(MCPServer[Calls]):
         self, name: str, arguments: dict[str, Any], context: Context[Calls, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
         try:
-            return await super().call_tool(name, without_blanks(name, arguments), context)
+            result = await super().call_tool(name, without_blanks(name, arguments), context)
         except ToolError as error:
             if not isinstance(error.__cause__, ValidationError):
                 raise
             faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}." for e in error.__cause__.errors())
             return failure(WebspaceError("invalid_argument", " ".join(faults), "Correct it and call again."))
+        # The SDK drops an argument that the tool does not have, and the model would think it had been used.
+        known = next(tool.input_schema["properties"] for tool in await self.list_tools() if tool.name == name)
+        if isinstance(result, CallToolResult) and (unknown := [key for key in arguments if key not in known]):
+            ignored = one_line(", ".join(unknown), 200)
+            result.content.append(TextContent(text=f"Ignored: {ignored}. {name} takes: {', '.join(known)}."))
+        return result
 
     async def list_resources(self) -> list[Resource]:
         space = self._calls.space
