@@ -251,7 +251,6 @@ def test_a_report_as_a_pdf(space, page, tmp_path, pdf_of):
         pdf_of("Cover.", "The K2 keeps 90% of its capacity [1].", f"[1] {page.url}")
     )
     result = space.audit(tmp_path / "r.pdf")
-    assert "not links behind words" in str(result)
     (claim,) = result.claims
     assert (claim.status, claim.missing, claim.page) == ("doubtful", ["90%"], 2)
 

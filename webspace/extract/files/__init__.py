@@ -28,10 +28,13 @@ def read_file(
     url: str | None = None,
     ocr: Ocr | None = None,
     progress: Progress | None = None,
+    *,
+    with_links: bool = False,
 ) -> Document:
     """Read a document. `name` is its original file name, and `url` the address that it came from.
 
     Scans are read only if `ocr` is given; `progress` hears of each such page.
+    A PDF's links behind words are kept only `with_links`.
     A file that cannot be opened raises OSError; any fault in its content raises WebspaceError.
     """
     from webspace.extract.files.formats import TEXT, format_of
@@ -40,7 +43,7 @@ def read_file(
     name = name or path.name
     format = format_of(path, name)
     check_size(name, path.stat().st_size, format.max_bytes)
-    file = DocumentFile(path, name, url, progress=progress or DocumentFile.progress)
+    file = DocumentFile(path, name, url, progress=progress or DocumentFile.progress, with_links=with_links)
     if ocr and ocr.enabled and (tesseract := shutil.which("tesseract")):
         file = replace(
             file,

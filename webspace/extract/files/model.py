@@ -28,6 +28,8 @@ class DocumentFile:
     #: OCR starts no page after this many seconds.
     ocr_seconds: float = math.inf
     progress: Progress = _ignore
+    #: Whether a PDF's links behind words are kept. Other formats always keep theirs.
+    with_links: bool = False
 
 
 @dataclass(frozen=True)

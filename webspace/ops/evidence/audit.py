@@ -58,12 +58,6 @@ def audit(
         claims = _checked(ClaimChecker(sources, strict=strict, failures=errors), found)
     paged = {label: report for label, report in reports.items() if PAGE_MARKER.search(report)}
     claims = [replace(claim, page=page_at(paged.get(claim.file, ""), claim.line)) for claim in claims]
-    warnings += [
-        f"{label}: in a PDF, only addresses that are printed count, not links behind words. "
-        "If it has such links, audit it as Markdown, docx or HTML."
-        for label in paged
-        if parsed[label].uncited
-    ]
     if has_model(ctx):
         from webspace.ops.evidence.opinions import with_opinions
 
@@ -115,7 +109,7 @@ def _read_report(path: Path) -> str:
     from webspace.extract.files.failures import check_size
 
     if formats.format_of(path, path.name) is not formats.HTML:
-        return read_file(path).markdown
+        return read_file(path, with_links=True).markdown
     check_size(path.name, path.stat().st_size, MAX_NOTE_BYTES)
     # The whole page, because the default engine may take a list of references for a menu.
     return convert(path.read_bytes(), engine="full").markdown

@@ -25,6 +25,7 @@ from webspace.extract.files.pdf.headings import Bookmark, mark_headings
 from webspace.extract.files.pdf.labels import label_by_printed_numbers
 from webspace.extract.files.pdf.layout import lay_out
 from webspace.extract.files.pdf.lines import compounds_in
+from webspace.extract.files.pdf.links import Links
 from webspace.extract.files.pdf.model import BULLET, Page, Paragraph, Table, turned
 from webspace.extract.files.pdf.ocr import OcrError, Tesseract, is_mostly_paper
 from webspace.extract.files.pdf.struck import annotated_strokes, mark_struck
@@ -57,12 +58,13 @@ _Remarks = dict[tuple[str, str], list[int]]
 
 def read_pdf(file: DocumentFile) -> Document:
     remarks: _Remarks = defaultdict(list)
+    links = Links() if file.with_links else None
     with closing(_open(file)) as pdf:
         if len(pdf) > MAX_PAGES:
             raise too_large(f"{file.name} has {len(pdf):,} pages; the limit is {MAX_PAGES:,}.")
         pdf.init_forms()
         compounds = _compounds(pdf)
-        pages = [_page(pdf, index, compounds, remarks) for index in range(len(pdf))]
+        pages = [_page(pdf, index, compounds, remarks, links) for index in range(len(pdf))]
         why_no_ocr = _read_scans(pdf, pages, remarks, file)
         if not any(page.blocks for page in pages):
             raise (
@@ -78,6 +80,7 @@ def read_pdf(file: DocumentFile) -> Document:
     blocks = []
     for number, page in enumerate(pages, 1):
         blocks += [markup.page_marker(number, page.label, page.is_ocr), *map(_markdown, page.blocks)]
+    blocks = list(map(links.written, blocks)) if links else blocks
     document = Document(markup.join_blocks(blocks), notes=tuple(filter(None, [*notes, why_no_ocr])))
     return with_about(document, pages, info, file.path)
 
@@ -100,7 +103,9 @@ def _compounds(pdf: pdfium.PdfDocument) -> set[str]:
     return found
 
 
-def _page(pdf: pdfium.PdfDocument, index: int, compounds: set[str], remarks: _Remarks) -> Page:
+def _page(
+    pdf: pdfium.PdfDocument, index: int, compounds: set[str], remarks: _Remarks, links: Links | None
+) -> Page:
     try:
         with closing(pdf[index]) as sheet, closing(sheet.get_textpage()) as characters:
             source = PageText(characters)
@@ -115,6 +120,8 @@ def _page(pdf: pdfium.PdfDocument, index: int, compounds: set[str], remarks: _Re
             drawings, box = drawings_of(sheet, turns), turned(sheet.get_bbox(), turns)
             if mark_struck(words, [*annotated_strokes(sheet, turns), *drawings.strokes]):
                 remarks[_PARTLY_STRUCK].append(index + 1)
+            if links:
+                links.mark(words, sheet, turns)
     except pdfium.PdfiumError:
         remarks[_DAMAGED].append(index + 1)
         return Page()
