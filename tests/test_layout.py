@@ -80,7 +80,8 @@ def files_matching(pattern, outside=()):
 
 
 def test_nothing_tampers_with_the_host_program():
-    assert files_matching(r"sys\.modules|import gc\b|os\.fork|[\"']fork[\"']") == []
+    assert files_matching(r"sys\.modules|os\.fork|[\"']fork[\"']") == []
+    assert files_matching(r"import gc\b|from gc\b") == ["cli/main.py"]
 
 
 def test_only_the_store_runs_git():

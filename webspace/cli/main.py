@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import gc
+
 import click
 
 from webspace import __version__
+
+# Python's own figure is 700, and importing or parsing a page makes many thousands that are not garbage.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 COMMANDS = {
     "A space": {
@@ -96,4 +101,9 @@ def cli(**_: object) -> None:
 
 
 def main() -> None:
-    cli(prog_name="webspace")
+    """Run the command. The process is its own, so unlike the library it may tune the garbage collector."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        cli(prog_name="webspace")
+    finally:
+        gc.freeze()  # otherwise Python searches every module for garbage on its way out
