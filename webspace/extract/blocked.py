@@ -41,6 +41,8 @@ _PAYWALL_WORDS = re.compile(
     re.IGNORECASE,
 )
 _NOT_FREE = re.compile(rb"(?i)isAccessibleForFree\W{1,8}false")
+_SCRIPT_OR_STYLE = re.compile(rb"(?is)<(script|style)\b.*?(?:</\1>|\Z)")
+_TAGS = re.compile(rb"<[^<>]*+>(?:\s*+<[^<>]*+>)*+")
 _TEASER_CHARS = 2500
 _ADDRESSES = re.compile(r"!\[[^\]\n]*\]\([^)\n]*\)|\]\([^)\n]*\)")
 
@@ -132,8 +134,8 @@ def is_teaser(document: Document, html: bytes) -> bool:
 
 
 def _shown(html: bytes) -> str:
-    """The markup without its scripts, which carry the paywall's words on free pages too."""
-    return re.sub(rb"(?is)<script\b.*?(?:</script|\Z)", b"", html).decode(errors="ignore")
+    """The page's words, with "<" for each run of tags. Scripts have the paywall's words on free pages too."""
+    return _TAGS.sub(b"<", _SCRIPT_OR_STYLE.sub(b"", html)).decode(errors="ignore")
 
 
 def _is_short(document: Document) -> bool:
