@@ -8,6 +8,7 @@ from loopback import long_article
 import webspace
 from spaces import fails_with, git, snapshot
 from webspace.ops.library import shelves
+from webspace.store.passages import updating
 from webspace.text.focus import focused
 from webspace.text.passages import passages
 
@@ -142,6 +143,22 @@ def test_it_catches_up_by_itself(space, capture_markdown, monkeypatch, settle):
     assert space.find("weasel")
     space.remove(page.id)
     assert not space.find("weasel")
+
+
+def test_two_searches_that_index_at_once_index_each_file_once(space, capture_markdown, monkeypatch):
+    ids = {capture_markdown(f"/{n}", f"# Colony {n}\n\nWe counted {n} terns.\n").id for n in range(5)}
+    monkeypatch.setattr(updating, "_FILES_PER_COMMIT", 2)
+    read, overtaken = shelves.SourceShelf.text, []
+
+    def read_while_another_search_runs(shelf, file):
+        if not overtaken:
+            overtaken.append(file)
+            assert {hit.id for hit in space.find("terns")} == ids
+        return read(shelf, file)
+
+    monkeypatch.setattr(shelves.SourceShelf, "text", read_while_another_search_runs)
+    assert sorted(hit.id for hit in space.find("terns")) == sorted(ids)
+    assert overtaken
 
 
 def test_after_a_pull(space, capture_markdown, tmp_path):

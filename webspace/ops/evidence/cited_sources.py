@@ -20,7 +20,7 @@ from webspace.store.store import Store
 
 if TYPE_CHECKING:
     from webspace.ops.common.works.catalogue import Works
-    from webspace.store.passages import PassageIndex
+    from webspace.store.passages.index import PassageIndex
 
 _TEXTS_KEPT = 16
 # A Markdown link has to percent-encode these, and a source's address may have them as they are.

@@ -12,7 +12,8 @@ from typing import TypeAlias
 
 from webspace import clock
 from webspace.ops.library.passage_index import Scored
-from webspace.store.passages import FILE_SHIFT, PassageIndex, Place, Shelf
+from webspace.store.passages.index import PassageIndex
+from webspace.store.passages.model import FILE_SHIFT, Place, Shelf
 from webspace.store.source_file import SourceText
 from webspace.text.passages import Span, sentences
 from webspace.text.query import Query

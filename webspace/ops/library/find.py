@@ -25,7 +25,8 @@ from webspace.ops.library.passage_index import index_of, open_index, score_passa
 from webspace.ops.library.shelves import NoteShelf, SourceShelf
 from webspace.ops.library.sources import tag_names
 from webspace.results import Progress, counted
-from webspace.store.passages import IndexedFile, PassageIndex
+from webspace.store.passages.index import PassageIndex
+from webspace.store.passages.model import IndexedFile
 from webspace.store.store import Store
 from webspace.terminal import one_line, printable
 from webspace.text.pages import page_at

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 
 from webspace.ops.library.shelves import SourceShelf
 from webspace.results import Progress
-from webspace.store.passages import FILE_SHIFT, ChangedFile, Entry, PassageIndex, Shelf
+from webspace.store.passages.index import PassageIndex
+from webspace.store.passages.model import FILE_SHIFT, Entry, Shelf, TextToIndex
 from webspace.store.store import Store
 from webspace.text.indexing import indexed_passages
 from webspace.text.query import Query, parse_query
@@ -51,7 +52,7 @@ def index_of(
 ) -> PassageIndex:
     """`pool` gives processes that cut files into passages. It is called only if many files are new."""
 
-    def split(files: list[ChangedFile]) -> Iterator[list[Entry]]:
+    def split(files: list[TextToIndex]) -> Iterator[list[Entry]]:
         if pool and len(files) >= _FILES_WORTH_PROCESSES:
             return pool().map(_entries, files, chunksize=_FILES_PER_TASK)
         return map(_entries, files)
@@ -92,7 +93,7 @@ def score_passages(index: PassageIndex, query: Query, files: Container[int] | No
     return Scored(scores, complete, weights, in_order, with_phrases, files)
 
 
-def _entries(file: ChangedFile) -> list[Entry]:
+def _entries(file: TextToIndex) -> list[Entry]:
     return [
         Entry(span.start, span.end, span.heading, span.in_code, digest, traits, words, above, text)
         for span, digest, traits, words, above, text in indexed_passages(file.body, file.title)

@@ -14,7 +14,7 @@ from webspace.ops.common.context import Context
 from webspace.ops.library.note_files import notes_under, read_note, space_notes
 from webspace.store import source_file
 from webspace.store.layout import PRIVATE
-from webspace.store.passages import Listed
+from webspace.store.passages.model import Listed
 from webspace.store.source_file import SourceText
 from webspace.store.store import Store
 from webspace.text.blocks import headings

@@ -15,7 +15,7 @@ from webspace.ops.common.context import Context
 from webspace.ops.library.passage_index import Scored, index_of
 from webspace.ops.library.shelves import NoteShelf, SourceShelf
 from webspace.results import Progress, Result, counted
-from webspace.store.passages import PassageIndex
+from webspace.store.passages.index import PassageIndex
 from webspace.text.query import Query
 
 if TYPE_CHECKING:

@@ -12,7 +12,8 @@ from webspace import clock
 from webspace.ops.library.meaning.embedder import Embedder
 from webspace.ops.library.meaning.vectors import Vectors
 from webspace.results import Progress
-from webspace.store.passages import FILE_SHIFT, PassageIndex, Place
+from webspace.store.passages.index import PassageIndex
+from webspace.store.passages.model import FILE_SHIFT, Place
 from webspace.text.passages import heading_text, visible_words
 
 _RUN = 8

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable
 from typing import TypeVar
 
 from webspace.store.database import Database, transaction
-from webspace.store.passages import Shelf
+from webspace.store.passages.model import Shelf
 
 T = TypeVar("T")
 
