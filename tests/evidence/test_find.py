@@ -1,6 +1,8 @@
 import os
 import random
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 from loopback import long_article
@@ -146,7 +148,7 @@ def test_it_catches_up_by_itself(space, capture_markdown, monkeypatch, settle):
 
 
 def test_two_searches_that_index_at_once_index_each_file_once(space, capture_markdown, monkeypatch):
-    ids = {capture_markdown(f"/{n}", f"# Colony {n}\n\nWe counted {n} terns.\n").id for n in range(5)}
+    ids = {capture_markdown(f"/{n}", f"# Colony\n\nWe counted {n}00 terns.\n").id for n in range(5)}
     monkeypatch.setattr(updating, "_FILES_PER_COMMIT", 2)
     read, overtaken = shelves.SourceShelf.text, []
 
@@ -158,7 +160,9 @@ def test_two_searches_that_index_at_once_index_each_file_once(space, capture_mar
 
     monkeypatch.setattr(shelves.SourceShelf, "text", read_while_another_search_runs)
     assert sorted(hit.id for hit in space.find("terns")) == sorted(ids)
-    assert overtaken
+    (index,) = space.path.glob(".webspace/passages*.sqlite")
+    with closing(sqlite3.connect(index)) as db:
+        assert overtaken and db.execute("SELECT max(number) FROM files").fetchone() == (len(ids),)
 
 
 def test_after_a_pull(space, capture_markdown, tmp_path):
