@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from webspace.ops.library.shelves import SourceShelf
 from webspace.results import Progress
 from webspace.store.passages.index import PassageIndex
-from webspace.store.passages.model import FILE_SHIFT, Entry, Shelf, TextToIndex
+from webspace.store.passages.model import FILE_SHIFT, Entry, Shelf, TextToIndex, key_range
 from webspace.store.store import Store
 from webspace.text.indexing import indexed_passages
 from webspace.text.query import Query, parse_query
@@ -39,7 +39,8 @@ class Scored:
     def passages_with(self, term: str, file: int) -> int:
         """How many passages of a file have a term."""
         keys = self.having[term]
-        return bisect_left(keys, file + 1 << FILE_SHIFT) - bisect_left(keys, file << FILE_SHIFT)
+        start, stop = key_range(file)
+        return bisect_left(keys, stop) - bisect_left(keys, start)
 
 
 def open_index(store: Store, progress: Progress | None = None) -> PassageIndex:

@@ -18,6 +18,7 @@ from webspace.store.passages.model import (
     Place,
     Shelf,
     Splitter,
+    key_range,
 )
 from webspace.store.passages.updating import Updater
 
@@ -65,7 +66,7 @@ class PassageIndex:
     def keys(self, number: int) -> list[int]:
         """The keys of a file's passages, in order."""
         sql = "SELECT key FROM places WHERE key >= ? AND key < ?"
-        return [key for (key,) in self._rows(sql, number << FILE_SHIFT, number + 1 << FILE_SHIFT)]
+        return [key for (key,) in self._rows(sql, *key_range(number))]
 
     def close(self) -> None:
         self._database.close()

@@ -104,3 +104,8 @@ class TextToIndex(NamedTuple):
 
 #: Cuts each of some texts into passages. The results are in order, and may still be being worked out.
 Splitter: TypeAlias = Callable[[list[TextToIndex]], Iterator[list[Entry]]]
+
+
+def key_range(number: int) -> tuple[int, int]:
+    """The first key that a passage of this file may have, and the first of the next file."""
+    return number << FILE_SHIFT, (number + 1) << FILE_SHIFT

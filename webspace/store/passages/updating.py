@@ -19,6 +19,7 @@ from webspace.store.passages.model import (
     Shelf,
     Splitter,
     TextToIndex,
+    key_range,
 )
 
 _FILES_PER_COMMIT = 500
@@ -153,7 +154,5 @@ def _forget_all_but(db: sqlite3.Connection, wanted: set[str]) -> None:
 def _retire(db: sqlite3.Connection, number: int) -> None:
     """Forget a file. FTS5 cannot delete terms without their text, so they stay until the next rebuild."""
     db.execute("DELETE FROM files WHERE number = ?", (number,))
-    db.execute(
-        "DELETE FROM places WHERE key >= ? AND key < ?", (number << FILE_SHIFT, number + 1 << FILE_SHIFT)
-    )
+    db.execute("DELETE FROM places WHERE key >= ? AND key < ?", key_range(number))
     db.execute("INSERT INTO retired VALUES (?)", (number,))
