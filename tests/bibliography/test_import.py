@@ -1,32 +1,14 @@
-import json
+"""Import a reference library."""
+
 from pathlib import Path
 
 import pytest
+from libraries import entry, statuses, write
 from loopback import article
 
 from spaces import assert_sound, fails_with, rows, snapshot, subjects
 
 PDF = {"Content-Type": "application/pdf"}
-
-
-def write(name, content):
-    path = Path(name).absolute()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return path
-
-
-def entry(key, title, **fields):
-    fields = {"title": title, "author": "Ek, Bo", "year": "2020"} | fields
-    return (
-        f"@article{{{key},\n"
-        + "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items())
-        + "}\n"
-    )
-
-
-def statuses(result):
-    return [entry.status for entry in result.entries]
 
 
 @pytest.fixture
@@ -298,15 +280,6 @@ def test_a_finished_entry_takes_what_it_lacks_only_from_its_own_page(space, pape
     assert (item["author"], item["issued"]) == ([{"family": "Ek", "given": "Bo"}], {"date-parts": [[2020]]})
 
 
-def test_a_broken_file_in_a_folder_fails_each_time_and_is_kept(space, pdf, cli):
-    write("papers/good.pdf", pdf("Gulls follow the ferry."))
-    folder = write("papers/cut.pdf", b"%PDF-1.4\n1 0 obj").parent
-    for _ in range(2):
-        done = cli("import", folder, cwd=space.path)
-        assert done.code == 1 and "(cut.pdf)" in done.out and "1 not captured" in done.out
-    assert len(space.list()) == 2
-
-
 def test_the_url_is_captured_when_the_attached_file_is_broken(space, paper, items):
     write("cut.pdf", b"%PDF-1.4\n1 0 obj")
     library = write("a.bib", entry("a", "Terns", url=paper(), file="cut.pdf"))
@@ -334,73 +307,14 @@ def test_only_documents_under_the_exports_folder_are_attached(space, pdf):
     assert statuses(result) == [*["uncaptured"] * 4, "new"] and result.attachments_left_out == 4
 
 
-def test_bookmarks_keep_their_folders_and_only_a_title_that_the_user_chose(space, site):
-    tides, fares = site.serve("/tides", article("Tide tables")), site.serve("/fares", article("Fares"))
-    bookmarks = write(
-        "bookmarks.html",
-        f"""<!DOCTYPE NETSCAPE-Bookmark-file-1>
-        <DL><DT><H3>Sea</H3><DL><DT><A HREF="{tides}">Tide tables | Harbour</A>
-        <DD>Check</DL><DT><H3>Trips</H3><DL><DT><A HREF="{tides}?utm_source=x">Tide tables</A>
-        <DT><A HREF="{fares}">What it costs</A><DT><A HREF="javascript:void(0)">Tool</A></DL></DL>""",
-    )
-    result = space.import_sources(bookmarks)
-    assert statuses(result) == ["new", "updated", "new", "skipped"] and not result.failed
-    assert {(s.title, *s.tags, s.note) for s in space.list()} == {
-        ("Tide tables", "sea", "trips", "Check"),
-        ("What it costs", "trips", ""),
-    }
-    assert space.import_sources(bookmarks).counts == {"same": 3, "skipped": 1} and site.count("/tides") == 1
-
-
-def test_a_folder_is_added_recursively(space, pdf):
-    write("papers/Birds/Gulls/a.pdf", pdf("Gulls follow the ferry."))
-    write("papers/b.md", "# Notes\n\nOn the harbour.")
-    write("papers/photo.xyz", b"\0")
-    write("papers/.git/c.md", "Hidden.")
-    assert space.import_sources("papers").counts == {"new": 2, "skipped": 1}
-    assert sorted(source.tags for source in space.list()) == [[], ["birds", "gulls"]]
-    space.remove([space.list(tags=["birds"])[0].id])
-    assert space.import_sources("papers").counts == {"same": 1, "skipped": 2}
-
-
 def test_zoteros_export_folder_is_read_as_its_library(space, library):
     library.rename("lib/lib.bib")
     assert space.import_sources("lib").counts["new"] == 4
 
 
-def test_feeds_give_only_their_new_items(space, site):
-    def publish(*numbers):
-        posts = "".join(f"<item><title>Post {n}</title><link>/post/{n}</link></item>" for n in numbers)
-        return site.serve("/feed", f'<rss version="2.0"><channel>{posts}</channel></rss>')
-
-    for number in range(4):
-        site.serve(f"/post/{number}", article(f"Post {number}"))
-    feed = {"version": "https://jsonfeed.org/version/1.1", "items": [{"url": f"{site.base}/post/3"}]}
-    feeds = (publish(0, 1), site.serve("/feed.json", json.dumps(feed)), f"{site.base}/dead")
-    outlines = "".join(f'<outline xmlUrl="{url}"/>' for url in feeds)
-    opml = write("feeds.opml", f'<opml><body><outline text="Harbour">{outlines}</outline></body></opml>')
-    assert space.import_sources(opml).counts == {"new": 3, "failed": 1}
-    assert len(space.list(tags=["harbour"])) == 3
-    space.remove([f"{site.base}/post/0"])
-    assert statuses(space.import_sources(publish(2, 1, 0))) == ["new", "same", "skipped"]
-    assert [site.count(f"/post/{number}") for number in range(4)] == [1, 1, 1, 1]
-
-
 def test_a_library_from_the_web_cannot_name_local_files(space, site):
     path = write("mine.txt", "My own notes.")
     assert statuses(space.import_sources(site.serve("/a.bib", entry("a", "T", file=path)))) == ["uncaptured"]
-
-
-def test_pages_and_identifiers_are_captured_singly_or_from_a_list(space, site, paper):
-    paper()
-    assert statuses(space.import_sources([site.serve("/a", article()), "doi:10.5555/Terns.21"])) == [
-        "new",
-        "new",
-    ]
-    assert (
-        statuses(space.import_sources(write("list.txt", f"- 10.5555/terns.21\n{site.base}/a\n")))
-        == ["same"] * 2
-    )
 
 
 @pytest.mark.parametrize(

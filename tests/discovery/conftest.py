@@ -3,6 +3,7 @@ from html import escape
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+from crawl_sites import put
 
 import webspace
 
@@ -95,3 +96,17 @@ def ledger():
     return lambda space: [
         json.loads(line) for line in (space.path / "source/index.jsonl").read_text().splitlines()
     ]
+
+
+@pytest.fixture
+def docs(site):
+    put(site, "/docs/a", "deep/c", "b#part", "./")
+    put(site, "/docs/b", "/docs/a?utm_source=x", "index.html")
+    put(site, "/docs/deep/c", "d")
+    put(site, "/docs/deep/d")
+    return put(site, "/docs/", "a", "b", "/blog/", "/docs-old/", "logo.png", "mailto:a@x.example")
+
+
+@pytest.fixture
+def no_browser(isolated, monkeypatch, tmp_path):
+    monkeypatch.setenv("WEBSPACE_BROWSER_PATH", str(tmp_path / "absent"))

@@ -1,9 +1,8 @@
 import pytest
 from loopback import HTML
+from searches import CHALLENGE
 
 from webspace import WebspaceError
-
-CHALLENGE = '<!doctype html><title>DuckDuckGo</title><form id="challenge-form">Select the ducks.</form>'
 
 
 @pytest.fixture
