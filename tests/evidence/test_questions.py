@@ -228,3 +228,8 @@ def test_focus_stops_when_the_rest_is_irrelevant(space, add):
     assert "The heater warms" in view and len(view) < 900
     view = space.read(source, focus="pump", max_chars=9000).text
     assert "| Part | Watts |\n|---|---|" in view and "| pump | 9 |" in view and "fan" not in view
+
+
+def test_a_line_with_nothing_to_read_is_neither_shown_nor_a_gap(space, add):
+    add(quotes="# Log\n\n> An otter swam by.\n>\n> The otter dived.\n>\n> — Ada\n")
+    assert space.find("otter")[0].snippet == "An otter swam by.\nThe otter dived.\n— Ada"

@@ -68,13 +68,14 @@ def snippet(body: str, sentences: Sequence[Sentence], chosen: Sequence[int]) -> 
     for position in chosen:
         sentence = sentences[position]
         shown = _shown(body, sentence)
-        if sentence.kind == "row" and not shown:
-            continue  # the rule under a header
+        if not shown:
+            continue  # such as the rule under a table's header, or the empty line of a block quote
         if sentence.kind == "row" and (last is None or sentences[last].kind != "row"):
             header = table_header(body, sentence.start)
             shown = f"{_row(body[slice(*header)])}\n{shown}".lstrip() if header else shown
         if last is not None:
-            text += " …" if position > last + 1 and sentence.kind != "row" else ""
+            is_gap = any(passed not in chosen for passed in range(last + 1, position))
+            text += " …" if is_gap and sentence.kind != "row" else ""
             between = body[sentences[last].end : sentence.start]
             text += "\n" if "\n" in between else " " if between or body[sentence.start - 1] == " " else ""
         text, last = text + shown, position
