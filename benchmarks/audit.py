@@ -13,8 +13,8 @@ import time
 from collections import Counter
 
 import webspace
+from webspace.audit.quotes.matching import QuoteFinder
 from webspace.escaping import escape_address, escape_line
-from webspace.text.quotes import QuoteFinder
 
 FIGURE = re.compile(r"(?<![\w.,])\d{2,}(?![\w]|[.,]\d)", re.ASCII)
 CLAIMS_PER_SOURCE = 5

@@ -55,7 +55,9 @@ def _results(kind=webspace.Result):
 
 
 def result_types():
-    for module in pkgutil.walk_packages(webspace.ops.__path__, "webspace.ops."):
+    for module in pkgutil.walk_packages(webspace.__path__, "webspace."):
+        if module.name == "webspace.__main__":
+            continue
         importlib.import_module(module.name)
     return list(_results())
 

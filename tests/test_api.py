@@ -15,9 +15,9 @@ from surface import defaults, methods, result_types
 
 import webspace
 from spaces import calls, fails_with
+from webspace.capture.fetch import request_and_view
 from webspace.hints import Call, Command, Hint, InShell, Option, Wording
 from webspace.mcp.wording import ToolWording
-from webspace.ops.capture.fetch import request_and_view
 
 ROOT = Path(__file__).parents[1]
 OPERATIONS = sorted(methods().keys() - {"open", "create", "close"})

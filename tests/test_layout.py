@@ -12,31 +12,28 @@ from loopback import article
 import webspace
 
 PACKAGE = Path(webspace.__file__).parent
-LAYERS = [
-    {
-        "errors",
-        "clock",
-        "config",
-        "escaping",
-        "hints",
-        "identifiers",
-        "results",
-        "settings",
-        "terminal",
-        "urls",
-    },
-    {"net", "extract", "store", "text"},
-    {"providers"},
-    {"ops"},
-    {"space", "standalone"},
-    {"mcp", "reader"},
-    {"cli"},
+#: From the top down, as in docs/code.md. A module imports from its own folder, and from later rows.
+ORDER = [
     {"__init__", "__main__"},
+    {"cli"},
+    {"mcp", "reader"},
+    {"space", "standalone"},
+    {"upkeep"},
+    {"review"},
+    {"audit"},
+    {"bibliography"},
+    {"discovery"},
+    {"find"},
+    {"library"},
+    {"capture"},
+    {"notes"},
+    {"context"},
+    {"net", "extract", "store"},
 ]
-LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
-
-
-ROOMS = ["common", "capture", "library", "files", "discovery", "evidence", "upkeep"]
+#: The last row. These may import each other.
+BASICS = {"text", "errors", "clock", "config", "escaping", "hints", "results", "settings", "terminal", "urls"}
+ROW = {name: row for row, names in enumerate([*ORDER, BASICS]) for name in names}
+MAX_PRIMITIVES = 25
 
 
 def imported_modules(path):
@@ -55,21 +52,22 @@ def test_imports_run_one_way():
         for own in [path.relative_to(PACKAGE).parts[0].removesuffix(".py")]
         for package, other, *_ in (name for name in imported_modules(path) if len(name) > 1)
         if package == "webspace" and other not in (own, "__version__")
-        if LEVEL[other] > LEVEL[own] or LEVEL[other] == LEVEL[own] == 1
+        if ROW[other] <= ROW[own] and not {own, other} <= BASICS and (own, other) != ("standalone", "space")
     ]
     assert wrong == []
 
 
-def test_every_operation_is_in_a_room_and_imports_only_from_earlier_rooms():
-    assert {path.name for path in PACKAGE.glob("ops/[!_]*")} == set(ROOMS)
-    wrong = [
-        f"{path.relative_to(PACKAGE)} imports {name[2]}"
-        for room in ROOMS
-        for path in (PACKAGE / "ops" / room).rglob("*.py")
-        for name in imported_modules(path)
-        if name[:2] == ["webspace", "ops"] and ROOMS.index(name[2]) > ROOMS.index(room)
-    ]
-    assert wrong == []
+def test_every_folder_is_a_subject_with_a_place_in_the_order():
+    assert {path.relative_to(PACKAGE).parts[0].removesuffix(".py") for path in PACKAGE.rglob("*.py")} == set(
+        ROW
+    )
+    assert len(list((PACKAGE / "text").rglob("*.py"))) <= MAX_PRIMITIVES
+
+
+def test_the_tests_mirror_the_package():
+    tests = Path(__file__).parent
+    folders = {path.relative_to(tests).parts[0] for path in tests.glob("*/**/test_*.py")}
+    assert folders - {"compatibility", "evaluation"} <= set(ROW)
 
 
 def files_matching(pattern, outside=()):

@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import Any, Concatenate, Literal, ParamSpec, Self, TypedDict, TypeVar, Unpack
 
 import webspace
+from webspace.context.context import Context
+from webspace.context.failures import log_failure
+from webspace.context.spaces import current_space, existing_space
 from webspace.errors import WebspaceError, file_errors
 from webspace.hints import Wording
-from webspace.ops.common.context import Context
-from webspace.ops.common.failures import log_failure
-from webspace.ops.common.spaces import current_space, existing_space
 from webspace.results import Failure, Progress, worded
 
 P = ParamSpec("P")
@@ -99,7 +99,7 @@ class Space:
             mcp: Also write .mcp.json, so that an agent started in the folder finds the server.
             options: `allow_hosts`, `settings` and `decision_model`, as for `Space`.
         """
-        from webspace.ops.upkeep.init import init
+        from webspace.upkeep.init import init
 
         return cls(Path(init(path, topic=topic, mcp=mcp).path), **options)
 
@@ -193,9 +193,9 @@ class Space:
             need: What you are after. A decision model, if there is one, leaves out what is irrelevant.
         """
         if documents:
-            from webspace.ops.files.mixed_batch import fetch
+            from webspace.capture.files.mixed_batch import fetch
         else:
-            from webspace.ops.capture.fetch import fetch
+            from webspace.capture.fetch import fetch
 
         return self._run(
             fetch,
@@ -241,9 +241,9 @@ class Space:
                 flat and the list is empty.
             options: Any option of `fetch`, for every page.
         """
-        from webspace.ops.capture.batch import Batch
-        from webspace.ops.capture.fetch import fetch_many
-        from webspace.ops.files.mixed_batch import MixedBatch
+        from webspace.capture.batch import Batch
+        from webspace.capture.fetch import fetch_many
+        from webspace.capture.files.mixed_batch import MixedBatch
 
         return self._run(
             fetch_many,
@@ -301,7 +301,7 @@ class Space:
             focus: Show the passages that best match these words, not the start.
             need: What you are after. A decision model, if there is one, leaves out what is irrelevant.
         """
-        from webspace.ops.capture.browse import browse
+        from webspace.capture.browse import browse
 
         return self._run(
             browse,
@@ -340,7 +340,7 @@ class Space:
             wait_for: Close the window once this selector or text appears in it.
             timeout: Seconds until the window is closed.
         """
-        from webspace.ops.capture.login import login
+        from webspace.capture.login import login
 
         return self._run(
             login, url and self._context.address(url), cookies=cookies, wait_for=wait_for, timeout=timeout
@@ -376,7 +376,7 @@ class Space:
             links: Which links keep their addresses in the view.
             progress: Called for each scanned page that is read.
         """
-        from webspace.ops.library.read import read
+        from webspace.library.read import read
 
         return self._run(
             read,
@@ -415,7 +415,7 @@ class Space:
             offset: Skip this many.
             uncaptured: List instead the imported entries that have no text.
         """
-        from webspace.ops.library.sources import list_sources
+        from webspace.library.sources import list_sources
 
         return self._run(
             list_sources,
@@ -464,7 +464,7 @@ class Space:
             max_chars: Give only as many hits as can be printed in this many characters.
             progress: Called while new sources are indexed.
         """
-        from webspace.ops.library.find import find
+        from webspace.find.find import find
 
         return self._run(
             find,
@@ -489,7 +489,7 @@ class Space:
         Args:
             progress: Called as passages are embedded.
         """
-        from webspace.ops.library.meaning.blend import embed
+        from webspace.find.meaning.blend import embed
 
         return self._run(embed, progress=progress)
 
@@ -504,7 +504,7 @@ class Space:
             remove: Tags to take off.
             note: The new note. "" clears it, and None leaves it.
         """
-        from webspace.ops.library.sources import tag
+        from webspace.library.sources import tag
 
         return self._run(tag, source, tags, remove=remove, note=note)
 
@@ -544,7 +544,7 @@ class Space:
             publisher: The publisher.
             reset: The names of options whose edits to undo.
         """
-        from webspace.ops.library.edit import edit
+        from webspace.bibliography.edit import edit
 
         return self._run(
             edit,
@@ -570,7 +570,7 @@ class Space:
         Args:
             sources: One source, or several.
         """
-        from webspace.ops.library.sources import remove
+        from webspace.library.sources import remove
 
         return self._run(remove, sources)
 
@@ -584,7 +584,7 @@ class Space:
             fetches: List the calls in the call log instead.
             limit: Give at most this many.
         """
-        from webspace.ops.library.log import log
+        from webspace.library.log import log
 
         return self._run(log, source, fetches=fetches, limit=limit)
 
@@ -595,13 +595,13 @@ class Space:
             arguments: What follows `git` on a command line.
             capture_output: False gives git the terminal, with its pager.
         """
-        from webspace.ops.library.git import git
+        from webspace.library.git import git
 
         return self._run(git, *arguments, capture_output=capture_output)
 
     def status(self) -> webspace.SpaceStatus:
         """Say how much the space holds, from which sites, and where its history is."""
-        from webspace.ops.library.status import status
+        from webspace.library.status import status
 
         return self._run(status)
 
@@ -629,7 +629,7 @@ class Space:
             accept: Store a new version of a source even if it looks like a failure.
             progress: Called as the work goes on.
         """
-        from webspace.ops.files.download import download
+        from webspace.capture.files.download import download
 
         return self._run(
             download,
@@ -655,7 +655,7 @@ class Space:
             files: One path, or several. A file that has changed since it was added gets a new version.
             progress: Called as the work goes on.
         """
-        from webspace.ops.files.add import add
+        from webspace.capture.files.add import add
 
         return self._run(add, files, progress=progress)
 
@@ -681,7 +681,7 @@ class Space:
             progress: Called as the work goes on.
             on_result: Takes each entry's result, in place of the result's `entries`, so memory stays flat.
         """
-        from webspace.ops.files.importing.run import import_sources
+        from webspace.bibliography.importing.run import import_sources
 
         return self._run(
             import_sources,
@@ -722,7 +722,7 @@ class Space:
             max_chars: How much of the body to give. By default `fetch.max_chars`.
             confirm: Asked before any method but GET. Unless it returns True, nothing is sent.
         """
-        from webspace.ops.files.request import request
+        from webspace.capture.files.request import request
 
         return self._run(
             request,
@@ -765,7 +765,7 @@ class Space:
             need: What you are after. A decision model, if there is one, leaves out what is irrelevant.
             progress: Called as the work goes on.
         """
-        from webspace.ops.discovery.search import search
+        from webspace.discovery.search import search
 
         return self._run(
             search,
@@ -811,7 +811,7 @@ class Space:
             executor: Download and extract on this, such as a Dask cluster, not in this process.
             progress: Called as the work goes on.
         """
-        from webspace.ops.discovery.crawl import crawl
+        from webspace.discovery.crawl import crawl
 
         return self._run(
             crawl,
@@ -838,7 +838,7 @@ class Space:
             keyword: Only APIs that mention all of these words.
             force: Download the catalog again.
         """
-        from webspace.ops.discovery.apis import apis
+        from webspace.discovery.apis import apis
 
         return self._run(apis, category, keyword=keyword, force=force)
 
@@ -860,7 +860,7 @@ class Space:
             to: A Markdown note to append it to, which is created if need be.
             comment: Your own words, to go above the citation.
         """
-        from webspace.ops.evidence.cite import cite
+        from webspace.audit.cite import cite
 
         return self._run(cite, source, quote, at=at, to=to, comment=comment)
 
@@ -875,7 +875,7 @@ class Space:
             append: Add the text to the end of the note.
             overwrite: Replace the note.
         """
-        from webspace.ops.evidence.save_note import save_note
+        from webspace.notes.save_note import save_note
 
         return self._run(save_note, path, text, append=append, overwrite=overwrite)
 
@@ -897,7 +897,7 @@ class Space:
             strict: Also fail on a claim that is doubtful or outdated.
             progress: Called after each link is fetched.
         """
-        from webspace.ops.evidence.audit import audit
+        from webspace.audit.audit import audit
 
         return self._run(audit, files, text=text, fetch=fetch, strict=strict, progress=progress)
 
@@ -915,7 +915,7 @@ class Space:
             text: Markdown to check.
             strict: Also fail on a quotation that only an earlier version has, or that needs missing history.
         """
-        from webspace.ops.evidence.verify import verify
+        from webspace.audit.verify import verify
 
         return self._run(verify, files, text=text, strict=strict)
 
@@ -945,7 +945,7 @@ class Space:
             executor: Download and extract on this, such as a Dask cluster, not in this process.
             progress: Called as the work goes on.
         """
-        from webspace.ops.evidence.refresh import refresh
+        from webspace.review.refresh import refresh
 
         return self._run(
             refresh,
@@ -978,7 +978,7 @@ class Space:
             offset: Skip this many edits. Pass the `next_offset` of the result before.
             all: Show every edit whole.
         """
-        from webspace.ops.evidence.diff import diff
+        from webspace.review.diff import diff
 
         return self._run(diff, source, since=since, max_chars=max_chars, offset=offset, all=all)
 
@@ -1001,7 +1001,7 @@ class Space:
             texts: The sources whose whole text the HTML holds. `cited` stops at 10 MB.
             progress: Called as the work goes on.
         """
-        from webspace.ops.evidence.report import report
+        from webspace.review.report import report
 
         return self._run(report, output=output, since=since, format=format, texts=texts, progress=progress)
 
@@ -1026,7 +1026,7 @@ class Space:
             keys: An entry with no key of its own is `ws` and its id; "readable" makes that lind2021terns.
                 "id" writes every source under its id.
         """
-        from webspace.ops.evidence.export import export
+        from webspace.bibliography.export import export
 
         return self._run(export, format=format, site=site, tags=tags, output=output, cited=cited, keys=keys)
 
@@ -1036,7 +1036,7 @@ class Space:
         Args:
             name: Give this template whole instead.
         """
-        from webspace.ops.evidence.templates import templates
+        from webspace.review.templates import templates
 
         return self._run(templates, name)
 
@@ -1050,7 +1050,7 @@ class Space:
             prune: Delete raw bodies that no present version came from, and old screenshots.
             older_than: How old a screenshot must be for `prune` to delete it.
         """
-        from webspace.ops.upkeep.check import check
+        from webspace.upkeep.check import check
 
         return self._run(check, repair=repair, prune=prune, older_than=older_than)
 
@@ -1060,6 +1060,6 @@ class Space:
         Args:
             online: Also try a page, a search, the news feed, the catalog and the decision model.
         """
-        from webspace.ops.upkeep.doctor import doctor
+        from webspace.upkeep.doctor import doctor
 
         return self._run(doctor, online=online)

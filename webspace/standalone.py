@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
-from webspace.ops.capture.fetch import FetchOptions
-from webspace.ops.capture.present import Page
+from webspace.capture.fetch import FetchOptions
+from webspace.capture.present import Page
 from webspace.space import Space
 
 

@@ -14,8 +14,8 @@ from urllib.parse import unquote, urlsplit
 
 import ada_url
 
-from webspace import identifiers
 from webspace.errors import WebspaceError
+from webspace.text import identifiers
 
 MAX_URL_CHARS = 8192
 

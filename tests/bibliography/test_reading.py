@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from webspace.ops.files.importing import formats
-from webspace.text.bibliography import dates, names
-from webspace.text.bibliography.entries import Entry, Unreadable
-from webspace.text.bibliography.feeds import Subscription
-from webspace.text.bibliography.tex import from_tex, to_tex
+from webspace.bibliography.formats import detection
+from webspace.bibliography.formats.entries import Entry, Unreadable
+from webspace.bibliography.formats.feeds import Subscription
+from webspace.bibliography.formats.tex import from_tex, to_tex
+from webspace.text import dates, names
 
 SAMPLES = Path(__file__).with_name("samples")
 LIND, MULLER = {"family": "Lind", "given": "Ada"}, {"family": "Müller", "given": "Jörg"}
@@ -19,8 +19,8 @@ TIDES, FARES = "https://harbour.example/tides", "https://harbour.example/fares"
 
 
 def read(path):
-    with formats.open_text(path) as file:
-        return list(formats.reader_for(path)(file, ""))
+    with detection.open_text(path) as file:
+        return list(detection.reader_for(path)(file, ""))
 
 
 @pytest.fixture
@@ -236,7 +236,7 @@ def test_no_damage_makes_a_reader_raise(tmp_path, sample):
             junk = chance.choice([*'{}[]",\\@<>&$#%\n:=', "", "null", "9" * 30, r"\ud800"])
             text = text[:at] + junk + text[at + chance.choice((0, 1, 20)) :]
         path.write_text(text)
-        if formats.reader_for(path):
+        if detection.reader_for(path):
             assert all(isinstance(item, Entry | Unreadable | Subscription) for item in read(path))
 
 

@@ -11,9 +11,10 @@ from loopback import article
 
 import webspace
 from spaces import fails_with, git, rows, subjects
-from webspace import identifiers, urls
+from webspace import urls
+from webspace.context.works.keys import readable_key
 from webspace.settings import Resolvers
-from webspace.text.bibliography.keys import readable_key
+from webspace.text import identifiers
 
 DOI = "10.5555/Terns.21"
 PDF = {"Content-Type": "application/pdf"}

@@ -11,10 +11,10 @@ import pytest
 from markdown_it import MarkdownIt
 from programs import need
 
-from webspace.ops.evidence.export import WRITERS
-from webspace.text.bibliography import bibtex_reader, csl
-from webspace.text.bibliography.entries import Reference
-from webspace.text.bibliography.fields import TYPES
+from webspace.bibliography.export import WRITERS
+from webspace.bibliography.formats import bibtex_reader, csl
+from webspace.bibliography.formats.entries import Reference
+from webspace.context.works.fields import TYPES
 
 AWKWARD = [
     r"50% of R&D_costs {rise} in $US #1 ~ a^b \input{x} <b> --help",

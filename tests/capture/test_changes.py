@@ -251,7 +251,7 @@ def by_older_extractor(site, space, monkeypatch):
     extract = body.extract
     url = site.serve("/", article("Mud", "The wall is 4 metres high.", *prose(1), "A closing note."))
     with monkeypatch.context() as older:
-        older.setattr("webspace.ops.capture.writing.EXTRACTOR_VERSION", "0")
+        older.setattr("webspace.capture.writing.EXTRACTOR_VERSION", "0")
         older.setattr(body, "extract", lossy)
         space.fetch(url)
     (space.path / "notes.md").write_text(space.cite(url, "The wall is 4 metres high").citation)
@@ -287,7 +287,7 @@ def test_an_upgrade_that_drops_clutter_is_not_held_back_in_a_clone(site, space, 
     extract, cluttered = body.extract, article("Mud", *prose(1)).encode()
     url = site.serve("/", bare("Mud", prose(1)[0], box))
     with monkeypatch.context() as older:
-        older.setattr("webspace.ops.capture.writing.EXTRACTOR_VERSION", "0")
+        older.setattr("webspace.capture.writing.EXTRACTOR_VERSION", "0")
         older.setattr(body, "extract", lambda _, *rest: extract(cluttered, *rest))
         space.fetch(url)
     shutil.rmtree(space.path / "logs/raw")

@@ -6,9 +6,9 @@ import pytest
 from surface import REQUIRED, commands, defaults, methods
 
 import webspace
+from webspace.capture.fetch import FetchOptions
 from webspace.mcp import tools
 from webspace.mcp.calls import RENAMED
-from webspace.ops.capture.fetch import FetchOptions
 
 COMMON_FLAGS = {"space", "allow_host", "as_json"}
 #: Python objects, which a command makes from its own flags.

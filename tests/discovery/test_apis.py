@@ -1,7 +1,7 @@
 import pytest
 
 from webspace import WebspaceError
-from webspace.ops.discovery import apis as apis_operation
+from webspace.discovery import apis as apis_operation
 
 CATALOG = """\ufeff# Sponsor
 ### Sponsored

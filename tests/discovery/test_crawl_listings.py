@@ -6,7 +6,7 @@ import pytest
 from crawl_sites import TEXT, html, paths, put, urlset, words
 from loopback import HTML
 
-from webspace.providers import sitemaps
+from webspace.discovery.crawling import sitemaps
 
 
 def test_sitemaps_with_indexes_and_gzip(site, make_site, space):

@@ -6,7 +6,7 @@ import pytest
 from loopback import HTML, article
 
 from webspace import WebspaceError, urls
-from webspace.providers import llms_txt
+from webspace.capture import llms_txt
 
 pytestmark = pytest.mark.usefixtures("llms_on")
 

@@ -12,7 +12,7 @@ from loopback import HTML, article
 from searches import CHALLENGE, error_of
 
 from webspace import clock
-from webspace.ops.discovery import search as search_operation
+from webspace.discovery import search as search_operation
 
 pytestmark = pytest.mark.usefixtures("no_browser")
 

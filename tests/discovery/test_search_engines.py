@@ -7,9 +7,9 @@ import pytest
 from searches import CHALLENGE, error_of
 
 from webspace import clock
+from webspace.discovery.engines import duckduckgo
+from webspace.discovery.engines.table import ENGINES
 from webspace.net.endpoints import Endpoint
-from webspace.providers.search import duckduckgo
-from webspace.providers.search.table import ENGINES
 from webspace.settings import Network, Search
 
 pytestmark = pytest.mark.usefixtures("no_browser")

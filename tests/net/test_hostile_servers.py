@@ -114,7 +114,7 @@ def test_plain_text_that_stops_short_does_not_replace_the_whole(site, space):
 
 
 def test_a_page_of_too_many_elements_is_cut_and_marked(site, space, monkeypatch):
-    monkeypatch.setattr("webspace.ops.capture.bodies.MAX_ELEMENTS", 101)
+    monkeypatch.setattr("webspace.capture.bodies.MAX_ELEMENTS", 101)
     page = space.fetch(site.serve("/", "<html>" + "".join(f"<p>Line {n}." for n in range(200))))
     assert page.text.rstrip().endswith("Line 99.\n\n[truncated: page exceeded 101 elements]")
     assert "size limit" in page.notes[0]

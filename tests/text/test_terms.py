@@ -3,7 +3,7 @@ import sqlite3
 
 import pytest
 
-from webspace.text.passages import passages, sentences
+from webspace.find.passages import passages, sentences
 from webspace.text.terms import is_telling, terms
 
 

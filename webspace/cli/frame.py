@@ -45,7 +45,7 @@ class Terminal:
     @functools.cached_property
     def space(self) -> Space:
         """The space that was named or found, or one that stores nothing."""
-        from webspace.ops.common.spaces import current_space
+        from webspace.context.spaces import current_space
         from webspace.space import Space
 
         name = self._space_name

@@ -8,9 +8,9 @@ from mcp.server.elicitation import AcceptedElicitation, ElicitationResult
 from mcp.server.mcpserver import Context, Elicit, Resolve
 from pydantic import BaseModel, Field
 
+from webspace.capture.files.request import confirmation
 from webspace.errors import WebspaceError
 from webspace.mcp.calls import calls_of
-from webspace.ops.files.request import confirmation
 
 
 class Answer(BaseModel):

@@ -7,7 +7,7 @@ import secrets
 from collections.abc import Sequence
 
 from webspace.errors import WebspaceError
-from webspace.ops.library.hits import Hits
+from webspace.find.hits import Hits
 from webspace.results import Result
 from webspace.terminal import one_line, printable
 

@@ -9,16 +9,16 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult, ToolAnnotations
 from pydantic import Field
 
+from webspace.capture.files.download import DEFAULT_TIMEOUT as DOWNLOAD_TIMEOUT, Section
+from webspace.capture.model import DEFAULT_SCROLL, DEFAULT_TIMEOUT, TOTAL_SECONDS
+from webspace.context.viewing import Format
+from webspace.discovery.crawl import DEFAULT_MAX_PAGES
+from webspace.discovery.engines.model import TimeRange
+from webspace.discovery.search import Sources
 from webspace.extract.document import Engine
 from webspace.mcp import replies
 from webspace.mcp.approval import Approval, verdict
 from webspace.mcp.calls import answer
-from webspace.ops.capture.model import DEFAULT_SCROLL, DEFAULT_TIMEOUT, TOTAL_SECONDS
-from webspace.ops.common.viewing import Format
-from webspace.ops.discovery.crawl import DEFAULT_MAX_PAGES
-from webspace.ops.discovery.search import Sources
-from webspace.ops.files.download import DEFAULT_TIMEOUT as DOWNLOAD_TIMEOUT, Section
-from webspace.providers.search.model import TimeRange
 from webspace.settings import BrowserMode
 from webspace.text.links import Links
 

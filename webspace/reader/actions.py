@@ -7,10 +7,10 @@ import base64
 from starlette.responses import JSONResponse, RedirectResponse, Response
 
 from webspace.errors import require
-from webspace.ops.evidence.reading.images import remote_image
-from webspace.ops.library.sources import tag_names
+from webspace.library.sources import tag_names
 from webspace.reader.desk import Asked, Desk
 from webspace.results import Failure
+from webspace.review.reading.images import remote_image
 
 
 def capture(desk: Desk, asked: Asked) -> Response:

@@ -15,11 +15,11 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from webspace import clock
 from webspace.errors import WebspaceError, file_errors, require
-from webspace.ops.evidence.reading.holdings import HoldingsCache
-from webspace.ops.evidence.reading.notes import Notes
-from webspace.ops.evidence.reading.rendering import render
-from webspace.ops.evidence.reading.tracing import Tracer
 from webspace.reader.links import Links
+from webspace.review.reading.holdings import HoldingsCache
+from webspace.review.reading.notes import Notes
+from webspace.review.reading.rendering import render
+from webspace.review.reading.tracing import Tracer
 from webspace.settings import MEGABYTE
 from webspace.space import Space
 from webspace.terminal import one_line

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from urllib.parse import quote, urlencode
 
-from webspace.ops.evidence.reading.tracing import Backing, TracedClaim, Tracer
+from webspace.review.reading.tracing import Backing, TracedClaim, Tracer
 from webspace.store.ledger import Row, Source
 
 

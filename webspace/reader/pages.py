@@ -8,18 +8,18 @@ from urllib.parse import quote
 
 from starlette.responses import FileResponse, Response
 
+from webspace.context.versions import pick_version
 from webspace.errors import WebspaceError
-from webspace.ops.common.versions import pick_version
-from webspace.ops.evidence import changes
-from webspace.ops.evidence.reading import texts
-from webspace.ops.evidence.reading.holdings import Filters
-from webspace.ops.evidence.reading.images import own_image
-from webspace.ops.evidence.reading.rendering import asset, status_badge
-from webspace.ops.evidence.reading.search import PAGE_SIZE, LibraryPage, library_page
-from webspace.ops.evidence.reading.tracing import Backing, TracedClaim
 from webspace.reader.desk import Asked, Desk
+from webspace.review import changes
+from webspace.review.reading import texts
+from webspace.review.reading.holdings import Filters
+from webspace.review.reading.images import own_image
+from webspace.review.reading.rendering import asset, status_badge
+from webspace.review.reading.search import PAGE_SIZE, LibraryPage, library_page
+from webspace.review.reading.tracing import Backing, TracedClaim
+from webspace.review.typeset.page import Resolver
 from webspace.store.ledger import Row, Source
-from webspace.text.typeset.page import Resolver
 
 _CHANGES_PER_PAGE = 20
 _SCRIPTS = ("shared/marks.js", "shared/fold.js", "reader/reader.js", "reader/note.js", "reader/cite.js")

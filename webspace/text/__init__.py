@@ -1,1 +1,1 @@
-"""Pure functions on stored text: views, quotes and diffs."""
+"""Primitives on text, one of each. Nothing here touches a file, the network or a space."""

@@ -4,10 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from pdf_files import PICTURE, rule, text, write_pdf
 
+from webspace.audit.quotes.matching import find_quote
 from webspace.errors import WebspaceError
 from webspace.extract.files import read_file
 from webspace.text.pages import pages_in
-from webspace.text.quotes import find_quote
 
 
 def test_pages_headings_and_reflowed_paragraphs(tmp_path):

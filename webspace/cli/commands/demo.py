@@ -12,7 +12,7 @@ def command(terminal: Terminal, path: str | None) -> None:
 
     It needs no network. A folder that holds any work of yours is left alone.
     """
-    from webspace.ops.upkeep.demo import demo
+    from webspace.upkeep.demo import demo
 
     result = demo(path, on_step=None if terminal.as_json else terminal.show)
     terminal.show(result, result.ending())

@@ -11,7 +11,7 @@ from webspace.errors import WebspaceError, require
 from webspace.results import Failure, counted
 
 if TYPE_CHECKING:
-    from webspace.ops.capture.present import Page
+    from webspace.capture.present import Page
 
 _MOST_VIEWS = 5
 _MAX_LIST_BYTES = 50 * 1024 * 1024
@@ -82,8 +82,8 @@ def command(
 
 
 def _listed(terminal: Terminal, listing: BinaryIO) -> list[str]:
+    from webspace.bibliography.formats.url_lists import read_urls
     from webspace.extract.sniff import decode, sniff
-    from webspace.text.url_lists import read_urls
 
     data = listing.read(_MAX_LIST_BYTES + 1)
     if len(data) > _MAX_LIST_BYTES:

@@ -7,7 +7,7 @@ import click
 from webspace.cli.frame import Terminal, subcommand
 
 if TYPE_CHECKING:
-    from webspace.ops.files.importing.results import ImportedEntry
+    from webspace.bibliography.importing.results import ImportedEntry
 
 
 @subcommand()

@@ -13,6 +13,6 @@ from webspace.cli.frame import Terminal, subcommand
 @click.option("--mcp", is_flag=True, help="Also write .mcp.json, so that agents started here get the tools.")
 def command(terminal: Terminal, **chosen: Any) -> None:
     """Make a space. A bare NAME means spaces/NAME. Files that are there already stay as they are."""
-    from webspace.ops.upkeep.init import init
+    from webspace.upkeep.init import init
 
     terminal.show(init(**chosen))

@@ -9,7 +9,7 @@ from webspace.cli import options
 from webspace.cli.frame import Terminal, subcommand
 
 if TYPE_CHECKING:
-    from webspace.ops.evidence.claim_results import Claim
+    from webspace.audit.claim_results import Claim
 
 
 @subcommand()
@@ -34,7 +34,7 @@ def command(terminal: Terminal, scheduler: str | None, **chosen: Any) -> None:
 
 def _as_citation(claim: Claim) -> dict[str, Any]:
     """Programs expect a citation's fields in every record whose status is `outdated`."""
-    from webspace.ops.evidence.verdicts import Verdict
+    from webspace.audit.quote_checker import Verdict
 
     blank = dict.fromkeys(part.name for part in fields(Verdict) if not part.name.startswith("_"))
     source_id = claim.evidence[0].id if claim.evidence else None

@@ -12,7 +12,7 @@ from webspace.cli.frame import Terminal, subcommand
 from webspace.errors import WebspaceError, require
 
 if TYPE_CHECKING:
-    from webspace.ops.files.request import Confirmation
+    from webspace.capture.files.request import Confirmation
 
 
 @subcommand()

@@ -28,7 +28,7 @@ def command(terminal: Terminal, files: tuple[str, ...], text: str | None, strict
 def with_stdin(files: tuple[str, ...], text: str | None) -> tuple[list[str], str | None]:
     """The files without `-`, and the text, which is stdin's if `-` was among them."""
     if "-" in files:
-        from webspace.ops.library.note_files import MAX_NOTE_BYTES, decode_note
+        from webspace.notes.files import MAX_NOTE_BYTES, decode_note
 
         if text is not None:
             raise click.UsageError("Give - or --text, not both.")

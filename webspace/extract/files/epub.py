@@ -14,8 +14,8 @@ from webspace.extract.files.model import DocumentFile
 from webspace.extract.files.package import open_package
 from webspace.extract.files.properties import real_author, real_title
 from webspace.extract.files.sample import Sample
-from webspace.identifiers import doi_of
 from webspace.results import counted
+from webspace.text.identifiers import doi_of
 
 _BODY = re.compile(r"<body\b[^>]*>(.*)</body", re.DOTALL | re.IGNORECASE)
 _NAMING = re.compile(r"""(?<=\s)(id|href)=(["'])([^"'<>:]*)\2(?=[^<>]*>)""")

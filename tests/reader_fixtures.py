@@ -1,0 +1,77 @@
+"""Fixtures for the reader and the report: a running reader, a browser, and a note with each kind of claim."""
+
+import threading
+
+import httpx
+import pytest
+from playwright.sync_api import sync_playwright
+
+import webspace
+from webspace.reader.server import ReaderServer
+
+
+@pytest.fixture
+def reader(space):
+    """A client of a reader that is running on the space. `reader.url` is the address that `serve` prints."""
+    with webspace.Space.open(space.path) as served:
+        server = ReaderServer(served)
+        thread = threading.Thread(target=server.serve)
+        thread.start()
+        with httpx.Client(base_url=server.url, timeout=120) as client:
+            client.url = server.url
+            yield client
+        server.stop()
+        thread.join()
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    with sync_playwright() as playwright:
+        arguments = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        yield playwright.chromium.launch(executable_path=chromium, args=arguments)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open an address in Chromium. The page may ask for nothing outside it, and its script may not fail."""
+    contexts, faults = [], []
+
+    def run(address, **options):
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent.url))
+        page.on("console", lambda said: "status of 40" in said.text or faults.append(said.text))
+        for event in ("pageerror", "dialog"):
+            page.on(event, lambda fault: faults.append(fault))
+        page.goto(address)
+        return page
+
+    yield run
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def ferry(space, capture_markdown):
+    """A source that has changed since a note cited it. The note has a claim of each status."""
+    text = (
+        "# The ferry\n\nThe fare is {} euros for an adult passenger.\n\n{}"
+        + "".join(f"## Stop {n}\n\nGulls circle pier number {n} at dawn.\n\n" for n in range(30))
+        + "The crossing to the island takes 45 minutes in calm weather.\n\nBicycles travel free of charge.\n"
+    )
+    page = capture_markdown("/ferry", text.format(12, "Dogs must stay on the lower deck.\n\n"))
+    quotes = (
+        "The fare is 12 euros for an adult passenger.",
+        "Bicycles travel free",
+        "Dogs must stay on the lower deck.",
+    )
+    fare, bicycles, dogs = (space.cite(page.id, quote) for quote in quotes)
+    (space.path / "notes.md").write_text(
+        f"# Plan\n\nIt is cheap:\n\n{fare}\n\nWe can ride:\n\n{bicycles}\n\nPets are a problem:\n\n{dogs}\n\n"
+        f"In calm weather the crossing to the island takes 45 minutes ([timetable]({page.url})).\n\n"
+        f"In calm weather the crossing to the island takes 25 minutes ([timetable]({page.url})).\n\n"
+        f'They say "Bicycles never travel free of charge" ([timetable]({page.url})).\n\n'
+        "The harbour was built of granite in 1850 ([history](https://example.com/harbour#:~:text=granite)).\n"
+    )
+    return capture_markdown("/ferry", text.format(14, ""))

@@ -1,0 +1,1 @@
+"""Check a report against its sources: audit, cite, verify and verdicts."""

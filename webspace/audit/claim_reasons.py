@@ -1,0 +1,100 @@
+"""Say in plain sentences why a claim has its status."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from webspace.audit.cited_sources import shown_address
+from webspace.audit.quote_checker import Verdict
+from webspace.audit.support import Support
+from webspace.audit.support.figure_check import MAX_FIGURES
+from webspace.errors import WebspaceError
+from webspace.hints import Hint, Option, joined
+from webspace.store.ledger import Source
+from webspace.terminal import one_line
+
+_MAX_NAMED = 5
+
+
+def together(*sentences: str | None) -> str | None:
+    return joined(" ", dict.fromkeys(filter(None, sentences))) or None
+
+
+def of_support(support: Support, *, has_translation: bool = False) -> str | None:
+    sentences = list(_of_figures(support))
+    names = ", ".join(support.missing_names[:_MAX_NAMED])
+    if support.other_language:
+        sentences.append(
+            "It is in another language than its source, so only figures and names were compared."
+        )
+        sentences += ["Its quotation could not be checked."] if has_translation else []
+        sentences += [] if support.is_close or support.missing or names else ["It has too few to compare."]
+    elif support.is_negated:
+        sentences.append("The closest sentence says nearly the same, but only one of the two has a negation.")
+    elif not support.is_close:
+        sentences.append("No passage of the source is close to it.")
+    if names:
+        sentences.append(f"The source does not mention {names}.")
+    if support.unmatched and support.is_found:
+        sentences.append(f"Not confirmed: {', '.join(support.unmatched[:_MAX_NAMED])}.")
+    return together(*sentences)
+
+
+def of_misquote(wrong: list[Verdict], support: Support, *, is_quote: bool) -> str | None:
+    sentences: list[str | None] = []
+    for verdict in wrong[:_MAX_NAMED]:
+        quote = "The quotation" if is_quote else f'"{one_line(verdict.quote, 80)}"'
+        sentences += [f"{quote} is not in the source.", verdict.reason]
+    return together(*sentences, *_of_figures(support))
+
+
+def of_rest(support: Support) -> str | None:
+    """What a true quotation leaves open about the sentence around it."""
+    names = ", ".join(support.missing_names[:_MAX_NAMED])
+    return together(
+        None if support.is_close else "Only its quotation was found: no passage is close to the rest.",
+        f"The source does not mention {names}." if names else None,
+    )
+
+
+def of_unchecked(verdict: Verdict) -> str | None:
+    """A link that was never captured gets its own sentence, from `of_absent`."""
+    return together("Its quotation could not be checked.", verdict.reason if verdict.id else None)
+
+
+def of_gone(cited: list[Source]) -> list[str]:
+    return [
+        f"{source.url} has gone from the web; its captured text was used." for source in cited if source.gone
+    ]
+
+
+def of_absent(
+    addresses: list[str], dangling: list[str], failures: Mapping[str, WebspaceError], *, are_all: bool
+) -> Iterator[str]:
+    """What became of the links that are not sources. `are_all` says that the claim has no others."""
+    for number in dangling[:_MAX_NAMED]:
+        yield f"The list of references gives no address for [{number}]."
+    for address in addresses[:_MAX_NAMED]:
+        name = "The link" if are_all and len(addresses) == 1 else one_line(shown_address(address), 100)
+        error = failures.get(address)
+        if error is None and address.startswith("@"):
+            yield f"No captured source has the key {address}."
+        elif error is None:
+            yield Hint(f"{name} was never captured; ", Option("fetch", True), " gets it.")
+        elif error.status in (404, 410):
+            yield f"{name} is dead (HTTP {error.status}): the page has gone, or never existed."
+        else:
+            yield f"{name} could not be fetched ({error.code}): {one_line(error.message, 200)}"
+
+
+def _of_figures(support: Support) -> Iterator[str]:
+    if support.has_too_many_figures:
+        yield f"It has over {MAX_FIGURES} figures, so they were not checked. Split it."
+    for written in support.reversed[:_MAX_NAMED]:
+        yield f"One of the two gives {written} as a rise, and the other as a fall."
+    for figure in support.missing[:_MAX_NAMED]:
+        if figure.instead:
+            yield f"It says {figure.claimed} where the source has {figure.instead}."
+        else:
+            place = "in the source" if support.other_language else "in or near the closest sentences"
+            yield f"{figure.claimed} is not {place}."

@@ -1,0 +1,1 @@
+"""Find a quotation in a text, word for word."""

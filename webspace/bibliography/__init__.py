@@ -1,0 +1,1 @@
+"""The works that a space knows of: import, edit and export."""

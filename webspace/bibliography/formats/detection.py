@@ -1,0 +1,105 @@
+"""Tell from its content which format a file has, and read its entries."""
+
+from __future__ import annotations
+
+import io
+import json
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TextIO, TypeAlias
+
+from turbohtml.detect import EncodingDetector
+
+from webspace.bibliography.formats import bibtex_reader, bookmarks, csl, feeds, ris, table
+from webspace.bibliography.formats.entries import Draft, Entry, Unreadable
+from webspace.bibliography.formats.feeds import Subscription
+from webspace.bibliography.formats.url_lists import urls_by_line
+from webspace.extract.files.text import decode
+
+Item: TypeAlias = Entry | Unreadable | Subscription
+#: Takes the open file, and the address that it came from or "".
+Reader: TypeAlias = Callable[[TextIO, str], Iterator[Item]]
+
+_HEAD_CHARS = 200_000
+_BINARY = re.compile(r"\A(?:%PDF-|PK\x03\x04|\{\\rtf)|\x00")
+# Pasted JSON often comes after a comment or a code fence.
+_JSON_START = re.compile(r"(?:(?:```|//|#).*\n\s*)*+(\{|\[\s*[{\]])")
+_PROSE_SUFFIXES = (".md", ".markdown")
+
+
+def open_text(path: Path) -> TextIO:
+    detector, is_ascii = EncodingDetector(), True
+    with path.open("rb") as file:
+        while not detector.done and (chunk := file.read(1 << 20)):
+            detector.feed(chunk)
+            is_ascii = is_ascii and chunk.isascii()
+    # The detector's own codecs need the whole file at once, so only UTF-8 can be read as a stream.
+    if is_ascii or (detector.close().encoding or "").startswith("UTF-8"):
+        return path.open(encoding="utf-8-sig", errors="replace")
+    return io.StringIO(decode(path.read_bytes()))
+
+
+def reader_for(path: Path) -> Reader | None:
+    """None if the file is no library, bookmark file or feed. It may be a document or a list of addresses."""
+    with open_text(path) as file:
+        head = file.read(_HEAD_CHARS).lstrip("\ufeff \t\n")
+    if _BINARY.search(head):
+        return None
+    if head.startswith("<"):
+        if feeds.OPML_START.match(head):
+            return read_opml
+        if feeds.START.match(head):
+            return lambda file, base: feeds.read_xml(file.read(), base)
+        return (lambda file, _: bookmarks.read_html(file)) if bookmarks.START.search(head) else None
+    if path.suffix.lower() in _PROSE_SUFFIXES:
+        return None
+    if start := _JSON_START.match(head):
+        return _read_json_object if start[1] == "{" else lambda file, _: csl.read(file)
+    # An abstract may quote an entry of the other format, so the format that starts first wins.
+    starts = {
+        match.start(): module for module in (bibtex_reader, ris) if (match := module.START.search(head))
+    }
+    if starts:
+        return lambda file, _: starts[min(starts)].read(file)
+    return (lambda file, _: table.read(file)) if table.find_header(head.split("\n")) else None
+
+
+def is_list_of_addresses(path: Path) -> bool:
+    """Whether most lines of a file hold an address. Prose that has some links is a document."""
+    with open_text(path) as file:
+        head = file.read(_HEAD_CHARS)
+    if _BINARY.search(head) or head.lstrip().startswith("<!"):
+        return False
+    lines = [bool(addresses) for _, addresses in urls_by_line(head)]
+    return 2 * sum(lines) >= len(lines) and bool(head.strip())
+
+
+def read_opml(file: TextIO, base: str) -> Iterator[Item]:
+    return feeds.read_opml(file.read())
+
+
+def read_addresses(file: TextIO, base: str) -> Iterator[Item]:
+    for line, addresses in urls_by_line(file.read()):
+        yield from (Draft(line, {"URL": address}).finish() for address in addresses)
+        if not addresses:
+            yield Unreadable(line, "The line has no address.", is_fault=False)
+
+
+def _read_json_object(file: TextIO, base: str) -> Iterator[Item]:
+    text = file.read()
+    try:
+        record, end = json.JSONDecoder(strict=False).raw_decode(text, text.find("{"))
+    except (ValueError, RecursionError) as error:
+        fault = getattr(error, "msg", error)
+        yield Unreadable(getattr(error, "lineno", None), f"The file is not valid JSON: {fault}.")
+        return
+    if "{" in text[end:]:  # one CSL item to a line
+        yield from csl.read(io.StringIO(text))
+    elif "bookmarks" in record:
+        yield from bookmarks.read_karakeep(record)
+    elif "jsonfeed" in str(record.get("version")):
+        yield from feeds.read_json(record, base)
+    else:
+        items = bookmarks.items_of(record, "items", dict) or bookmarks.items_of(record, "references", dict)
+        yield from (csl.read_item(None, item) for item in items or [record])

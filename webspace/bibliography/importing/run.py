@@ -1,0 +1,274 @@
+"""Import entries a few hundred at a time: record them, get their text, and join the two."""
+
+from __future__ import annotations
+
+import itertools
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from webspace import clock, urls
+from webspace.bibliography.formats.entries import Entry, Unreadable
+from webspace.bibliography.formats.feeds import Subscription
+from webspace.bibliography.importing.inputs import Input, attached_file, open_inputs, read_ahead
+from webspace.bibliography.importing.recorder import Recorded, Recorder
+from webspace.bibliography.importing.results import Imported, ImportedEntry, ImportStatus
+from webspace.capture.batch import MAX_JOBS
+from webspace.capture.files.add import add_file, address_of
+from webspace.capture.files.mixed_batch import MixedBatch
+from webspace.capture.files.saved import SavedFile
+from webspace.capture.model import Request
+from webspace.context.context import Context
+from webspace.context.failures import failed
+from webspace.context.works.work import addresses_of
+from webspace.errors import WebspaceError, require
+from webspace.hints import Hint, Option
+from webspace.library.sources import tag_names
+from webspace.results import Failure, Progress
+
+_ENTRIES_AT_ONCE = 250
+
+
+def import_sources(
+    ctx: Context,
+    inputs: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+    *,
+    tags: Iterable[str] = (),
+    dry_run: bool = False,
+    restore: bool = False,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+    on_result: Callable[[ImportedEntry], None] | None = None,
+) -> Imported:
+    """Bring in libraries, bookmarks, folders and feeds, in one commit. What is here is not asked for."""
+    ctx.require_store()
+    names = [os.fspath(name) for name in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
+    require(names, "There is nothing to import.", "Name a file, a folder or an address.")
+    require(jobs is None or 1 <= jobs <= MAX_JOBS, f"jobs must be from 1 to {MAX_JOBS}.")
+    counts: Counter[str] = Counter()
+    kept: list[ImportedEntry] = []
+    with ExitStack() as exits:
+        if not dry_run:
+            exits.callback(ctx.commit)
+        scratch = Path(exits.enter_context(TemporaryDirectory(prefix="webspace-")))
+        opened = open_inputs(ctx, names, scratch)
+        # A progress bar needs the total, and so a second pass.
+        opened = [read_ahead(origin, scratch) for origin in opened] if progress else opened
+        total = sum(1 for _ in _tasks(opened)) if progress else 0
+        steps = itertools.count(1)
+
+        def step(label: str) -> None:
+            if progress:
+                progress(next(steps), total, label)
+
+        run = _Run(ctx, Recorder(ctx, tag_names(tags), dry_run), exits, step, dry_run, restore, jobs)
+        tasks = _tasks(opened)
+        while chunk := list(itertools.islice(tasks, _ENTRIES_AT_ONCE)):
+            run.carry_out(chunk)
+            for task in chunk:
+                counts[task.status] += 1
+                (on_result or kept.append)(task.result())
+    ctx.log("import", status="dry-run" if dry_run else "ok", results=counts.total())
+    return Imported(dry_run=dry_run, counts=dict(counts), entries=kept, attachments_left_out=run.left_out)
+
+
+@dataclass
+class _Task:
+    """One entry on its way in."""
+
+    origin: Input
+    line: int | None
+    entry: Entry | None = None
+    status: ImportStatus = "same"
+    #: What is still to be tried. Files come first, and addresses only if no file gave text.
+    files: list[Path] = field(default_factory=list)
+    addresses: list[str] = field(default_factory=list)
+    url: str | None = None
+    #: The id that holds its description, once it has one.
+    record: Recorded | None = None
+    source_ids: list[str] = field(default_factory=list)
+    has_text: bool = False
+    error: WebspaceError | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def result(self) -> ImportedEntry:
+        entry = self.entry or Entry(None, {})
+        return ImportedEntry(
+            origin=self.origin.name,
+            line=self.line,
+            status=self.status,
+            title=entry.fields.get("title") or next(iter(entry.files), ""),
+            url=self.url,
+            id=self.record.id if self.record else None,
+            key=self.record.key if self.record else None,
+            error=self.error,
+            notes=[*self.notes, *entry.warnings],
+        )
+
+
+def _tasks(inputs: list[Input]) -> Iterator[_Task]:
+    for origin in inputs:
+        if origin.error:
+            url = origin.name if origin.name.startswith(("http://", "https://")) else None
+            yield _Task(origin, None, status="failed" if url else "unreadable", url=url, error=origin.error)
+        for item in origin.items():
+            clock.check_cancelled()
+            if isinstance(item, Unreadable) and item.is_fault:
+                error = WebspaceError(
+                    "unreadable_entry", item.reason, "Correct it and import the file again."
+                )
+                yield _Task(origin, item.line, status="unreadable", error=error)
+            elif isinstance(item, Unreadable):
+                yield _Task(origin, item.line, status="skipped", notes=[item.reason])
+            elif not isinstance(item, Subscription):
+                yield _Task(origin, item.line, replace(item, tags=(*item.tags, *origin.tags)))
+
+
+def _without_text(saved: SavedFile) -> WebspaceError:
+    return WebspaceError("unsupported_document", " ".join([*saved.notes, f"It is kept as {saved.file}."]))
+
+
+@dataclass
+class _Run:
+    ctx: Context
+    recorder: Recorder
+    exits: ExitStack
+    #: Called once for each entry, when its slow part is over.
+    step: Callable[[str], None]
+    dry_run: bool
+    restore: bool
+    jobs: int | None
+    left_out: int = 0
+    _batch: MixedBatch | None = None
+    #: In a dry run, what earlier entries would have captured.
+    _planned: set[int] = field(default_factory=set)
+
+    def carry_out(self, tasks: list[_Task]) -> None:
+        """References are recorded before their text is asked for, so that nothing can lose them."""
+        for task in tasks:
+            if task.entry:
+                self._plan(task, task.entry)
+            if self.dry_run or not (task.files or task.addresses):
+                self.step(task.origin.name)
+        self.recorder.flush()
+        waiting = [] if self.dry_run else [task for task in tasks if task.files or task.addresses]
+        try:
+            for task in waiting:
+                self._add_files(task)
+            while asking := [task for task in waiting if task.addresses]:
+                self._capture(asking)
+        finally:
+            self._join([task for task in waiting if task.source_ids or task.error])
+
+    def _plan(self, task: _Task, entry: Entry) -> None:
+        work = self.recorder.find(entry)
+        addresses = addresses_of(entry.fields, self.ctx.settings.resolvers)
+        task.url = next(iter(addresses), None)
+        attached = [attached_file(task.origin.folder, written) for written in entry.files]
+        self.left_out += attached.count(None)
+        files = {path: self._file_status(path) for path in attached if path}
+        was_removed = work.removed if work else bool(files) and set(files.values()) == {"removed"}
+        if was_removed and not self.restore:
+            task.status = "skipped"
+            task.notes.append(
+                Hint("It was removed from the space. ", Option("restore", True), " brings it back.")
+            )
+            return
+        task.files = [path for path, status in files.items() if self.restore or status != "removed"]
+        sources = work.sources if work else ()
+        task.has_text = any(source.text_file for source in sources)
+        was_captured = task.has_text or any(source.current.get("tool") != "add" for source in sources)
+        task.addresses = [] if was_captured else addresses
+        if work or entry.is_reference:
+            task.record = self.recorder.record(entry, work)
+            task.notes += task.record.warnings
+            task.status = "updated" if task.record.changed else "same"
+        if not (task.files or task.addresses or sources):
+            task.status = "uncaptured" if task.record else "skipped"
+            task.notes.append("It has no address, and no file that could be added.")
+        elif self.dry_run:
+            wanted = (
+                [path for path in task.files if files[path] != "present"]
+                if task.files
+                else task.addresses[:1]
+            )
+            task.status = "new" if set(map(hash, wanted)) - self._planned else task.status if work else "same"
+            self._planned.update(map(hash, wanted))
+
+    def _file_status(self, path: Path) -> str:
+        store = self.ctx.require_store()
+        address = address_of(store, path)
+        source = store.index.get(urls.name_id(address)) or store.index.for_url(address)
+        return "absent" if source is None else "removed" if source.removed else "present"
+
+    def _add_files(self, task: _Task) -> None:
+        errors = []
+        for path in task.files:
+            clock.check_cancelled()
+            try:
+                saved = add_file(self.ctx, str(path))
+            except WebspaceError as error:
+                errors.append(failed(self.ctx, "import", path.name, error).error)
+                continue
+            task.source_ids.append(str(saved.id))
+            if saved.status in ("new", "changed"):
+                task.status = "new" if saved.status == "new" else "updated"
+            if saved.twin:
+                task.has_text, task.addresses = True, []
+            else:
+                errors.append(_without_text(saved))
+        if errors and not (task.has_text or task.addresses):
+            task.status, task.error = "failed", errors.pop(0)
+        task.notes += [f"A file was not read: {error.message}" for error in errors]
+        if not task.addresses:
+            self.step(task.files[0].name)
+
+    def _capture(self, tasks: list[_Task]) -> None:
+        """Ask for each task's next address. A task that fails keeps any others for the next round."""
+        by_address: dict[str, list[_Task]] = {}
+        for task in tasks:
+            by_address.setdefault(task.addresses.pop(0), []).append(task)
+        addresses = list(by_address)
+        if self._batch is None:
+            self._batch = self.exits.enter_context(MixedBatch(self.ctx, self.jobs, None, len(addresses)))
+        # `revisit` asks even if the address failed a moment ago: importing again is how a user retries.
+        for position, outcome in self._batch.run(
+            Request(url, tool="import", revisit=True) for url in addresses
+        ):
+            sharing = by_address[addresses[position]]
+            for task in sharing:
+                if isinstance(outcome, Failure):
+                    task.status, task.error = "failed", task.error or outcome.error
+                elif outcome.source:
+                    if task.error:
+                        task.notes.append(
+                            f"Captured from {outcome.url}, as its URL failed: {task.error.message}"
+                        )
+                    is_new = task.record or (task is sharing[0] and outcome.status == "new")
+                    task.status = "new" if is_new else "same"
+                    task.source_ids.append(outcome.source.id)
+                    task.addresses, task.error = [], None
+                if not task.addresses:
+                    self.step(urls.redact(addresses[position]))
+            if not isinstance(outcome, Failure) and outcome.source:
+                self.ctx.log("import", url=outcome.url, status=outcome.status, id=outcome.source.id)
+
+    def _join(self, tasks: list[_Task]) -> None:
+        """Put each entry's description, tags and note on the source that it got, or on a record."""
+        recorder = self.recorder
+        for task in tasks:
+            if task.record:
+                recorder.link(task.record.id, task.source_ids)
+        recorder.flush(source_id for task in tasks for source_id in task.source_ids)
+        for task in tasks:
+            assert task.entry
+            held_id = task.record.id if task.record else next(iter(task.source_ids), None)
+            work = recorder.works.with_id(held_id) if held_id else recorder.find(task.entry)
+            if work or task.url:
+                task.record = recorder.record(task.entry, work)
+                task.status = "updated" if task.status == "same" and task.record.changed else task.status
+        recorder.flush()

@@ -1,0 +1,197 @@
+"""Save a file unchanged, or a page as the browser sees it."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from webspace import urls
+from webspace.capture.files import documents, receive
+from webspace.capture.files.destination import destination, incoming, offered_name, place
+from webspace.capture.files.fallback import receive_file
+from webspace.capture.files.saved import SavedFile, log_saved, saved_file, saved_source
+from webspace.clock import Deadline
+from webspace.context.context import Context
+from webspace.context.viewing import Format
+from webspace.errors import WebspaceError, file_errors, require, require_choice
+from webspace.hints import Command, Hint, Option
+from webspace.results import Progress
+from webspace.store.ledger import Source
+
+Section = Literal["input", "source"]
+
+DEFAULT_TIMEOUT = 120.0
+MAX_TIMEOUT = 600.0
+
+
+def download(
+    ctx: Context,
+    url: str,
+    output: str | os.PathLike[str] | None = None,
+    *,
+    section: Section = "input",
+    timeout: float = DEFAULT_TIMEOUT,
+    render: bool = False,
+    type: Format | None = None,
+    accept: bool = False,
+    progress: Progress | None = None,
+) -> SavedFile:
+    """Stream a file to `input/`, to `source/` as a source, or, with no space, to the output folder.
+
+    `render` saves the page as the signed-in browser sees it, as `type`: by default what the suffix of
+    `output` suggests, else Markdown. `accept` stores a source that would be held back.
+    """
+    require_choice("section", section, get_args(Section))
+    require_choice("type", type, get_args(Format))
+    require(0 < timeout <= MAX_TIMEOUT, f"timeout must be above 0 and at most {MAX_TIMEOUT:g} seconds.")
+    add_render = Hint("Add ", Option("render", True), ", or leave it out.")
+    require(render or type is None, "type is for a rendered page.", add_render)
+    as_type = (type or _type_of(output)) if render else None
+    address, deadline = urls.parse(url), Deadline(timeout)
+    if section == "input":
+        saved = _as_file(ctx, address, output, as_type, deadline, progress)
+    else:
+        with _downloaded(ctx, address, _plain_name(output), as_type, deadline, progress) as (arrival, notes):
+            saved = _keep(ctx, arrival, accept, notes)
+        ctx.commit()
+    return log_saved(ctx, "download", saved)
+
+
+def download_source(
+    ctx: Context,
+    url: str,
+    *,
+    timeout: float = DEFAULT_TIMEOUT,
+    accept: bool = False,
+    fields: Mapping[str, Any] | None = None,
+    progress: Progress | None = None,
+) -> SavedFile:
+    """Store one file, with extra `fields` in its ledger row. Safe in threads. The caller commits."""
+    with (
+        file_errors(),
+        _downloaded(ctx, urls.parse(url), None, None, Deadline(timeout), progress) as (arrival, notes),
+    ):
+        saved = _keep(
+            ctx, dataclasses.replace(arrival, fields={**arrival.fields, **(fields or {})}), accept, notes
+        )
+    return log_saved(ctx, "download", saved)
+
+
+def revisit_document(
+    ctx: Context, source: Source, offline: bool, accept: bool, timeout: float, *, dry_run: bool = False
+) -> str:
+    """Download a document again with the same options. Gives `same` or `changed`. The caller commits."""
+    row = source.current
+    if offline:
+        status: str = documents.remake_twin(ctx, source, accept, dry_run)
+    elif row.get("tool") == "add":
+        raise WebspaceError(
+            "not_refreshable",
+            "This is one of your own files, and the space does not record where it lives.",
+            Hint("Run ", Command("add", "FILE"), " again to store a new version."),
+        )
+    else:
+        as_type = "markdown" if row.get("render") == "file" else row.get("render")
+        require_choice("render", as_type, get_args(Format))
+        deadline, name = Deadline(max(timeout, DEFAULT_TIMEOUT)), str(row.get("name") or "") or None
+        with _downloaded(ctx, source.url, name, as_type, deadline, None) as (arrival, _):
+            arrival = dataclasses.replace(arrival, id=source.id)
+            if dry_run:
+                status = "changed" if documents.would_change(ctx, arrival, source, accept) else "same"
+            else:
+                status = _keep(ctx, arrival, accept).status
+    ctx.log("refresh", url=source.url, status=status, id=source.id)
+    return status
+
+
+def _as_file(
+    ctx: Context,
+    url: str,
+    output: str | os.PathLike[str] | None,
+    as_type: str | None,
+    deadline: Deadline,
+    progress: Progress | None,
+) -> SavedFile:
+    where, megabytes = destination(ctx, output), ctx.settings.download.max_mb
+    over = WebspaceError(
+        "too_large", f"The file is over {megabytes:g} MB.", "Raise download.max_mb to get it."
+    )
+    with incoming(where.folder) as scratch:
+        got = _receive(ctx, url, as_type, scratch, deadline, receive.Limit(megabytes, over), progress)
+        status, path = place(ctx, scratch, where, got.name)
+    notes = list(got.notes)
+    if got.media_type == "text/html" and not as_type and path.suffix.lower() not in (".html", ".htm"):
+        notes.append("The server calls this a web page. It may be a sign-in or error page, not the file.")
+    return saved_file(ctx, status, urls.normalise(url), got.final_url, path, got.media_type, notes)
+
+
+@contextmanager
+def _downloaded(
+    ctx: Context,
+    url: str,
+    name: str | None,
+    as_type: str | None,
+    deadline: Deadline,
+    progress: Progress | None,
+) -> Iterator[tuple[documents.Arrival, tuple[str, ...]]]:
+    """The file in a temporary place in the space, and notes on how it was got."""
+    store, identity, settings = ctx.require_store(), urls.normalise(url), ctx.settings.download
+    megabytes = min(settings.max_source_mb, settings.max_mb)
+    limit = receive.Limit(megabytes, documents.over_source_limit("The file", megabytes))
+    with documents.scratch_in(store) as scratch:
+        got = _receive(ctx, url, as_type, scratch, deadline, limit, progress)
+        size = scratch.stat().st_size
+
+        def reading(done: int, total: int | None, label: str) -> None:
+            if progress:
+                progress(size, size, label)
+
+        # The id differs from that of the page at this address, and from that of each other rendering.
+        source_id = urls.name_id(f"{identity}\ndownload\n{got.fields.get('render') or 'file'}")
+        fields = {"final_url": got.final_url, "content_type": got.media_type or None, **got.fields}
+        name = offered_name(url, name, got.media_type) if name else got.name
+        yield (
+            documents.Arrival(scratch, name, source_id, identity, "download", fields, got.document, reading),
+            got.notes,
+        )
+
+
+def _keep(ctx: Context, arrival: documents.Arrival, accept: bool, notes: tuple[str, ...] = ()) -> SavedFile:
+    status, source = documents.keep(ctx, arrival, accept)
+    if source.gone and source.url == arrival.url:
+        ctx.require_store().writer.write("returned", source.id, source.url)
+    saved = saved_source(ctx, status, arrival.url, source)
+    return dataclasses.replace(saved, final_url=arrival.fields["final_url"], notes=[*notes, *saved.notes])
+
+
+def _receive(
+    ctx: Context,
+    url: str,
+    as_type: str | None,
+    scratch: Path,
+    deadline: Deadline,
+    limit: receive.Limit,
+    progress: Progress | None,
+) -> receive.Received:
+    if as_type:
+        return receive.from_browser(ctx, url, as_type, scratch, deadline, limit, progress)
+    return receive_file(ctx, url, scratch, deadline, limit, progress)
+
+
+def _type_of(output: str | os.PathLike[str] | None) -> str:
+    suffix = Path(output or "").suffix.lower()
+    return {".html": "html", ".htm": "html", ".json": "json"}.get(suffix, "markdown")
+
+
+def _plain_name(output: str | os.PathLike[str] | None) -> str | None:
+    name = os.fspath(output or "")
+    require(
+        name == os.path.basename(name),
+        "A source lives directly in source/, so its output can be a name but not a path.",
+        Hint("Give just a file name, or leave out ", Option("section", "source"), "."),
+    )
+    return name or None

@@ -1,0 +1,1 @@
+"""Ask the space a question: the query, the index, ranking, snippets and meaning."""

@@ -1,0 +1,1 @@
+"""From a note or a report to its claims, and what each one cites."""

@@ -1,0 +1,144 @@
+"""Split a block of a note into sentences, and take the citation marks out of them."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from webspace.notes.model import CELL_EDGE, LINK, LINK_END, LINKS, Link, NoteBlock, unlinked
+from webspace.notes.quotations import PAIRS, quotation_spans, word_count
+from webspace.text.folding import UNSPACED
+from webspace.text.sentences import sentence_spans
+
+#: Takes the place of each character of a citation mark, so that positions hold.
+_GONE = "\x03"
+_SOURCE = (
+    r"(?i:sources?|src|via|see(?: also)?|cf\.|refs?|references?|quelle)"
+    r"|[资資]料[来來]源|[来來]源|出典|出处|参考|參考"
+)
+# Link texts that are no part of a sentence: "source", "3", "example.com", an address or an identifier.
+_LABEL = re.compile(
+    rf"[\W_]*(?:(?:{_SOURCE}|(?i:link|here|cite|citation|pdf)|链接|連結|リンク)?[\W\d_]{{0,4}}"
+    r"|(?:[a-z0-9-]+\.)+[a-z]{2,}(?:/\S*)?(?: ?\+\d+)?|(?i:https?://|doi:|arxiv:).*)"
+)
+_FIGURE = re.compile(r"[$€£¥][\d.,]+|[\d.,]+%|\d+\.\d+|\d{4,}")
+_PARENTHESES = re.compile(r"[(（](?:[^()（）\x01\x02]|\x01[^\x02]*+\x02){1,200}+[)）]")
+_YEAR_OR_PAGE = re.compile(r"\b(?:19|20)\d\d[a-z]?\b|\bpp?\. ?[\d–-]+")
+_LEAD_IN = re.compile(rf"(?:(?:{_SOURCE}) ?[:：]|[—–]|--)[ {_GONE}]*$")
+_AFTER_STOP = re.compile(rf"(?:^|\n|[.!?。！？][\"”’)」』]?)[ ,;、{_GONE}]*$")
+_BEFORE_NEXT = re.compile(rf"[ ,;、.。]*(?:$|\n|{LINK})| +[^\sa-z]")
+_AROUND_MARKS = re.compile(
+    rf"(?:<sup>|[\[(（]) *{_GONE}[{_GONE} ,;、–-]*+(?:</sup>|[\])）])|{_GONE}(?:[ ,;、，–-]*+{_GONE})++"
+)
+_MARK_AND_SPACE = re.compile(rf"(?:(?<! ) ++)?{_GONE}+(?: +(?=[.,;:!?。，；：]))?")
+# A line break is only wrapping, unless the line ends a label or a claim, or the next starts an item.
+_WRAP = re.compile(rf"(?<![:：{_GONE}])\n(?![•·▪●◦] ?|\(?\d{{1,2}}[.)）、] ?\D)|\n(?=[a-z{_GONE}])")
+# A mark that is the subject of its sentence, as in "@lind2021 shows" or "[3] reports".
+_MARK_AS_SUBJECT = re.compile(rf"(?<=[.!?] ){_GONE}(?={_GONE}*+ [a-z])")
+_CJK_BREAK = re.compile(rf"(?<=[{UNSPACED}])\n(?=[{UNSPACED}])")
+_CONTEXT = 60
+_MAX_ATTRIBUTION_WORDS = 6
+#: A link text of this many words that ends with a stop is a sentence, and not the name of a source.
+_MIN_SENTENCE_WORDS = 4
+
+
+@dataclass
+class NoteSentence:
+    start: int
+    end: int
+    line: int
+    end_line: int
+    text: str
+    #: All its links, those whose text is part of it, and those that follow its end.
+    links: list[Link] = field(default_factory=list)
+    links_in_text: list[Link] = field(default_factory=list)
+    marks_after: list[Link] = field(default_factory=list)
+
+
+def sentences_of(block: NoteBlock) -> list[NoteSentence]:
+    """The sentences that have words of their own. A table row is one sentence."""
+    links = sorted([*block.links, *block.dangling], key=lambda link: link.start)
+    text = _without_marks(block, links)
+    spans = [(0, len(text))] if block.kind == "row" else sentence_spans(_for_splitting(text, block))
+    breaks = [match.start() for match in re.finditer("\n", text)]
+    sentences = []
+    for start, end in spans:
+        if re.search(r"\w", shown := _shown(text[start:end], block)):
+            line, end_line = (block.line + bisect_left(breaks, at) for at in (start, end - 1))
+            sentences.append(NoteSentence(start, end, line, end_line, shown))
+    starts = [sentence.start for sentence in sentences]
+    for link in links if sentences else ():
+        sentence = sentences[max(0, bisect_right(starts, link.start) - 1)]
+        sentence.links.append(link)
+        if text[link.start] != _GONE:
+            sentence.links_in_text.append(link)
+        elif link.start >= sentence.end:
+            sentence.marks_after.append(link)
+    return sentences
+
+
+def _without_marks(block: NoteBlock, links: list[Link]) -> str:
+    """Blank the links that only cite, with the brackets and words such as "Source:" around them."""
+    text = block.text
+    chars = list(text)
+    for start, end in _attributions_in_parentheses(text):
+        chars[start:end] = _GONE * (end - start)
+    for link in links:
+        before = "".join(chars[max(0, link.start - _CONTEXT) : link.start])
+        lead_in = _LEAD_IN.search(before)
+        is_mark = link.is_mark or any(start <= link.start < end for start, end in block.source_cells)
+        if is_mark or _only_cites(text, link, bool(lead_in or _AFTER_STOP.search(before))):
+            start = link.start - (len(lead_in[0]) if lead_in else 0)
+            chars[start : link.end] = _GONE * (link.end - start)
+    text = "".join(chars).replace(LINK + LINK_END, _GONE * 2)
+    return _AROUND_MARKS.sub(lambda match: _GONE * len(match[0]), text)
+
+
+def _attributions_in_parentheses(text: str) -> Iterator[tuple[int, int]]:
+    """Such as "(Smith 2020, [link](url))". A figure makes it a remark, which has to be checked."""
+    for match in _PARENTHESES.finditer(text):
+        rest = _YEAR_OR_PAGE.sub("", LINKS.sub("", match[0]))
+        has_quote = re.search('["“「]', match[0])
+        is_short = word_count(rest) <= _MAX_ATTRIBUTION_WORDS and not re.search(r"\d", rest)
+        if LINK in match[0] and is_short and not has_quote:
+            yield match.span()
+
+
+def _only_cites(text: str, link: Link, is_between_sentences: bool) -> bool:
+    label = unlinked(text[link.start : link.end])
+    # In "keeps [80%](url)" and "has [12](url) sites", the figure is part of the sentence.
+    counts_something = label.isdecimal() and re.match(r" [a-z]|%", text[link.end : link.end + 2])
+    if not is_between_sentences and (counts_something or _FIGURE.fullmatch(label)):
+        return False
+    if _LABEL.fullmatch(re.sub("</?sup>", "", label)):
+        return True
+    has_stop = re.search(r"[.。]", label[-1:] + text[link.end : link.end + 1])
+    if label[:1] in PAIRS or (has_stop and word_count(label) >= _MIN_SENTENCE_WORDS):
+        return False
+    return is_between_sentences and bool(_BEFORE_NEXT.match(text, link.end)) and CELL_EDGE not in text
+
+
+def _for_splitting(text: str, block: NoteBlock) -> str:
+    """The text with no stop inside a link, code or a quotation, and no break where a line only wraps."""
+    chars = list(_WRAP.sub(" ", text))
+    for position in block.breaks:
+        if not re.match(rf"[a-z{_GONE}]", text[position + 1 : position + 2]):
+            chars[position] = "\n"
+    quotations = quotation_spans(text)
+    for start, end in [*block.code, *quotations, *(match.span() for match in LINKS.finditer(text))]:
+        inside = slice(start, max(start, end - 2))
+        chars[inside] = re.sub(r"[.!?。！？\n]", "_", "".join(chars[inside]))
+    for _, end in quotations:
+        chars[end - 1] = "”"
+    text = _MARK_AS_SUBJECT.sub("_", "".join(chars))
+    return text.replace(_GONE, " ").replace(LINK, "_").replace(LINK_END, "”")
+
+
+def _shown(piece: str, block: NoteBlock) -> str:
+    text = unlinked(_CJK_BREAK.sub("", re.sub("</?sub>", "", _MARK_AND_SPACE.sub("", piece))))
+    text = re.sub(r"<sup>([^<>]*)</sup>", r"^\1", text)
+    if block.kind == "row":
+        return CELL_EDGE.join(filter(None, (cell.strip() for cell in text.split("|"))))
+    return text

@@ -1,1 +1,0 @@
-"""The operations, grouped by subject. Each takes a Context first; `Space` gives it one."""

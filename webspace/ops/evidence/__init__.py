@@ -1,1 +1,0 @@
-"""Check notes against their sources, and show what changed: cite, verify, refresh, diff, report, export."""

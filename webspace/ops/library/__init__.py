@@ -1,1 +1,0 @@
-"""Work with what a space holds: read, list, find, tag, remove, log, git and status."""

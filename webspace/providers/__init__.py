@@ -1,1 +1,0 @@
-"""Outside services: search engines, site conventions, the API catalog and decision models."""

@@ -1,0 +1,1 @@
+"""Show what has changed, and what a reviewer should see: refresh, diff and report."""

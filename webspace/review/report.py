@@ -1,0 +1,128 @@
+"""Report on a space: as one HTML file for a co-author, or as Markdown for a pull request."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, get_args
+
+from webspace.context.context import Context
+from webspace.context.output import output_path, write_output
+from webspace.errors import require, require_choice
+from webspace.hints import Hint, Option
+from webspace.results import Progress, Result, counted
+
+REPORT_FILE = "report.html"
+
+ReportFormat = Literal["html", "markdown"]
+ReportTexts = Literal["cited", "all", "none"]
+
+_SIGNATURE = b'<meta name="generator" content="webspace">'
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report(Result):
+    #: Empty for Markdown that was not written to a file.
+    path: str
+    bytes: int
+    sources: int
+    changes: int
+    #: The quotations among the claims.
+    citations: int
+    claims: int = 0
+    #: How many whole texts the HTML holds, and how many cited sources were too much for it.
+    texts: int = 0
+    texts_left_out: int = 0
+    #: The Markdown, if that was asked for.
+    text: str | None = None
+    _advice: str = ""
+
+    def __str__(self) -> str:
+        if not self.path:
+            return (self.text or "").rstrip("\n")
+        parts = [
+            counted(self.sources, "source"),
+            counted(self.changes, "change"),
+            counted(self.claims, "claim"),
+        ]
+        parts += [counted(self.texts, "whole text")] if self.text is None else []
+        return f"Wrote {self.path}: {', '.join(parts)}. {self._advice}".rstrip()
+
+
+def report(
+    ctx: Context,
+    *,
+    output: str | os.PathLike[str] | None = None,
+    since: str | None = None,
+    format: ReportFormat = "html",
+    texts: ReportTexts = "cited",
+    progress: Progress | None = None,
+) -> Report:
+    """Write the report to `output`. Without one, HTML goes to report.html and Markdown is only returned."""
+    # These load the template engine and the Markdown parser, which nothing else that imports `Report` needs.
+    from webspace.review.reading.tracing import Tracer
+    from webspace.review.reporting.html import report_as_html
+    from webspace.review.reporting.markdown import review_as_markdown
+    from webspace.review.reporting.review import Past, past_of, review
+
+    require_choice("format", format, get_args(ReportFormat))
+    require_choice("texts", texts, get_args(ReportTexts))
+    require(since is None or since.strip(), "since is empty.", "Give a commit, a date or an age.")
+    store = ctx.require_store()
+    path = _default_path(ctx, format) if output is None else output_path(ctx, output)
+    past = past_of(store, since.strip()) if since else None
+    tracer = Tracer(ctx)
+    claims = tracer.claims(look_elsewhere=format == "html")
+    if format == "markdown":
+        reviewed = review(store, past or Past(), claims)
+        content = review_as_markdown(reviewed, store.name, tracer.unread_notes())
+        sources, changes, included, left_out = store.index.totals()[0], len(reviewed.changed), 0, 0
+    else:
+        since_then = review(store, past, claims) if past else None
+        page = report_as_html(store, tracer, claims, since_then, texts, progress)
+        content, sources, changes = page.html, page.sources, page.changes
+        included, left_out = page.texts, page.texts_left_out
+    size = write_output(path, content) if path else len(content.encode(errors="replace"))
+    ctx.log("report", status="ok", file=path and str(path))
+    return Report(
+        path=str(path or ""),
+        bytes=size,
+        sources=sources,
+        changes=changes,
+        citations=sum(len(traced.claim.quotations) for traced in claims),
+        claims=len(claims),
+        texts=included,
+        texts_left_out=left_out,
+        text=content if format == "markdown" else None,
+        _advice=_advice(store.root, path, left_out),
+    )
+
+
+def _default_path(ctx: Context, format: ReportFormat) -> Path | None:
+    if format == "markdown":
+        return None
+    path = output_path(ctx, ctx.require_store().root / REPORT_FILE)
+    require(
+        not path.exists() or _is_report(path),
+        f"{path} is there already, and webspace did not write it.",
+        Hint("Name a file with ", Option("output"), "."),
+    )
+    return path
+
+
+def _advice(root: Path, path: Path | None, texts_left_out: int) -> Hint:
+    parts: list[str | Option] = []
+    if texts_left_out:
+        too_much = f"The text of {counted(texts_left_out, 'cited source')} did not fit; "
+        parts += [too_much, Option("texts", "all"), " has no limit. "]
+    # Older spaces lack the line. Adding it for them would leave a change that the user did not make.
+    ignored = root / ".gitignore"
+    if path == root / REPORT_FILE and ignored.is_file() and REPORT_FILE.encode() not in ignored.read_bytes():
+        parts.append(f"To keep it out of git, add /{REPORT_FILE} to the space's .gitignore.")
+    return Hint(*parts)
+
+
+def _is_report(path: Path) -> bool:
+    with path.open("rb") as file:
+        return _SIGNATURE in file.read(1000)

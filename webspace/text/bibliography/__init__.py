@@ -1,1 +1,0 @@
-"""References: their fields, names, dates and keys, and one module for each format that holds them."""

@@ -1,9 +1,0 @@
-"""How far a source's words and figures match a claim's. It uses no model, and cannot tell what is true."""
-
-from __future__ import annotations
-
-from webspace.text.support.figure_check import MissingFigure
-from webspace.text.support.sentence_index import Sentence, SentenceIndex, likely_part
-from webspace.text.support.weighing import Support, weigh
-
-__all__ = ["MissingFigure", "Sentence", "SentenceIndex", "Support", "likely_part", "weigh"]

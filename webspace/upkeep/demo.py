@@ -1,0 +1,130 @@
+"""A tour on a bundled site, with no network: capture, find, cite, audit, and a change that breaks a quote."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from webspace.audit.audit import audit
+from webspace.audit.cite import cite
+from webspace.audit.verify import verify
+from webspace.capture.fetch import fetch, fetch_many
+from webspace.context.context import Context
+from webspace.errors import file_errors
+from webspace.find.find import find
+from webspace.library.read import read
+from webspace.results import Failure, Result
+from webspace.review.diff import diff
+from webspace.review.refresh import refresh
+from webspace.review.report import report
+from webspace.upkeep.demo_setup import DemoSite, demo_folder, serving
+from webspace.upkeep.init import init
+
+_PAGES = ("sodium-ion.html", "winter-trial.html", "recycling.html")
+_CLAIM = "the K2 keeps 80% of its capacity after 4,000 cycles"
+_NOTES = """\
+# Is the K2 fit for an island grid?
+
+It should last over ten years at one cycle a day:
+
+{citation}
+
+The cold is no obstacle: "the packs still delivered 88% of their rated energy" ([winter trial]({trial})).
+
+In the longest calm, which lasted 13 hours, nine of the twelve homes got through ([winter trial]({trial})).
+"""
+# The tour is the same whatever the user's own settings are.
+_SETTINGS = {
+    "vlm": False,
+    "decision.url": "",
+    "fetch.browser": "never",
+    "fetch.llms_txt": False,
+    "fetch.keep_first": False,
+    "fetch.max_chars": 10_000,
+    "network.proxy": "",
+    "network.only_allowed_hosts": True,
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step(Result):
+    about: str
+    command: str
+    output: str
+
+    def __str__(self) -> str:
+        return f"== {self.about}\n$ {self.command}\n{self.output.rstrip()}\n"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Demo(Result):
+    path: str
+    report: str
+    steps: list[Step]
+
+    def ending(self) -> str:
+        path = Path(self.path)
+        place = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+        page = place / Path(self.report).name
+        return (
+            f"The space is in {place}. Open {page} in a browser, or see its history:\n"
+            f"  webspace --space {shlex.quote(str(place))} git log -p\n"
+            "To start your own:\n  webspace init NAME\n  webspace --space NAME fetch URL"
+        )
+
+    def __str__(self) -> str:
+        return "\n".join([*map(str, self.steps), self.ending()])
+
+
+def demo(
+    path: str | os.PathLike[str] | None = None, *, on_step: Callable[[Step], None] | None = None
+) -> Demo:
+    """Run the tour in spaces/demo, or at `path`. It replaces only an earlier, untouched demo."""
+    steps: list[Step] = []
+
+    def show(about: str, command: str, *results: object) -> None:
+        steps.append(Step(about=about, command=f"webspace {command}", output="\n".join(map(str, results))))
+        if on_step:
+            on_step(steps[-1])
+
+    with file_errors(), demo_folder(path) as root, serving() as site:
+        init(root, topic="Sodium-ion cells for an island grid (invented, for the demo)")
+        with closing(Context(root, [site.host], _SETTINGS)) as ctx:
+            _tour(ctx, root / "notes.md", site, show)
+            written = report(ctx)
+    return Demo(path=str(root), report=written.path, steps=steps)
+
+
+def _tour(ctx: Context, notes: Path, site: DemoSite, show: Callable[..., None]) -> None:
+    first, *others = (f"http://{site.host}/{page}" for page in _PAGES)
+    page = fetch(ctx, first)
+    show(
+        "Fetch a page, from a site on this machine. Its whole clean text is committed.",
+        f"fetch {first}",
+        page,
+    )
+    more = (str(p) if isinstance(p, Failure) else p.summary() for p in fetch_many(ctx, others, brief=True))
+    show("Fetch more.", f"fetch {' '.join(others)}", *more)
+    about = "An agent is shown a bounded view, of the start or of what it is after."
+    excerpt = read(ctx, others[0], focus="heater", max_chars=350)
+    show(about, f"read {excerpt.id} --focus heater --max-chars 350", excerpt)
+    show("Search what is stored.", "find cycle life", *find(ctx, "cycle life", limit=1))
+    cited = cite(ctx, page.id, _CLAIM)
+    show("Cite it. A quote that is not in the source is refused.", f'cite {page.id} "{_CLAIM}"', cited)
+    notes.write_text(_NOTES.format(citation=cited, trial=others[0]), encoding="utf-8")
+    show("That citation, a hand-written one and a paraphrase are now in notes.md.", "verify", verify(ctx))
+    show("Audit sets every claim beside its source, and catches a wrong figure.", "audit", audit(ctx))
+    notes.write_text(notes.read_text("utf-8").replace("13 hours", "31 hours"), encoding="utf-8")
+    site.change()
+    refreshed = refresh(ctx)
+    show(
+        "That is corrected. Then the maker quietly edits the datasheet. Refresh finds what this breaks.",
+        "refresh",
+        refreshed,
+    )
+    show("See what changed.", f"diff {page.id}", diff(ctx, page.id))
+    show("Anyone with a clone can check the notes, offline.", "verify", verify(ctx))
