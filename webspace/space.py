@@ -28,6 +28,12 @@ R = TypeVar("R")
 _LOGGED_AS = {"fetch_many": "fetch", "list_sources": "list", "import_sources": "import"}
 
 
+def _focused(body: str, query: str, max_chars: int, first_line: int) -> list[tuple[int, int, int]]:
+    from webspace.find.focus import focused
+
+    return focused(body, query, max_chars, first_line)
+
+
 class SpaceOptions(TypedDict, total=False):
     """The keyword arguments of `Space`."""
 
@@ -68,7 +74,7 @@ class Space:
         self._wording = Wording()
         with file_errors():
             root = None if path is None else existing_space(path)
-            self._context = Context(root, allow_hosts, settings, decision_model)
+            self._context = Context(root, _focused, allow_hosts, settings, decision_model)
 
     @classmethod
     def open(cls, path: str | os.PathLike[str] | None = None, **options: Unpack[SpaceOptions]) -> Self:

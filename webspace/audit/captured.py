@@ -13,13 +13,6 @@ from webspace.store.ledger import Row
 from webspace.store.source_file import SourceText
 from webspace.store.store import Store
 
-_PIN_LENGTH = 12
-
-
-def pin(version: Row) -> str:
-    """How a citation names a version: by its content, so that every clone agrees."""
-    return str(version.get("blob") or "")[:_PIN_LENGTH]
-
 
 def captured_text(store: Store, version: Row) -> SourceText | None:
     """The file if it has the hash that the ledger gives, else the copy in git, else None."""

@@ -7,12 +7,12 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from webspace.audit.captured import Quotable, pin, quotable
+from webspace.audit.captured import Quotable, quotable
 from webspace.audit.cited_sources import dated
 from webspace.audit.quote_checker import GET_THE_HISTORY, STRUCK_OUT, is_struck_out
 from webspace.audit.quotes.matching import Passage
 from webspace.context.context import Context
-from webspace.context.versions import pick_version
+from webspace.context.versions import pick_version, pin
 from webspace.errors import WebspaceError, require
 from webspace.escaping import CONTROLS, as_paragraph
 from webspace.hints import Hint, Option

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from webspace.audit import claim_reasons
-from webspace.audit.captured import Quotable, pin
+from webspace.audit.captured import Quotable
 from webspace.audit.cited_sources import CitedSources, dated, shown_address
 from webspace.audit.claim_results import Claim, Evidence
 from webspace.audit.quote_checker import (
@@ -20,6 +20,7 @@ from webspace.audit.quote_checker import (
 from webspace.audit.quotes.matching import QuoteFinder
 from webspace.audit.quotes.successors import successor
 from webspace.audit.support import SentenceIndex, Support, likely_part, weigh
+from webspace.context.versions import pin
 from webspace.errors import WebspaceError
 from webspace.notes.claims import NoteClaim
 from webspace.notes.quotations import is_name, is_term, word_count

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any, Literal
 
-from webspace.audit.captured import Quotable, pin
+from webspace.audit.captured import Quotable
 from webspace.audit.cited_sources import CitedSources, dated, shown_address
 from webspace.audit.quotes.matching import Passage, QuoteFinder, find_quote
 from webspace.audit.quotes.successors import successor
-from webspace.context.versions import version_with_hash
+from webspace.context.versions import pin, version_with_hash
 from webspace.errors import WebspaceError
 from webspace.notes.cited_quotes import Citation
 from webspace.results import Result

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from webspace import urls
-from webspace.audit.captured import pin
 from webspace.bibliography.cited_works import CitedWorks, cited_works
 from webspace.bibliography.formats import bibtex_writer, csl, markdown, ris, table
 from webspace.bibliography.formats.entries import Reference
 from webspace.context.context import Context
 from webspace.context.output import output_path, write_output
+from webspace.context.versions import pin
 from webspace.context.works.keys import id_key
 from webspace.context.works.work import Work
 from webspace.errors import require_choice

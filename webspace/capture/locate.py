@@ -107,7 +107,7 @@ def _behind_news_link(ctx: Context, job: Job, deadline: Deadline) -> str | None:
         return None
     if publisher := known_publisher(ctx, job.url):
         return publisher
-    from webspace.discovery.engines.google_news import publisher_url
+    from webspace.capture.news_links import publisher_url
     from webspace.net.endpoints import Endpoint
 
     endpoint = Endpoint(ctx.settings.network, "search.news_url", ctx.settings.search.news_url)

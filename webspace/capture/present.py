@@ -96,7 +96,7 @@ def present(ctx: Context, outcome: Outcome, options: PageView | None) -> Page:
     selection, view, way_on = viewing.Selection("", [], True, 0), "", ""
     if options:
         budget = options.budget(ctx)
-        selection = viewing.select(text, options, budget, final_url)
+        selection = viewing.select(ctx, text, options, budget, final_url)
         remove_noise = options.format == "markdown" and not options.keep_links
         kept, remarks = relevance.filter_view(
             ctx,

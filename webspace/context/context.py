@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,11 +20,15 @@ if TYPE_CHECKING:
     from webspace.net.browser import Browser
     from webspace.net.client import Client
 
+#: Takes a text, a query, a budget and the number of its first line. Gives pieces as (start, end, line).
+Focus = Callable[[str, str, int, int], list[tuple[int, int, int]]]
+
 
 class Context:
     def __init__(
         self,
         root: Path | None,
+        focused: Focus,
         allow_hosts: Iterable[str] = (),
         settings: Mapping[str, Any] | None = None,
         decision_model: object | None = None,
@@ -35,6 +39,8 @@ class Context:
         network = dataclasses.replace(loaded.network, allowed_hosts=loaded.network.allowed_hosts + extra)
         self.settings = dataclasses.replace(loaded, network=network)
         self.decision_model = decision_model
+        #: Picks what a view with a `focus` shows. Ranking belongs to `find`, which lies above the views.
+        self.focused = focused
         #: Shared by all of the user's spaces.
         self.user_cache = Cache(_user_cache_file)
         self.cache = self.store.cache if self.store else self.user_cache

@@ -17,6 +17,12 @@ _AGE = re.compile(
     r"(\d{1,6}(?:\.\d+)?) ?(s|sec|second|m|min|minute|h|hour|d|day|w|week|y|year)s?(?: ago)?", re.I
 )
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 7 * 86_400, "y": 365 * 86_400}
+_PIN_LENGTH = 12
+
+
+def pin(version: Row) -> str:
+    """How a citation names a version: by its content, so that every clone agrees."""
+    return str(version.get("blob") or "")[:_PIN_LENGTH]
 
 
 def parse_age(text: str) -> float | None:

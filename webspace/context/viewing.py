@@ -57,7 +57,7 @@ class Selection:
 
 
 def select(
-    text: SourceText, options: ViewOptions, budget: int, url: str, stop: int | None = None
+    ctx: Context, text: SourceText, options: ViewOptions, budget: int, url: str, stop: int | None = None
 ) -> Selection:
     """The part of the text to show, from `options.offset` up to `stop`."""
     body = text.body
@@ -69,11 +69,9 @@ def select(
     )
     notes = []
     if options.focus and stop - options.offset > min(budget, _SHORT_CHARS):
-        from webspace.find.focus import focused
-
         first_line = text.first_line + body.count("\n", 0, options.offset)
         part = body[options.offset : stop]
-        if passages := focused(part, options.focus, budget, first_line):
+        if passages := ctx.focused(part, options.focus, budget, first_line):
             ranges = [(options.offset + start, options.offset + end) for start, end, _ in passages]
             pieces = (views.piece(body, start, end).standalone(body).strip("\n") for start, end in ranges)
             marked = (

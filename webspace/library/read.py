@@ -100,7 +100,7 @@ def read(
         view = listing or "This text has no headings."
         view += "" if more is None else f"\n[More headings: the same again from offset {more}]"
     else:
-        selection = viewing.select(text, options, budget, opened.url or "", stop)
+        selection = viewing.select(ctx, text, options, budget, opened.url or "", stop)
         is_slice = links == "all" and (selection.next_offset is not None or not selection.truncated)
         exact = printable(body[slice(*selection.ranges[0])]) if is_slice else selection.markdown
         saved_to = opened.file if not at else f"the history of {opened.file}"

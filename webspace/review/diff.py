@@ -8,9 +8,8 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from webspace import clock
-from webspace.audit.captured import pin
 from webspace.context.context import Context
-from webspace.context.versions import parse_moment, pick_version, version_before
+from webspace.context.versions import parse_moment, pick_version, pin, version_before
 from webspace.errors import WebspaceError, require
 from webspace.hints import Command, Hint, InShell, Option, joined
 from webspace.results import Result

@@ -16,6 +16,7 @@ from webspace.capture.fetch import fetch, fetch_many
 from webspace.context.context import Context
 from webspace.errors import file_errors
 from webspace.find.find import find
+from webspace.find.focus import focused
 from webspace.library.read import read
 from webspace.results import Failure, Result
 from webspace.review.diff import diff
@@ -93,7 +94,7 @@ def demo(
 
     with file_errors(), demo_folder(path) as root, serving() as site:
         init(root, topic="Sodium-ion cells for an island grid (invented, for the demo)")
-        with closing(Context(root, [site.host], _SETTINGS)) as ctx:
+        with closing(Context(root, focused, [site.host], _SETTINGS)) as ctx:
             _tour(ctx, root / "notes.md", site, show)
             written = report(ctx)
     return Demo(path=str(root), report=written.path, steps=steps)

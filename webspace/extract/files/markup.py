@@ -31,7 +31,7 @@ def without_marks(text: str) -> str:
 
 
 def page_marker(number: int, label: str = "", is_ocr: bool = False) -> str:
-    """The line that starts a page. `webspace/text/pages.py` reads it."""
+    """The line that starts a page. `text/pages.py` reads it."""
     label = re.sub(r"[\s–-]+", "-", label.strip())
     is_useful = re.fullmatch(r"[\w.-]{1,20}", label) and label != str(number)
     return (

@@ -9,8 +9,8 @@ from typing import Any
 import jinja2
 
 from webspace import clock, config
-from webspace.audit.captured import pin
 from webspace.audit.cited_sources import is_web
+from webspace.context.versions import pin
 from webspace.results import counted
 from webspace.review import changes
 from webspace.review.reading.holdings import site_of

@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from webspace import clock
-from webspace.audit.captured import captured_text, pin
+from webspace.audit.captured import captured_text
+from webspace.context.versions import pin
 from webspace.results import Progress
 from webspace.review import changes
 from webspace.review.changes import Comparison

@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from webspace.audit.captured import pin
 from webspace.audit.cited_sources import is_web
 from webspace.audit.claim_results import CLAIM_STATUSES
+from webspace.context.versions import pin
 from webspace.escaping import escape_address, escape_line
 from webspace.results import counted
 from webspace.review import changes
