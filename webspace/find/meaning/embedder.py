@@ -11,7 +11,7 @@ import huggingface_hub
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from tokenizers import Tokenizer, Truncation
+from tokenizers import Tokenizer
 
 from webspace import urls
 from webspace.errors import WebspaceError
@@ -36,9 +36,9 @@ class Embedder:
         threads = os.environ.get("OMP_NUM_THREADS", "")
         options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
         try:
-            editable = Tokenizer.from_file(tokenizer)
-            editable.padding, editable.truncation = None, Truncation(_MAX_TOKENS)
-            self._tokenizer = editable.compile()
+            self._tokenizer = Tokenizer.from_file(str(tokenizer))
+            self._tokenizer.no_padding()
+            self._tokenizer.enable_truncation(_MAX_TOKENS)
             self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
             self.embed("A first text shows whether the model works.")
         except Exception as error:  # both libraries raise plain Exception
@@ -59,7 +59,7 @@ class Embedder:
         """False for text in a script that the model was not made for, such as Chinese for an English one."""
         if _HAN_OR_KANA.search(text) and not self._knows_han_and_kana:
             return False
-        tokens = self._tokenizer.tokenize(text, add_special_tokens=False)
+        tokens = self._tokenizer.encode(text, add_special_tokens=False).tokens
         return sum(token in ("[UNK]", "<unk>") for token in tokens) <= _MOST_UNKNOWN * len(tokens)
 
     @functools.cached_property
