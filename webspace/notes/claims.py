@@ -11,7 +11,7 @@ from itertools import islice, takewhile
 
 from webspace.notes.blocks import read_blocks
 from webspace.notes.cited_quotes import Citation, Quotation, cited_address, quotations_in
-from webspace.notes.model import Link, NoteBlock, unlinked
+from webspace.notes.model import Link, Mark, NoteBlock, unlinked
 from webspace.notes.quotations import is_term, word_count
 from webspace.notes.sentences import NoteSentence, sentences_of
 
@@ -30,6 +30,8 @@ class NoteClaim:
     urls: list[str]
     #: The numbers that it cites, but for which the list of references has no address.
     dangling: list[str] = field(default_factory=list)
+    #: Each of its citations, with an address or without.
+    marks: list[Mark] = field(default_factory=list)
     #: The texts of links inside it. They often name the source, which the source itself need not do.
     link_texts: list[str] = field(default_factory=list)
     quotations: list[Citation] = field(default_factory=list)
@@ -40,10 +42,22 @@ class NoteClaim:
 
 
 @dataclass(frozen=True)
+class Uncited:
+    """A sentence that cites nothing."""
+
+    line: int
+    end_line: int
+    text: str
+
+
+@dataclass(frozen=True)
 class NoteClaims:
     claims: list[NoteClaim]
-    #: How many sentences cite nothing.
-    uncited: int
+    uncited_sentences: list[Uncited]
+
+    @property
+    def uncited(self) -> int:
+        return len(self.uncited_sentences)
 
 
 def claims_in(note: str, is_source: Callable[[str], object] = lambda address: False) -> NoteClaims:
@@ -61,7 +75,7 @@ def claims_in(note: str, is_source: Callable[[str], object] = lambda address: Fa
     sentences = {block: [] if block in quoted else sentences_of(block) for block in blocks}
     lent = _lent_links(blocks, sentences, quoted)
     names = _names(blocks)
-    uncited = 0
+    uncited = []
     for block in blocks:
         starts = [quotation.span[0] for quotation in inline[block] if quotation.span]
         for sentence, links in _with_links(block, sentences[block], lent[block]):
@@ -75,7 +89,7 @@ def claims_in(note: str, is_source: Callable[[str], object] = lambda address: Fa
             if links:
                 claims.append(_claim(block, sentence, links, own, names))
             elif block.kind != "heading":
-                uncited += 1
+                uncited.append(Uncited(sentence.line, sentence.end_line, sentence.text))
     return NoteClaims(sorted(claims, key=lambda claim: claim.line), uncited)
 
 
@@ -164,12 +178,18 @@ def _claim(
         text=sentence.text,
         urls=_addresses(cited),
         dangling=list(dict.fromkeys(link.label for link in links if not link.url)),
+        marks=[_mark(block, link) for link in links],
         link_texts=[unlinked(block.text[link.start : link.end]) for link in sentence.links_in_text],
         quotations=[
             replace(q, links=[*q.links, *borrowed] if q.links else cited).citation() for q in own if cited
         ],
         starts_with_name=re.split(r"\W", sentence.text)[0] in names,
     )
+
+
+def _mark(block: NoteBlock, link: Link) -> Mark:
+    problem = "" if link.url else f"The list of references gives no address for [{link.label}]."
+    return Mark(unlinked(block.text[link.start : link.end]), cited_address(link), problem=problem)
 
 
 def _quote_claim(quotation: Quotation) -> NoteClaim:

@@ -14,6 +14,45 @@ CELL_EDGE = " | "
 
 
 @dataclass(frozen=True)
+class Reference:
+    """What an entry in a list of references says of its work. Any part may be empty."""
+
+    #: The whole entry, as plain text.
+    text: str = ""
+    title: str = ""
+    #: Family names, or the name of an organisation.
+    authors: tuple[str, ...] = ()
+    year: str = ""
+    doi: str = ""
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One citation of a claim."""
+
+    #: As the report shows it: "[3]", "(Marlow, 2021)", or the text of a link.
+    written: str
+    #: Empty if the report gives no address.
+    url: str
+    #: The entry that it was joined to. None for a plain link, and for a mark that no entry matches.
+    reference: Reference | None = None
+    #: With no address: a sentence that says so, and how to get one.
+    problem: str = ""
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A part of a report that may hold claims or citations, and was not read."""
+
+    kind: Literal[
+        "unread_marks", "unjoined_references", "unclosed_fence", "undefined_footnote", "missing_file"
+    ]
+    line: int
+    #: Whole sentences: what was skipped, and what to do about it.
+    message: str
+
+
+@dataclass(frozen=True)
 class Link:
     start: int
     end: int
