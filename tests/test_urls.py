@@ -55,3 +55,56 @@ def test_any_text_is_an_address_or_a_named_error_and_hides_its_password(scheme, 
     with suppress(WebspaceError):
         assert "hunter2" not in urls.normalise(text)
     assert "hunter2" not in urls.redact(text)
+
+
+SECRET = "Zk3j9Qw8Lm2Xp7Vb4Nc6Ty1R"
+JWT = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxMjMifQ.c2lnbmF0dXJl"
+
+
+@pytest.mark.parametrize(
+    "tail",
+    [
+        *(f"?{name}=hunter22" for name in ("feed_token", "sessionid", "authkey", "auth", "share_token")),
+        *(f"?a=1&{name}=hunter22" for name in ("PHPSESSID", "userPassword", "X-Hub-Signature", "rssToken")),
+        *(f"?{name}={SECRET}" for name in ("key", "code", "rlkey", "unlocked_article_code", "zq")),
+        "?invite=9f86d081884c7d659a2feaa0c55ad015",
+        ";jsessionid=hunter22?x=1",
+        "/b;jsessionid=hunter22/c",
+        "#/view?share_token=hunter22",
+        "#!feed_token=hunter22",
+        "?x=1;feed_token=hunter22",
+        "?next=%2Finbox%3Ffeed_token%3Dhunter22",
+        "/(S(lit3py55t21z5v55vlm25s55))/page.aspx",
+        f"?id={JWT}",
+        f"?{JWT}",
+        f"/{JWT}/view",
+    ],
+)
+def test_a_credential_is_known_by_its_looks(tail):
+    url = f"https://example.org/a{tail}"
+    stored = urls.normalise(url)
+    assert not any(secret in stored for secret in ("hunter22", SECRET, JWT, "9f86d081884c", "lit3py55"))
+    assert urls.has_credential(url)
+    assert urls.normalise(stored) == stored == urls.as_stored_today(url)
+
+
+@pytest.mark.parametrize(
+    "tail",
+    [
+        "?v=dQw4w9WgXcQ&list=PLFgquLnL59alCl_2TQvOiD5Vgm1hCaGSI",
+        "?id=1BxiMVs0XRA5nFMdKvBdBZjgmUUqptlbs74OgvE2upms",
+        "?id=10.1371/journal.pone.0230416",
+        "?h=da39a3ee5e6b4b0d3255bfef95601890afd80709",
+        "?report=123e4567-e89b-12d3-a456-426614174000",
+        "?author=smith&authuser=0&keyword=tides&auth=1",
+        "?key=smith2020tides&code=404&session=2019-2020&sessionid=42",
+        f"?pageToken={SECRET}",
+        "?title=COVID19_Pandemic_In_New_York_City&accession=GSE12345A7",
+        "/10.1002/(SICI)1097-4636(199823)43:3%3C338::AID-JBM16%3E3.0.CO;2-B",
+        ";view=fulltext",
+    ],
+)
+def test_an_ordinary_id_stays(tail):
+    url = f"https://example.org/a{tail}"
+    assert urls.normalise(url) == url
+    assert not urls.has_credential(url)

@@ -15,7 +15,7 @@ from urllib.parse import unquote, urlsplit
 import ada_url
 
 from webspace.errors import WebspaceError
-from webspace.text import identifiers
+from webspace.text import credentials, identifiers
 
 MAX_URL_CHARS = 8192
 
@@ -24,14 +24,13 @@ _TRACKING = re.compile(
     r"|mc_[ce]id|_ga|_gl|_hsenc|_hsmi|mkt_tok|vero_id|oly_(?:anon|enc)_id|ref_src",
     re.IGNORECASE,
 )
-_CREDENTIAL = re.compile(
-    r"(?:access|auth|id|refresh|private|oauth|api)[_-]?token|(?:api|access|secret)[_-]?key|passw(?:or)?d|pwd"
-    r"|client[_-]?secret|x-(?:amz|goog)-(?:signature|credential|security-token)",
-    re.IGNORECASE,
-)
-# Such a value may be a secret, or may select the page. Its hash keeps pages apart and reveals nothing.
-_MAYBE_CREDENTIAL = re.compile(r"token|secret|sig|signature|jwt", re.IGNORECASE)
+# A secret may also choose the page. Its hash keeps pages apart and reveals nothing.
 _MASK = "redacted-"
+_MASKED = re.compile(rf"[=/?]{_MASK}[0-9a-f]{{8}}(?![\w-])")
+# Outside a query, as in `/cart;jsessionid=1A2B` or the route `#!token=1A2B`.
+_PATH_PARAMETER = re.compile(r"([;&!])([\w.-]+)=([^/;&]*)")
+# ASP.NET without cookies puts its session in a folder's name.
+_SESSION_FOLDER = re.compile(r"/\((?:[A-Z]\([\w-]+\))*[SF]\([\w-]{20,}\)(?:[A-Z]\([\w-]+\))*\)(?=/)")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _UNRESERVED_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 
@@ -80,11 +79,11 @@ def normalise(text: str) -> str:
     """The form in which a URL is stored and shown: no credentials, no tracking, no plain fragment."""
     url = ada_url.URL(parse(text))
     url.username = url.password = ""
-    url.pathname = _UNRESERVED_ESCAPE.sub(_tidy_escape, url.pathname)
+    url.pathname = _public_path(_UNRESERVED_ESCAPE.sub(_tidy_escape, url.pathname))
     search = _public_query(url.search[1:])
     url.search = f"?{search}" if search else ""
     route, _, query = url.hash.partition("?")
-    query = _public_query(query)
+    route, query = _public_path(route), _public_query(query)
     url.hash = route + (f"?{query}" if query else "") if route.startswith(("#/", "#!")) else ""
     return url.href
 
@@ -95,6 +94,47 @@ def redact(text: str) -> str:
         return normalise(text)
     except WebspaceError:
         return _scrub(text)
+
+
+def as_stored_today(stored: str) -> str:
+    """An address from the ledger, without a credential that was not known for one when it was written."""
+    may_hold_one = stored.startswith("http") and re.search(r"[=(]|eyJ", stored)
+    return redact(stored) if may_hold_one else stored
+
+
+def is_redacted(url: str) -> bool:
+    """Whether a secret in this address was replaced by its hash. No server knows such an address."""
+    return bool(_MASKED.search(url))
+
+
+def has_credential(url: str) -> bool:
+    """Whether a valid address carries a password, a token or a session, or did before it was redacted."""
+    return is_redacted(url) or bool(credentials_in(url))
+
+
+def credentials_in(url: str) -> list[str]:
+    """The values that `normalise` takes out of a valid address because they are credentials."""
+    parsed = ada_url.URL(parse(url))
+    outside_query = f"{parsed.pathname}/{parsed.hash.partition('?')[0]}"
+    pairs = [pair.partition("=")[::2] for pair in re.split(r"[?&#]", parsed.search + parsed.hash)]
+    pairs += [(name, value) for _, name, value in _PATH_PARAMETER.findall(outside_query)]
+    found = [value for name, value in pairs if _kind(name, value)]
+    found += filter(credentials.is_issued_token, [*outside_query.split("/"), *(name for name, _ in pairs)])
+    found += [*_SESSION_FOLDER.findall(outside_query), parsed.password or parsed.username]
+    return list(filter(None, found))
+
+
+def refuse_redacted(url: str) -> None:
+    if is_redacted(url):
+        raise lacks_credential(url)
+
+
+def lacks_credential(url: str) -> WebspaceError:
+    return WebspaceError(
+        "needs_credential",
+        f"The address at {host(url)} needs a credential, which is never stored, so it was not asked.",
+        "Fetch it by its whole address, as you first had it.",
+    )
 
 
 def source_id(url: str, selector: str | None = None) -> str:
@@ -165,23 +205,48 @@ def _tidy_escape(match: re.Match[str]) -> str:
     return character if is_unreserved else match[0].upper()
 
 
+def _kind(name: str, value: str) -> credentials.Kind | None:
+    if _TRACKING.fullmatch(name):
+        return None
+    kind = credentials.kind_of(name, value)
+    return None if kind == "secret" and value.startswith(_MASK) else kind
+
+
+def _masked(secret: str) -> str:
+    return f"{_MASK}{name_id(secret)[:8]}"
+
+
 def _public_query(query: str) -> str:
     kept = []
     for pair in filter(None, query.split("&")):
         name, _, value = pair.partition("=")
-        if _TRACKING.fullmatch(name) or _CREDENTIAL.fullmatch(unquote(name)):
-            continue
-        if value and _MAYBE_CREDENTIAL.fullmatch(name) and not value.startswith(_MASK):
-            pair = f"{name}={_MASK}{name_id(value)[:8]}"
-        kept.append(pair)
+        kind = _kind(name, value)
+        if kind == "secret":
+            kept.append(f"{name}={_masked(value)}")
+        elif credentials.is_issued_token(pair):
+            kept.append(_masked(pair))
+        elif kind is None and not _TRACKING.fullmatch(name):
+            kept.append(pair)
     return "&".join(kept)
+
+
+def _public_path(path: str) -> str:
+    def public(parameter: re.Match[str]) -> str:
+        separator, name, value = parameter.groups()
+        kind = _kind(name, value)
+        if kind == "login":
+            return ""
+        return f"{separator}{name}={_masked(value)}" if kind else parameter[0]
+
+    segments = _PATH_PARAMETER.sub(public, _SESSION_FOLDER.sub("", path)).split("/")
+    return "/".join(_masked(part) if credentials.is_issued_token(part) else part for part in segments)
 
 
 def _scrub(text: str) -> str:
     """Remove whatever looks like a credential from text that is not a valid URL."""
     address, _, query = re.sub(r"^((?:[^/@]*//)?).*@", r"\1", text.strip()[:300], flags=re.S).partition("?")
     query = _public_query(query)
-    return address + (f"?{query}" if query else "")
+    return _public_path(address) + (f"?{query}" if query else "")
 
 
 def _invalid(text: str, why: str) -> WebspaceError:

@@ -13,6 +13,7 @@ from types import TracebackType
 from typing import Self
 
 from webspace import clock, urls
+from webspace.capture import answers
 from webspace.capture.model import Attempt, Outcome, Request
 from webspace.capture.planning import look_in_space, make_plan
 from webspace.capture.rendered import needs_browser, try_browser, with_screenshot
@@ -145,6 +146,8 @@ class Batch:
                 got = item.future.result()
                 outcome = got if isinstance(got, Outcome) else judge_and_store(self._ctx, got)
         except WebspaceError as error:
+            if self._ctx.store and not item.request.dry_run:
+                answers.record_failure(self._ctx.store, item.request.url, error)
             return failed(self._ctx, item.request.tool, item.request.url, error)
         if unreported:
             source_id = outcome.source and outcome.source.id

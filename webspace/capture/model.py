@@ -59,6 +59,16 @@ class Request:
     dry_run: bool = False
     #: The address to log. It is set when the real one may contain text that was typed into the page.
     logged_url: str | None = None
+    #: Whether the browser may use the user's logins. Only for an address that the user gave, or on request.
+    signed_in: bool = False
+    #: Keep the source on this machine. One that is captured while signed in is private anyway.
+    private: bool = False
+    #: Take an archived copy: `if_dead` when the link turns out to be dead, `always` without asking the site.
+    archived: Literal["never", "if_dead", "always"] = "never"
+    #: The copy should be from near this year, month or day, as in `2021-03`. Otherwise it is the newest.
+    archive_date: str | None = None
+    #: Keep the page's pictures too.
+    images: bool = False
 
     def __post_init__(self) -> None:
         require_choice("engine", self.engine, get_args(Engine))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from webspace import urls
-from webspace.capture import aliases, holding, identity, visits, writing
+from webspace.capture import aliases, answers, holding, identity, visits, writing
 from webspace.capture.metadata import metadata_fields
 from webspace.capture.model import Attempt, Capture, Outcome, Plan, Status
 from webspace.capture.offline import extract_again
@@ -43,6 +43,7 @@ def judge_and_store(ctx: Context, attempt: Attempt) -> Outcome:
     if attempt.error:
         if store and not request.dry_run:
             visits.remember_failure(store, url, attempt.error, job)
+            answers.record_failure(store, url, attempt.error)
         raise attempt.error
     notes = (*(capture.notes if capture else ()), *plan.notes, *attempt.notes)
     matched = capture.document.selector_matched if capture else None
@@ -187,6 +188,7 @@ def _is_same_page(old_page: Capture, capture: Capture) -> bool:
 
 def _remember_visit(store: Store, plan: Plan, capture: Capture | None, source: Source) -> None:
     url, job = urls.normalise(plan.request.url), plan.job
+    answers.forget(store, url)
     if capture is None:
         visits.remember_visit(
             store, url, job.selector, source, (job.etag, job.last_modified, job.validated_url)

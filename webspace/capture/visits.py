@@ -17,6 +17,10 @@ _MAX_SKIP_SECONDS = 86_400
 _SERVER_ERROR_SHARE = 1 / 3
 
 
+class Skipped(WebspaceError):
+    """The server was not asked, because it refused this address a moment ago."""
+
+
 @dataclass(frozen=True)
 class LastVisit:
     source_id: str
@@ -85,7 +89,7 @@ def refuse_if_skipped(store: Store, url: str, request: Request, job: Job) -> Non
     status, at, until, *asker = failure
     if asker != [_asker(job)]:
         return
-    raise WebspaceError(
+    raise Skipped(
         "http_error",
         f"This URL answered HTTP {status} at {clock.readable(at)}, "
         f"and is skipped until {clock.readable(until)}.",

@@ -37,6 +37,11 @@ _PLACEHOLDER_RANGES = {
     ipaddress.ip_network("198.18.0.0/15"): "a fake-IP proxy, such as Clash, Surge or sing-box",
     ipaddress.ip_network("64:ff9b:1::/48"): "a local NAT64 gateway",
 }
+# Names that mean something only inside one network (RFC 6761, 6762, 7686 and 8375, and common use).
+_LOCAL_SUFFIXES = (
+    *(".localhost", ".local", ".localdomain", ".internal", ".intranet", ".lan", ".home", ".home.arpa"),
+    *(".corp", ".private", ".onion"),
+)
 
 
 def is_public(address: Address) -> bool:
@@ -136,6 +141,19 @@ class Guard:
         except WebspaceError as error:
             if error.code != "network_error":
                 raise
+
+    def is_local(self, host: str, port: int, deadline: Deadline) -> bool:
+        """Whether the host is on this machine or a private network, allowed or not. It is not dialled."""
+        if address := literal_address(host):
+            return not is_public(address)
+        name = host.rstrip(".")
+        if "." not in name or name.endswith(_LOCAL_SUFFIXES):
+            return True
+        if self._only_allowed and not self._allows(host, port):
+            return False  # such a name is not even looked up
+        addresses = [ipaddress.ip_address(text) for text in self._look_up(host, deadline)]
+        real = [a for a in addresses if not any(a in network for network in _PLACEHOLDER_RANGES)]
+        return not all(map(is_public, real))
 
     def _allows(self, host: str, port: int) -> bool:
         return any(rule.covers(host, port) for rule in self._rules)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from webspace import urls
+from webspace.capture import answers
 from webspace.capture.files import documents, receive
 from webspace.capture.files.destination import destination, incoming, offered_name, place
 from webspace.capture.files.fallback import receive_file
@@ -162,6 +163,7 @@ def _downloaded(
 
 def _keep(ctx: Context, arrival: documents.Arrival, accept: bool, notes: tuple[str, ...] = ()) -> SavedFile:
     status, source = documents.keep(ctx, arrival, accept)
+    answers.forget(ctx.require_store(), arrival.url)
     if source.gone and source.url == arrival.url:
         ctx.require_store().writer.write("returned", source.id, source.url)
     saved = saved_source(ctx, status, arrival.url, source)
