@@ -82,13 +82,15 @@ class SentenceIndex:
         dates = (figure for figure in figures if isinstance(figure, Date) and all(figure.readings[0][:2]))
         return list(islice(dates, _MAX_DATELINES))
 
+    def rarity(self, term: str) -> float:
+        return math.log((len(self.sentences) + 1) / (len(self._places.get(term, ())) + 0.5))
+
     def scores(self, wanted: Set[str]) -> dict[int, float]:
         """How well each sentence matches, by its position. Rare terms count for more, as in BM25."""
         own: dict[int, float] = defaultdict(float)
         for term in sorted(wanted):
-            places = self._places.get(term, [])
-            weight = math.log((len(self.sentences) + 1) / (len(places) + 0.5))
-            for position in places:
+            weight = self.rarity(term)
+            for position in self._places.get(term, ()):
                 own[position] += weight
         for position in own:
             own[position] /= 1 + _LENGTH_PENALTY * (len(self.sentences[position].terms) / _USUAL_LENGTH - 1)

@@ -52,11 +52,24 @@ class Support:
     #: Small numbers and shares in words that the source neither has nor contradicts.
     unmatched: Sequence[str] = ()
     has_too_many_figures: bool = False
+    text: str = ""
+    judge: str = "words"
+
+    @property
+    def is_contradicted(self) -> bool:
+        return bool(self.is_negated or self.reversed or self.has_too_many_figures)
 
     @property
     def is_found(self) -> bool:
-        doubts = (self.missing, self.is_negated, self.reversed, self.has_too_many_figures)
-        return self.is_close and not any(doubts)
+        return self.is_close and not self.missing and not self.is_contradicted
+
+    @property
+    def score(self) -> float:
+        return round(min(self.closeness, 1.0 if self.is_found else 0.3), 3)
+
+    @property
+    def unsupported(self) -> list[str]:
+        return [] if self.is_found else [figure.claimed for figure in self.missing] or [self.text]
 
 
 def weigh(
@@ -92,6 +105,7 @@ def weigh(
     else:
         is_close, shown = closeness >= wording.close_enough, closest[:1] + check.sentences + closest
     return Support(
+        text=text,
         closeness=closeness,
         is_close=is_close and bool(shown),
         evidence=_with_sources(list(dict.fromkeys(shown))[:MAX_EVIDENCE], sources),
