@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 
 import turbohtml
+
+from webspace.text.decoding import decode, is_mostly_utf8
 
 _XML_DECLARATION = re.compile(rb"""\s*<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w.:-]+)["']""")
 _XHTML = re.compile(r"""\s*<\?xml|.{0,400}?xmlns=["']http://www\.w3\.org/1999/xhtml""", re.S)
@@ -20,7 +21,7 @@ def parse(html: bytes | str, encoding: str | None = None) -> turbohtml.Document:
     page = _parse_text(html) if isinstance(html, str) else _parse_bytes(html, encoding)
     start = html[:500] if isinstance(html, str) else html[:500].decode("latin-1")
     if _XHTML.match(start):
-        text = html if isinstance(html, str) else _decode(html, page.encoding)
+        text = html if isinstance(html, str) else decode(html, page.encoding)
         mended = re.sub(_SELF_CLOSED, _close_tag, text)
         if "<![CDATA[" in mended:
             mended = re.sub(_CDATA, _as_text, mended)
@@ -36,12 +37,6 @@ def _as_text(match: re.Match[str]) -> str:
 def _close_tag(match: re.Match[str]) -> str:
     tag = match[1] or match[3]
     return f"<{tag}{match[2] or ''}></{tag}>"
-
-
-def _decode(data: bytes, encoding: str | None) -> str:
-    import turbohtml.detect  # noqa: F401  (registers the whatwg-* codecs)
-
-    return data.decode(f"whatwg-{encoding}", "replace")
 
 
 def _parse_text(text: str) -> turbohtml.Document:
@@ -63,7 +58,7 @@ def _parse_bytes(data: bytes, header: str | None) -> turbohtml.Document:
             return page
     page = turbohtml.parse(data, detect_encoding=True, positions=False)
     guessed = page.encoding_confidence != "certain" and page.encoding != "UTF-8"
-    if page.encoding == "replacement" or (guessed and _is_mostly_utf8(data)):
+    if page.encoding == "replacement" or (guessed and is_mostly_utf8(data)):
         return turbohtml.parse(data, encoding="utf-8", positions=False)
     return page
 
@@ -72,11 +67,3 @@ def _unmarked_utf16(data: bytes) -> str | None:
     if data[:1] == b"<" and data[1:4:2] == b"\0\0":
         return "utf-16le"
     return "utf-16be" if data[:3] == b"\0<\0" else None
-
-
-def _is_mostly_utf8(data: bytes) -> bool:
-    """The detector rules UTF-8 out on one bad byte, such as the end of a truncated body."""
-    text = codecs.getincrementaldecoder("utf-8")("replace").decode(data)
-    broken = text.count("\ufffd")
-    whole = len(text) - len(text.encode("ascii", "ignore")) - broken
-    return whole > 4 * broken

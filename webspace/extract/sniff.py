@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from typing import Literal
+
+from webspace.text.decoding import decode
 
 Kind = Literal["html", "markdown", "json", "xml", "text", "pdf", "binary"]
 
@@ -39,24 +40,6 @@ _HTML_FRAGMENT = re.compile(
 def binary_format(head: bytes) -> str | None:
     """What the first bytes say that a file is, such as "an image"."""
     return next((what for what, start in _SIGNATURES.items() if re.match(start, head, re.DOTALL)), None)
-
-
-def decode(body: bytes, charset: str | None = None) -> str:
-    """Text by the WHATWG rules: the byte-order mark, the declared charset, then the content."""
-    import turbohtml.detect
-
-    found = turbohtml.detect.detect(body)
-    declared = None if found.bom else known_charset(charset)
-    return body.decode(f"whatwg-{declared}" if declared else found.codec or "utf-8").removeprefix("\ufeff")
-
-
-def known_charset(label: str | None) -> str | None:
-    import turbohtml.detect  # noqa: F401  (it registers the codecs)
-
-    try:
-        return label if label and codecs.lookup(f"whatwg-{label}") else None
-    except (LookupError, ValueError):
-        return None
 
 
 def whole_characters(cut_body: bytes) -> bytes:

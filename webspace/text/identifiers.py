@@ -10,8 +10,13 @@ from urllib.parse import quote, unquote
 if TYPE_CHECKING:
     from webspace.settings import Resolvers
 
-_DOI = r"(?P<doi>10\.\d{4,9}(?:\.\d+)*/\S{1,300})"
-_ARXIV = r"(?P<arxiv>\d{4}\.\d{4,5}|[a-z-]{2,20}(?:\.[a-z]{2})?/\d{7})(?P<version>v\d{1,3})?"
+#: How every DOI begins: the registrant's number and a slash.
+DOI_START = r"10\.\d{4,9}(?:\.\d+)*/"
+#: `2408.02509`, or `hep-th/9901001` before 2007. To be matched without regard to case.
+ARXIV_ID = r"\d{4}\.\d{4,5}|[a-z-]{2,20}(?:\.[a-z]{2})?/\d{7}"
+
+_DOI = rf"(?P<doi>{DOI_START}\S{{1,300}})"
+_ARXIV = rf"(?P<arxiv>{ARXIV_ID})(?P<version>v\d{{1,3}})?"
 _TYPED = re.compile(
     rf"(?:10\.48550/arxiv\.|doi:\s*10\.48550/arxiv\.|arxiv:\s*){_ARXIV}(?:\s+\[[\w.-]+\])?"
     rf"|(?:doi[:\s]\s*|urn:doi:|info:doi/)?{_DOI}",
@@ -21,7 +26,7 @@ _DOI_RESOLVER = re.compile(r"(?:https?://)?(?:dx\.|www\.)?doi\.org/", re.IGNOREC
 _ARXIV_SITE = re.compile(r"(?:https?://)?(?:www\.|export\.)?arxiv\.org/(?:abs|pdf|html)/", re.IGNORECASE)
 # The paths of Atypon, which hosts Wiley, Science, PNAS, ACM and many more.
 _PUBLISHER_PATH = re.compile(
-    r"https?://[^/]+/doi/(?:(?:abs|full|e?pdf|pdfdirect)/)?(?=10\.\d{4,9}/[^/?#]+(?:[?#]|$))"
+    rf"https?://[^/]+/doi/(?:(?:abs|full|e?pdf|pdfdirect)/)?(?={DOI_START}[^/?#]+(?:[?#]|$))"
 )
 
 

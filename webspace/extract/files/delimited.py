@@ -11,7 +11,7 @@ from webspace.extract.document import Document
 from webspace.extract.files.failures import MAX_TEXT_BYTES, broken, check_cells
 from webspace.extract.files.markup import cell, grid, join_blocks
 from webspace.extract.files.model import DocumentFile
-from webspace.extract.files.text import decode
+from webspace.text.decoding import read_text
 
 # On a tie the earlier wins: commas turn up inside values (1,5) far more often than tabs or semicolons do.
 _DELIMITERS = "\t;,|"
@@ -20,7 +20,7 @@ _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 
 
 def read(file: DocumentFile) -> Document:
-    text = decode(file.path.read_bytes()).rstrip("\x1a").replace("\0", "")
+    text = read_text(file.path).rstrip("\x1a").replace("\0", "")
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_BYTES))
     hint = _EXCEL_HINT.match(text)
     if hint:

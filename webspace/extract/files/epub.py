@@ -7,7 +7,6 @@ import re
 from dataclasses import replace
 from urllib.parse import unquote
 
-from webspace.extract import sniff
 from webspace.extract.document import Document, author_line
 from webspace.extract.files.failures import broken, encrypted
 from webspace.extract.files.model import DocumentFile
@@ -15,6 +14,7 @@ from webspace.extract.files.package import open_package
 from webspace.extract.files.properties import real_author, real_title
 from webspace.extract.files.sample import Sample
 from webspace.results import counted
+from webspace.text.decoding import decode
 from webspace.text.identifiers import doi_of
 
 _BODY = re.compile(r"<body\b[^>]*>(.*)</body", re.DOTALL | re.IGNORECASE)
@@ -49,9 +49,7 @@ def read(file: DocumentFile) -> Document:
             raise encrypted(file.name)
         numbers = {part: number for number, part in enumerate(spine)}
         chapters = [
-            _chapter(sniff.decode(package.read(part)), part, numbers)
-            for part in spine
-            if part in package.names
+            _chapter(decode(package.read(part)), part, numbers) for part in spine if part in package.names
         ]
     if not chapters:
         raise broken(file.name, "it has no chapters")

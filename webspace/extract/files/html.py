@@ -11,7 +11,8 @@ from webspace.errors import WebspaceError
 from webspace.extract.document import Document
 from webspace.extract.files.model import DocumentFile, SavedPage
 from webspace.extract.files.sample import Sample
-from webspace.extract.sniff import HTML_DOCUMENT, known_charset
+from webspace.extract.sniff import HTML_DOCUMENT
+from webspace.text.decoding import known_charset
 
 # The comments that SingleFile, and a browser's "Save page as", put at the top.
 _SAVED_FROM = re.compile(

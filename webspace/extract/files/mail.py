@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from urllib.parse import urljoin
 
 from webspace.escaping import escape_line
-from webspace.extract import sniff
 from webspace.extract.document import Document, author_line
 from webspace.extract.files import html
 from webspace.extract.files.failures import broken
@@ -17,6 +16,7 @@ from webspace.extract.files.markup import join_blocks
 from webspace.extract.files.model import DocumentFile
 from webspace.extract.files.sample import Sample
 from webspace.terminal import one_line
+from webspace.text.decoding import decode, known_charset
 
 if TYPE_CHECKING:
     from email.message import EmailMessage
@@ -53,9 +53,9 @@ def read(file: DocumentFile) -> Document:
     if is_html:
         from webspace.extract.convert import convert
 
-        text = convert(content, engine="full", encoding=sniff.known_charset(charset)).markdown
+        text = convert(content, engine="full", encoding=known_charset(charset)).markdown
     else:
-        text = sniff.decode(content, charset).replace("\r\n", "\n")
+        text = decode(content, charset).replace("\r\n", "\n")
         if body and str(body.get_param("format")).lower() == "flowed":
             text = re.sub(r"(?<!^--) \n(?=[^\n>])", "" if body.get_param("delsp") else " ", text, flags=re.M)
     subject = one_line(str(message["Subject"] or ""))
@@ -89,17 +89,17 @@ def _with_style_sheets(
     }
     if not parts:
         return content
-    page, styles = parse(content, sniff.known_charset(charset)), []
+    page, styles = parse(content, known_charset(charset)), []
     for link in page.select("link[rel=stylesheet i][href]:not([media=print])"):
         href = link.attr("href") or ""
         with suppress(KeyError, ValueError):
             part = parts.pop(href if href in parts else urljoin(address, href))
             data = part.get_payload(decode=True)
             assert isinstance(data, bytes)
-            sheet = sniff.decode(data, part.get_content_charset()).replace("</", "<\\/")
+            sheet = decode(data, part.get_content_charset()).replace("</", "<\\/")
             # With a `media`, it hides nothing: a site's whole sheet often hides what it shows elsewhere.
             styles.append(f'<style media="screen">{sheet}</style>')
-    return sniff.decode(content, page.encoding) + "".join(styles)
+    return decode(content, page.encoding) + "".join(styles)
 
 
 def _address(header: object) -> str | None:

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from contextlib import suppress
-from datetime import datetime
 
 from webspace.terminal import one_line
+from webspace.text.dates import find_date
 
 _NOBODY = r"untitled(?:[ -]?(?:\d+|document))?|unknown|\(?anonymous\)?|unspecified|none|n/a"
 _NOT_A_TITLE = re.compile(
@@ -21,9 +20,6 @@ _NOT_AN_AUTHOR = re.compile(
     r"|openpyxl|python-\w+|apache poi|.*://.*",
     re.IGNORECASE,
 )
-_DATE = re.compile(r"\d{4}-\d\d(?:-\d\d)?|(?:\d{1,2} )?[^\W\d]{3,9} (?:\d{1,2} )?\d{4}")
-_DAY_FORMS = ("%Y-%m-%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
-_MONTH_FORMS = ("%Y-%m", "%b %Y", "%B %Y")
 
 
 def real_title(text: str) -> str:
@@ -36,12 +32,5 @@ def real_author(text: str) -> str:
 
 def written_date(text: str) -> str | None:
     """The date that a text starts with, as YYYY-MM-DD or YYYY-MM. 3/4/2020 is ambiguous, and gives None."""
-    found = _DATE.match(re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|[.,]", "", text.strip()))
-    for form in _DAY_FORMS + _MONTH_FORMS if found else ():
-        with suppress(ValueError):
-            return (
-                datetime.strptime(found[0] if found else "", form)
-                .date()
-                .isoformat()[: 10 if "%d" in form else 7]
-            )
-    return None
+    found = find_date(text)
+    return found.value if found and found.starts_the_text and "-" in found.value else None

@@ -4,19 +4,15 @@ from __future__ import annotations
 
 import re
 
-from webspace.extract import sniff
 from webspace.extract.document import Document
 from webspace.extract.files.model import DocumentFile
 from webspace.terminal import one_line
+from webspace.text.decoding import read_text
 
 
 def read(file: DocumentFile) -> Document:
-    text = decode(file.path.read_bytes())
+    text = read_text(file.path)
     heading = (
         re.match(r"\s*# (.{1,300})\n", text) if file.name.lower().endswith((".md", ".markdown")) else None
     )
     return Document(markdown=text, title=one_line(heading[1]) if heading else "")
-
-
-def decode(data: bytes) -> str:
-    return sniff.decode(data).replace("\r\n", "\n").replace("\r", "\n")

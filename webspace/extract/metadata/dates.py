@@ -11,7 +11,8 @@ from turbohtml import Document
 
 from webspace.extract.metadata.bylines import NOT_THE_ARTICLE
 from webspace.extract.metadata.declared import Declared
-from webspace.extract.tree import PageBlock, collapse_spaces
+from webspace.extract.tree import PageBlock
+from webspace.text.dates import find_date
 
 _SCHOLARLY_TAGS = (
     "citation_publication_date", "citation_date", "citation_cover_date", "prism.publicationdate",
@@ -29,33 +30,12 @@ _DATELINES = (
     "article time, main time",
     ".post-date, .entry-date, .dateline, .byline, .date, time, [class*=publish i][class*=date i]",
 )
-# How each month begins in English, German, French, Spanish, Portuguese and Italian.
-_MONTHS = (
-    "jan|ene|gen", "feb|f[eé]v", "m[aä]r", "a[pvb]r", "ma[yig]", "jun|juin|giu", "jul|juil|lug",
-    "aug|ao[uû]|ago", "sep|set", "o[ck]t|out|ott", "nov", "d[eé][cz]|dic",
-)  # fmt: skip
-_MONTH = rf"\b(?P<m>{'|'.join(_MONTHS)})[^\W\d]{{0,7}}\.?"
-_DAYS = (
-    r"(?P<y>\d{4}) ?[-/.年년] ?(?P<m>\d\d?) ?[-/.月월] ?(?P<d>\d\d?)",
-    rf"{_MONTH} (?P<d>\d\d?)(?:st|nd|rd|th)?,? (?P<y>\d{{4}})",
-    rf"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?[ -](?:de |of )?{_MONTH},?[ -](?:de )?(?P<y>\d{{4}})",
-    rf"(?P<y>\d{{4}}) {_MONTH} (?P<d>\d\d?)\b",
-    r"(?P<d>\d\d?)\.(?P<m>\d\d?)\.(?P<y>\d{4})",
-    r"\b(?P<m>\d\d?)/(?P<d>1[3-9]|[23]\d)/(?P<y>\d{4})",
-    r"\b(?P<d>1[3-9]|[23]\d)[/-](?P<m>\d\d?)[/-](?P<y>\d{4})",
-    r"^(?P<y>\d{4})(?P<m>\d\d)(?P<d>\d\d)(?!\d)",
-)
-_MONTHS_AND_YEARS = (
-    r"(?P<y>\d{4})[-/年](?P<m>\d\d?)月?",
-    r"(?P<m>\d\d?)/(?P<y>\d{4})",
-    rf"(?P<y>\d{{4}}) {_MONTH}(?:-\w+)?",
-    rf"{_MONTH},? (?P<y>\d{{4}})",
-    r"(?P<y>\d{4})(?:/+| [a-z]+)?",
-)
 _YEAR = re.compile(r"\d{4}")
 _OTHER_EVENT = re.compile(r"(?i)updat|modifi|edited|revis|review|aktualis|更新|joined|registered|since")
 _IN_ADDRESS = re.compile(r"/(\d{4}[/-]\d\d[/-]\d\d)[/-]")
 _LONGEST_DATELINE = 120
+# What a program prints when it was given no date.
+_MISSING_DATE = "1970-01-01"
 
 
 def scholarly_date(declared: Declared) -> str | None:
@@ -114,25 +94,7 @@ def parse_date(text: str, *, partial: bool = False) -> str | None:
 
     With `partial`, a text that is only a month or a year gives YYYY-MM or YYYY.
     """
-    if not _YEAR.search(text[:300]):
+    found = find_date(text)
+    if found is None or found.value == _MISSING_DATE:
         return None
-    text = collapse_spaces(text[:300]).lower()
-    for form in _DAYS:
-        if (match := re.search(form, text)) and (day := _day(match["y"], match["m"], match["d"])):
-            return day
-    for form in _MONTHS_AND_YEARS if partial else ():
-        if match := re.fullmatch(form, text):
-            month = match.groupdict().get("m")
-            if day := _day(match["y"], month or "1", "1"):
-                return day[:7] if month else day[:4]
-    return None
-
-
-def _day(year: str, month: str, day: str) -> str | None:
-    named = (number for number, names in enumerate(_MONTHS, 1) if re.fullmatch(names, month))
-    try:
-        found = date(int(year), int(month) if month.isdecimal() else next(named), int(day))
-    except ValueError:
-        return None
-    # The first day of 1970 is a missing date that a program has printed.
-    return found.isoformat() if 1000 < found.year < 2200 and found != date(1970, 1, 1) else None
+    return found.value if found.has_day or (partial and found.is_the_whole_text) else None

@@ -11,12 +11,11 @@ from turbohtml import Document
 from webspace.extract.elements.links import Addresses
 from webspace.extract.metadata.declared import Declared, Work, listed, texts_of
 from webspace.extract.tree import collapse_spaces
+from webspace.text.identifiers import ARXIV_ID, DOI_START
 
-_DOI = re.compile(r"(?i)(?:(?:info:)?doi[:/]\s*|https?://(?:dx\.)?doi\.org/)?(10\.\d{4,9}/\S+)")
-_DOI_IN_ADDRESS = re.compile(r"/doi/(?:[a-z]+/)?(10\.\d{4,9}/[^?#]+)")
-_ARXIV = re.compile(
-    r"(?i)(?:arxiv[:.]\s*|arxiv\.org/(?:abs|pdf|html)/)(\d{4}\.\d{4,5}|[a-z-]+(?:\.[a-z]{2})?/\d{7})"
-)
+_DOI = re.compile(rf"(?i)(?:(?:info:)?doi[:/]\s*|https?://(?:dx\.)?doi\.org/)?({DOI_START}\S+)")
+_DOI_IN_ADDRESS = re.compile(rf"/doi/(?:[a-z]+/)?({DOI_START}[^?#]+)")
+_ARXIV = re.compile(rf"(?i)(?:arxiv[:.]\s*|arxiv\.org/(?:abs|pdf|html)/)({ARXIV_ID})")
 _PREPRINT_SERVER = re.compile(r"(?i)\w*rxiv\b|ssrn|research square|preprints\b")
 _IDENTIFIERS = ("dc.identifier.doi", "dc.identifier", "dcterms.identifier", "eprints.id_number")
 #: Tags that only one kind of work has, and that kind. The first that a page has decides.

@@ -21,11 +21,12 @@ from webspace.extract.files.pdf.byline import byline, in_usual_case, split_names
 from webspace.extract.files.pdf.model import START_OF_TEXT, UNSPACED, Line, Page, Paragraph
 from webspace.extract.files.properties import real_author, real_title, written_date
 from webspace.terminal import one_line
+from webspace.text.identifiers import ARXIV_ID, DOI_START
 
-_DOI = re.compile(r"\b10\.\d{4,9}/(?:[^\s\"<>]*[/.-] (?=[a-z]*[\d.]))*[^\s\"<>]+")
-_ARXIV = re.compile(
-    r"arXiv: ?(\d{4}\.\d{4,5}|[a-z-]+(?:\.[A-Z]{2})?/\d{7})(?:v\d+)?(?: +\[[\w.-]+\] +(.{10,11}))?", re.I
-)
+# A DOI that was broken at the end of a line has a space after a slash, a dot or a hyphen.
+_DOI = re.compile(rf"\b{DOI_START}(?:[^\s\"<>]*[/.-] (?=[a-z]*[\d.]))*[^\s\"<>]+")
+# The stamp in the margin, as in "arXiv:2408.02509v1 [cs.CL] 5 Aug 2024".
+_ARXIV = re.compile(rf"arXiv: ?({ARXIV_ID})(?:v\d+)?(?: +\[[\w.-]+\] +(.{{10,11}}))?", re.I)
 _PUBLISHED = re.compile(
     r"(?:published|available online|publication date|date of publication)(?: online| on)?[: ]+(.{4,20})", re.I
 )

@@ -13,6 +13,7 @@ from statistics import median
 from webspace.escaping import CONTROLS
 from webspace.extract.files.markup import STRUCK, STRUCK_END, SUB, SUB_END, SUP, SUP_END
 from webspace.extract.files.pdf.model import ITEM_MARK, LINE_END_HYPHEN, UNSPACED, Box, Line, Word, edges
+from webspace.text.identifiers import DOI_START
 
 _LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
 _SPELLED_OUT = str.maketrans({**_LIGATURES, "\xad": "", "\u2010": "-", "\u2011": "-", LINE_END_HYPHEN: "-"})
@@ -21,7 +22,7 @@ _VARIANTS = re.compile("[\u2f00-\u2fd5\ufe10-\ufe19\ufe35-\ufe44]")
 # Writers who cannot find the degree sign raise a letter o.
 _DEGREE_SIGN = re.compile(rf"(?<=\d)( ?){SUP}o{SUP_END}(?= ?[CF]\b)")
 _HYPHEN_AT_END = re.compile(r"\x02$|[^\W\d][-\u2010]$")
-_ADDRESS = re.compile(r"://|\bwww\.|\bhttps?:$|\b10\.\d{4,9}/")
+_ADDRESS = re.compile(rf"://|\bwww\.|\bhttps?:$|\b{DOI_START}")
 #: The narrowest gap between columns, in font sizes.
 GUTTER = 0.75
 
