@@ -8,8 +8,9 @@ from dataclasses import replace
 
 from webspace.errors import WebspaceError
 from webspace.extract.document import Document, Engine
-from webspace.extract.sniff import Kind, decode, known_charset
+from webspace.extract.sniff import Kind
 from webspace.hints import Command, Hint, Option
+from webspace.text.decoding import decode, known_charset
 
 
 def refuse_binary(kind: Kind, url: str) -> None:
