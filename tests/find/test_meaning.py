@@ -128,3 +128,11 @@ def test_only_embed_downloads_and_only_the_user_names_a_model(space, ids, site, 
     refused = cli("embed", cwd=space.path, env=hub | {"WEBSPACE_NETWORK_ALLOWED_HOSTS": "localhost"})
     assert f"{urls.host(site.base)} is not an allowed host" in refused.err and not site.hits
     assert "could not be downloaded" in cli("embed", cwd=space.path, env=hub).err and site.hits
+
+
+def test_the_download_goes_through_the_users_proxy(space, site, make_site, cli, tmp_path):
+    proxy = make_site()
+    settings = {"WEBSPACE_FIND_MODEL": MODEL, "WEBSPACE_NETWORK_PROXY": proxy.host}
+    hub = {"HF_ENDPOINT": site.base, "HF_HOME": str(tmp_path / "hub"), "HF_HUB_CACHE": str(tmp_path / "hub")}
+    assert "could not be downloaded" in cli("embed", cwd=space.path, env=hub | settings).err
+    assert any(hit.path.startswith(f"{site.base}/{MODEL}") for hit in proxy.hits) and not site.hits

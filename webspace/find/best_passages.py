@@ -43,6 +43,8 @@ class Found:
     #: The sentences to show.
     chosen: list[int] = field(default_factory=list)
     rank: Rank = (False, 0)
+    #: Whether it stands for its source, which the query found by its title, tags or note.
+    is_by_label: bool = False
 
 
 def best_passages(index: PassageIndex, query: Query, scored: Scored) -> Iterator[Found]:

@@ -18,12 +18,14 @@ from webspace.context.processes import process_pool, usable_cores
 from webspace.context.spaces import space_roots
 from webspace.context.versions import require_moment
 from webspace.errors import WebspaceError, require
-from webspace.find.best_passages import Found, best_passages
+from webspace.find.best_passages import Found
+from webspace.find.by_label import with_labelled
 from webspace.find.hits import Hit, Hits
-from webspace.find.passage_index import index_of, open_index, score_passages
+from webspace.find.labels import Labelled, labelled_sources, own_words
+from webspace.find.passage_index import index_of, score_passages
 from webspace.find.passages import heading_text
 from webspace.find.query import MAX_QUERY_CHARS, Query, parse_query
-from webspace.find.shelves import NoteShelf, SourceShelf
+from webspace.find.shelves import NoteShelf, RemovedShelf, SourceShelf
 from webspace.find.snippets import best_sentence, snippet
 from webspace.hints import Command, Hint, Option
 from webspace.library.sources import tag_names
@@ -54,6 +56,7 @@ def find(
     tags: Iterable[str] = (),
     sources: Iterable[str] = (),
     notes: bool = False,
+    removed: bool = False,
     all_spaces: bool = False,
     need: str | None = None,
     limit: int = 10,
@@ -64,13 +67,15 @@ def find(
     require(not (all_spaces and ctx.confined), "Only this space can be searched.", "Leave out all_spaces.")
     require(max_chars is None or max_chars > 0, "max_chars must be above 0.")
     names = [sources] if isinstance(sources, str) else list(sources)
-    scope = _scope(ctx, site, since, until, set(tag_names(tags)), names)
+    scope = _scope(ctx, site, since, until, set(tag_names(tags)), names, removed)
     require(
-        not (notes and scope), "Notes have no site, tag, source or date to filter by.", "Leave those out."
+        not (notes and (scope or removed)),
+        "Notes have no site, tag, source, date or removal to filter by.",
+        "Leave those out.",
     )
     with ExitStack() as exits:
         stores = _every_store(ctx, exits) if all_spaces else [ctx.require_store()]
-        shelves = [NoteShelf(ctx, store) if notes else SourceShelf(store) for store in stores]
+        shelves = [NoteShelf(ctx, store) if notes else _shelf(store, removed) for store in stores]
         get_pool = functools.cache(lambda: exits.enter_context(process_pool()))
         pool = get_pool if ctx.may_spawn and usable_cores() > 1 else None
         indexes = [exits.enter_context(closing(index_of(shelf, progress, pool))) for shelf in shelves]
@@ -88,13 +93,23 @@ def find(
 
 
 def find_hits(
-    ctx: Context, query: str, *, only: Collection[str] | None = None, limit: int = 10, offset: int = 0
+    ctx: Context,
+    query: str,
+    *,
+    only: Collection[str] | None = None,
+    removed: bool = False,
+    limit: int = 10,
+    offset: int = 0,
 ) -> Hits:
     """Search the sources with these ids, or all of them, and log nothing."""
     ids = set(only or ())
     scope: Scope | None = None if only is None else lambda _, file: file.id in ids
-    with closing(open_index(ctx.require_store())) as index:
+    with closing(index_of(_shelf(ctx.require_store(), removed))) as index:
         return _search(ctx, [index], query, scope, limit, offset, names_space=False)
+
+
+def _shelf(store: Store, removed: bool) -> SourceShelf:
+    return RemovedShelf(store) if removed else SourceShelf(store)
 
 
 def _search(
@@ -114,13 +129,16 @@ def _search(
     hits = Hits()
     if len(typed) > MAX_QUERY_CHARS:
         hits.notes.append(f"Only the first {MAX_QUERY_CHARS:,} characters of the query were used.")
-    hits.missing = query.unknown_parts(lambda phrase: any(index.occurs(phrase) for index in indexes))
+    in_no_text = query.unknown_parts(lambda phrase: any(index.occurs(phrase) for index in indexes))
+    by_label = [_in_scope(index, query, scope) for index in indexes]
+    in_labels = {word for found in by_label for labelled in found for word in labelled.words}
+    hits.missing = [part for part in in_no_text if not set(part.strip('"').split()) <= in_labels]
     if hits.missing:
         place = "any note" if isinstance(indexes[0].shelf, NoteShelf) else "any source"
         hits.notes.append(f"Not in {place}: {one_line(', '.join(hits.missing))}. Try other words.")
-    query = query.without(hits.missing)
+    query = query.without(in_no_text)
     streams = []
-    for index in indexes:
+    for index, labelled in zip(indexes, by_label, strict=True):
         files = None if scope is None else {f.number for f in index.files() if scope(index.shelf.store, f)}
         if files == set() and len(indexes) == 1:
             hits.notes.append("No source passes the filters.")
@@ -130,7 +148,7 @@ def _search(
 
             notes = blend_in_meaning(ctx, index, query, scored, CATCH_UP_SECONDS / len(indexes))
             hits.notes += [note for note in notes if note not in hits.notes]
-        streams.append(best_passages(index, query, scored))
+        streams.append(with_labelled(index, query, scored, labelled, in_no_text))
     ranked = heapq.merge(*streams, key=lambda found: found.rank)
     page = list(itertools.islice(ranked, offset, offset + limit + 1))
     hits.extend(_hit(found, query, names_space) for found in page[:limit])
@@ -138,8 +156,25 @@ def _search(
     return hits
 
 
+def _in_scope(index: PassageIndex, query: Query, scope: Scope | None) -> list[Labelled]:
+    """The sources that the query finds by their labels, and that pass the filters."""
+    if not isinstance(shelf := index.shelf, SourceShelf):
+        return []
+    found = labelled_sources(shelf, query)
+    if scope is None or not found:
+        return found
+    wanted = {file.id for file in index.files() if scope(shelf.store, file)}
+    return [labelled for labelled in found if labelled.id in wanted]
+
+
 def _scope(
-    ctx: Context, site: str | None, since: str | None, until: str | None, tags: set[str], names: list[str]
+    ctx: Context,
+    site: str | None,
+    since: str | None,
+    until: str | None,
+    tags: set[str],
+    names: list[str],
+    removed: bool,
 ) -> Scope | None:
     """None if everything is searched."""
     if not (site or since or until or tags or names):
@@ -147,12 +182,14 @@ def _scope(
     is_on_site = urls.site_filter(site) if site else None
     earliest = require_moment("since", since) if since else -math.inf
     latest = require_moment("until", until, end_of_day=True) if until else math.inf
-    ids = {ctx.require_store().source(str(name)).id for name in names}
+    ids = {ctx.require_store().source(str(name), removed=removed).id for name in names}
     tagged: dict[Store, set[str]] = {}
 
     def is_wanted(store: Store, file: IndexedFile) -> bool:
         if tags and store not in tagged:
-            tagged[store] = {source.id for source in store.index.sources() if tags <= set(source.tags)}
+            tagged[store] = {
+                source.id for source in store.index.sources(removed=removed) if tags <= set(source.tags)
+            }
         return (
             earliest <= file.at <= latest
             and (not ids or file.id in ids)
@@ -177,8 +214,10 @@ def _every_store(ctx: Context, exits: ExitStack) -> list[Store]:
 def _hit(found: Found, query: Query, names_space: bool) -> Hit:
     place, store, body = found.place, found.shelf.store, found.text.body
     sentences = found.candidate.sentences
-    lines_before = body.count("\n", 0, sentences[best_sentence(found.candidate)].start)
+    best = best_sentence(found.candidate)
+    lines_before = body.count("\n", 0, sentences[best].start)
     source = store.index.get(place.id) if place.id else None
+    tags, note = own_words(source, query.telling) if source and found.is_by_label else ([], "")
     return Hit(
         id=place.id,
         title=one_line(place.title),
@@ -193,9 +232,16 @@ def _hit(found: Found, query: Query, names_space: bool) -> Hit:
         space=str(store.root),
         edited=bool(source and store.is_edited(source)),
         also_in=[other for other in dict.fromkeys(found.also_in) if other != place.id],
+        tags=tags,
+        note=printable(note),
+        _sentences=tuple(
+            (sentences[n].start, sentences[n].end) for n in dict.fromkeys([best, *found.chosen])
+        ),
         _names_space=names_space,
         # No one expects every word of a question in its answer, so only keywords get the remark.
-        _remark=_share_of_words(found, query) if query.is_keywords and not found.is_complete else "",
+        _remark=_share_of_words(found, query)
+        if query.is_keywords and not (found.is_complete or found.is_by_label)
+        else "",
     )
 
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from webspace.results import Listing, Result
-from webspace.terminal import one_line
+from webspace.terminal import one_line, printable
 
 _TITLE_CHARS = 80
 _HEADING_CHARS = 60
+_NOTE_CHARS = 300
 _MOST_NAMED = 3
 
 
@@ -36,9 +37,14 @@ class Hit(Result):
     edited: bool = False
     #: The ids of other sources that have nearly the same passage.
     also_in: list[str] = field(default_factory=list)
+    #: The user's own tags on the source that have a word of the query, and their note if it has one.
+    tags: list[str] = field(default_factory=list)
+    note: str = ""
+    #: Where the sentences of `snippet` start and end in the text. The best comes first.
+    _sentences: tuple[tuple[int, int], ...] = field(default=(), repr=False)
     _names_space: bool = field(default=False, repr=False)
     _remark: str = field(default="", repr=False)
-    #: False when an earlier hit of the same reply has given the title.
+    #: False when an earlier hit of the same reply has given the title and the address.
     _gives_title: bool = field(default=True, repr=False, compare=False)
 
     def __str__(self) -> str:
@@ -56,9 +62,13 @@ class Hit(Result):
             self._remark,
             also_in if self.also_in else "",
             "edited after capture" if self.edited else "",
+            f"your tags: {one_line(', '.join(self.tags))}" if self.tags else "",
+            f"your note: {one_line(self.note, _NOTE_CHARS)}" if self.note else "",
         ]
         remark = f"({'; '.join(filter(None, remarks))})" if any(remarks) else ""
-        return "\n  ".join([" ".join(filter(None, [*names, remark])), *self.snippet.split("\n")])
+        address = printable(self.url) if self._gives_title else ""
+        head = " ".join(filter(None, [*names, remark, address]))
+        return "\n  ".join([head, *self.snippet.splitlines()])
 
 
 class Hits(Listing[Hit]):

@@ -70,7 +70,7 @@ class Word:
         known = {
             position
             for start in range(len(self.typed) - size + 1)
-            if occurs(_phrase(self.typed[start : start + size]))
+            if occurs(phrase_of(self.typed[start : start + size]))
             for position in range(start, start + size)
         }
         gaps = "".join(" " if position in known else c for position, c in enumerate(self.typed)).split()
@@ -112,7 +112,9 @@ class Query:
         """The words and phrases, as they were typed, that occur nowhere."""
         occurs = functools.cache(occurs)
         words = [part for word in self.words for part in word.unknown_parts(occurs)]
-        phrases = [f'"{typed}"' for typed in self.quoted if typed not in words and not occurs(_phrase(typed))]
+        phrases = [
+            f'"{typed}"' for typed in self.quoted if typed not in words and not occurs(phrase_of(typed))
+        ]
         return list(dict.fromkeys([*words, *phrases]))
 
     def without(self, unknown: Container[str]) -> Query:
@@ -137,7 +139,7 @@ def parse_query(typed: str) -> Query | None:
     for group in groups:
         is_exact = len(group) > 1 or group[0][1]
         if is_exact:
-            exact.append(tuple(_phrase(text) for text, _ in group))
+            exact.append(tuple(phrase_of(text) for text, _ in group))
         for text, _ in group:
             found = list(_words(text, acronyms=not typed.isupper())) or ([_whole(text)] if is_exact else [])
             words += [dataclasses.replace(word, is_alternative=len(group) > 1) for word in found]
@@ -169,9 +171,9 @@ def _groups(typed: str) -> list[list[tuple[str, bool]]]:
     pieces = [(match[1] or match[2] or "", match[2] is None) for match in _TYPED.finditer(typed)]
     groups: list[list[tuple[str, bool]]] = []
     for piece in pieces:
-        if len(groups) > 1 and groups[-1] == [("OR", False)] and _phrase(piece[0]):
+        if len(groups) > 1 and groups[-1] == [("OR", False)] and phrase_of(piece[0]):
             groups[-2:] = [[*groups[-2], piece]]
-        elif _phrase(piece[0]):
+        elif phrase_of(piece[0]):
             groups.append([piece])
     return groups
 
@@ -183,7 +185,7 @@ def _words(text: str, *, acronyms: bool) -> Iterator[Word]:
             for typed in (chunk.strip(".,;:!?()[]{}'‘’") for chunk in run[0].split()):
                 # WHO and IT are not the stop words that they spell.
                 is_acronym = acronyms and len(typed) > 1 and typed.isupper() and typed not in ("AND", "OR")
-                if telling := [term for term in _phrase(typed).split() if is_acronym or is_telling(term)]:
+                if telling := [term for term in phrase_of(typed).split() if is_acronym or is_telling(term)]:
                     yield Word(typed, tuple(telling))
         elif run.lastgroup != "hiragana" or run[0] == text:
             characters, pairs = spaced_terms(run[0])
@@ -193,7 +195,7 @@ def _words(text: str, *, acronyms: bool) -> Iterator[Word]:
 
 def _whole(text: str) -> Word:
     """Stop words as a word, for when they are all that was typed or quoted."""
-    return Word(text, tuple(term for term in _phrase(text).split() if term != CLAUSE_END))
+    return Word(text, tuple(term for term in phrase_of(text).split() if term != CLAUSE_END))
 
 
 def _is_grammar(chunk: str) -> bool:
@@ -209,5 +211,6 @@ def _joined(chunks: list[str]) -> Iterator[str]:
             yield from filter(is_telling, terms(both))
 
 
-def _phrase(text: str) -> str:
+def phrase_of(text: str) -> str:
+    """The terms of a text's words, in order, with spaces between them."""
     return " ".join(spaced_terms(text)[0].split()).strip(f" {CLAUSE_END}")

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import time
 from contextlib import ExitStack, suppress
 from pathlib import Path, PurePosixPath
 from typing import TypeAlias
 
-from webspace import config, urls
+from webspace import clock, config, urls
 from webspace.context.context import Context
 from webspace.errors import WebspaceError
 from webspace.notes.files import notes_under, read_note, space_notes
-from webspace.store import source_file
+from webspace.store import ledger, source_file
 from webspace.store.layout import PRIVATE
+from webspace.store.ledger import Source
 from webspace.store.passages.model import Listed
 from webspace.store.source_file import SourceText
 from webspace.store.store import Store
@@ -54,6 +56,8 @@ class _InSpace:
 class SourceShelf(_InSpace):
     """The current text of each source."""
 
+    holds_removed = False
+
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._stamps = _stamps(store.layout.path("source"))
@@ -64,8 +68,6 @@ class SourceShelf(_InSpace):
         return str(hash(tuple(self._stamps.values()))) if is_settled else ""
 
     def listing(self) -> list[Listed]:
-        with suppress(OSError, WebspaceError):
-            self.store.layout.path(f"{PRIVATE}/passages-1.sqlite").unlink()  # the index of version 0.1
         found = [
             Listed(file, source_id, url, at, self._if_settled(stamp, source_id, at))
             for file, (source_id, url, at) in self.store.index.text_files().items()
@@ -82,6 +84,30 @@ class SourceShelf(_InSpace):
     def title(self, listed: Listed, body: str) -> str:
         source = self.store.index.get(listed.id)
         return source.title if source else ""
+
+
+class RemovedShelf(SourceShelf):
+    """The last text of each removed source, which only history has."""
+
+    prefix = "removed-"
+    holds_removed = True
+
+    @functools.cached_property
+    def _by_file(self) -> dict[str, Source]:
+        sources = self.store.index.sources(removed=True)
+        return {source.text_file: source for source in sources if source.removed and source.text_file}
+
+    def listing(self) -> list[Listed]:
+        return [
+            Listed(file, s.id, s.url, clock.seconds_of(s.current["fetched_at"]), ledger.text_blob(s.current))
+            for file, s in self._by_file.items()
+        ]
+
+    def text(self, file: str) -> SourceText:
+        with suppress(WebspaceError, KeyError):
+            if text := self.store.version_text(self._by_file[file].current):
+                return text
+        return SourceText("", 1)
 
 
 class NoteShelf(_InSpace):

@@ -67,6 +67,11 @@ def spaced_terms(text: str) -> tuple[str, str]:
     return "".join(parts[::2]), " ".join(parts[1::2])
 
 
+def folded_words(text: str) -> str:
+    """The words without case, accents or punctuation, and not stemmed: a stem may be shorter than a start."""
+    return " ".join(re.findall(r"[^\s.,'-]+", unicodedata.normalize("NFKC", text).translate(_FOLDED)))
+
+
 def is_telling(term: str) -> bool:
     """False for a term that says nothing of a subject: a stop word, a lone character, Japanese grammar."""
     return term not in _stop_terms() and not _IS_GRAMMAR(term)

@@ -15,6 +15,7 @@ from webspace.cli.frame import Terminal, subcommand
 @click.option("--since", metavar="DATE|AGE", help="Only sources captured then or later, such as 7d.")
 @click.option("--until", metavar="DATE|AGE", help="Only sources captured then or earlier.")
 @click.option("--notes", is_flag=True, help="Search your own notes, and not the sources.")
+@click.option("--removed", is_flag=True, help="Search the removed sources, and not the others.")
 @click.option("--all-spaces", is_flag=True, help="Search every space that `webspace spaces` lists.")
 @click.option("--need", metavar="TEXT", help="Have the decision model drop hits that do not serve this.")
 @click.option(

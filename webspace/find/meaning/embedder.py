@@ -16,6 +16,7 @@ from tokenizers import Tokenizer
 from webspace import urls
 from webspace.errors import WebspaceError
 from webspace.hints import Command, Hint
+from webspace.net import hub
 from webspace.settings import Network
 
 _TOKENIZER = "tokenizer.json"
@@ -83,21 +84,8 @@ def download(name: str, network: Network) -> None:
     """Get a model from Hugging Face into that client's own cache, unless it is on this machine already."""
     if _folder(name) or (_on_disk(name, _TOKENIZER) and any(_on_disk(name, file) for file in _WEIGHTS)):
         return
-    host = urls.host(huggingface_hub.constants.ENDPOINT)
-    if network.only_allowed_hosts and host not in network.allowed_hosts:
-        hint = f"Add {host} to network.allowed_hosts, or set find.model to a folder."
-        raise WebspaceError("ssrf_blocked", f"{host} is not an allowed host.", hint)
-    failures = []
     for choices in ([_TOKENIZER], _WEIGHTS):
-        for file in choices:
-            try:
-                huggingface_hub.hf_hub_download(name, file)
-                break
-            except Exception as error:  # noqa: BLE001 (the client also passes on its HTTP library's errors)
-                failures.append(str(error).partition("\n")[0])
-        else:
-            message = f"{name} could not be downloaded from {host}: {failures[-1]}"
-            raise WebspaceError("model_error", message, f"Check the connection. {_WHAT_IT_NEEDS}")
+        hub.download_first(name, choices, network, _WHAT_IT_NEEDS)
 
 
 @functools.lru_cache(1)
