@@ -11,6 +11,7 @@ from webspace.context.context import Context
 from webspace.errors import WebspaceError
 from webspace.results import Result
 from webspace.terminal import one_line
+from webspace.text.decoding import decode
 
 MAX_TEMPLATE_BYTES = 256 * 1024
 
@@ -71,8 +72,6 @@ def _pages(folder: Path) -> list[Path]:
 
 
 def _read(path: Path) -> str:
-    from webspace.extract.files.text import decode
-
     with path.open("rb") as file:
         return decode(file.read(MAX_TEMPLATE_BYTES))
 

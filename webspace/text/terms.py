@@ -11,6 +11,7 @@ from collections.abc import Callable
 
 import Stemmer
 
+from webspace.text.dates import ENGLISH_MONTHS
 from webspace.text.folding import UNSPACED
 
 #: Scripts indexed by characters and their pairs: those with no spaces, and Korean, which joins on particles.
@@ -30,8 +31,7 @@ _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _RAISED = re.compile("[⁰¹²³⁴-⁹]+")
 # "Oct. 27th" is also "October 27".
 _ORDINAL = re.compile(r"\d\d?(?:st|nd|rd|th)")
-_MONTH_NAMES = "January February March April June July August September October November December"
-_MONTHS = {month[:3]: month for month in _MONTH_NAMES.split()} | {"Sept": "September"}
+_MONTHS = {name[:3].title(): name.title() for name in ENGLISH_MONTHS if name != "may"} | {"Sept": "September"}
 _JOINT = re.compile(r"[-.]+")
 _JOINT_IN_NUMBER = re.compile(r"(?<=\d)[-.]+(?=\d)")
 # Accents, vowel points and invisible characters. The marks of other scripts are part of their letters.
