@@ -9,19 +9,17 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TextIO, TypeAlias
 
-from turbohtml.detect import EncodingDetector
-
 from webspace.bibliography.formats import bibtex_reader, bookmarks, csl, feeds, ris, table
 from webspace.bibliography.formats.entries import Draft, Entry, Unreadable
 from webspace.bibliography.formats.feeds import Subscription
 from webspace.bibliography.formats.url_lists import urls_by_line
-from webspace.extract.files.text import decode
+from webspace.text.decoding import decode, read_text
 
 Item: TypeAlias = Entry | Unreadable | Subscription
 #: Takes the open file, and the address that it came from or "".
 Reader: TypeAlias = Callable[[TextIO, str], Iterator[Item]]
 
-_HEAD_CHARS = 200_000
+_HEAD_BYTES = 200_000
 _BINARY = re.compile(r"\A(?:%PDF-|PK\x03\x04|\{\\rtf)|\x00")
 # Pasted JSON often comes after a comment or a code fence.
 _JSON_START = re.compile(r"(?:(?:```|//|#).*\n\s*)*+(\{|\[\s*[{\]])")
@@ -29,21 +27,13 @@ _PROSE_SUFFIXES = (".md", ".markdown")
 
 
 def open_text(path: Path) -> TextIO:
-    detector, is_ascii = EncodingDetector(), True
-    with path.open("rb") as file:
-        while not detector.done and (chunk := file.read(1 << 20)):
-            detector.feed(chunk)
-            is_ascii = is_ascii and chunk.isascii()
-    # The detector's own codecs need the whole file at once, so only UTF-8 can be read as a stream.
-    if is_ascii or (detector.close().encoding or "").startswith("UTF-8"):
-        return path.open(encoding="utf-8-sig", errors="replace")
-    return io.StringIO(decode(path.read_bytes()))
+    return io.StringIO(read_text(path))
 
 
 def reader_for(path: Path) -> Reader | None:
     """None if the file is no library, bookmark file or feed. It may be a document or a list of addresses."""
-    with open_text(path) as file:
-        head = file.read(_HEAD_CHARS).lstrip("\ufeff \t\n")
+    with path.open("rb") as file:
+        head = re.sub(r"\r\n?", "\n", decode(file.read(_HEAD_BYTES))).lstrip()
     if _BINARY.search(head):
         return None
     if head.startswith("<"):
@@ -68,7 +58,7 @@ def reader_for(path: Path) -> Reader | None:
 def is_list_of_addresses(path: Path) -> bool:
     """Whether most lines of a file hold an address. Prose that has some links is a document."""
     with open_text(path) as file:
-        head = file.read(_HEAD_CHARS)
+        head = file.read(_HEAD_BYTES)
     if _BINARY.search(head) or head.lstrip().startswith("<!"):
         return False
     lines = [bool(addresses) for _, addresses in urls_by_line(head)]
