@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from webspace import clock
 from webspace.audit import claim_reasons
 from webspace.audit.captured import Quotable
-from webspace.audit.cited_sources import CitedSources, dated, shown_address
+from webspace.audit.cited_sources import CitedSources, dated
+from webspace.audit.claim_ids import claim_id
+from webspace.audit.claim_links import Links
+from webspace.audit.claim_reasons import together
 from webspace.audit.claim_results import Claim, Evidence
 from webspace.audit.quote_checker import (
     READ_DIFFERENTLY,
@@ -19,11 +24,12 @@ from webspace.audit.quote_checker import (
 )
 from webspace.audit.quotes.matching import QuoteFinder
 from webspace.audit.quotes.successors import successor
-from webspace.audit.support import SentenceIndex, Support, likely_part, weigh
+from webspace.audit.support import Case, Judge, SentenceIndex, Support, likely_part, weigh
+from webspace.capture.outside import is_private
 from webspace.context.versions import pin
-from webspace.errors import WebspaceError
 from webspace.notes.claims import NoteClaim
 from webspace.notes.quotations import is_name, is_term, word_count
+from webspace.results import Failure, Progress
 from webspace.store.ledger import Row, Source
 from webspace.terminal import one_line
 
@@ -33,8 +39,9 @@ _MAX_OTHER_SOURCES = 3
 _INDEXES_KEPT = 64
 #: Among many sources one is bound to be a little like any claim, so another source has to be closer.
 _CLOSE_ELSEWHERE = 0.7
-#: A shorter quotation, as in scare quotes, does not excuse a sentence that is close to no passage.
-_WORDS_THAT_CARRY = 3
+#: A true quotation excuses a sentence that was not found only if it has more than this share of its words.
+_SHARE_THAT_CARRIES = 0.5
+_MAX_REMARKS = 6
 
 
 @dataclass(frozen=True)
@@ -43,7 +50,10 @@ class _Text:
 
     source: Source
     quotable: Quotable
-    index: SentenceIndex
+
+    @functools.cached_property
+    def index(self) -> SentenceIndex:
+        return _index(self.source, self.quotable.version, self.quotable.finder)
 
     def evidence(self, line: int, text: str) -> Evidence:
         pages = self.quotable.finder.pages_of(line, line)
@@ -60,87 +70,110 @@ class _Text:
 
 
 class ClaimChecker:
-    """`failures` has the error of each address that could not be fetched."""
+    """`failures` has the failure of each link that this audit could not capture."""
 
     def __init__(
         self,
         sources: CitedSources,
+        judge: Judge | None = None,
         *,
-        strict: bool = False,
         look_elsewhere: bool = True,
-        failures: Mapping[str, WebspaceError] | None = None,
+        failures: Mapping[str, Failure] | None = None,
     ) -> None:
         self._sources = sources
-        self._quotes = CitationChecker(sources, strict=strict, look_elsewhere=look_elsewhere)
-        self._strict = strict
+        self._judge = judge or Judge()
+        self._quotes = CitationChecker(sources, look_elsewhere=look_elsewhere)
+        self._links = Links(sources, failures)
         self._look_elsewhere = look_elsewhere
-        self._failures = failures or {}
         self._texts: dict[tuple[str, str], _Text | None] = {}
 
     def check(self, file: str, note: NoteClaim) -> Claim:
+        return self.check_all([(file, note)])[0]
+
+    def check_all(self, found: list[tuple[str, NoteClaim]], progress: Progress | None = None) -> list[Claim]:
+        """Each of `found` is the name of a report and one of its claims."""
+        # Source by source, so that few texts are held in memory.
+        order = sorted(range(len(found)), key=lambda position: found[position][1].urls)
+        notes = (found[position][1] for position in order)
+        supports = self._judge.weigh_all((_case(note, self._current(note)) for note in notes), progress)
+        claims = {}
+        # Backwards, to begin with the texts that are still held.
+        for position, support in reversed(list(zip(order, supports, strict=True))):
+            clock.check_cancelled()
+            claims[position] = self._claim(*found[position], support)
+        return [claims[position] for position in range(len(found))]
+
+    def _cited(self, note: NoteClaim) -> list[Source]:
         linked = (source for url in note.urls for source in self._sources.at(url) or ())
         # Two addresses of one source may have served different versions of it.
-        cited = list({(source.id, pin(source.current)): source for source in linked}.values())
+        return list({(source.id, pin(source.current)): source for source in linked}.values())
+
+    def _current(self, note: NoteClaim) -> list[_Text]:
+        clock.check_cancelled()
+        texts = (self._text(source, source.current) for source in self._cited(note) if not source.removed)
+        return [text for text in texts if text]
+
+    def _claim(self, file: str, note: NoteClaim, support: Support) -> Claim:
+        cited, links = self._cited(note), self._links.of(note.urls)
+        unaddressed = [mark for mark in note.marks if mark.problem]
+        remarks = [mark.problem for mark in unaddressed] + [each for link in links for each in link.remarks]
         claim = Claim(
+            id=claim_id(note.text, note.urls),
             file=file,
             line=note.line,
             end_line=note.end_line,
             text=note.text,
-            urls=[shown_address(url) for url in note.urls],
+            urls=[link.url for link in links],
             status="uncaptured",
+            links=links,
+            dangling=list(dict.fromkeys(mark.written for mark in unaddressed)),
+            remarks=list(dict.fromkeys(remarks)),
             quotations=[found for quote in note.quotations if (found := self._quotes.verdict(file, quote))],
-            _strict=self._strict,
         )
         if cited:
-            claim = self._judge(claim, note, cited)
-        absent = [url for url in note.urls if not self._sources.at(url)]
-        remarks = claim_reasons.of_absent(absent, note.dangling, self._failures, are_all=not cited)
-        claim = replace(claim, reason=claim_reasons.together(claim.reason, *remarks))
+            claim = self._with_status(claim, note, cited, support)
+        if claim.status in ("quoted", "found", "outdated") and any(link.doubts for link in links):
+            claim = replace(claim, status="doubtful")
+        if claim.status == "doubtful" and not claim.unsupported:
+            claim = replace(claim, unsupported=[claim.text])
+        claim = replace(claim, reason=together(claim.reason, *claim.remarks[:_MAX_REMARKS]))
         if self._look_elsewhere and claim.status in ("misquoted", "doubtful", "uncaptured"):
             return self._with_other_source(claim, note, cited)
         return claim
 
-    def _judge(self, claim: Claim, note: NoteClaim, cited: list[Source]) -> Claim:
-        current = [
-            text for source in cited if not source.removed and (text := self._text(source, source.current))
-        ]
-        support = _weigh(note, current)
-        claim = replace(
-            claim,
-            evidence=_evidence(support, current),
-            other_language=support.other_language,
-            _closeness=support.closeness,
-        )
-        # A quoted term, title or name is no statement. Nor can a translation be there word for word.
-        quotes = [
-            v
-            for v in claim.quotations
-            if note.is_quote or not (is_term(v.quote) or is_name(v.quote, note.text))
-        ]
+    def _with_status(self, claim: Claim, note: NoteClaim, cited: list[Source], support: Support) -> Claim:
+        current = self._current(note)
+        claim = replace(claim, evidence=_evidence(support, current), other_language=support.other_language)
+        if current:
+            claim = replace(
+                claim, support=support.score, unsupported=support.unsupported, judge=support.judge
+            )
+        quotes = _statements_quoted(claim, note)
+        # A translation cannot be there word for word.
         translated = [
             v for v in quotes if support.other_language and v.status == "not_found" and not v.pinned
         ]
         quotes = [v for v in quotes if v not in translated]
         missing = [figure.claimed for figure in support.missing]
         if wrong := [v for v in quotes if v.status == "not_found"]:
-            reason = claim_reasons.of_misquote(wrong, support, is_quote=note.is_quote)
-            return replace(claim, status="misquoted", missing=missing, reason=reason)
+            return replace(
+                claim,
+                status="misquoted",
+                support=0.0,
+                unsupported=[v.quote for v in wrong if v.quote in claim.text] or [claim.text],
+                missing=missing,
+                reason=claim_reasons.of_misquote(wrong, support, is_quote=note.is_quote),
+            )
         if unchecked := next((v for v in quotes if v.status in ("unavailable", "unknown_source")), None):
             return replace(claim, status="doubtful", reason=claim_reasons.of_unchecked(unchecked))
         if old := next((v for v in quotes if v.status == "outdated"), None):
             evidence = self._quoted(old, cited)
             return replace(claim, status="outdated", reason=old.reason, now=old.nearest, evidence=evidence)
-        if quotes and not translated and (note.is_quote or _rest_holds(support, quotes)):
-            evidence = [found for verdict in quotes for found in self._quoted(verdict, cited)]
-            evidence += [] if note.is_quote else claim.evidence
-            rest = None if note.is_quote else claim_reasons.of_rest(support)
-            reason = claim_reasons.together(*(verdict.reason for verdict in quotes), rest)
-            return replace(claim, status="quoted", evidence=list(dict.fromkeys(evidence)), reason=reason)
+        if quotes and not translated and (note.is_quote or _rest_holds(note, support, quotes)):
+            return self._as_quoted(claim, note, cited, support, quotes)
         reason = claim_reasons.of_support(support, has_translation=bool(translated))
         if support.is_found:
-            return replace(
-                claim, status="found", reason=claim_reasons.together(reason, *claim_reasons.of_gone(cited))
-            )
+            return replace(claim, status="found", reason=reason)
         claim = replace(claim, missing=missing)
         if not current:
             reason = " ".join("The source has been removed." if s.removed else why_no_text(s) for s in cited)
@@ -148,18 +181,33 @@ class ClaimChecker:
             claim, status="doubtful", reason=reason
         )
 
+    def _as_quoted(
+        self, claim: Claim, note: NoteClaim, cited: list[Source], support: Support, quotes: list[Verdict]
+    ) -> Claim:
+        evidence = [found for verdict in quotes for found in self._quoted(verdict, cited)]
+        reasons = [verdict.reason for verdict in quotes]
+        if note.is_quote:
+            claim = replace(claim, support=1.0)
+        else:
+            evidence += claim.evidence
+            reasons.append(claim_reasons.of_rest(support))
+        evidence = list(dict.fromkeys(evidence))
+        return replace(claim, status="quoted", unsupported=[], evidence=evidence, reason=together(*reasons))
+
     def _in_earlier(
         self, claim: Claim, note: NoteClaim, cited: list[Source], current: list[_Text]
     ) -> Claim | None:
         """The claim as an earlier version of one of its sources has it; None if none does."""
         for old in self._earlier(cited):
             texts = [old, *(text for text in current if text.source is not old.source)]
-            support = _weigh(note, texts)
+            support = self._judge.weigh(_case(note, texts))
             if not support.is_found:
                 continue
             if is_only_reread(old.source, old.quotable.version):
-                evidence = _evidence(support, texts)
-                return replace(claim, status="found", missing=[], evidence=evidence, reason=READ_DIFFERENTLY)
+                claim = replace(
+                    claim, support=support.score, unsupported=[], evidence=_evidence(support, texts)
+                )
+                return replace(claim, status="found", missing=[], reason=READ_DIFFERENTLY)
             new = next((text for text in current if text.source is old.source), None)
             kept = {sentence.text for sentence in new.index.sentences} if new else set()
             lost = [s for number, s in support.evidence if number == 0 and s.text not in kept]
@@ -195,7 +243,7 @@ class ClaimChecker:
 
     def _with_other_source(self, claim: Claim, note: NoteClaim, cited: list[Source]) -> Claim:
         if quoted := next((v for v in claim.quotations if v.other_id and not is_term(v.quote)), None):
-            return replace(claim, other_id=quoted.other_id, other_url=quoted.other_url)
+            return _elsewhere(claim, self._sources.store.source(str(quoted.other_id)))
         if claim.status == "misquoted":
             return claim
         own = {source.id for source in cited}
@@ -205,7 +253,7 @@ class ClaimChecker:
                 part = QuoteFinder(likely_part(text.text.body, note.text))
                 support = weigh(note.text, [_index(source, text.version, part)], note.link_texts)
                 if support.is_found and not support.other_language and support.closeness >= _CLOSE_ELSEWHERE:
-                    return replace(claim, other_id=source.id, other_url=source.url)
+                    return _elsewhere(claim, source)
         return claim
 
     def _text(self, source: Source, version: Row) -> _Text | None:
@@ -214,9 +262,7 @@ class ClaimChecker:
             if len(self._texts) >= _INDEXES_KEPT:
                 del self._texts[next(iter(self._texts))]
             quotable = self._sources.text(version)
-            self._texts[key] = (
-                _Text(source, quotable, _index(source, version, quotable.finder)) if quotable else None
-            )
+            self._texts[key] = _Text(source, quotable) if quotable else None
         return self._texts[key]
 
 
@@ -234,20 +280,30 @@ def _index(source: Source, version: Row, text: QuoteFinder) -> SentenceIndex:
     )
 
 
-def _weigh(note: NoteClaim, texts: list[_Text]) -> Support:
-    return weigh(
-        note.text, [text.index for text in texts], note.link_texts, starts_with_name=note.starts_with_name
-    )
+def _elsewhere(claim: Claim, other: Source) -> Claim:
+    return replace(claim, other_id=other.id, other_url=other.url, _other_is_private=is_private(other))
+
+
+def _case(note: NoteClaim, texts: list[_Text]) -> Case:
+    return Case(note.text, [text.index for text in texts], note.link_texts, note.starts_with_name)
 
 
 def _evidence(support: Support, texts: list[_Text]) -> list[Evidence]:
     return [texts[number].evidence(sentence.line, sentence.text) for number, sentence in support.evidence]
 
 
-def _rest_holds(support: Support, quotes: list[Verdict]) -> bool:
+def _statements_quoted(claim: Claim, note: NoteClaim) -> list[Verdict]:
+    """A quoted term, title or name is no statement."""
+    if note.is_quote:
+        return claim.quotations
+    return [v for v in claim.quotations if not (is_term(v.quote) or is_name(v.quote, note.text))]
+
+
+def _rest_holds(note: NoteClaim, support: Support, quotes: list[Verdict]) -> bool:
     """Whether the words around true quotations give no reason for doubt."""
     if any(all(figure.claimed not in verdict.quote for verdict in quotes) for figure in support.missing):
         return False
-    if support.is_negated or support.reversed or support.has_too_many_figures:
+    if support.is_contradicted:
         return False
-    return support.is_close or sum(word_count(verdict.quote) for verdict in quotes) >= _WORDS_THAT_CARRY
+    quoted_words = sum(word_count(verdict.quote) for verdict in quotes)
+    return support.is_found or quoted_words > _SHARE_THAT_CARRIES * word_count(note.text)

@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from contextlib import nullcontext
+from typing import Any
 
 import click
 
@@ -12,19 +12,22 @@ from webspace.cli.frame import Terminal, subcommand
 @click.argument("files", nargs=-1, type=click.Path(allow_dash=True, readable=False), metavar="[FILE]...")
 @click.option("--text", metavar="MARKDOWN", help="Audit this text.")
 @click.option("--fetch", is_flag=True, help="First capture the links that the space lacks.")
-@click.option("--strict", is_flag=True, help="Fail on doubtful and outdated claims too.")
+@click.option("--signed-in", is_flag=True, help="With --fetch, use your logins. What they open is private.")
+@click.option("--strict", is_flag=True, help="Fail on whatever is in doubt or was not checked.")
+@click.option("--reviewed", is_flag=True, help="Fail unless a verdict has cleared every claim.")
 @click.option("--all", "show_all", is_flag=True, help="List every claim, not only the worst 20.")
 def command(
-    terminal: Terminal, files: tuple[str, ...], text: str | None, fetch: bool, strict: bool, show_all: bool
+    terminal: Terminal, files: tuple[str, ...], text: str | None, show_all: bool, **chosen: Any
 ) -> None:
     """Set each cited claim of a report beside what its source says, and check its figures.
 
-    A report is Markdown, docx, PDF or HTML: these files and folders, - for stdin, or all the space's notes.
-    Exits with 1 if a quotation is not in its source, or none of a claim's links was captured.
+    A report is Markdown, LaTeX, docx, PDF or HTML: these files and folders, - for stdin, or all the space's
+    notes. Exits with 1 if a quotation is not in its source, none of a claim's links was captured, or a
+    verdict says unsupported.
     """
     names, text = with_stdin(files, text)
-    with terminal.progress("Fetching") if fetch else nullcontext() as progress:
-        result = terminal.space.audit(names, text=text, fetch=fetch, strict=strict, progress=progress)
+    with terminal.progress_if_slow("Auditing") as progress:
+        result = terminal.space.audit(names, text=text, progress=progress, **chosen)
     if terminal.as_json:
         terminal.show_all(result.claims)
         terminal.say(result.summary())
