@@ -444,6 +444,7 @@ class Space:
         tags: Iterable[str] = (),
         sources: Iterable[str] = (),
         notes: bool = False,
+        removed: bool = False,
         all_spaces: bool = False,
         need: str | None = None,
         limit: int = 10,
@@ -451,7 +452,7 @@ class Space:
         max_chars: int | None = None,
         progress: Progress | None = None,
     ) -> webspace.Hits:
-        """Search the sources' text, and give a list of hits, best first.
+        """Search the sources' text, titles, tags and notes, and give a list of hits, best first.
 
         The list also has `missing` (the words that occur nowhere), `notes` and `next_offset`.
 
@@ -463,6 +464,7 @@ class Space:
             tags: Only sources that have all of these tags.
             sources: Only these sources, by id, URL or path.
             notes: Search your own notes, and not the sources.
+            removed: Search the removed sources, and not the others.
             all_spaces: Search every space that `webspace.spaces()` lists.
             need: Have the decision model drop the hits that do not serve this need.
             limit: Give at most this many.
@@ -481,6 +483,7 @@ class Space:
             tags=tags,
             sources=sources,
             notes=notes,
+            removed=removed,
             all_spaces=all_spaces,
             need=need,
             limit=limit,
