@@ -1,8 +1,15 @@
 """The public names. Editors and type checkers read this file, and `__init__.py` loads from it."""
 
+from .audit.audited import Audited as Audited, UncitedSentence as UncitedSentence
 from .audit.cite import Cited as Cited
-from .audit.claim_results import Audited as Audited, Claim as Claim, Evidence as Evidence
+from .audit.claim_results import (
+    Claim as Claim,
+    ClaimLink as ClaimLink,
+    ClaimVerdict as ClaimVerdict,
+    Evidence as Evidence,
+)
 from .audit.quote_checker import Verdict as Verdict
+from .audit.record_verdicts import RecordedVerdicts as RecordedVerdicts, RefusedVerdict as RefusedVerdict
 from .audit.verify import Verified as Verified
 from .bibliography.edit import WorkEntry as WorkEntry
 from .bibliography.export import Bibliography as Bibliography

@@ -894,7 +894,9 @@ class Space:
         *,
         text: str | None = None,
         fetch: bool = False,
+        signed_in: bool = False,
         strict: bool = False,
+        reviewed: bool = False,
         progress: Progress | None = None,
     ) -> webspace.Audited:
         """Set each cited claim beside what its sources say. By default, audit all the space's notes.
@@ -903,12 +905,65 @@ class Space:
             files: Reports in Markdown, docx, PDF or HTML, or folders of Markdown.
             text: Markdown to audit.
             fetch: First capture the links that the space lacks, in one commit.
-            strict: Also fail on a claim that is doubtful or outdated.
+            signed_in: With `fetch`, use the user's logins. What they open is a private source.
+            strict: Also fail on a doubtful or outdated claim, a link with no source, and what was not read.
+            reviewed: Like `strict`, and also fail on every claim that no verdict has cleared.
             progress: Called after each link is fetched.
         """
         from webspace.audit.audit import audit
 
-        return self._run(audit, files, text=text, fetch=fetch, strict=strict, progress=progress)
+        return self._run(
+            audit,
+            files,
+            text=text,
+            fetch=fetch,
+            signed_in=signed_in,
+            strict=strict,
+            reviewed=reviewed,
+            progress=progress,
+        )
+
+    def verdict(
+        self,
+        claim: str | webspace.Claim,
+        value: Literal["supported", "unsupported"],
+        *,
+        evidence: str | None = None,
+        source: str | None = None,
+        comment: str | None = None,
+        by: str | None = None,
+        agent: bool = False,
+    ) -> webspace.ClaimVerdict:
+        """Record and commit what a reviewer has decided about a claim.
+
+        Args:
+            claim: A claim that `audit` gave, its id, or the start of that.
+            value: "supported" clears the claim, unless it misquotes. "unsupported" fails it.
+            evidence: The source's own words that decide it. Words that it lacks are refused.
+            source: The source that has them. By default, any that the claim cites.
+            comment: Why, in the reviewer's words.
+            by: Who decided. By default, the user's name in git.
+            agent: The reviewer is a model. Its "supported" needs evidence.
+        """
+        from webspace.audit.record_verdicts import verdict
+
+        return self._run(
+            verdict, claim, value, evidence=evidence, source=source, comment=comment, by=by, agent=agent
+        )
+
+    def record_verdicts(
+        self, verdicts: Iterable[Mapping[str, Any]], *, by: str | None = None, agent: bool = False
+    ) -> webspace.RecordedVerdicts:
+        """Record many verdicts in one commit. One that is refused does not stop the others.
+
+        Args:
+            verdicts: Each has `claim` and `value`, and may have `evidence`, `source` and `comment`.
+            by: Who decided. By default, the user's name in git.
+            agent: The reviewer is a model. Its "supported" needs evidence.
+        """
+        from webspace.audit.record_verdicts import record_verdicts
+
+        return self._run(record_verdicts, verdicts, by=by, agent=agent)
 
     def verify(
         self,

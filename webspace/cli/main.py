@@ -45,6 +45,7 @@ COMMANDS = {
         "cite": "Print a checked citation of a quote.",
         "verify": "Check the quotations in Markdown notes.",
         "audit": "Set each claim of a report beside its source.",
+        "verdict": "Record that a claim is supported, or is not.",
         "refresh": "Revisit sources, and list the citations that broke.",
         "diff": "Show the words that changed.",
         "log": "List commits, a source's versions, or calls.",
