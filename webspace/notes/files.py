@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import logging
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from webspace.context.context import Context
+from webspace.context.output import SIGN_WORDS, is_signed
 from webspace.context.paths import permitted
 from webspace.errors import WebspaceError, file_errors, require
 from webspace.settings import MEGABYTE
@@ -20,6 +22,9 @@ NOTE_SUFFIXES = (".md", ".markdown", ".mdx", ".qmd", ".rmd")
 Names = Iterable[str | os.PathLike[str]] | str | os.PathLike[str]
 
 _NOT_NOTES = ("source", "logs", "input", "AGENTS.md")
+_START_BYTES = 400
+# Spaces hold reviews from before these were signed.
+_UNSIGNED_REVIEW = re.compile(rb"\W*## Review of .*\s+- \*\*Sources:\*\* [\d,]+ added, [\d,]+ changed, ")
 
 
 def chosen_notes(ctx: Context, files: Names, text: str | None) -> dict[Path, str]:
@@ -95,8 +100,22 @@ def notes_under(top: Path) -> Iterator[Path]:
         for file in sorted(files):
             path = folder / file
             is_markdown = file.lower().endswith(NOTE_SUFFIXES) and file[0] != "." and file not in skipped
-            if is_markdown and path.is_file() and not path.is_symlink():
+            if is_markdown and path.is_file() and not path.is_symlink() and not _is_our_output(path):
                 yield path
+
+
+def _is_our_output(path: Path) -> bool:
+    """Whether it is a review or an export that was saved in the space. What it links to, nobody cited."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(_START_BYTES)
+        # PowerShell's `>` writes UTF-16.
+        start = start.replace(b"\0", b"")
+        return bool(_UNSIGNED_REVIEW.match(start)) or (
+            SIGN_WORDS.encode() in start and is_signed(read_note(path))
+        )
+    except (OSError, WebspaceError):
+        return False  # Whoever reads it as a note says what is wrong.
 
 
 def read_note(path: Path) -> str:
