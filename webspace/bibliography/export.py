@@ -9,7 +9,7 @@ from typing import Literal, get_args
 
 from webspace import urls
 from webspace.bibliography.cited_works import CitedWorks, cited_works
-from webspace.bibliography.formats import bibtex_writer, csl, markdown, ris, table
+from webspace.bibliography.formats import bibtex_writer, csl, markdown, ris, table_writer
 from webspace.bibliography.formats.entries import Reference
 from webspace.context.context import Context
 from webspace.context.output import output_path, write_output
@@ -28,7 +28,7 @@ WRITERS: dict[str, Callable[[Sequence[Reference]], str]] = {
     "biblatex": bibtex_writer.write_biblatex,
     "csl-json": csl.write,
     "ris": ris.write,
-    "csv": table.write,
+    "csv": table_writer.write,
     "markdown": markdown.write,
 }
 # A program looks keys up in these, so they must have every key that the notes use.

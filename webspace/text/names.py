@@ -46,12 +46,19 @@ _DEGREE = re.compile(
     r"|F[A-Z]{3,4}|DA[A-Z]{3}|[A-Z]+®)\.?®?(?: [A-Z]{2,6})*"
 )
 _INITIAL = re.compile(r"(?<!\S)[A-Z]\.(?= )")
-# As PubMed writes them: "Smith JA".
+_INITIALS = r"(?:[A-ZÀ-ÞĀ-Ž]\.?[ -]?){1,4}"
 _INITIALS_LAST = re.compile(
-    r"(?P<family>(?:[a-z]+ ){0,2}[^\W\d_][^\s.]+ )(?P<initials>[A-Z]{1,2}|(?:[A-Z]\.-?){1,3})"
+    r"""
+    (?P<family>(?:[^\W\d_][^\s.,]+[ ]){1,4})           # as PubMed writes them: "van Dam JA"
+    (?P<initials>[A-Z]{1,3}|[A-Z]-[A-Z]|(?:[^\W\d_a-z]\.[ -]?){1,4}|[^\W\d_a-z])
+    (?:[ ](?P<suffix>[JS]r|II|III|2nd|3rd|4th))?
+    \.?                                                # the full stop that ends a list
+    """,
+    re.VERBOSE,
 )
-_ET_AL = re.compile(r"(?:others|et al\.?)", re.IGNORECASE)
-_BETWEEN_NAMES = re.compile(r"\s*[;；、，]\s*|,?\s+(?:and|&|und)\s+|,?\s+(?=et al\.?$)")
+_ET_AL = re.compile(r"(?:others|et\.? al\.?)", re.IGNORECASE)
+_BETWEEN_NAMES = re.compile(r"\s*[、，]\s*|,?\s+(?:and|AND|&|und)\s+|,?\s+(?=et al\.?$)")
+_PARTICLES = r"(?:(?:[a-z'’]{1,4}|V[ao]n|De[lnr]?|D[aiu]|L[ae]) )*"
 
 
 def split_name(text: str) -> Name:
@@ -61,12 +68,31 @@ def split_name(text: str) -> Name:
 
 def split_byline(byline: str) -> list[Name]:
     """The names in a line of text. A line that may not be a list of people is kept whole."""
-    if ";" in byline:
-        return [split_name(part) for part in byline.split(";") if part.strip()]
-    parts = [name for part in _BETWEEN_NAMES.split(byline) for name in _split_at_commas(part)]
-    names = [split_name(part) for part in parts]
-    is_list = all("family" in name or name == OTHERS or _EAST_ASIAN.match(name["literal"]) for name in names)
-    return names if is_list else [split_name(byline)]
+    if parts := _between_semicolons(byline):
+        return [name for part in parts for name in split_field(part)]
+    byline = " ".join(byline.split())
+    if byline.startswith("{") and byline.endswith("}") and byline.count("{") == 1:
+        return [split_name(byline)]
+    names = [split_name(name) for part in _BETWEEN_NAMES.split(byline) for name in _split_at_commas(part)]
+    people = sum("family" in name or bool(_EAST_ASIAN.match(name["literal"])) for name in names)
+    others = len(names) - people - names.count(OTHERS)
+    # A study group may stand among its people, but "Johnson & Johnson" is not two names.
+    if not others or (people > others and _has_surname_first(byline)):
+        return names
+    return [split_name(byline)]
+
+
+def split_field(text: str) -> list[Name]:
+    """The names in a field that is meant for one, such as an AU line. Many programs put them all there."""
+    text = " ".join(text.split())
+    # With one comma, "García López, María José" is more likely one person than two.
+    is_one_name = text.count(",") == 1 and not (_BETWEEN_NAMES.search(text) or ";" in text)
+    first = text.partition(",")[0]
+    if text.endswith(",") or (
+        is_one_name and not (_INITIALS_LAST.fullmatch(first) or _INITIAL.search(first))
+    ):
+        return [split_name(text)]
+    return split_byline(text)
 
 
 def from_page(authors: Iterable[str], byline: str, site_name: str) -> list[Name]:
@@ -109,7 +135,7 @@ def _split(text: str) -> Name:
     first, *rest = (part.strip() for part in text.split(","))
     suffix = next(filter(_SUFFIX.fullmatch, rest), "")
     # In "Smith, MD" the letters are initials. After a full name they are a degree.
-    has_degrees = " " in first or len(rest) > 1
+    has_degrees = not re.fullmatch(rf"{_PARTICLES}\S+", first) or len(rest) > 1
     rest = [part for part in rest if part != suffix and not (has_degrees and _DEGREE.fullmatch(part))]
     name: Name | None = None
     if not rest:
@@ -129,14 +155,12 @@ def _are_family_and_given(family: str, given: str) -> bool:
 
 
 def _split_natural(text: str) -> Name | None:
+    if short := _with_initials_last(text):
+        return short
     if not 1 < len(text.split()) <= _MAX_WORDS or is_whole(text) or text.islower():
         return None
-    if (short := _INITIALS_LAST.fullmatch(text)) and not _SUFFIX.fullmatch(short["initials"]):
-        if text.endswith(" AI"):
-            return None
-        if not text.isupper() and not _DEGREE.fullmatch(short["initials"]):
-            initials = re.sub(r"([A-Z])(?!\.)", r"\1. ", short["initials"]).strip()
-            return {"family": short["family"].strip(), "given": initials}
+    if text.endswith(" AI"):
+        return None
     import nameparser
 
     parsed = nameparser.parse(text)
@@ -147,19 +171,72 @@ def _split_natural(text: str) -> Name | None:
     return {**name, "suffix": suffix} if suffix else name
 
 
+def _with_initials_last(text: str) -> Name | None:
+    match = _INITIALS_LAST.fullmatch(text)
+    if not match or text.endswith(" AI"):
+        return None
+    family, initials = match["family"].strip(), match["initials"]
+    is_one_word = re.fullmatch(rf"{_PARTICLES}\S+", family)
+    # "Smith MD" has initials, but "Jane Doe MD" a degree, and "Martin King II" a suffix.
+    if _SUFFIX.fullmatch(initials) or (_DEGREE.fullmatch(initials) and not is_one_word):
+        return None
+    # "Press WH" is a person, but not "Mayo Clinic UK", "BBC UK" or "Siemens AG Research".
+    if is_whole(family) and not (is_one_word and "." in initials):
+        return None
+    if text.isupper() and len(initials) > 1 and "." not in initials:
+        return None
+    given = re.sub(r"(\w)\.? ?", r"\1. ", initials).replace(" -", "-").strip()
+    name: Name = {"family": family, "given": given}
+    return {**name, "suffix": match["suffix"]} if match["suffix"] else name
+
+
+def _between_semicolons(text: str) -> list[str]:
+    """Empty if it has no semicolon."""
+    parts = re.split(r"[;；]", text)
+    if len(parts) == 1:
+        return []
+    return [re.sub(r"^\s*(?:and|&) ", "", part) for part in parts if part.strip()]
+
+
+def _has_surname_first(byline: str) -> bool:
+    """Whether it starts as a library's list does: "Lind A, " or "Lind, Ada and"."""
+    first = byline.partition(",")[0]
+    return "," in byline and (" " not in first or bool(_INITIALS_LAST.fullmatch(first)))
+
+
 def _split_at_commas(text: str) -> list[str]:
     """Commas separate the names in "Ada Lind, Bo Ek" and "Lind, A., Ek, B.", but not in "Lind, Ada"."""
     parts: list[str] = []
     for part in filter(None, map(str.strip, text.split(","))):
-        if parts and (_SUFFIX.fullmatch(part) or (" " in parts[-1] and _DEGREE.fullmatch(part))):
+        last = parts[-1] if parts else ""
+        is_degree = " " in last and _DEGREE.fullmatch(part) and not re.fullmatch(rf"{_PARTICLES}\S+", last)
+        if last and (_SUFFIX.fullmatch(part) or is_degree):
             parts[-1] += f", {part}"
         else:
             parts.append(part)
-    if all(_is_full_name(part) for part in parts):
+    if any(re.fullmatch(_INITIALS, part.partition(",")[0]) for part in parts[1:]):
+        return _paired_with_initials(parts)
+    if all(map(_is_full_name, parts)) or (len(parts) > 1 and _with_initials_last(parts[0])):
         return parts
-    if len(parts) % 2 == 0 and (len(parts) == 2 or all(part.endswith(".") for part in parts[1::2])):
-        return [f"{family}, {given}" for family, given in zip(parts[::2], parts[1::2], strict=True)]
+    families = parts[::2]
+    are_pairs = len(parts) == 2 or all(re.fullmatch(rf"{_PARTICLES}\S+", family) for family in families)
+    if len(parts) % 2 == 0 and (are_pairs or all(part.endswith(".") for part in parts[1::2])):
+        return [f"{family}, {given}" for family, given in zip(families, parts[1::2], strict=True)]
     return [text]
+
+
+def _paired_with_initials(parts: list[str]) -> list[str]:
+    """In "Lind, A., Ek, Bo, WHO Study Group", initials and given names belong to the part before them."""
+    names: list[str] = []
+    lacks_given = False
+    for part in parts:
+        if lacks_given and (re.fullmatch(_INITIALS, part.partition(",")[0]) or not is_whole(names[-1])):
+            names[-1] += f", {part}"
+            lacks_given = False
+        else:
+            names.append(part)
+            lacks_given = not _with_initials_last(part)
+    return names
 
 
 def _is_full_name(text: str) -> bool:

@@ -15,8 +15,9 @@ from bibtexparser.middlewares.names import parse_single_name_into_parts, split_m
 from webspace.bibliography.formats.bibtex_types import FIELDS, GENRES, TYPES
 from webspace.bibliography.formats.entries import Draft, Entry, Unreadable, split_list, without_extra
 from webspace.bibliography.formats.tex import from_tex
+from webspace.context.works.csl import with_subtitle
 from webspace.context.works.fields import default_type
-from webspace.text import dates, names
+from webspace.text import dates, identifiers, names
 from webspace.text.names import Name
 
 # It logs each malformed entry, with a line number that means nothing here. We report them ourselves.
@@ -28,9 +29,12 @@ _CROSSREF = re.compile(r"(?:crossref|xdata)\s*=\s*[{\"]([^}\"]+)", re.IGNORECASE
 # One pair of braces around the whole, and at most two levels within it.
 _PLAIN_VALUE = re.compile(r"\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\}")
 _URL = re.compile(r"https?://[^\s{}]+")
-_ARXIV = re.compile(r"(?:arXiv:|abs/) ?(\d{4}\.\d{4,5}|[a-z.-]+/\d{7})", re.IGNORECASE)
+_ARXIV = re.compile(rf"(?:arXiv:|abs/) ?({identifiers.ARXIV_ID})", re.IGNORECASE)
 # The end of a note that our own export wrote for the classic styles.
 _OUR_NOTE = re.compile(r"(?:(?:^|\. )(?:\\url\{[^{}]*\}|Accessed \d{4}(?:-\d\d){0,2}))+$")
+_SCOPUS_NOTE = re.compile(r"^cited by:? \d+.*", re.IGNORECASE | re.DOTALL)
+# BibLaTeX's "family=Veld, given=Joost, prefix=van der", which Better BibTeX writes.
+_NAME_PART = re.compile(r"([a-z-]+)\s*=\s*((?:[^,{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)", re.IGNORECASE)
 _NOT_INHERITED = ("title", "subtitle", "doi", "url", "file", "ids", "abstract", "keywords", "note", "annote")
 
 
@@ -72,8 +76,7 @@ def _entries(file: TextIO) -> Iterator[tuple[int, str, str, dict[str, str] | Unr
             if isinstance(block, model.String):
                 macros[block.key.lower()] = _evaluate(block.value, macros)
             elif isinstance(block, model.Entry):
-                # A comment at the end of a line arrives as the start of the next field's name.
-                named = [(field.key.lower().split()[-1], field.value) for field in block.fields if field.key]
+                named = [(_field_name(field.key), field.value) for field in block.fields]
                 if any(_lacks_comma(value) for _, value in named):
                     yield (
                         line,
@@ -89,6 +92,12 @@ def _entries(file: TextIO) -> Iterator[tuple[int, str, str, dict[str, str] | Unr
                     "The entry is not valid BibTeX: look for a missing brace, quotation mark, comma or =."
                 )
                 yield line, "", "", Unreadable(line, reason)
+
+
+def _field_name(written: str) -> str:
+    """Web of Science has names with spaces, such as "Early Access Date", which is not `date`."""
+    # A comment at the end of a line arrives as the start of the next field's name.
+    return " ".join(written.strip().rpartition("\n")[2].lower().split())
 
 
 def _chunks(file: TextIO) -> Iterator[tuple[int, str]]:
@@ -144,15 +153,20 @@ def _draft(line: int, kind: str, key: str, values: dict[str, str]) -> Draft:
     fields: dict[str, Any] = {field: text(*field_names) for field, field_names in FIELDS.items()}
     fields |= {role: _names(values[role]) for role in ("author", "editor", "translator") if role in values}
     fields |= _links(values)
-    fields["title"] = ": ".join(filter(None, (text("title"), text("subtitle"))))
+    fields["note"] = _SCOPUS_NOTE.sub("", fields["note"])
+    fields["title"] = with_subtitle(text("title"), text("subtitle"))
     fields["issued"] = _issued(text("date"), text("year"), text("month"), text("day"))
-    fields["genre"] = GENRES.get(text("type") or kind, text("type"))
+    # Scopus and Web of Science repeat the entry's type here.
+    genre = "" if text("type").lower() in (kind, "journal article") else text("type")
+    fields["genre"] = GENRES.get(genre or kind, genre)
     fields["type"] = text("csltype") or TYPES.get(f"{kind} {text('entrysubtype')}") or TYPES.get(kind)
     if fields["arxiv"] and re.match("arxiv|corr$", fields["container-title"], re.IGNORECASE):
         fields["type"], fields["container-title"], fields["volume"] = "article", "", ""
     fields["type"] = fields["type"] or default_type({name: value for name, value in fields.items() if value})
+    # The second is ACM's name for it, the third Web of Science's and MDPI's, and the last Scopus's.
+    article_number = text("eid", "articleno", "article-number", "art_number")
     if fields["type"].startswith("article-"):
-        fields["issue"], fields["number"] = fields["number"] or fields["issue"], text("eid")
+        fields["issue"], fields["number"] = fields["number"] or fields["issue"], article_number
     # An organisation is the site of a page, and the publisher of anything else.
     holder = "container-title" if fields["type"] in ("webpage", "post", "post-weblog") else "publisher"
     fields[holder] = fields[holder] or text("organization")
@@ -167,11 +181,12 @@ def _draft(line: int, kind: str, key: str, values: dict[str, str]) -> Draft:
         other_keys=split_list(values.get("ids", "")),
         tags=[
             tag
-            for name in ("keywords", "keyword", "groups", "mendeley-tags")
+            for name in ("keywords", "keyword", "author_keywords", "groups", "mendeley-tags")
             for tag in split_list(text(name))
         ],
         notes=[*notes, "" if any(remark in note for note in notes) else remark],
         files=_files(values.get("file") or values.get("pdf", "")),
+        is_from_tex=True,
     )
 
 
@@ -197,21 +212,36 @@ def _issued(date: str, year: str, month: str, day: str) -> str:
 
 
 def _names(tex: str) -> list[Name]:
-    return [_name(name) for name in split_multiple_persons_names(" ".join(tex.split()))]
+    fields = split_multiple_persons_names(" ".join(tex.split()))
+    # In "Ada Lind, Bo Ek and Cy Orr", the last name shows that the comma parts two people.
+    if len(fields) == 2 and "," not in fields[1] and "{" not in tex:
+        listed = names.split_byline(from_tex(tex))
+        if len(listed) > 2 and fields[1] != "others":
+            return listed
+    return [name for field in fields for name in _names_in(field)]
 
 
 @functools.lru_cache(maxsize=1024)
-def _name(tex: str) -> Name:
+def _names_in(tex: str) -> list[Name]:
+    """What stands between two `and`s. It should be one name."""
+    labelled = {label.lower(): from_tex(part).strip() for label, part in _NAME_PART.findall(tex)}
+    if "family" in labelled:
+        family = f"{labelled.get('prefix', '')} {labelled['family']}".strip().replace("' ", "'")
+        return [{"family": family, "given": labelled.get("given", ""), "suffix": labelled.get("suffix", "")}]
     text = from_tex(tex)
-    if "," not in tex and ("{" not in tex or names.is_whole(text)):
-        return {"literal": text} if names.is_whole(text) else names.split_name(text)
+    # Braces keep words together. Those around an accent say nothing.
+    has_braces = "{" in re.sub(r"\{\\[^{}]*(?:\{[^{}]*\})?\}|\\\S\{[^{}]*\}", "", tex)
+    if not has_braces and len(listed := names.split_field(text)) > 1:
+        return listed
+    if "," not in tex and (not has_braces or names.is_whole(text)):
+        return [names.split_name(text)]
     parts = parse_single_name_into_parts(tex, strict=False)
     family, given, suffix = (
         from_tex(" ".join(words)) for words in (parts.von + parts.last, parts.first, parts.jr)
     )
     if given in ("Jr.", "Sr.", "Jr", "Sr", "II", "III"):
-        return names.split_name(text)  # "Martin King, Jr." is not in BibTeX's order, but is common
-    return {"family": family, "given": given, "suffix": suffix}
+        return [names.split_name(text)]  # "Martin King, Jr." is not in BibTeX's order, but is common
+    return [{"family": family, "given": given, "suffix": suffix}]
 
 
 def _files(value: str) -> list[str]:

@@ -51,7 +51,7 @@ GENRES = {
 FIELDS = {
     "title-short": ("shorttitle",),
     "container-title": ("journal", "journaltitle", "booktitle"),
-    "container-title-short": ("shortjournal",),
+    "container-title-short": ("shortjournal", "abbrev_source_title", "journal-iso"),
     "collection-title": ("series",),
     "event-title": ("eventtitle",),
     "volume": ("volume",),
@@ -66,7 +66,7 @@ FIELDS = {
     "publisher-place": ("address", "location"),
     "ISBN": ("isbn",),
     "ISSN": ("issn",),
-    "PMID": ("pmid",),
+    "PMID": ("pmid", "pubmed_id"),
     "PMCID": ("pmcid",),
     "language": ("language", "langid"),
     "abstract": ("abstract",),

@@ -18,6 +18,8 @@ START = re.compile(
 _BROWSERS_OWN = re.compile(
     r"(?:other |mobile )?(?:bookmarks|favou?rites)(?: (?:bar|menu|toolbar))?|unsorted(?: bookmarks)?", re.I
 )
+# linkding puts the user's notes between these marks, after the description.
+_LINKDING_NOTES = re.compile(r"\[/?linkding-notes\]")
 _BROWSERS_OWN_ATTRIBUTES = {"personal_toolbar_folder", "unfiled_bookmarks_folder"}
 
 
@@ -79,7 +81,8 @@ class _Parser(HTMLParser):
 
     def end_bookmark(self) -> None:
         if self._bookmark:
-            self._bookmark.fields["title"], self._bookmark.notes = "".join(self._title), ["".join(self._note)]
+            self._bookmark.fields["title"] = "".join(self._title)
+            self._bookmark.notes = _LINKDING_NOTES.split("".join(self._note))
             self._finished.append(self._bookmark.finish())
         self._bookmark, self._text, self._title, self._note = None, None, [], []
 
@@ -91,6 +94,7 @@ class _Parser(HTMLParser):
             fields = {"URL": attributes.get("href"), "accessed": attributes.get("add_date", "").lstrip("0")}
             fields["accessed"] = fields["accessed"] or attributes.get("time_added")
             tags = [*self._folders, *split_list(attributes.get("tags", ""))]
+            tags = [name for name in tags if not name.startswith("linkding:")]  # its mark for the archive
             self._bookmark, self._text = Draft(self.getpos()[0], fields, tags=tags), self._title
         elif tag == "h3":
             self._heading = []

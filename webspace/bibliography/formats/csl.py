@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, TextIO
 
+from webspace.bibliography.formats.bookmarks import items_of
 from webspace.bibliography.formats.entries import (
     Draft,
     Entry,
@@ -15,31 +16,19 @@ from webspace.bibliography.formats.entries import (
     split_list,
     without_extra,
 )
-from webspace.context.works.fields import DATES, NAMES, TYPES, clean, default_type
-from webspace.text import dates, names
+from webspace.context.works.csl import fields_of
+from webspace.context.works.fields import DATES, clean, default_type
+from webspace.text import dates
 
 _TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[{}\[\]:,]')
 _PIN = re.compile(r"\s*webspace version ([0-9a-f]+)$")
 _ARXIV = re.compile(r"\s*arXiv: (\S+)$")
-# Older names of CSL's variables, and the types of Crossref's records.
-_RENAMED = {
-    "shortTitle": "title-short",
-    "journalAbbreviation": "container-title-short",
-    "event": "event-title",
-}
-_RENAMED |= {"url": "URL", "doi": "DOI"}
-_CROSSREF_TYPES = {
-    "journal-article": "article-journal",
-    "proceedings-article": "paper-conference",
-    "book-chapter": "chapter",
-    "posted-content": "article",
-}
 
 
 def read(file: TextIO) -> Iterator[Entry | Unreadable]:
     for line, text in _objects(file):
         try:
-            yield read_item(line, json.loads(text, strict=False))
+            yield from (read_item(line, item) for item in items_in(json.loads(text, strict=False)))
         except json.JSONDecodeError as error:
             yield Unreadable(
                 line, f"The entry is not valid JSON at line {line + error.lineno - 1}: {error.msg}."
@@ -48,16 +37,15 @@ def read(file: TextIO) -> Iterator[Entry | Unreadable]:
             yield Unreadable(line, "The entry is nested too deeply, or has a number that is too long.")
 
 
+def items_in(record: dict[str, Any]) -> list[dict[str, Any]]:
+    """The record itself, or what it wraps. Crossref has `message`, which may have `items`."""
+    if isinstance(record.get("message"), dict):
+        record = record["message"]
+    return items_of(record, "items", dict) or items_of(record, "references", dict) or [record]
+
+
 def read_item(line: int | None, item: dict[str, Any]) -> Entry | Unreadable:
-    fields = {_RENAMED.get(name, name): value for name, value in item.items()}
-    for name, value in fields.items():
-        if name in DATES:
-            fields[name] = _read_date(value)
-        elif name in NAMES:
-            people = names.split_byline(value) if isinstance(value, str) else value
-            fields[name] = [_read_name(person) for person in people] if isinstance(people, list) else []
-        elif isinstance(value, list) and value:
-            fields[name] = ", ".join(map(str, value)) if name in ("keyword", "categories") else value[0]
+    fields = fields_of(item)
 
     def text(name: str) -> str:
         return fields[name] if isinstance(fields.get(name), str) else ""
@@ -65,8 +53,7 @@ def read_item(line: int | None, item: dict[str, Any]) -> Entry | Unreadable:
     for name, ending in (("pin", _PIN), ("arxiv", _ARXIV)):
         if found := ending.search(text("note")):
             fields[name], fields["note"] = found[1], text("note")[: found.start()]
-    kind = _CROSSREF_TYPES.get(text("type"), text("type"))
-    fields["type"] = kind if kind in TYPES else default_type(clean(fields))
+    fields["type"] = fields["type"] or default_type(clean(fields))
     # Without a citation key, Zotero gives each item a number or an address as its id.
     key = text("citation-key") or (
         "" if re.fullmatch(r"[\d/]+|\d+/\w{8}|https?://.*", text("id")) else text("id")
@@ -106,21 +93,6 @@ def _objects(file: TextIO) -> Iterator[tuple[int, str]]:
             pieces.append(line[taken:])
     if opened:
         yield start, "".join(pieces)
-
-
-def _read_name(person: object) -> object:
-    if isinstance(person, dict):
-        return {"literal": person["name"]} if "name" in person else person
-    return names.split_name(str(person))
-
-
-def _read_date(date: object) -> str:
-    if not isinstance(date, dict):
-        return str(date or "")
-    parts = date.get("date-parts")
-    if isinstance(parts, list) and parts and isinstance(parts[0], list) and parts[0]:
-        return dates.from_parts(*parts[0])
-    return str(date.get("raw") or date.get("literal") or "")
 
 
 def _item(reference: Reference) -> dict[str, Any]:

@@ -9,9 +9,20 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TextIO, TypeAlias
 
-from webspace.bibliography.formats import bibtex_reader, bookmarks, csl, feeds, ris, table
+from webspace.bibliography.formats import (
+    bibtex_reader,
+    bookmarks,
+    csl,
+    endnote,
+    feeds,
+    pubmed,
+    ris,
+    table,
+    web_of_science,
+)
 from webspace.bibliography.formats.entries import Draft, Entry, Unreadable
 from webspace.bibliography.formats.feeds import Subscription
+from webspace.bibliography.formats.unread_lists import lists_works
 from webspace.bibliography.formats.url_lists import urls_by_line
 from webspace.text.decoding import decode, read_text
 
@@ -39,6 +50,8 @@ def reader_for(path: Path) -> Reader | None:
     if head.startswith("<"):
         if feeds.OPML_START.match(head):
             return read_opml
+        if endnote.XML_START.search(head):
+            return lambda file, _: endnote.read_xml(file)
         if feeds.START.match(head):
             return lambda file, base: feeds.read_xml(file.read(), base)
         return (lambda file, _: bookmarks.read_html(file)) if bookmarks.START.search(head) else None
@@ -46,10 +59,9 @@ def reader_for(path: Path) -> Reader | None:
         return None
     if start := _JSON_START.match(head):
         return _read_json_object if start[1] == "{" else lambda file, _: csl.read(file)
-    # An abstract may quote an entry of the other format, so the format that starts first wins.
-    starts = {
-        match.start(): module for module in (bibtex_reader, ris) if (match := module.START.search(head))
-    }
+    # An abstract may quote an entry of another format, so the format that starts first wins.
+    formats = (bibtex_reader, ris, pubmed, web_of_science, endnote)
+    starts = {match.start(): module for module in formats if (match := module.START.search(head))}
     if starts:
         return lambda file, _: starts[min(starts)].read(file)
     return (lambda file, _: table.read(file)) if table.find_header(head.split("\n")) else None
@@ -63,6 +75,13 @@ def is_list_of_addresses(path: Path) -> bool:
         return False
     lines = [bool(addresses) for _, addresses in urls_by_line(head)]
     return 2 * sum(lines) >= len(lines) and bool(head.strip())
+
+
+def is_list_of_works(path: Path) -> bool:
+    """Whether a file that no reader takes is a bibliography all the same, and so no document."""
+    with open_text(path) as file:
+        head = file.read(_HEAD_BYTES)
+    return not _BINARY.search(head) and lists_works(head)
 
 
 def read_opml(file: TextIO, base: str) -> Iterator[Item]:
@@ -91,5 +110,4 @@ def _read_json_object(file: TextIO, base: str) -> Iterator[Item]:
     elif "jsonfeed" in str(record.get("version")):
         yield from feeds.read_json(record, base)
     else:
-        items = bookmarks.items_of(record, "items", dict) or bookmarks.items_of(record, "references", dict)
-        yield from (csl.read_item(None, item) for item in items or [record])
+        yield from (csl.read_item(None, item) for item in csl.items_in(record))

@@ -11,14 +11,17 @@ from typing import Any
 from turbohtml import parse_fragment
 
 from webspace import urls
+from webspace.bibliography.formats.tex import without_formulas
 from webspace.context.works import keys
 from webspace.context.works.fields import DATES, Fields, clean
+from webspace.context.works.markup import plain_text
 from webspace.errors import WebspaceError
 from webspace.terminal import one_line, printable
 from webspace.text import dates, identifiers
 
 _HTML = re.compile(r"</(?:p|div|h\d|span|b|i|em|strong|a)>|<br ?/?>", re.IGNORECASE)
-_STYLE = re.compile(r"<(i|b|em|sub|sup|span|scp)(?: [^<>]{0,80})?>(.{0,300}?)</\1>")
+_WITH_MARKUP = ("title", "title-short", "container-title", "collection-title", "publisher", "abstract")
+_ADDRESS_IN_TEXT = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:)]")
 # Zotero keeps what it has no field for as lines of "Extra", and exports them as the note.
 _EXTRA = re.compile(r"(?<!\S)(Citation Key|DOI|arXiv|PMID|PMCID): ?(\S+)(?: \[[\w.-]+\])?")
 
@@ -55,6 +58,8 @@ class Entry:
     files: tuple[str, ...] = ()
     #: Values that could not be kept as they were.
     warnings: tuple[str, ...] = ()
+    #: Its URL as written, with any credential. It is for the request alone, and is never stored or shown.
+    address: str = field(default="", repr=False)
 
     @property
     def is_reference(self) -> bool:
@@ -84,17 +89,18 @@ class Draft:
     notes: Iterable[str] = ()
     files: Iterable[str] = ()
     warnings: list[str] = field(default_factory=list)
+    #: Whether its TeX has been read already, so that any dollar which is left is a dollar.
+    is_from_tex: bool = False
 
     def finish(self) -> Entry | Unreadable:
         given = {name: value for name, value in self.fields.items() if value}
         address = str(given.pop("URL", "")).strip()
         self._take_extra(given)
         from_address = _address_fields(address, given)
+        if str(given.get("title")).strip() in (address, from_address.get("URL")):
+            del given["title"]
+        self._read_markup(given)
         fields = clean(given | from_address)
-        if "title" in fields:
-            fields["title"] = _STYLE.sub(r"\2", fields["title"])
-            if fields["title"] in (address, fields.get("URL")):
-                del fields["title"]
         files = tuple(filter(None, map(str.strip, self.files)))
         if not ({"URL", "DOI", "arxiv"} & set(fields) or files):
             if "type" not in fields:
@@ -107,7 +113,16 @@ class Draft:
         notes = dict.fromkeys(filter(None, map(_plain, self.notes)))
         other_keys = tuple(filter(keys.is_key, self.other_keys))
         note, tags = "\n\n".join(notes), tuple(filter(None, map(_plain, self.tags)))
-        return Entry(self.line, fields, self.key, other_keys, tags, note, files, tuple(self.warnings))
+        written = urls.parse(address) if "URL" in fields else ""
+        return Entry(
+            self.line, fields, self.key, other_keys, tags, note, files, tuple(self.warnings), written
+        )
+
+    def _read_markup(self, given: dict[str, Any]) -> None:
+        for name in _WITH_MARKUP:
+            if isinstance(text := given.get(name), str):
+                text = plain_text(text if self.is_from_tex else without_formulas(text))
+                given[name] = _without_credentials(text)
 
     def _take_extra(self, given: dict[str, Any]) -> None:
         for label, value in _EXTRA.findall(str(given.get("note", ""))):
@@ -115,7 +130,7 @@ class Draft:
                 self.key = self.key or value
             else:
                 given.setdefault("arxiv" if label == "arXiv" else label, value)
-        given["note"] = without_extra(str(given.get("note", "")))
+        given["note"] = _without_credentials(without_extra(str(given.get("note", ""))))
 
     def _warn_of_losses(self, given: Mapping[str, Any], fields: Fields) -> None:
         if self.key and not keys.is_key(self.key):
@@ -146,6 +161,20 @@ def split_list(text: str) -> list[str]:
     return [item.strip() for item in re.split(r"[,;|，；\n]", text) if item.strip()]
 
 
+def standard_number(text: str) -> dict[str, str]:
+    """The tagged formats have one field for an ISSN and an ISBN."""
+    is_issn = re.match(r"\d{4}-?\d{3}[\dX](?![\d-])", text)
+    return {"ISSN" if is_issn else "ISBN": re.sub(r"\s*\(IS[SB]N\)", "", text)}
+
+
+def whole_pages(pages: str) -> str:
+    """PubMed writes 101-109 as 101-9."""
+    match = re.fullmatch(r"([A-Za-z]*)(\d+)-(\d+)", pages)
+    if not match or len(match[3]) >= len(match[2]):
+        return pages
+    return f"{match[1]}{match[2]}-{match[1]}{match[2][: -len(match[3])]}{match[3]}"
+
+
 def _address_fields(address: str, given: Mapping[str, Any]) -> Fields:
     """People put a DOI or an arXiv id where the URL belongs."""
     if identifier := identifiers.parse(address):
@@ -168,4 +197,13 @@ def _without_address(line: int | None, address: str) -> Unreadable:
 def _plain(note: str) -> str:
     """Zotero writes its notes as HTML."""
     text = parse_fragment(note).to_text() if _HTML.search(note) else note
-    return unicodedata.normalize("NFC", printable(text)).strip()
+    return unicodedata.normalize("NFC", _without_credentials(printable(text))).strip()
+
+
+def _without_credentials(text: str) -> str:
+    """A note often repeats the entry's address, and the ledger is shared."""
+
+    def safe(match: re.Match[str]) -> str:
+        return urls.redact(match[0]) if urls.has_credential(match[0]) else match[0]
+
+    return _ADDRESS_IN_TEXT.sub(safe, text)

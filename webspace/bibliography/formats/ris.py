@@ -3,14 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TextIO
 
 import rispy
 
-from webspace.bibliography.formats.entries import Draft, Entry, Reference, Unreadable, split_list
+from webspace.bibliography.formats.entries import (
+    Draft,
+    Entry,
+    Reference,
+    Unreadable,
+    split_list,
+    standard_number,
+)
 from webspace.context.works.fields import default_type
-from webspace.text import dates, names
+from webspace.text import dates, identifiers, names
 
 START = re.compile(r"^[ \t]*TY\s{1,2}[-–]\s", re.MULTILINE | re.IGNORECASE)
 
@@ -67,19 +74,25 @@ _TEXTS = {
     "language": ("LA",),
     "abstract": ("AB", "N2"),
 }
-_PEOPLE = {"author": ("AU", "A1"), "editor": ("A2", "ED"), "translator": ("A4",)}
-_LISTS = ["AU", "A1", "A2", "A3", "A4", "ED", "KW", "N1", "RN", "L1", "L2", "L4", "UR"]
-_OTHER_TAGS = ["TY", "ER", "ID", "PY", "Y1", "Y2", "DA", "SP", "EP", "SN", "AN"]
+_PEOPLE = {"author": "AU", "editor": "A2", "translator": "A4"}
+_LISTS = ["AU", "A2", "A3", "A4", "KW", "N1", "RN", "L1", "L2", "L4", "UR"]
+_OTHER_TAGS = ["TY", "ER", "ID", "PY", "Y1", "Y2", "DA", "SP", "EP", "SN", "AN", "DB", "C2", "C7", "L3"]
 _ALL_TAGS = {tag: tag for tags in (*_TEXTS.values(), _LISTS, _OTHER_TAGS) for tag in tags}
+# These share a list, so that the names keep their order whichever tag each has.
+_ALL_TAGS |= {"A1": "AU", "ED": "A2"}
+# A report's or a patent's number. Ovid puts the list of references in that tag, and others a remark.
+_MAX_NUMBER_CHARS = 40
+# What Scopus and Ovid write in the tag for notes.
+_VENDORS_NOTE = re.compile(r"(?:<p>)?(?:Export Date|Cited By|CODEN|Correspondence Address)\b", re.IGNORECASE)
 
 
 def read(file: TextIO) -> Iterator[Entry | Unreadable]:
     parser = rispy.RisParser(
-        mapping=_ALL_TAGS, list_tags=_LISTS, delimiter_tags_mapping={}, skip_unknown_tags=True
+        mapping=_ALL_TAGS, list_tags=[*_LISTS, "A1", "ED"], delimiter_tags_mapping={}, skip_unknown_tags=True
     )
     for line, lines in _records(file):
         if not lines[0].startswith("TY"):
-            yield Unreadable(line, "The entry does not start with a TY line.")
+            yield Unreadable(line, "The entry has no TY line.")
             continue
         is_ended = lines[-1].startswith("ER  -")
         draft = _draft(line, parser.parse_lines(iter([*lines, "ER  - "]))[0])
@@ -97,23 +110,26 @@ def write(references: Sequence[Reference]) -> str:
 
 
 def _records(file: TextIO) -> Iterator[tuple[int, list[str]]]:
-    """Each record's first line number and its lines, spaced in the one way that rispy accepts."""
-    start, lines = 0, list[str]()
+    """Each record's first line number and its lines, in the one way that rispy accepts: TY comes first."""
+    start, lines, has_type = 0, list[str](), False
     for number, line in enumerate(file, 1):
         tag = _TAG.match(line.rstrip("\n"))
         name = tag[1].upper() if tag and (tag[1].isupper() or tag[1].upper() in _ALL_TAGS) else ""
-        if name == "TY" and lines:
+        if name == "TY" and has_type:
             yield start, lines
             lines = []
         if not lines:
-            start = number
-        if tag and name:
+            start, has_type = number, False
+        if tag and name == "TY":
+            lines.insert(0, f"TY  - {line[tag.end() :].strip()}")
+            has_type = True
+        elif tag and name:
             lines.append(f"{name}  - {line[tag.end() :].strip()}")
         elif lines and line.strip():
             lines.append(line)
         if name == "ER":
             yield from [(start, lines)] if len(lines) > 1 else []
-            lines = []
+            lines, has_type = [], False
     if lines:
         yield start, lines
 
@@ -127,13 +143,30 @@ def _draft(line: int, record: dict[str, Any]) -> Draft:
 
     kind = _TYPE_OF.get(record["TY"].upper())
     fields: dict[str, Any] = {field: first(*tags) for field, tags in _TEXTS.items()}
-    people = _PEOPLE | ({"editor": ("A3", "A2", "ED")} if kind == "book" else {})
-    fields |= {role: [names.split_name(name) for name in every(*tags)] for role, tags in people.items()}
+    fields |= {role: _names(every(tag)) for role, tag in _PEOPLE.items()}
+    if kind == "book":
+        fields["editor"] = _names(every("A3", "A2"))
+    elif kind == "article-journal":
+        # An article has no editors. Ovid lists the cited authors here, and Scopus the conference's sponsors.
+        fields["editor"] = _names(name for name in every("A2") if name.count(",") < 3)
+    if len(fields["number"]) > _MAX_NUMBER_CHARS:
+        fields["number"] = ""
+    fields["number"] = fields["number"] or first("C7")
+    if kind == "article-journal" and fields["genre"].lower() in ("article", "journal article"):
+        fields["genre"] = ""
+    # EBSCO and Ovid put the DOI in L3 or M3, and Scopus the PubMed id in C2.
+    if doi := identifiers.doi_of(first("L3")) or identifiers.doi_of(fields["genre"]):
+        fields["DOI"] = fields["DOI"] or doi
+        fields["genre"] = "" if doi in fields["genre"] else fields["genre"]
+    if re.fullmatch(r"PMC\d+", first("C2")):
+        fields["PMCID"] = first("C2")
+    elif first("C2").isdigit() and first("DB") == "Scopus":
+        fields["PMID"] = first("C2")
     links = [link for value in every("UR") for link in re.split(r"[;\s]+(?=\w+://)", value)]
     fields["URL"] = next(iter(links), "")
-    fields["issued"], fields["accessed"] = _issued(first("PY", "Y1"), first("DA")), first("Y2")
+    fields["issued"], fields["accessed"] = issued_of(first("PY", "Y1"), first("DA")), first("Y2")
     fields["arxiv"] = first("AN") if first("AN").lower().startswith("arxiv:") else ""
-    fields["ISSN" if re.match(r"\d{4}-?\d{3}[\dX](?![\d-])", first("SN")) else "ISBN"] = first("SN")
+    fields |= standard_number(first("SN"))
     if kind in ("book", "thesis") and not first("EP"):
         fields["number-of-pages"] = first("SP")
     else:
@@ -143,14 +176,19 @@ def _draft(line: int, record: dict[str, Any]) -> Draft:
         fields["title"], fields["collection-title"] = first("TI", "T1", "BT"), first("T3") or series
     fields["type"] = kind or default_type({name: value for name, value in fields.items() if value})
     # Publishers and EndNote put a record number or the DOI where others put the citation key.
-    key = "" if re.fullmatch(r"\d+|10\.\d+/.*", first("ID")) else first("ID")
+    key = "" if re.fullmatch(r"[\d-]+", first("ID")) or identifiers.doi_of(first("ID")) else first("ID")
     tags = [tag for value in every("KW") for tag in split_list(value)]
     files = [path for path in every("L1", "L2", "L4") if not path.startswith(("http://", "https://"))]
-    return Draft(line, fields, key, tags=tags, notes=["\n".join(every("N1", "RN"))], files=files)
+    notes = [note for note in every("N1", "RN") if not _VENDORS_NOTE.match(note)]
+    return Draft(line, fields, key, tags=tags, notes=["\n".join(notes)], files=files)
 
 
-def _issued(year: str, date: str) -> str:
-    """PY has the year. DA has the whole date, or only a day and month, or the day of some other event."""
+def _names(lines: Iterable[str]) -> list[names.Name]:
+    return [name for line in lines for name in names.split_field(line)]
+
+
+def issued_of(year: str, date: str) -> str:
+    """`date` is the whole date, or only a day and month, or the day of some other event."""
     whole = dates.read_date(date) or dates.read_date(f"{date} {year[:4]}")
     if year and not (dates.year_of(whole) == year[:4] and len(whole) > len(dates.read_date(year))):
         return year
@@ -161,8 +199,8 @@ def _tags(reference: Reference) -> Iterator[tuple[str, str]]:
     fields = reference.fields
     yield "TY", _TYPES.get(fields["type"], ("GEN",))[0]
     yield "ID", reference.key
-    for role, tags in _PEOPLE.items():
-        tag = "A3" if (role, fields["type"]) == ("editor", "book") else tags[0]
+    for role, usual in _PEOPLE.items():
+        tag = "A3" if (role, fields["type"]) == ("editor", "book") else usual
         yield from ((tag, names.in_sorting_order(name)) for name in fields.get(role, ()))
     yield from ((tags[0], fields.get(field, "")) for field, tags in _TEXTS.items())
     issued = fields.get("issued", "")

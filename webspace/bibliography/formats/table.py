@@ -1,18 +1,20 @@
-"""Read CSV as Zotero, Pocket, Raindrop, Readwise and spreadsheets write it, and write our own."""
+"""Read CSV as libraries, databases, bookmark services and spreadsheets write it."""
 
 from __future__ import annotations
 
 import csv
 import datetime
-import io
 import itertools
+import json
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TextIO
 
-from webspace.bibliography.formats.entries import Draft, Entry, Reference, Unreadable, split_list
+from webspace.bibliography.formats.entries import Draft, Entry, Unreadable, split_list, whole_pages
+from webspace.bibliography.formats.ris import issued_of
 from webspace.context.works.fields import TYPES, default_type, letters_of
 from webspace.text import names
 
@@ -22,26 +24,53 @@ _SPREADSHEET_DAY_ZERO = datetime.date(1899, 12, 30)
 _MAX_ROW_LINES = 2000
 # Each field's column names, without case, spaces or punctuation. The first that has a value is used.
 _COLUMNS = {
-    "URL": ("url", "urls", "link", "links", "href", "uri", "sourceurl", "webaddress", "address", "website"),
-    "DOI": ("doi",),
-    "arxiv": ("arxiv",),
-    "title": ("title", "name", "booktitle"),
-    "title-short": ("shorttitle",),
-    "container-title": ("publicationtitle", "journal", "sourcetitle", "site"),
-    "container-title-short": ("journalabbreviation",),
-    "collection-title": ("series",),
-    "issued": ("date", "published", "publisheddate", "publicationdate", "publicationyear", "year"),
-    "accessed": ("accessed", "accessdate", "timeadded", "created", "saveddate", "timestamp"),
-    "page": ("pages",),
-    "number-of-pages": ("numpages",),
-    "publisher-place": ("place",),
-    "event-title": ("conferencename",),
-    "abstract": ("abstractnote", "abstract", "excerpt"),
-    "note": ("extra",),
-    **{name: (name.lower(),) for name in ("volume", "issue", "number", "edition", "publisher", "language")},
-    **{name: (name.lower(),) for name in ("ISBN", "ISSN")},
+    "URL": "url urls link links href uri sourceurl articleurl webaddress address website",
+    "DOI": "doi itemdoi doilink",
+    "arxiv": "arxiv",
+    "title": "title articletitle documenttitle itemtitle name booktitle",
+    "title-short": "shorttitle",
+    "container-title": "publicationtitle journal journaltitle sourcetitle journalbook publication site",
+    "container-title-short": "journalabbreviation abbreviatedsourcetitle",
+    "collection-title": "series",
+    "issued": "date published publisheddate publicationdate datepublished",
+    "accessed": "accessed accessdate timeadded created saveddate timestamp",
+    "volume": "volume journalvolume",
+    "issue": "issue journalissue",
+    "number": "number artno articlenumber",
+    "page": "pages page pagination",
+    "number-of-pages": "numpages",
+    "publisher-place": "place",
+    "event-title": "conferencename",
+    "abstract": "abstractnote abstract excerpt",
+    "language": "language languageoforiginaldocument",
+    "note": "extra",
+    "PMID": "pmid pubmedid medlinepmid",
+    **{name: name.lower() for name in ("edition", "publisher", "ISBN", "ISSN", "PMCID")},
 }
-_TAG_COLUMNS = ("tags", "tag", "manualtags", "automatictags", "documenttags", "keywords", "labels")
+# Scopus and Web of Science have a column of initials and one of full names.
+_AUTHOR_COLUMNS = ("authorfullnames", "authors", "author", "authornames", "creator", "bookauthor")
+_YEAR_COLUMNS = ("publicationyear", "year", "pubyear", "publishedyear")
+_TAG_COLUMNS = (
+    *("tags", "tag", "manualtags", "automatictags", "documenttags", "keywords", "authorkeywords", "labels"),
+)
+# The names that Scopus, Web of Science and Springer give to kinds of work.
+_VENDORS_TYPES = {
+    **dict.fromkeys(("article", "journalarticle", "review", "letter", "editorial"), "article-journal"),
+    **dict.fromkeys(("conferencepaper", "proceedingspaper"), "paper-conference"),
+    **dict.fromkeys(("bookchapter", "chapter"), "chapter"),
+    "book": "book",
+}
+# Scopus fills an empty cell with "[No abstract available]", and pandas with "nan".
+_NO_VALUE = re.compile(r"\[No [a-z ]+ (?:available|found)\]|nan|NaN|N/A")
+_PUBMED_CITATION = re.compile(
+    r"""
+    \.[ ](?P<issued>\d{4}[^;:.]*)       # "J Ward Res. 2021 Mar;14(2):101-109."
+    (?:;(?P<volume>[^(:.]*))?
+    (?:\((?P<issue>[^)]*)\))?
+    (?::(?P<page>[^.\s]+))?
+    """,
+    re.VERBOSE,
+)
 _NOTE_COLUMNS = (
     "note",
     "notes",
@@ -72,9 +101,7 @@ _ZOTERO_TYPES = {
     "case": "legal_case",
     "statute": "legislation",
 }
-_FORMULA = re.compile(r"^(?=\s*[=+\-@＝＋－＠])")
-# Where the list separator is a semicolon, a spreadsheet starts a new cell after one.
-_FORMULA_AFTER_SEMICOLON = re.compile(r";(?=[\s\"]*[=+\-@＝＋－＠])")
+# The apostrophe that `table_writer` puts before a formula.
 _GUARD = re.compile(r"^'(?=\s*[=+\-@＝＋－＠])|(?<=;)'(?=[\s\"]*[=+\-@＝＋－＠])")
 
 
@@ -86,14 +113,18 @@ class Header:
 
 
 def find_header(lines: Iterable[str]) -> Header | None:
-    """The first row that names a column of URLs or DOIs. A file of one column is a list, not a table."""
+    """The first row that names a column of URLs or DOIs, or of titles and of authors.
+
+    A file of one column is a list, not a table.
+    """
     for number, line in enumerate(itertools.islice(lines, _LINES_BEFORE_HEADER), 1):
         rows = {
             d: next(csv.reader([line[:20_000]], delimiter=d, skipinitialspace=True), []) for d in _DELIMITERS
         }
         for delimiter in sorted(rows, key=lambda d: -len(rows[d])):
             columns = [letters_of(cell) for cell in rows[delimiter]]
-            is_header = len(columns) > 1 and {*_COLUMNS["URL"], "doi"} & set(columns)
+            lists_works = _has(columns, "title") and set(_AUTHOR_COLUMNS) & set(columns)
+            is_header = len(columns) > 1 and (_has(columns, "URL") or _has(columns, "DOI") or lists_works)
             if is_header and "://" not in line and not line.startswith("#"):
                 return Header(number, delimiter, columns)
     return None
@@ -105,20 +136,11 @@ def read(file: TextIO) -> Iterator[Entry | Unreadable]:
         if isinstance(cells, str):
             yield Unreadable(line, cells)
         elif header and letters_of("".join(cells)) not in ("", "".join(header.columns)):
+            filled = zip(header.columns, cells, strict=False)
             row = {
-                name: _GUARD.sub("", cell) for name, cell in zip(header.columns, cells, strict=False) if cell
+                name: _GUARD.sub("", cell) for name, cell in filled if cell and not _NO_VALUE.fullmatch(cell)
             }
-            yield _draft(line, row).finish()
-
-
-def write(references: Sequence[Reference]) -> str:
-    table = io.StringIO()
-    writer = csv.writer(table, lineterminator="\n")
-    writer.writerow(_cells(Reference("", {})))
-    for reference in references:
-        cells = _cells(reference).values()
-        writer.writerow(_FORMULA.sub("'", _FORMULA_AFTER_SEMICOLON.sub(";'", cell)) for cell in cells)
-    return table.getvalue()
+            yield _draft(line, row, header.columns).finish()
 
 
 def _rows(file: TextIO, header: Header) -> Iterator[tuple[int, list[str] | str]]:
@@ -136,6 +158,11 @@ def _rows(file: TextIO, header: Header) -> Iterator[tuple[int, list[str] | str]]
             return
         except csv.Error:
             cells = []
+        if header.delimiter == "\t" and not _quotes_pair_up("".join(used), "\t"):
+            # Tab-separated text is seldom quoted, so this mark is part of a title.
+            again.extendleft(reversed(used[1:]))
+            del used[1:]
+            cells = [cell.strip() for cell in used[0].split("\t")]
         is_too_wide = any(cells[len(header.columns) :])
         if len(used) > 1 and (is_too_wide or not _quotes_pair_up("".join(used), header.delimiter)):
             again.extendleft(reversed(used[1:]))
@@ -164,59 +191,69 @@ def _quotes_pair_up(row: str, delimiter: str) -> bool:
     return bool(re.fullmatch(rf"(?:{cell})(?:[{delimiter}](?:{cell}))*+\n?", row))
 
 
-def _draft(line: int, row: dict[str, str]) -> Draft:
-    def first(*columns: str) -> str:
-        return next((row[name] for name in columns if name in row), "")
+def _has(columns: list[str], field: str) -> bool:
+    return any(name in columns for name in _COLUMNS[field].split())
 
-    fields: dict[str, Any] = {field: first(*columns) for field, columns in _COLUMNS.items()}
-    for name in ("volume", "issue", "number", "edition", "issued"):
-        fields[name] = re.sub(r"^(\d+)\.0$", r"\1", fields[name])  # as a table library writes a whole number
+
+def _draft(line: int, row: dict[str, str], columns: list[str]) -> Draft:
+    def first(*wanted: str) -> str:
+        cell = next((row[name] for name in wanted if name in row), "")
+        return re.sub(r"^(\d+)\.0$", r"\1", cell)  # as a table library writes a whole number
+
+    is_jabref = "bibliographytype" in columns
+    if is_jabref:
+        row["place"], row["citekey"] = row.pop("address", ""), first("identifier")
+    fields: dict[str, Any] = {field: first(*wanted.split()) for field, wanted in _COLUMNS.items()}
     for name in ("issued", "accessed"):
         if serial := re.fullmatch(r"([2-6]\d{4})(?:\.\d+)?", fields[name]):
             fields[name] = str(_SPREADSHEET_DAY_ZERO + datetime.timedelta(int(serial[1])))
-    fields["author"] = names.split_byline(first("authors", "author", "creator", "bookauthor"))
+    # Web of Science gives only "MAR 15" as the date, beside the year.
+    if not re.search(r"\d{4}", fields["issued"]) and first(*_YEAR_COLUMNS):
+        fields["issued"] = issued_of(first(*_YEAR_COLUMNS), fields["issued"])
+    ends = (first("pagestart", "startpage", "firstpage"), first("pageend", "endpage", "lastpage"))
+    fields["page"] = fields["page"] or "-".join(filter(None, ends))
+    if "pmid" in columns and (citation := _PUBMED_CITATION.search(first("citation"))):
+        fields |= {name: whole_pages(value) for name, value in citation.groupdict().items() if value}
+    if "title" in row:
+        fields["container-title"] = fields["container-title"] or first("booktitle")
+    # Scopus puts its number for the person after each name.
+    fields["author"] = names.split_byline(re.sub(r"\s*\(\d+\)", "", first(*_AUTHOR_COLUMNS)))
     fields |= {role: names.split_byline(first(role, f"{role}s")) for role in ("editor", "translator")}
-    kind = _ZOTERO_TYPES.get(first("itemtype"), first("itemtype", "type"))
-    if kind in TYPES:
-        fields["type"], fields["genre"] = kind, first("type") if "itemtype" in row else ""
-    elif {"itemtype", "doi", "citationkey"} & set(row):
-        fields["type"] = default_type({name: value for name, value in fields.items() if value})
+    fields |= _type_fields(row, columns, fields)
+    # As in BibTeX, the "number" of a journal's article is its issue, unless that has a column.
+    if fields.get("type") == "article-journal" and "number" in row and not _has(columns, "issue"):
+        fields["issue"], fields["number"] = fields["number"], ""
     if "citationkey" in row:
         fields["pin"] = first("version")
-    # Readwise writes its tags as a Python list.
-    lists = (
-        re.sub(r"^\[['\"]?|['\"]?\]$|['\"](?=,)|(?<=, )['\"]", "", row.get(name, "")) for name in _TAG_COLUMNS
-    )
     folders = [name for name in first("folder", "collection").split("/") if name.lower() not in _NOT_FOLDERS]
     return Draft(
         line,
         fields,
         first("citationkey", "citekey", "bibtexkey"),
-        tags=[*folders, *(tag for text in lists for tag in split_list(text))],
+        tags=[*folders, *(tag for name in _TAG_COLUMNS for tag in _tags(row.get(name, "")))],
         notes=[row.get(name, "") for name in _NOTE_COLUMNS],
         files=re.split(r";\s+", first("fileattachments")),
     )
 
 
-def _cells(reference: Reference) -> dict[str, str]:
-    fields, authors = reference.fields, reference.fields.get("author", ())
-    return {
-        "id": reference.id,
-        "title": fields.get("title", ""),
-        "author": ", ".join(map(names.in_reading_order, authors)),
-        "published": fields.get("issued", ""),
-        "site": fields.get("container-title", ""),
-        "url": fields.get("URL") or reference.local_address,
-        "accessed": fields.get("accessed", ""),
-        "version": fields.get("pin", ""),
-        "file": reference.file,
-        "tags": ", ".join(reference.tags),
-        "note": " ".join(reference.note.split()),
-        "citation_key": reference.key,
-        "type": fields.get("type", ""),
-        "authors": "; ".join(map(names.in_sorting_order, authors)),
-        "editors": "; ".join(map(names.in_sorting_order, fields.get("editor", ()))),
-        "doi": fields.get("DOI", ""),
-        "pages": fields.get("page", ""),
-        **{name: fields.get(name, "") for name in ("arxiv", "volume", "issue", "publisher")},
-    }
+def _type_fields(row: dict[str, str], columns: list[str], fields: dict[str, Any]) -> dict[str, str]:
+    """Empty for a row that is only a link."""
+    kind = _ZOTERO_TYPES.get(row.get("itemtype", ""), row.get("itemtype") or row.get("type"))
+    if kind in TYPES:
+        return {"type": kind, "genre": row.get("type", "") if "itemtype" in row else ""}
+    if kind := _VENDORS_TYPES.get(letters_of(row.get("documenttype") or row.get("contenttype", ""))):
+        return {"type": kind}
+    has_year = any(name in row for name in _YEAR_COLUMNS)
+    is_described = fields["author"] and (has_year or not _has(columns, "URL"))
+    if is_described or fields["DOI"] or {"itemtype", "citationkey", "citekey", "pmid"} & set(row):
+        return {"type": default_type({name: value for name, value in fields.items() if value})}
+    return {}
+
+
+def _tags(cell: str) -> list[str]:
+    """Instapaper writes a JSON list, and Readwise a Python list."""
+    if cell.startswith("["):
+        with suppress(ValueError, RecursionError):
+            return [str(tag) for tag in json.loads(cell)]
+        cell = re.sub(r"""^\[['"]?|['"]?\]$|['"](?=,)|(?<=,) ?['"]""", "", cell)
+    return split_list(cell)
