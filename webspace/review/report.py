@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from webspace.context.context import Context
-from webspace.context.output import output_path, write_output
+from webspace.context.output import output_path, signed, write_output
 from webspace.errors import require, require_choice
 from webspace.hints import Hint, Option
 from webspace.results import Progress, Result, counted
@@ -17,8 +17,6 @@ REPORT_FILE = "report.html"
 
 ReportFormat = Literal["html", "markdown"]
 ReportTexts = Literal["cited", "all", "none"]
-
-_SIGNATURE = b'<meta name="generator" content="webspace">'
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,14 +74,14 @@ def report(
     claims = tracer.claims(look_elsewhere=format == "html")
     if format == "markdown":
         reviewed = review(store, past or Past(), claims)
-        content = review_as_markdown(reviewed, store.name, tracer.unread_notes())
+        content = signed(review_as_markdown(reviewed, store.name, tracer.unread_notes()))
         sources, changes, included, left_out = store.index.totals()[0], len(reviewed.changed), 0, 0
     else:
         since_then = review(store, past, claims) if past else None
         page = report_as_html(store, tracer, claims, since_then, texts, progress)
         content, sources, changes = page.html, page.sources, page.changes
         included, left_out = page.texts, page.texts_left_out
-    size = write_output(path, content) if path else len(content.encode(errors="replace"))
+    size = write_output(ctx, path, content) if path else len(content.encode(errors="replace"))
     ctx.log("report", status="ok", file=path and str(path))
     return Report(
         path=str(path or ""),
@@ -102,13 +100,7 @@ def report(
 def _default_path(ctx: Context, format: ReportFormat) -> Path | None:
     if format == "markdown":
         return None
-    path = output_path(ctx, ctx.require_store().root / REPORT_FILE)
-    require(
-        not path.exists() or _is_report(path),
-        f"{path} is there already, and webspace did not write it.",
-        Hint("Name a file with ", Option("output"), "."),
-    )
-    return path
+    return output_path(ctx, ctx.require_store().root / REPORT_FILE)
 
 
 def _advice(root: Path, path: Path | None, texts_left_out: int) -> Hint:
@@ -121,8 +113,3 @@ def _advice(root: Path, path: Path | None, texts_left_out: int) -> Hint:
     if path == root / REPORT_FILE and ignored.is_file() and REPORT_FILE.encode() not in ignored.read_bytes():
         parts.append(f"To keep it out of git, add /{REPORT_FILE} to the space's .gitignore.")
     return Hint(*parts)
-
-
-def _is_report(path: Path) -> bool:
-    with path.open("rb") as file:
-        return _SIGNATURE in file.read(1000)
