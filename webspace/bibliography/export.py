@@ -12,7 +12,7 @@ from webspace.bibliography.cited_works import CitedWorks, cited_works
 from webspace.bibliography.formats import bibtex_writer, csl, markdown, ris, table_writer
 from webspace.bibliography.formats.entries import Reference
 from webspace.context.context import Context
-from webspace.context.output import output_path, write_output
+from webspace.context.output import output_path, signed, write_output
 from webspace.context.versions import pin
 from webspace.context.works.keys import id_key
 from webspace.context.works.work import Work
@@ -65,7 +65,6 @@ def export(
     """The works, by title, each with the date on which it was read."""
     require_choice("format", format, get_args(ExportFormat))
     require_choice("keys", keys, get_args(KeyStyle))
-    path = None if output is None else output_path(ctx, output)
     wanted, is_on_site = set(tag_names(tags)), urls.site_filter(site) if site else None
     works, by_key = ctx.works, format in _LOOKED_UP_BY_KEY
     in_notes = cited_works(ctx, keys_only=not cited) if cited or by_key else CitedWorks()
@@ -86,8 +85,11 @@ def export(
         references += _references(work, used if cited and used else list(dict.fromkeys(own + used)))
     references.sort(key=lambda reference: (reference.fields.get("title", "").casefold(), reference.key))
     text = WRITERS[format](references)
+    if format == "markdown":
+        text = signed(text)
+    path = None if output is None else output_path(ctx, output, text)
     if path:
-        write_output(path, text)
+        write_output(ctx, path, text)
     ctx.log("export", status="ok", results=len(references))
     return Bibliography(
         format=format,
