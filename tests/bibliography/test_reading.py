@@ -9,8 +9,8 @@ import pytest
 from webspace.bibliography.formats import detection
 from webspace.bibliography.formats.entries import Entry, Unreadable
 from webspace.bibliography.formats.feeds import Subscription
-from webspace.bibliography.formats.tex import from_tex, to_tex
 from webspace.text import dates, names
+from webspace.text.tex import from_tex, to_tex
 
 SAMPLES = Path(__file__).with_name("samples")
 LIND, MULLER = {"family": "Lind", "given": "Ada"}, {"family": "Müller", "given": "Jörg"}

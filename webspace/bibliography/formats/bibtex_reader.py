@@ -14,11 +14,11 @@ from bibtexparser.middlewares.names import parse_single_name_into_parts, split_m
 
 from webspace.bibliography.formats.bibtex_types import FIELDS, GENRES, TYPES
 from webspace.bibliography.formats.entries import Draft, Entry, Unreadable, split_list, without_extra
-from webspace.bibliography.formats.tex import from_tex
 from webspace.context.works.csl import with_subtitle
 from webspace.context.works.fields import default_type
 from webspace.text import dates, identifiers, names
 from webspace.text.names import Name
+from webspace.text.tex import from_tex
 
 # It logs each malformed entry, with a line number that means nothing here. We report them ourselves.
 logging.getLogger("bibtexparser").addHandler(logging.NullHandler())

@@ -8,12 +8,12 @@ from urllib.parse import quote
 
 from webspace.bibliography.formats.bibtex_types import BIBLATEX_TYPES, CLASSIC_TYPES, FIELDS, GENRES, TYPES
 from webspace.bibliography.formats.entries import Reference
-from webspace.bibliography.formats.tex import to_tex
 from webspace.context.works.fields import Fields, default_type
 from webspace.settings import Resolvers
 from webspace.text import dates
 from webspace.text.identifiers import Identifier
 from webspace.text.names import OTHERS, Name
+from webspace.text.tex import to_tex
 
 # Styles change the case of these unless they have a second pair of braces.
 _KEEP_CAPITALS = ("title", "shorttitle", "booktitle", "organization", "series")

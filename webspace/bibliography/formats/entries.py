@@ -11,13 +11,13 @@ from typing import Any
 from turbohtml import parse_fragment
 
 from webspace import urls
-from webspace.bibliography.formats.tex import without_formulas
 from webspace.context.works import keys
 from webspace.context.works.fields import DATES, Fields, clean
-from webspace.context.works.markup import plain_text
 from webspace.errors import WebspaceError
 from webspace.terminal import one_line, printable
 from webspace.text import dates, identifiers
+from webspace.text.markup import plain_text
+from webspace.text.tex import without_formulas
 
 _HTML = re.compile(r"</(?:p|div|h\d|span|b|i|em|strong|a)>|<br ?/?>", re.IGNORECASE)
 _WITH_MARKUP = ("title", "title-short", "container-title", "collection-title", "publisher", "abstract")

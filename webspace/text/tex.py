@@ -6,7 +6,7 @@ import functools
 import re
 import unicodedata
 
-from webspace.context.works.markup import SUBSCRIPTS, SUPERSCRIPTS, subscript, superscript
+from webspace.text.markup import SUBSCRIPTS, SUPERSCRIPTS, subscript, superscript
 
 _ESCAPES = {
     **{char: f"\\{char}" for char in "&%$#_"},
