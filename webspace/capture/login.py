@@ -11,12 +11,12 @@ from webspace.clock import Deadline
 from webspace.context.context import Context
 from webspace.context.paths import permitted
 from webspace.errors import WebspaceError, require
-from webspace.extract.sniff import decode
 from webspace.hints import Hint, Option
 from webspace.net.browser.cookies import is_expired, is_for_host, parse_cookies_txt
 from webspace.results import Result, counted
 from webspace.settings import MEGABYTE
 from webspace.terminal import one_line
+from webspace.text.decoding import decode
 
 DEFAULT_TIMEOUT = 600.0
 

@@ -22,6 +22,7 @@ from webspace.settings import MEGABYTE
 from webspace.store import files
 from webspace.store.logs import RESPONSES
 from webspace.terminal import one_line, printable
+from webspace.text.decoding import decode
 
 if TYPE_CHECKING:
     from webspace.net.response import Response
@@ -158,7 +159,7 @@ def _reply(ctx: Context, message: Message, response: Response, budget: int) -> R
     kind = sniff.sniff(data, response.media_type, response.charset) if data else "text"
     is_binary = kind in ("pdf", "binary")
     charset = response.charset or ("utf-8" if kind == "json" else None)
-    text = "" if is_binary else hide(printable(hide(sniff.decode(data, charset))))
+    text = "" if is_binary else hide(printable(hide(decode(data, charset))))
     if response.status in (301, 302, 303, 307, 308) and "location" in response.headers:
         notes.append("The redirect was not followed: it would take the body or a secret to another origin.")
     file, ending = None, ""

@@ -83,7 +83,8 @@ def command(
 
 def _listed(terminal: Terminal, listing: BinaryIO) -> list[str]:
     from webspace.bibliography.formats.url_lists import read_urls
-    from webspace.extract.sniff import decode, sniff
+    from webspace.extract.sniff import sniff
+    from webspace.text.decoding import decode
 
     data = listing.read(_MAX_LIST_BYTES + 1)
     if len(data) > _MAX_LIST_BYTES:

@@ -7,6 +7,7 @@ from collections import Counter
 from urllib.parse import unquote, urlsplit
 
 from webspace.extract.blocked import prose
+from webspace.text.dates import ENGLISH_MONTHS, MONTHS
 
 _MAX_SEGMENTS = 20
 _MAX_REPEATS = 3
@@ -18,8 +19,9 @@ _SAME_TEXT_COST = 5
 _WORD = re.compile(r"[^\W\d_]+")
 _NUMBERED = re.compile(r"\b[a-z-]{0,40}+\d[a-z\d-]*")
 _CALENDAR_WORDS = re.compile(
-    r"(?:jan|febr?)(?:uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|(?:sept?|nov|dec)(?:ember)?"
-    r"|oct(?:ober)?|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?"
+    "|".join(
+        (*ENGLISH_MONTHS, *MONTHS, "sept", "(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?")
+    )
 )
 
 

@@ -13,10 +13,11 @@ from webspace.context.context import Context
 from webspace.errors import WebspaceError
 from webspace.extract.convert import read_page
 from webspace.extract.elements.links import Addresses
-from webspace.extract.sniff import known_charset, sniff
+from webspace.extract.sniff import sniff
 from webspace.store.ledger import Source
 from webspace.store.store import Store
 from webspace.terminal import one_line
+from webspace.text.decoding import known_charset
 from webspace.text.links import links_in
 
 
