@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -40,6 +42,14 @@ class InShell:
 Part: TypeAlias = str | Option | Command | InShell
 
 
+def shell_word(text: str, system: str = os.name) -> str:
+    """The text as one argument, to be pasted into this system's shell."""
+    if system != "nt":
+        return shlex.quote(text)
+    # cmd.exe has no single quotes. It and PowerShell both read a doubled quotation mark as one.
+    return text if re.fullmatch(r"[\w./:\\=+-]+", text) else '"' + text.replace('"', '""') + '"'
+
+
 class Wording:
     """Words hints for a shell. A front with other terms overrides the methods that differ."""
 
@@ -53,12 +63,12 @@ class Wording:
             return f"--no-{flag}"
         if option.value is None or option.value is True:
             return f"--{flag}"
-        return f"--{flag} {shlex.quote(str(option.value))}"
+        return f"--{flag} {shell_word(str(option.value))}"
 
     def command(self, command: Command) -> str:
         is_exact = isinstance(command, Call)
         words = ["webspace", *(self._space if is_exact else ()), command.name, *command.arguments]
-        line = " ".join([shlex.join(words), *map(self.option, command.options)])
+        line = " ".join([*map(shell_word, words), *map(self.option, command.options)])
         return line if is_exact else f"`{line}`"
 
     def in_shell(self, part: InShell) -> str:

@@ -105,6 +105,7 @@ def main() -> None:
     """Run the command. The process is its own, so unlike the library it may tune the garbage collector."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
-        cli(prog_name="webspace")
+        # On Windows, click would expand `*` and `$` in quotations, queries and patterns.
+        cli(prog_name="webspace", windows_expand_args=False)
     finally:
         gc.freeze()  # otherwise Python searches every module for garbage on its way out

@@ -49,6 +49,15 @@ def broken(name: str, why: str) -> WebspaceError:
     return WebspaceError("broken_document", f"{name} cannot be read: {why.rstrip('.')}.", hint)
 
 
+def library_failed(name: str, error: ImportError) -> WebspaceError:
+    message = (
+        f"A library that is needed to read {name} does not load ({error}). The file itself may be sound."
+    )
+    return WebspaceError(
+        "missing_extra", message, "In webspace's folder, run: pip install --force-reinstall ."
+    )
+
+
 def encrypted(name: str) -> WebspaceError:
     hint = "Open it with its password and save a copy without one."
     return WebspaceError("encrypted_document", f"{name} is encrypted.", hint)

@@ -38,6 +38,8 @@ def _answer(file: DocumentFile) -> Document | WebspaceError | OSError:
         failures.check_size(file.name, len(document.markdown), failures.MAX_UNPACKED_BYTES, "gives text of")
     except (WebspaceError, OSError) as error:
         return error
+    except ImportError as error:
+        return failures.library_failed(file.name, error)
     except MemoryError:
         return failures.out_of_memory(file.name)
     # A damaged file can make a library raise anything, down to a Rust panic, which is no Exception.
