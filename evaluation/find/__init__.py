@@ -1,0 +1,1 @@
+"""How often `find` and a focused view show the answer."""
