@@ -156,3 +156,19 @@ def test_damage_is_survived_or_named(tmp_path):
             read_bytes(tmp_path, good[:cut] + rng.randbytes(3) + good[cut + 3 :], "a.xlsx")
         except WebspaceError as error:
             assert error.code.endswith("_document") or error.code == "too_large"
+
+
+@pytest.mark.parametrize(
+    ("rows", "shown"),
+    [
+        ('"Best film\t1\nA 5"\t2\n', ['"Best film | 1', 'A 5" | 2']),
+        ('"Best" film\t1\nOther\t2\n', ['"Best" film | 1', "Other | 2"]),
+        ('"Never closed\t1\nOther\t2\n', ['"Never closed | 1', "Other | 2"]),
+        ('a\t"open\nclosed"\t2\n', ['a | "open', 'closed" | 2']),
+        ('"Quoted"\t1\n"say ""hi"""\t2\n', ["Quoted | 1", 'say "hi" | 2']),
+        ('"two\nlines"\t1\n', ["two<br>lines | 1"]),
+    ],
+)
+def test_a_quotation_mark_in_a_tsv_cell_swallows_no_row(tmp_path, rows, shown):
+    lines = read_bytes(tmp_path, f"name\tcount\n{rows}".encode(), "a.tsv").splitlines()
+    assert lines == [f"| {row} |" for row in ["name | count", "--- | ---", *shown]]

@@ -28,7 +28,12 @@ def read(file: DocumentFile) -> Document:
     else:
         delimiter = max(_DELIMITERS, key=lambda candidate: _regularity(text[:_SAMPLE_CHARS], candidate))
     # A mark after the last row shows whether a quotation mark that was never closed has swallowed the rest.
-    reader = csv.reader(io.StringIO(text + "\n\0"), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(
+        io.StringIO(text + "\n\0"),
+        delimiter=delimiter,
+        skipinitialspace=True,
+        quotechar=quote_mark(text, delimiter),
+    )
     rows: list[list[str]] = []
     cells, line, next_line = 0, 1, 2 if hint else 1
     for row in reader:
@@ -43,13 +48,33 @@ def read(file: DocumentFile) -> Document:
     )
 
 
+def quote_mark(text: str, delimiter: str) -> str | None:
+    """The mark that encloses cells. None for a TSV file whose quotation marks belong to its values.
+
+    Spreadsheets quote the cells of a TSV file. Most other programs do not, and write `"Best" film` or `5"`.
+    """
+    if delimiter != "\t" or '"' not in text:
+        return '"'
+    try:
+        rows = [row for row in csv.reader(io.StringIO(text), delimiter="\t", strict=True) if row]
+    except csv.Error:
+        return None
+    joined = [value for row in rows for value in row if "\n" in value]
+    is_row_a_line = len({line.count("\t") for line in text.split("\n") if line}) == 1
+    if joined and (is_row_a_line or any("\t" in value for value in joined)):
+        return None
+    return '"'
+
+
 def _regularity(sample: str, delimiter: str) -> float:
     """How well a delimiter explains the sample. `csv.Sniffer` gives up on title rows and ragged rows."""
-    rows = [row for row in csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True) if row]
+    mark = quote_mark(sample, delimiter)
+    reader = csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True, quotechar=mark)
+    rows = [row for row in reader if row]
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths:
         return 0.25
     count = widths.most_common(1)[0][1]
     # Splitting at the wrong character leaves quotation marks in the middle of values.
-    stray = sum(any(value.count('"') % 2 for value in row) for row in rows)
+    stray = sum(any(value.count('"') % 2 for value in row) for row in rows) if mark else 0
     return (count + widths.total() - stray) / 2
