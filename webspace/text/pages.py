@@ -12,6 +12,10 @@ from webspace.hints import Hint, Option
 
 PAGE_MARKER = re.compile(r"^<!-- page (\d{1,9})(?: label=\"([\w.-]{1,20})\")?( ocr)? -->\r?$", re.MULTILINE)
 _RANGE = re.compile(r"(\d{1,9})(?: ?([-–]) ?(\d{1,9})?)?")
+# A header or footer, whose numbers change: short, and no sentence. Other lines must repeat to the letter.
+_HEADER = re.compile(r"[^\[<#|]{0,99}[^\[<#|.。]")
+# At one edge of a page: a footer, a stamp in the margin and a watermark.
+_MOST_RUNNING_LINES = 3
 
 
 @dataclass(frozen=True)
@@ -46,15 +50,28 @@ def page_at(markdown: str, line: int) -> int | None:
 
 
 def running_lines(lines: list[str]) -> set[int]:
-    """The indices of page numbers, and of headers and footers that repeat from page to page."""
+    """The indices of page numbers, and of headers, footers and stamps that repeat from page to page."""
     starts = [index for index, line in enumerate(lines) if PAGE_MARKER.match(line)]
-    edges: dict[str, set[int]] = defaultdict(set)
-    for start, end in pairwise([*starts, len(lines)]):
-        filled = [index for index in range(start + 1, end) if lines[index].strip()]
-        for index in filled[:1] + filled[-1:]:
-            if re.fullmatch(r"[^\[<#|]{0,99}[^\[<#|.。]", lines[index]):
-                edges[re.sub(r"\d+", "", lines[index]).strip()].add(index)
-    return {index for text, found in edges.items() if not text or len(found) > 2 for index in found}
+    pages = [
+        [index for index in range(start + 1, end) if lines[index].strip()]
+        for start, end in pairwise([*starts, len(lines)])
+    ]
+    least_repeats = 2 if len(pages) == 2 else 3
+    running: set[int] = set()
+    for layer in range(_MOST_RUNNING_LINES):
+        edges: dict[str, set[int]] = defaultdict(set)
+        for page in pages:
+            left = [index for index in page if index not in running]
+            for index in left[:1] + left[-1:]:
+                if _HEADER.fullmatch(lines[index]):
+                    edges[re.sub(r"\d+", "", lines[index]).strip()].add(index)
+                elif not lines[index].startswith(("#", "|")):
+                    edges[lines[index]].add(index)
+        for text, found in edges.items():
+            is_page_number = not text and layer == 0
+            if is_page_number or (text and len(found) >= least_repeats):
+                running |= found
+    return running
 
 
 def select_pages(markdown: str, spec: str) -> str:

@@ -4,21 +4,24 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 
-from webspace import urls
-from webspace.errors import WebspaceError
 from webspace.extract.document import Document
-from webspace.extract.files.model import DocumentFile, SavedPage
+from webspace.extract.files.model import DocumentFile, web_address, with_origin
 from webspace.extract.files.sample import Sample
 from webspace.extract.sniff import HTML_DOCUMENT
 from webspace.text.decoding import known_charset
 
-# The comments that SingleFile, and a browser's "Save page as", put at the top.
 _SAVED_FROM = re.compile(
-    r"<!--\s*(?:(?:Page saved with|Archive processed by) SingleFileZ?\s+url: |saved from url=\(\d+\))(\S+)"
+    r"""<!--\s*(?:
+        (?:Page\ saved\ with|Archive\ processed\ by)\ SingleFileZ?\s+url:\   # SingleFile
+      | saved\ from\ url=\(\d+\)                                            # a browser's "Save page as"
+      | Saved\ from\ (?=http)                                               # monolith
+    )(\S+)""",
+    re.VERBOSE,
 )
-_SAVED_AT = re.compile(r"saved date: \w+ (\w+ \d+ \d{4} [\d:]+ GMT[-+]\d{4})")
+_SINGLEFILE_DATE = re.compile(r"saved date: \w+ (\w+ \d+ \d{4} [\d:]+ GMT[-+]\d{4})")
+_MONOLITH_DATE = re.compile(r" at (\S+) using monolith")
 _TOP_BYTES = 10_000
 
 
@@ -32,10 +35,17 @@ def recognise(sample: Sample) -> bool:
 def read(file: DocumentFile) -> Document:
     data = file.path.read_bytes()
     top = data[:_TOP_BYTES].decode(errors="replace")
-    address, date, saved_at = _SAVED_FROM.search(top), _SAVED_AT.search(top), None
+    address = _SAVED_FROM.search(top)
+    return saved_page(data, file.url, None, address[1] if address else None, _saved_at(top))
+
+
+def _saved_at(top: str) -> datetime | None:
     with suppress(ValueError):
-        saved_at = datetime.strptime(date[1], "%b %d %Y %H:%M:%S GMT%z") if date else None
-    return saved_page(data, file.url, None, address[1] if address else None, saved_at)
+        if date := _SINGLEFILE_DATE.search(top):
+            return datetime.strptime(date[1], "%b %d %Y %H:%M:%S GMT%z")
+        if date := _MONOLITH_DATE.search(top):
+            return datetime.fromisoformat(date[1])
+    return None
 
 
 def saved_page(
@@ -44,19 +54,5 @@ def saved_page(
     """Convert a page. If it names the web address that it was saved from, the result is a `SavedPage`."""
     from webspace.extract.convert import convert
 
-    original = None
-    with suppress(WebspaceError):
-        original = (
-            urls.normalise(urls.parse(saved_from))
-            if saved_from and re.match("https?://", saved_from)
-            else None
-        )
-    document = convert(data, original or url, encoding=known_charset(charset))
-    if original is None:
-        return document
-    moment = saved_at and saved_at.replace(tzinfo=saved_at.tzinfo or UTC).astimezone(UTC)
-    return SavedPage(
-        **vars(document),
-        saved_from=original,
-        saved_at=moment.strftime("%Y-%m-%dT%H:%M:%SZ") if moment else None,
-    )
+    document = convert(data, web_address(saved_from) or url, encoding=known_charset(charset))
+    return with_origin(document, saved_from, saved_at)

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
+from webspace import urls
+from webspace.errors import WebspaceError
 from webspace.extract.document import Document
 from webspace.results import Progress
 
@@ -34,7 +38,30 @@ class DocumentFile:
 
 @dataclass(frozen=True)
 class SavedPage(Document):
-    """A page that a browser saved, with the address and the time (UTC) that the file gives for it."""
+    """A saved or clipped page, with the address and the time (UTC) that the file gives for it."""
 
     saved_from: str = ""
     saved_at: str | None = None
+
+
+def web_address(claimed: str | None) -> str | None:
+    """The address that a file gives for itself, if it is one on the web."""
+    if not claimed or not re.match("https?://", claimed, re.IGNORECASE):
+        return None
+    try:
+        return urls.normalise(urls.parse(claimed))
+    except WebspaceError:
+        return None
+
+
+def with_origin(document: Document, saved_from: str | None, saved_at: datetime | None) -> Document:
+    """A `SavedPage`, if the file names the web address that it was saved from."""
+    address = web_address(saved_from)
+    if address is None:
+        return document
+    moment = saved_at and saved_at.replace(tzinfo=saved_at.tzinfo or UTC).astimezone(UTC)
+    return SavedPage(
+        **vars(document),
+        saved_from=address,
+        saved_at=moment.strftime("%Y-%m-%dT%H:%M:%SZ") if moment else None,
+    )

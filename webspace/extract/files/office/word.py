@@ -36,6 +36,7 @@ def prepare(file: DocumentFile) -> Prepared:
         if roots[main].find("{*}body") is None:
             raise broken(file.name, "it has no body")
         continue_restarted_lists(roots[main], package.xml("word/numbering.xml"), style_sheet)
+        _join_drop_caps(roots[main])
         for root in roots.values():
             _spell_out(root, styles, marks, prepared)
         for kind in ("header", "footer"):
@@ -84,6 +85,23 @@ class _Styles:
 
 def _properties(element: _Element) -> dict[str, _Element]:
     return {str(child.tag).rpartition("}")[2]: child for child in element.iterfind("{*}rPr/*")}
+
+
+def _join_drop_caps(root: _Element) -> None:
+    """Word keeps a large initial as a framed, lowered paragraph of its own, before the rest of its word."""
+    for frame in root.findall(".//{*}p/{*}pPr/{*}framePr"):
+        initial = next(frame.iterancestors("{*}p"))
+        rest = next(initial.itersiblings("{*}p"), None)
+        first_text = None if rest is None else rest.find(".//{*}t")
+        parent = initial.getparent()
+        if (
+            attribute(frame, "dropCap") in ("drop", "margin")
+            and first_text is not None
+            and parent is not None
+        ):
+            letters = "".join(text.text or "" for text in initial.iter("{*}t"))
+            first_text.text = letters + (first_text.text or "")
+            parent.remove(initial)
 
 
 def _spell_out(root: _Element, styles: _Styles, marks: dict[str, str], prepared: Prepared) -> None:

@@ -32,6 +32,8 @@ from webspace.extract.files.pdf.paragraphs import paragraphs_of, without_interru
 from webspace.extract.files.pdf.tables import take_tables
 from webspace.extract.files.pdf.words import SLANTED
 
+_STOPS = (".", "!", "?", "。")
+
 
 def lay_out(
     words: list[Word],
@@ -71,7 +73,7 @@ def _with_turned_text(
     turned_words: Mapping[int, list[Word]],
     compounds: Collection[str],
 ) -> list[Paragraph | Table]:
-    """Sideways labels follow the block above them. Stamps in the margin and watermarks come last."""
+    """Sideways labels follow the block above them. Stamps and watermarks follow the last full stop."""
     boxes = {block: block if isinstance(block, Table) else Box(*edges(block.lines)) for block in blocks}
     body = Box(*edges(boxes.values())) if boxes else None
     following: dict[Paragraph | Table | None, list[Paragraph]] = defaultdict(list)
@@ -83,7 +85,18 @@ def _with_turned_text(
             above = [block for block in blocks if is_label and boxes[block].top < place.y]
             nearest = min(above, key=lambda block: _distance(boxes[block], place), default=None)
             following[nearest].append(Paragraph(paragraph.text, is_marginal=True))
+    last_stop = _last_stop(blocks)
+    if last_stop is not None:
+        following[last_stop] += following.pop(None, [])
     return [part for block in blocks for part in (block, *following[block])] + [*following[None]]
+
+
+def _last_stop(blocks: list[Paragraph | Table]) -> Paragraph | Table | None:
+    """The last block that is complete. A stamp after it leaves whole the sentence that crosses the page."""
+    complete = (
+        block for block in reversed(blocks) if isinstance(block, Table) or block.text.endswith(_STOPS)
+    )
+    return next(complete, None)
 
 
 def _close_runs(lines: list[Line]) -> list[list[Line]]:

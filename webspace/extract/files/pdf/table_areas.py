@@ -8,11 +8,16 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from webspace.extract.files.pdf.drawings import THIN, Drawings
-from webspace.extract.files.pdf.lines import text_rows
+from webspace.extract.files.pdf.lines import GUTTER, text_rows
 from webspace.extract.files.pdf.model import CAPTION, ITEM_MARK, Box, Line, edges
 
 # A page with more rules or boxes than this is a drawing.
 _MAX_RULES = 600
+# In a column of prose: how much of its width a full line takes, and how many of its lines are full.
+_FULL_LINE = 0.7
+_FULL_LINES_IN_PROSE = 0.6
+_LINES_IN_PROSE = 4
+_WORDS_IN_PROSE_LINE = 4
 
 
 @dataclass
@@ -87,7 +92,34 @@ def _interrupts(band: Box, lines: list[Line]) -> bool:
         i.right for i in inside
     )
     has_caption = any(CAPTION.match(line.text) and len(line.parts(1)) < 3 for line in inside)
-    return has_caption or len(wide) > 1 or (is_plain and band.height > 4 * inside[0].size and len(inside) > 2)
+    is_paragraph = is_plain and band.height > 4 * inside[0].size and len(inside) > 2
+    return has_caption or len(wide) > 1 or is_paragraph or _is_columns_of_prose(band, inside)
+
+
+def _is_columns_of_prose(band: Box, lines: list[Line]) -> bool:
+    """Journals set columns of text between the rule under an abstract and that over a footnote."""
+    parts = [part for line in lines for part in line.parts(GUTTER)]
+    for count in (2, 3):
+        width = band.width / count
+        columns: list[list[str]] = [[] for _ in range(count)]
+        for part in parts:
+            if (
+                _FULL_LINE * width < part[-1].right - part[0].left < width
+                and len(part) >= _WORDS_IN_PROSE_LINE
+            ):
+                column = int((part[0].left + width / 2 - band.left) / width)
+                columns[min(max(column, 0), count - 1)].append(part[0].text)
+        is_filled = sum(map(len, columns)) > _FULL_LINES_IN_PROSE * len(parts)
+        if is_filled and all(map(_runs_on, columns)):
+            return True
+    return False
+
+
+def _runs_on(first_words: list[str]) -> bool:
+    """Most lines of a paragraph begin in the middle of a sentence. Most cells do not."""
+    return len(first_words) >= _LINES_IN_PROSE and 2 * sum(word[0].islower() for word in first_words) >= len(
+        first_words
+    )
 
 
 def _reach(box: Box, lines: list[Line], upwards: bool) -> float:

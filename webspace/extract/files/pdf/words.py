@@ -14,7 +14,7 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from webspace.extract.files.pdf.model import UNSPACED, Box, Word, turned
+from webspace.extract.files.pdf.model import UNSPACED, Box, Word, edges, turned
 from webspace.extract.files.symbols import from_symbol_font
 
 #: The key for text that runs along no edge of the page, such as a watermark.
@@ -29,6 +29,8 @@ _FORCE_BOLD_FLAG = 1 << 18
 _MATH_SIGN_FONT = re.compile(r"AdvP4C4E74|AdvMacMthSy|TeX_?CM_?Maths_?Symbols", re.IGNORECASE)
 _MATH_SIGNS = str.maketrans("¼þðÞ½", "=+()[")
 _DOUBLED = re.compile("([\U0001d400-\U0001d7ff])\\1")
+_ALEF_LAM = re.compile("[آأإا]ل")
+_ARABIC_WORD = re.compile("[\u0621-\u064a\u066e-\u06d3]{2,}")
 _ACCENTS = dict(
     zip(
         "`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛",
@@ -79,6 +81,9 @@ class PageText:
     def words(self) -> dict[int, list[Word]]:
         """The words in the order of drawing, by the quarter turns of their direction."""
         text = "".join(self._characters)
+        if _ALEF_LAM.search(text):
+            self._turn_ligatures_round(text)
+            text = "".join(self._characters)
         accents = {match.start() for match in _ACCENT.finditer(text) if self._attach_accent(match.start())}
         vertical = self._vertical(text)
         found: dict[int, list[Word]] = defaultdict(list)
@@ -96,6 +101,28 @@ class PageText:
                 if self._sheets[turns % SLANTED].holds(word):  # the rest is cropped away
                     found[turns].append(word)
         return found
+
+    def _turn_ligatures_round(self, text: str) -> None:
+        """PDFium reverses a line of Arabic letter by letter, also within a glyph that stands for several.
+
+        Whether it does depends on how the font names the glyph. No font has one glyph for alef then lam,
+        so where that comes out, the font's ligatures are all reversed.
+        """
+        glyphs = [
+            indices
+            for word in _ARABIC_WORD.finditer(text)
+            for _, same_box in groupby(range(*word.span()), lambda index: edges([self._box(index, 0)]))
+            if len(indices := list(same_box)) > 1
+        ]
+        fonts = {
+            self._style(glyph[0]).font
+            for glyph in glyphs
+            if _ALEF_LAM.fullmatch(text, glyph[0], glyph[-1] + 1)
+        }
+        for glyph in glyphs:
+            if self._style(glyph[0]).font in fonts:
+                place = slice(glyph[0], glyph[-1] + 1)
+                self._characters[place] = reversed(self._characters[place])
 
     def _follows_space(self, index: int, only_drawn: bool) -> bool:
         """PDFium's own line breaks do not count: it also puts them around raised text."""
