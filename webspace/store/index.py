@@ -125,6 +125,10 @@ class Index:
         sql = "SELECT coalesce(twin, file) AS text, id, url, at FROM sources WHERE live AND text LIKE '%.md'"
         return {file: (source_id, url, at) for file, source_id, url, at in self._query(sql)}
 
+    def row_counts(self) -> dict[str, int]:
+        """How many rows each id has."""
+        return dict(self._query("SELECT id, count(*) FROM rows GROUP BY id"))
+
     def totals(self) -> tuple[int, int]:
         """How many sources are present, and their size in bytes."""
         count, size = self._query("SELECT count(*), total(bytes) FROM sources WHERE live")[0]
