@@ -174,7 +174,8 @@ class ClaimChecker:
         reason = claim_reasons.of_support(support, has_translation=bool(translated))
         if support.is_found:
             return replace(claim, status="found", reason=reason)
-        claim = replace(claim, missing=missing)
+        instead = tuple(figure.instead for figure in support.missing if figure.instead)
+        claim = replace(claim, missing=missing, _instead=instead)
         if not current:
             reason = " ".join("The source has been removed." if s.removed else why_no_text(s) for s in cited)
         return self._in_earlier(claim, note, cited, current) or replace(

@@ -165,6 +165,8 @@ class Claim(Result):
     page: int | None = None
     #: With `since`: why it has to be read again.
     change: Change | None = None
+    #: The figures that the sources have in place of those in `missing`.
+    _instead: tuple[str, ...] = field(default=(), repr=False)
     _strict: bool = field(default=False, repr=False)
     _reviewed: bool = field(default=False, repr=False)
     _other_is_private: bool = field(default=False, repr=False)
