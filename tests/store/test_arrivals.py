@@ -19,7 +19,7 @@ from webspace.store import objects
 from webspace.store.database import Database
 from webspace.store.store import Store
 
-INDEX = ".webspace/index-1.sqlite"
+INDEX = ".webspace/index-2.sqlite"
 
 
 def by_clone(root, to):

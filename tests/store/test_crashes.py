@@ -45,7 +45,7 @@ def test_a_torn_row_does_not_swallow_the_next(site, space):
     with (space.path / "source/index.jsonl").open("ab") as ledger:
         ledger.write(b'{"v": 1, "title": "\xe6\xbd')
     space.fetch(site.serve("/b", article("Be\u2028ta")))
-    (space.path / ".webspace/index-1.sqlite").unlink()
+    (space.path / ".webspace/index-2.sqlite").unlink()
     with webspace.Space.open(space.path) as reopened:
         assert len(reopened.list()) == 2
 

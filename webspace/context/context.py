@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import dataclasses
 import threading
 from collections.abc import Callable, Iterable, Mapping
@@ -80,6 +81,17 @@ class Context:
         if works is None or works.stamp != index.stamp():
             works = self._works = Works(index, self.settings.resolvers)
         return works
+
+    def public(self) -> Context:
+        """This context with the space as a clone has it. What is to be passed on is read from here."""
+        if self.store is None:
+            return self
+        view = copy.copy(self)
+        view.store = self.store.public()
+        view.store.by_other_name = lambda name: view.works.source_named(name)
+        if view.store.index is not self.store.index:
+            view._works = None
+        return view
 
     def address(self, text: str) -> str:
         """The resolver's address if `text` is a DOI or an arXiv id, and otherwise `text` itself."""

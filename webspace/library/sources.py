@@ -41,6 +41,8 @@ class SourceEntry(Result):
     published: str | None = None
     #: Its citation key, if it was imported with one or given one.
     key: str | None = None
+    #: Whether it stays on this machine until it is shared.
+    private: bool = False
     #: The note that `tag` has just replaced or cleared.
     replaced_note: str | None = None
 
@@ -63,10 +65,12 @@ class SourceEntry(Result):
             author=source.author,
             published=source.published,
             key=one_line(str(source.described.get("citation-key", ""))) or None,
+            private=source.private,
         )
 
     def __str__(self) -> str:
         marks = [f"({self.status})"] if self.status != "present" else []
+        marks += ["(private)"] if self.private else []
         marks += [f"@{self.key}"] if self.key else []
         marks += [f"#{tag}" for tag in self.tags]
         marks += [f"note: {one_line(self.note, 120)}"] if self.note else []
@@ -137,11 +141,8 @@ def remove(ctx: Context, sources: Iterable[str] | str) -> list[SourceEntry]:
         names = [sources] if isinstance(sources, str) else sources
         found = dict(target for name in names for target in targets(ctx, name))
         try:
-            for source_id, url in found.items():
-                source = store.index.get(source_id)
-                store.writer.write(
-                    "removed", source_id, url, delete=ledger.blobs(source.current) if source else ()
-                )
+            for source_id in found:
+                store.writer.remove(source_id)
         finally:
             store.writer.commit()
         return [_entry(ctx, source_id) for source_id in found]
@@ -196,4 +197,5 @@ def _entry_without_text(work: Work) -> SourceEntry:
         author=", ".join(work.authors) or None,
         published=work.fields.get("issued"),
         key=work.key,
+        private=ledger.is_private(work.rows),
     )

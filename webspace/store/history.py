@@ -13,7 +13,8 @@ from webspace import clock
 from webspace.errors import WebspaceError
 from webspace.hints import Command, Hint
 from webspace.store import files, objects, ownership, packing, user_git, vetting
-from webspace.store.layout import LEDGER, PRIVATE, Layout
+from webspace.store.layout import LEDGER, PRIVATE, PRIVATE_SOURCES, Layout
+from webspace.store.private import PrivateFolder
 from webspace.store.reading import Commit, Reader
 from webspace.store.repository import Repository
 
@@ -35,6 +36,8 @@ class History:
         self._layout = layout
         self._own = Repository(layout.root / ".git", layout.root)
         self._found: Repository | None = None
+        #: Has the versions of private sources. None in a store's public view.
+        self.private: PrivateFolder | None = PrivateFolder(layout)
         self._readers: dict[Repository, Reader] = {}
 
     def repository(self) -> Repository | None:
@@ -83,6 +86,8 @@ class History:
         return Repository(home, self._layout.root)
 
     def read_blob(self, blob: str) -> bytes | None:
+        if self.private and (kept := self.private.read_version(blob)) is not None:
+            return kept
         found = (reader.blob(blob) for reader in self.readers())
         return next((data for data in found if data is not None), None)
 
@@ -157,6 +162,15 @@ class History:
         blobs.update(zip(present, hashed.split(), strict=True))
         repository.run("update-index", "-z", "--index-info", stdin=_index_info(blobs))
         return blobs
+
+    def tracked_private_files(self) -> list[str]:
+        """The files of the private folder that a repository tracks, so that no .gitignore hides them."""
+        folder = self._layout.root / PRIVATE_SOURCES
+        tracked: list[str] = []
+        for repository in self.readable() if shutil.which("git") else ():
+            listing = repository.attempt("ls-files", "-z", "--", str(folder))[1]
+            tracked += filter(None, os.fsdecode(listing).split("\0"))
+        return tracked
 
     def close(self) -> None:
         for reader in self._readers.values():

@@ -16,11 +16,19 @@ from webspace.clock import seconds_of
 from webspace.errors import WebspaceError
 from webspace.store import files, ledger
 from webspace.store.database import Database, transaction
-from webspace.store.layout import LEDGER, PRIVATE, Layout
+from webspace.store.layout import (
+    LEDGER,
+    PRIVATE,
+    PRIVATE_LEDGER,
+    Layout,
+    is_private_file,
+    private_name,
+    public_name,
+)
 from webspace.store.ledger import Row, Source
 
 _SCHEMA = """
-CREATE TABLE IF NOT EXISTS progress (stamp TEXT, offset INTEGER, checksum INTEGER);
+CREATE TABLE IF NOT EXISTS progress (ledger TEXT PRIMARY KEY, stamp TEXT, offset INTEGER, checksum INTEGER);
 CREATE TABLE IF NOT EXISTS rows (id TEXT, json TEXT);
 CREATE INDEX IF NOT EXISTS rows_by_id ON rows (id);
 CREATE TABLE IF NOT EXISTS sources (
@@ -38,9 +46,11 @@ _LATEST_FIRST = "at > ?, at DESC"
 
 
 class Index:
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, *, with_private: bool = True) -> None:
         self._layout = layout
-        self._database = Database(lambda: layout.file_in(PRIVATE, "index-1.sqlite"), _SCHEMA)
+        self._ledgers = (LEDGER, PRIVATE_LEDGER) if with_private else (LEDGER,)
+        name = "index-2.sqlite" if with_private else "public-index-2.sqlite"
+        self._database = Database(lambda: layout.file_in(PRIVATE, name), _SCHEMA)
 
     def get(self, source_id: str) -> Source | None:
         """The source with this id, even if it was removed."""
@@ -81,15 +91,28 @@ class Index:
             found, key=lambda s: (s.removed, bool({"selector", "state"} & set(s.current))), default=None
         )
 
-    def with_content(self, content: str) -> Source | None:
-        found = self._sources(
-            "SELECT id FROM sources WHERE content = ? AND live ORDER BY at LIMIT 1", content
-        )
-        return found[0] if found else None
+    def with_content(self, content: str, *, private: bool = False) -> Source | None:
+        """The first source with this text. Public and private sources are never copies of each other."""
+        found = self._sources("SELECT id FROM sources WHERE content = ? AND live ORDER BY at", content)
+        return next((source for source in found if source.private == private), None)
 
     def with_file(self, file: str) -> Source | None:
-        found = self._sources("SELECT id FROM sources WHERE file = ? OR twin = ?", file, file)
+        """The source that has this file. Its path while private and its path once shared both name it."""
+        names = (public_name(file), private_name(file))
+        found = self._sources("SELECT id FROM sources WHERE file IN (?, ?) OR twin IN (?, ?)", *names, *names)
         return found[0] if found else None
+
+    def has_private_rows(self) -> bool:
+        return PRIVATE_LEDGER in self._ledgers and bool(self.stamp_of(PRIVATE_LEDGER))
+
+    def is_private_address(self, url: str) -> bool:
+        """Whether only private rows give this normalised URL. It must then not leave the machine."""
+        if not self.has_private_rows():
+            return False
+        sql = "SELECT id FROM sources WHERE url = ? UNION SELECT id FROM aliases WHERE url = ?"
+        ids = {urls.name_id(url), *(source_id for (source_id,) in self._query(sql, url, url))}
+        naming = [row for rows in self.rows_by_id(ids).values() for row in rows if row["url"] == url]
+        return bool(naming) and not ledger.public_rows(naming)
 
     def with_prefix(self, prefix: str, limit: int = 5) -> list[Source]:
         sql = "SELECT id FROM sources WHERE id >= ? AND id < ? ORDER BY live DESC LIMIT ?"
@@ -135,23 +158,32 @@ class Index:
         return count, int(size)
 
     def stamp(self) -> str:
-        """Changes whenever the ledger does."""
+        """Changes whenever a ledger does."""
+        return " ".join(map(self.stamp_of, self._ledgers))
+
+    def stamp_of(self, file: str) -> str:
+        """Changes whenever this ledger does. "" if there is none."""
+        # Most spaces have no private ledger, and every query asks, so the quickest test comes first.
+        if file == PRIVATE_LEDGER and not os.path.lexists(f"{self._layout.root}/{file}"):
+            return ""
         try:
-            return _stamp(self._layout.path(LEDGER).stat())
+            return _stamp(self._layout.path(file).stat())
         except FileNotFoundError:
             return ""
 
-    def append(self, rows: list[Row]) -> None:
-        """Add rows to the ledger and to the index. The caller holds the space's lock."""
-        before, lines = self.stamp(), b"".join(map(files.json_line, rows))
-        files.append_line(self._layout.path(LEDGER), lines, locked=True)
+    def append(self, rows: list[Row], file: str = LEDGER) -> None:
+        """Add rows to a ledger and to the index. The caller holds the space's lock."""
+        before, lines = self.stamp_of(file), b"".join(map(files.json_line, rows))
+        files.append_line(self._layout.path(file), lines, locked=True)
 
         def keep_up(db: sqlite3.Connection) -> None:
             with transaction(db):
-                stamp, offset, checksum = _progress(db)
-                if stamp == before and offset + len(lines) == self._layout.path(LEDGER).stat().st_size:
-                    _add_rows(db, filter(ledger.is_row, files.parse_records(io.BytesIO(lines))))
-                    _set_progress(db, self.stamp(), offset + len(lines), zlib.crc32(lines, checksum))
+                stamp, offset, checksum = _progress(db, file)
+                if stamp == before and offset + len(lines) == self._layout.path(file).stat().st_size:
+                    _add_rows(db, rows_in(file, io.BytesIO(lines)))
+                    _set_progress(
+                        db, file, self.stamp_of(file), offset + len(lines), zlib.crc32(lines, checksum)
+                    )
 
         self._database.run(keep_up)
 
@@ -164,7 +196,8 @@ class Index:
 
     def _query(self, sql: str, *values: Any) -> list[Any]:
         def work(db: sqlite3.Connection) -> list[Any]:
-            if _progress(db)[0] != self.stamp():
+            seen = dict(db.execute("SELECT ledger, stamp FROM progress").fetchall())
+            if any(seen.get(file, "") != self.stamp_of(file) for file in self._ledgers):
                 with transaction(db):
                     self._catch_up(db)
             return db.execute(sql, [_storable(value) for value in values]).fetchall()
@@ -172,26 +205,45 @@ class Index:
         return self._database.run(work)
 
     def _catch_up(self, db: sqlite3.Connection) -> None:
-        seen, offset, checksum = _progress(db)
-        if seen == (stamp := self.stamp()):
+        if all(self._read_on(db, file) for file in self._ledgers):
             return
-        data = self._layout.path(LEDGER).read_bytes() if stamp else b""
+        for table in ("progress", "rows", "sources", "aliases"):
+            db.execute(f"DELETE FROM {table}")
+        for file in self._ledgers:
+            self._read_on(db, file)
+
+    def _read_on(self, db: sqlite3.Connection, file: str) -> bool:
+        """Take in a ledger's new rows. False if it is not just longer, as after a merge or a checkout."""
+        seen, offset, checksum = _progress(db, file)
+        if seen == (stamp := self.stamp_of(file)):
+            return True
+        data = self._layout.path(file).read_bytes() if stamp else b""
         if len(data) < offset or zlib.crc32(memoryview(data)[:offset]) != checksum:
-            # Not just longer: a merge or a checkout has rewritten it.
-            for table in ("rows", "sources", "aliases"):
-                db.execute(f"DELETE FROM {table}")
-            offset = 0
+            return False
         if offset < len(data):
             tail = io.BytesIO(data)
             tail.seek(offset)
-            _add_rows(db, filter(ledger.is_row, files.parse_records(tail)))
+            _add_rows(db, rows_in(file, tail))
         # A last line with no newline may still be being written, so it is read again next time.
         end = data.rfind(b"\n") + 1
-        _set_progress(db, stamp, end, zlib.crc32(memoryview(data)[:end]))
+        _set_progress(db, file, stamp, end, zlib.crc32(memoryview(data)[:end]))
+        return True
+
+
+def rows_in(file: str, lines: Iterable[bytes]) -> Iterator[Row]:
+    """The rows among a ledger's lines. The ledger that a row is in, not its own word, makes it private."""
+    for row in map(ledger.well_typed, filter(ledger.is_row, files.parse_records(lines))):
+        if file == PRIVATE_LEDGER:
+            row["private"] = True
+            yield row
+        # A co-author's row that named a private file would carry its text into a report.
+        elif not any(map(is_private_file, ledger.blobs(row))):
+            row.pop("private", None)
+            yield row
 
 
 def _add_rows(db: sqlite3.Connection, rows: Iterable[Row]) -> None:
-    for row in map(ledger.well_typed, rows):
+    for row in rows:
         source_id, text = _storable(row["id"]), json.dumps(row)
         earlier = [found for (found,) in db.execute("SELECT json FROM rows WHERE id = ?", (source_id,))]
         if text in earlier:
@@ -227,13 +279,11 @@ def _stamp(stat: os.stat_result) -> str:
     return f"{stat.st_ino}:{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}"
 
 
-def _progress(db: sqlite3.Connection) -> tuple[str, int, int]:
-    found: tuple[str, int, int] | None = db.execute("SELECT * FROM progress").fetchone()
+def _progress(db: sqlite3.Connection, file: str) -> tuple[str, int, int]:
+    sql = "SELECT stamp, offset, checksum FROM progress WHERE ledger = ?"
+    found: tuple[str, int, int] | None = db.execute(sql, (file,)).fetchone()
     return found or ("", 0, 0)
 
 
-def _set_progress(db: sqlite3.Connection, stamp: str, offset: int, checksum: int) -> None:
-    db.execute(
-        "REPLACE INTO progress (rowid, stamp, offset, checksum) VALUES (1, ?, ?, ?)",
-        (stamp, offset, checksum),
-    )
+def _set_progress(db: sqlite3.Connection, file: str, stamp: str, offset: int, checksum: int) -> None:
+    db.execute("REPLACE INTO progress VALUES (?, ?, ?, ?)", (file, stamp, offset, checksum))

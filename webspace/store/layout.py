@@ -16,6 +16,8 @@ MANIFEST = "webspace.toml"
 LEDGER = "source/index.jsonl"
 ATTRIBUTES = "source/.gitattributes"
 PRIVATE = ".webspace"
+PRIVATE_SOURCES = "source/.private"
+PRIVATE_LEDGER = f"{PRIVATE_SOURCES}/index.jsonl"
 
 _MAX_SLUG_BYTES = 60
 _MAX_NAME_BYTES = 255
@@ -37,8 +39,8 @@ class Layout:
         return path
 
     def source_path(self, relative: str) -> Path:
-        """The file that a ledger row names, which has to be directly in `source/`."""
-        if not is_source_file(relative):
+        """The file that a ledger row names, which has to be directly in `source/` or its private folder."""
+        if not is_source_file(public_name(relative)):
             raise _unsafe(relative)
         return self.path(relative)
 
@@ -80,6 +82,21 @@ def is_special(path: Path) -> bool:
 def is_source_file(relative: str) -> bool:
     fits = len(relative.encode(errors="replace")) <= len("source/") + _MAX_NAME_BYTES
     return fits and bool(_SOURCE_FILE.fullmatch(relative))
+
+
+def is_private_file(relative: str) -> bool:
+    return relative.startswith(f"{PRIVATE_SOURCES}/")
+
+
+def public_name(file: str) -> str:
+    """The path that a source's file has once it is shared."""
+    if is_private_file(file):
+        return "source" + file.removeprefix(PRIVATE_SOURCES)
+    return file
+
+
+def private_name(file: str) -> str:
+    return PRIVATE_SOURCES + public_name(file).removeprefix("source")
 
 
 def is_space(folder: Path) -> bool:

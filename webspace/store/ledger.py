@@ -23,6 +23,8 @@ class Row(TypedDict, total=False):
     # The row's place in the order, if a wrong clock means that `fetched_at` cannot give it.
     after: str
     step: int
+    # The row is in the private ledger.
+    private: bool
     # A version's files.
     file: str
     bytes: int
@@ -144,6 +146,16 @@ def stores_text(row: Row) -> bool:
     return row["event"] in ("added", "updated") and bool(row.get("file"))
 
 
+def is_private(rows: list[Row]) -> bool:
+    """Whether one id's rows are those of a private source, or of a private entry that has no text."""
+    versions = [row for row in rows if stores_text(row)]
+    return any(row.get("private") for row in versions or rows)
+
+
+def public_rows(rows: Iterable[Row]) -> list[Row]:
+    return [row for row in rows if not row.get("private")]
+
+
 def text_file(version: Row) -> str | None:
     """The Markdown of a version: its twin if it is a document. None for a file with no text."""
     file: str = version.get("twin") or version["file"]
@@ -175,6 +187,11 @@ class Source:
     touched: float
     #: What was imported or edited about it, as CSL variables. It overrides what the page says of itself.
     described: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def private(self) -> bool:
+        """Whether any of its versions stays on this machine. All that is written of it then does."""
+        return any(version.get("private") for version in self.versions)
 
     @property
     def current(self) -> Row:

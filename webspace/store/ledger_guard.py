@@ -40,7 +40,7 @@ class LedgerGuard:
         self._listed_at: int | None = None
 
     def restore_lost_rows(self) -> None:
-        if self._is_as_left() or self._unsearched == self._index.stamp():
+        if self._is_as_left() or self._unsearched == self._index.stamp_of(LEDGER):
             return
         committed, is_damaged = None, False
         # If git is missing or refused, nothing is committed either, and the next commit looks again.
@@ -60,7 +60,7 @@ class LedgerGuard:
                 counted(count, "row"),
             )
         if committed is None:
-            self._unsearched = self._index.stamp()
+            self._unsearched = self._index.stamp_of(LEDGER)
         else:
             self.accept()
 
@@ -77,12 +77,12 @@ class LedgerGuard:
             log.warning("Merged %s from a copy of the ledger, which is now %r.", counted(count, "row"), kept)
 
     def append(self, rows: list[Row]) -> None:
-        was_as_left, was_unsearched = self._is_as_left(), self._unsearched == self._index.stamp()
+        was_as_left, was_unsearched = self._is_as_left(), self._unsearched == self._index.stamp_of(LEDGER)
         self._index.append(rows)
         if was_as_left:
             self.accept()
         elif was_unsearched:
-            self._unsearched = self._index.stamp()
+            self._unsearched = self._index.stamp_of(LEDGER)
 
     def before_commit(self) -> None:
         if self._unsearched is not None:
@@ -98,10 +98,10 @@ class LedgerGuard:
     def accept(self) -> None:
         """Record that the ledger, as it is now, lacks nothing."""
         with suppress(OSError):  # without the seal, the next write only takes longer
-            self._seals.put(_SEAL_OF_LEDGER, self._index.stamp())
+            self._seals.put(_SEAL_OF_LEDGER, self._index.stamp_of(LEDGER))
 
     def _is_as_left(self) -> bool:
-        return self._seals.holds(_SEAL_OF_LEDGER, self._index.stamp())
+        return self._seals.holds(_SEAL_OF_LEDGER, self._index.stamp_of(LEDGER))
 
     def _last_complete_commit(self) -> str | None:
         repository = self._history.repository()

@@ -7,7 +7,7 @@ import hashlib
 import logging
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,8 +34,9 @@ class RawBody:
 
 
 class Logs:
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, shows: Callable[[dict[str, Any]], bool] = bool) -> None:
         self._layout = layout
+        self.shows = shows
 
     def record(self, tool: str, **fields: Any) -> None:
         record = {"timestamp": clock.timestamp(), "tool": tool} | {
@@ -48,7 +49,7 @@ class Logs:
             log.warning("The call was not logged: %s.", error.strerror)
 
     def calls(self) -> Iterator[dict[str, Any]]:
-        return files.read_records(self._layout.path(f"logs/{CALLS}"))
+        return filter(self.shows, files.read_records(self._layout.path(f"logs/{CALLS}")))
 
     def save_raw(self, raw: RawBody) -> None:
         path = self._layout.file_in(RAW, f"{raw.sha256}.gz")

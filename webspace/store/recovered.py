@@ -9,7 +9,7 @@ import shutil
 from pathlib import Path
 
 from webspace import clock
-from webspace.store.layout import Layout
+from webspace.store.layout import PRIVATE_SOURCES, Layout
 
 
 class Recovered:
@@ -17,7 +17,7 @@ class Recovered:
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
-        self._folder = f"input/recovered/{re.sub(r'[-:.]', '', clock.timestamp())}"
+        self._dated = f"recovered/{re.sub(r'[-:.]', '', clock.timestamp())}"
 
     def copy(self, path: Path) -> str:
         name = self._free_name(path)
@@ -30,6 +30,8 @@ class Recovered:
         return name
 
     def _free_name(self, path: Path) -> str:
-        folder = self._layout.folder(self._folder)
+        is_private = self._layout.root / PRIVATE_SOURCES in path.parents
+        place = f"{PRIVATE_SOURCES if is_private else 'input'}/{self._dated}"
+        folder = self._layout.folder(place)
         names = itertools.chain([path.name], (f"{number}-{path.name}" for number in itertools.count(2)))
-        return f"{self._folder}/{next(name for name in names if not os.path.lexists(folder / name))}"
+        return f"{place}/{next(name for name in names if not os.path.lexists(folder / name))}"

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import copy
 import os
 import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from webspace import config, urls
 from webspace.errors import WebspaceError, file_errors
@@ -14,9 +16,10 @@ from webspace.store import files, ledger, objects, source_file
 from webspace.store.cache import CACHE_FILE, Cache
 from webspace.store.history import History
 from webspace.store.index import Index
-from webspace.store.layout import FORMAT, MANIFEST, PRIVATE, Layout
+from webspace.store.layout import FORMAT, MANIFEST, PRIVATE, PRIVATE_SOURCES, Layout, is_private_file
 from webspace.store.ledger import Row, Source
 from webspace.store.logs import Logs
+from webspace.store.private import PrivateFolder
 from webspace.store.source_file import SourceText
 from webspace.store.writer import Writer
 
@@ -35,9 +38,22 @@ class Store:
         self.history = History(layout)
         self.writer = Writer(layout, self.index, self.history)
         self.logs = Logs(layout)
+        self.private = PrivateFolder(layout)
+        self._public_index = Index(layout, with_private=False)
         self.cache = Cache(lambda: layout.file_in(PRIVATE, CACHE_FILE))
         #: Tried last by `lookup`, for names that the store does not know, such as a DOI.
         self.by_other_name: Callable[[str], Source | None] = lambda _: None
+
+    def public(self) -> Store:
+        """The space as a clone has it: no private row, version or log line. Reports and exports read this."""
+        view = copy.copy(self)
+        if self.index.has_private_rows():
+            view.index = self._public_index
+        view.history = copy.copy(self.history)
+        view.history.private = None
+        view.logs = Logs(self.layout, lambda call: self._is_public_call(call) and self.logs.shows(call))
+        view.by_other_name = lambda _: None
+        return view
 
     def lookup(self, name: str) -> Source | None:
         """The source, present or removed, that an id, id prefix, URL or file path names."""
@@ -119,16 +135,31 @@ class Store:
     def close(self) -> None:
         self.history.close()
         self.index.close()
+        self._public_index.close()
         self.cache.close()
 
     def _by_path(self, name: str) -> Source | None:
         folder, base = os.path.split(name.replace("\\", "/"))
         if "://" in name or "\0" in name:
             return None
-        in_source = (
-            os.path.normpath(folder) in (".", "source") or Path(folder).resolve() == self.root / "source"
-        )
-        return self.index.with_file(f"source/{base}") if in_source else None
+        homes = ("source", PRIVATE_SOURCES)
+        is_relative = Path(os.path.normpath(folder)).as_posix() in (".", *homes)
+        if is_relative or Path(folder).resolve() in [self.root / home for home in homes]:
+            return self.index.with_file(f"source/{base}")
+        return None
+
+    def _is_public_call(self, call: dict[str, Any]) -> bool:
+        if call.get("private") or is_private_file(str(call.get("file"))):
+            return False
+        if not self.index.has_private_rows():
+            return True
+        if ledger.is_private(self.index.rows(str(call.get("id")))):
+            return False
+        for url in filter(None, (call.get("url"), call.get("final_url"))):
+            source = self.index.for_url(str(url))
+            if (source and source.private) or self.index.is_private_address(str(url)):
+                return False
+        return True
 
 
 def _check_format(version: object, root: Path) -> None:

@@ -18,11 +18,24 @@ from webspace.errors import WebspaceError, file_errors
 from webspace.store import files, ledger, messages
 from webspace.store.history import History
 from webspace.store.index import Index
-from webspace.store.layout import ATTRIBUTES, FORMAT, LEDGER, MANIFEST, PRIVATE, Layout, is_source_file
+from webspace.store.layout import (
+    ATTRIBUTES,
+    FORMAT,
+    LEDGER,
+    MANIFEST,
+    PRIVATE,
+    PRIVATE_LEDGER,
+    PRIVATE_SOURCES,
+    Layout,
+    is_private_file,
+    is_source_file,
+    private_name,
+)
 from webspace.store.ledger import Row
 from webspace.store.ledger_guard import LedgerGuard
 from webspace.store.packing import pack_if_due
 from webspace.store.pending import Pending
+from webspace.store.private import PrivateFolder
 from webspace.store.recovered import Recovered
 from webspace.store.repository import Repository
 from webspace.store.seals import Seals
@@ -56,11 +69,17 @@ class Writer:
         self._pending = Pending(layout)
         self._seals = Seals(layout.root / PRIVATE)
         self._threads = threading.RLock()
+        self._private = PrivateFolder(layout)
+        self._writes_privately = False
+        self._is_known_untracked = False
         self.guard = LedgerGuard(layout, index, history)
 
     @contextmanager
-    def locked(self, *, recover: bool = True) -> Iterator[None]:
-        """Hold the space's lock. With `recover`, first put back lost rows and finish what a crash left."""
+    def locked(self, *, recover: bool = True, private: bool = False) -> Iterator[None]:
+        """Hold the space's lock. With `recover`, first put back lost rows and finish what a crash left.
+
+        With `private`, all that is written while it is held stays on this machine.
+        """
         from filelock import Timeout
 
         with self._threads, file_errors():
@@ -73,6 +92,8 @@ class Writer:
                     f"Another process has held this space for {_LOCK_SECONDS} s.",
                     "Let it finish, or stop it, and try again.",
                 ) from None
+            was_private = self._writes_privately
+            self._writes_privately = was_private or private
             try:
                 if outermost:
                     self._history.look_again()
@@ -82,6 +103,7 @@ class Writer:
                     self.recover()
                 yield
             finally:
+                self._writes_privately = was_private
                 self._lock.release()
 
     def write(
@@ -97,11 +119,19 @@ class Writer:
         with self.locked():
             staged = {file: self._stage(data) for file, data in (content or {}).items()}
             fields, delete = dict(fields or {}), list(delete)
+            earlier = self._index.rows(source_id)
+            private = self._is_private(Event(event, source_id, url, fields), earlier)
+            if private:
+                fields |= {
+                    key: private_name(fields[key]) for key in ("file", "twin") if fields.get(key) in staged
+                }
+                staged = {private_name(file): path for file, path in staged.items()}
+                delete = [private_name(file) for file in delete]
             for key, prefix in (("file", ""), ("twin", "twin_")):
                 if fields.get(key) in staged:
                     fields |= {prefix + k: v for k, v in asdict(files.digest(staged[fields[key]])).items()}
             self.keep_in_history([*staged, *delete])
-            row = _row(Event(event, source_id, url, fields), self._index.rows(source_id))
+            row = _row(Event(event, source_id, url, fields), earlier, private)
             self._begin([row], {file: path.name for file, path in staged.items()}, delete)
             return row
 
@@ -111,12 +141,37 @@ class Writer:
             rows: list[Row] = []
             wanted = [Event._make(event) for event in events]
             earlier = self._index.rows_by_id(event.id for event in wanted)
+            latest = dict(earlier)
             for event in wanted:
-                rows.append(_row(event, earlier[event.id]))
-                earlier[event.id] = rows[-1:]
+                rows.append(_row(event, latest[event.id], self._is_private(event, earlier[event.id])))
+                latest[event.id] = rows[-1:]
             if rows:
                 self._begin(rows, {}, [])
             return rows
+
+    def remove(self, source_id: str) -> None:
+        """Take a source or an entry out of the space: out of both ledgers, if both have it."""
+        with self.locked():
+            rows = self._index.rows(source_id)
+            public = ledger.public_rows(rows)
+            private = [row for row in rows if row.get("private")]
+            for part in (public, private if ledger.is_private(rows) else []):
+                if not part:
+                    continue
+                source = ledger.fold(part)
+                delete = list(ledger.blobs(source.current)) if source else []
+                event = Event("removed", source_id, source.url if source else part[0]["url"])
+                self.keep_in_history(delete)
+                self._begin([_row(event, self._index.rows(source_id), part is not public)], {}, delete)
+
+    def write_as_dated(
+        self, rows: list[Row], content: Mapping[str, bytes], delete: Iterable[str] = ()
+    ) -> None:
+        """Append rows that were first written elsewhere, unchanged, and put these files in place."""
+        with self.locked():
+            staged, delete = {file: self._stage(data).name for file, data in content.items()}, list(delete)
+            self.keep_in_history([*staged, *delete])
+            self._begin(rows, staged, delete)
 
     def commit(self) -> None:
         """Commit what has been written. If git cannot, the text is safe and the next write tries again."""
@@ -153,6 +208,9 @@ class Writer:
             path = self._layout.source_path(file)
             if not path.is_file():
                 continue
+            if is_private_file(file):
+                self._keep_private(file, path)
+                continue
             source, blob = self._index.with_file(file), files.digest(path).blob
             is_captured = source and any(blob in ledger.blobs(v).values() for v in source.versions)
             if source is None:
@@ -168,7 +226,13 @@ class Writer:
         if not repository.is_unborn():
             return repository
         # A copied or nested space comes with sources but without their history.
-        known = [file for source in self._index.sources() for file in ledger.blobs(source.current)]
+        public = (ledger.fold(ledger.public_rows(rows)) for rows in self._index.histories())
+        known = [
+            file
+            for source in public
+            if source and not source.removed
+            for file in ledger.blobs(source.current)
+        ]
         later = set(about_to_commit)
         if earlier := [file for file in (*SPACE_FILES, *known) if file not in later and self._is_safe(file)]:
             self._history.commit(repository, earlier, "Start the history of this space")
@@ -191,6 +255,34 @@ class Writer:
         from filelock import FileLock
 
         return FileLock(self._layout.file_in(PRIVATE, "lock"), thread_local=False)
+
+    def _is_private(self, event: Event, earlier: list[Row]) -> bool:
+        """Whether a row goes to the private ledger. What is private stays so until it is shared."""
+        fields = event.fields or {}
+        # Extracting a public version again shows nothing that the space does not already share.
+        is_signed_in = fields.get("signed_in") and fields.get("reason") != "extractor"
+        if self._writes_privately or is_signed_in or ledger.is_private(earlier):
+            return True
+        return self._index.is_private_address(event.url)
+
+    def _keep_private(self, file: str, path: Path) -> None:
+        source, blob = self._index.with_file(file), files.digest(path).blob
+        if source and any(blob in ledger.blobs(version).values() for version in source.versions):
+            self._private.keep_version(path)
+        elif path.stat().st_size:
+            log.warning(
+                "%s is not as it was captured. A copy is in %s.", file, Recovered(self._layout).copy(path)
+            )
+
+    def _prepare_private_folder(self) -> None:
+        if not self._is_known_untracked and (tracked := self._history.tracked_private_files()):
+            raise WebspaceError(
+                "unsafe_path",
+                f"git tracks {tracked[0]!r}, so what is written there would not stay private.",
+                f"Run `git rm -r --cached {PRIVATE_SOURCES}` in the space, commit, and try again.",
+            )
+        self._is_known_untracked = True
+        self._private.hide_from_git()
 
     def _may_commit(self, file: str) -> bool:
         """Whether this is the ledger, a file that it names, or a file of `source/` that is gone."""
@@ -217,6 +309,8 @@ class Writer:
         return path
 
     def _begin(self, rows: list[Row], staged: dict[str, str], delete: list[str]) -> None:
+        if any(row.get("private") for row in rows) or any(map(is_private_file, staged)):
+            self._prepare_private_folder()
         self._layout.folder(_STAGING)
         intent = self._seals.sealed({"rows": rows, "staged": staged, "delete": delete})
         files.replace(self._layout.path(_INTENT), files.json_line(intent), sync=False)
@@ -228,18 +322,28 @@ class Writer:
         self._layout.folder("source")
         for file, name in intent["staged"].items():
             if (staged := self._layout.path(f"{_STAGING}/{name}")).exists():
+                if is_private_file(file):
+                    self._private.keep_version(staged)
                 staged.replace(self._layout.source_path(file))
-        if intent["staged"]:
-            files.sync_folder(self._layout.path("source"))
+        for folder in {self._layout.source_path(file).parent for file in intent["staged"]}:
+            files.sync_folder(folder)
         known = self._index.rows_by_id(row["id"] for row in rows)
-        if new := [row for row in rows if row not in known[row["id"]]]:
-            self.guard.append(new)
+        new = [row for row in rows if row not in known[row["id"]]]
+        if public := ledger.public_rows(new):
+            self.guard.append(public)
+        if private := [row for row in new if row.get("private")]:
+            self._index.append(private, PRIVATE_LEDGER)
         for file in intent["delete"]:
             self._layout.source_path(file).unlink(missing_ok=True)
-        histories = self._index.rows_by_id(known)
-        titles = [_title(row, histories[row["id"]]) for row in rows]
-        self._pending.add(rows, titles, [LEDGER, *intent["staged"], *intent["delete"]])
+        self._await_commit(ledger.public_rows(rows), [*intent["staged"], *intent["delete"]])
         self._layout.path(_INTENT).unlink()
+
+    def _await_commit(self, rows: list[Row], changed: list[str]) -> None:
+        paths = [file for file in changed if not is_private_file(file)]
+        if rows or paths:
+            histories = self._index.rows_by_id(row["id"] for row in rows)
+            titles = [_title(row, ledger.public_rows(histories[row["id"]])) for row in rows]
+            self._pending.add(rows, titles, [LEDGER, *paths])
 
 
 def _title(row: Row, history: list[Row]) -> str:
@@ -247,9 +351,12 @@ def _title(row: Row, history: list[Row]) -> str:
     return source.title if source else str(ledger.description(history).get("title") or row["url"])
 
 
-def _row(event: Event, earlier: list[Row]) -> Row:
+def _row(event: Event, earlier: list[Row], private: bool) -> Row:
     row = {"v": FORMAT, "event": event.event, "id": event.id, "url": event.url}
     row |= ledger.dating(clock.now(), earlier)
     # A row that is built from an older one must not inherit its place in the order.
     fields = {k: v for k, v in (event.fields or {}).items() if v is not None and k not in ledger.DATING}
+    fields.pop("private", None)
+    if private:
+        fields["private"] = True
     return cast(Row, row | fields)

@@ -1,0 +1,125 @@
+import json
+import subprocess
+
+import pytest
+from loopback import article
+
+import webspace
+from spaces import assert_sound, fails_with, git, rows
+
+SECRET = "zugzwang"
+
+
+def store_of(space):
+    return space._context.store
+
+
+def fetch_privately(space, url):
+    with store_of(space).writer.locked(private=True):
+        return space.fetch(url, force=True)
+
+
+def secret_page(site, path=f"/{SECRET}", more="The first draft."):
+    return site.serve(path, article(f"The {SECRET} memo", f"It is a {SECRET}. {more}"))
+
+
+def all_that_git_has(space):
+    """Every object and path of the space's history and of the repository around it, after `git add -A`."""
+    found = []
+    for repository in store_of(space).history.readable():
+        place = ("--git-dir", repository.git_dir, "--work-tree", repository.work_tree)
+        git(repository.work_tree, *place, "add", "-A")
+        found.append(git(repository.work_tree, *place, "ls-files").encode())
+        everything = ["git", *place, "cat-file", "--batch-all-objects", "--batch"]
+        found.append(subprocess.run(everything, capture_output=True, check=True).stdout)
+    return b"".join(found).decode(errors="replace").lower()
+
+
+def test_a_private_source_works_here_and_never_reaches_git(stocked, site):
+    (stocked.path / ".gitignore").write_text("/input/\n")
+    page = fetch_privately(stocked, secret_page(site))
+    stocked.fetch(secret_page(site, more="The second draft."), force=True)
+    stocked.tag(page.id, [SECRET], note=f"A {SECRET}.")
+    stocked.edit(page.id, title=f"{SECRET} again")
+    stocked.fetch(site.serve("/c", article("Gamma")))
+
+    assert [entry.title for entry in stocked.list() if entry.private] == [f"{SECRET} again"]
+    assert "first draft" in stocked.read(page.id, at="1").text
+    assert "second draft" in stocked.read(page.file).text
+    assert stocked.find(SECRET)[0].id == page.id
+    assert stocked.check(repair=True).problems == []
+    stocked.remove(page.id)
+    assert "second draft" in stocked.read(page.id, at="2").text
+    assert_sound(stocked.path)
+    assert SECRET not in all_that_git_has(stocked)
+    assert page.id not in all_that_git_has(stocked)
+
+
+def test_a_private_version_of_a_public_source_leaves_the_public_one_alone(stocked, site):
+    before = rows(stocked.path)
+    page = fetch_privately(stocked, secret_page(site, "/b"))
+    stocked.tag(page.id, [SECRET])
+    assert SECRET in stocked.read(page.id).text
+    assert rows(stocked.path) == before
+    assert store_of(stocked).public().source(page.id).title == "Beta"
+    assert stocked.check().problems == []
+
+    stocked.remove(page.id)
+    assert not list(stocked.path.glob(f"source/**/*{page.id}.md"))
+    assert_sound(stocked.path)
+    assert SECRET not in all_that_git_has(stocked)
+
+
+def test_a_private_address_that_leads_to_a_public_source_stays_private(stocked, site):
+    writer, beta = store_of(stocked).writer, stocked.list()[0]
+    with writer.locked(private=True):
+        writer.write("aliased", beta.id, f"{site.base}/{SECRET}")
+    writer.write("unaliased", beta.id, f"{site.base}/{SECRET}")
+    writer.commit()
+    assert not stocked.list()[0].private
+    assert SECRET not in all_that_git_has(stocked)
+
+
+def test_another_part_of_a_private_page_is_private(space, site):
+    fetch_privately(space, secret_page(site))
+    space.fetch(secret_page(site), selector="h1", accept=True)
+    assert [entry.private for entry in space.list()] == [True, True]
+
+
+def test_a_public_page_is_no_alias_of_a_private_one(space, site):
+    fetch_privately(space, site.serve("/mine", article("Same")))
+    page = space.fetch(site.serve("/everyones", article("Same")))
+    assert page.status == "new"
+    assert [row["id"] for row in rows(space.path)] == [page.id]
+
+
+def test_the_public_view_has_nothing_private(stocked, site):
+    page = fetch_privately(stocked, secret_page(site))
+    stocked.read(page.id)
+    blob = store_of(stocked).source(page.id).current["blob"]
+    public = stocked._context.public()
+    assert sorted(work.title for work in public.works) == ["Alpha", "Beta"]
+    assert public.store.lookup(page.url) is None
+    assert public.store.history.read_blob(blob) is None
+    logged = json.dumps(list(public.store.logs.calls()))
+    assert SECRET not in logged and f"{site.base}/b" in logged
+
+
+def test_a_co_authors_row_cannot_name_a_private_file(space, site):
+    page = fetch_privately(space, secret_page(site))
+    row = store_of(space).source(page.id).current | {"id": "a" * 12, "url": "https://example.org/"}
+    (space.path / "source/index.jsonl").write_text(json.dumps(row) + "\n")
+    assert store_of(space).public().lookup("a" * 12) is None
+
+
+@pytest.mark.parametrize("planted", ["index.jsonl", ".gitignore"])
+def test_a_private_folder_that_git_tracks_is_refused(space, site, tmp_path, planted):
+    (space.path / "source/.private").mkdir()
+    (space.path / "source/.private" / planted).write_text("")
+    git(space.path, "add", "-f", "source/.private")
+    git(space.path, "commit", "-m", "Plant it")
+    git(tmp_path, "clone", "-q", space.path, "clone")
+    with webspace.Space.open(tmp_path / "clone") as clone:
+        with fails_with("unsafe_path"):
+            fetch_privately(clone, secret_page(site))
+        assert SECRET not in all_that_git_has(clone)
