@@ -18,8 +18,8 @@ from markdown_it import MarkdownIt
 from playwright.sync_api import sync_playwright
 
 import webspace
-from webspace.extract.sniff import decode
 from webspace.store.store import Store
+from webspace.text.decoding import decode
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PER_SOURCE = 8

@@ -14,6 +14,7 @@ from webspace.context.paths import permitted
 from webspace.errors import WebspaceError, file_errors, require
 from webspace.settings import MEGABYTE
 from webspace.store.layout import is_space
+from webspace.text.decoding import decode
 
 log = logging.getLogger("webspace")
 
@@ -128,25 +129,11 @@ def decode_note(data: bytes, name: str) -> str:
         raise WebspaceError(
             "too_large", f"{name} is over {MAX_NOTE_BYTES // MEGABYTE} MB.", "Split the note."
         )
-    text = _decoded(data)
+    text = decode(data)
     if "\0" in text or data.startswith((b"%PDF-", b"{\\rtf")):
         raise WebspaceError(
-            "unsupported_document", f"{name} is not a text file.", "Save the note as Markdown."
+            "unsupported_document",
+            f"{name} is not a text file, or is in UTF-32 or in UTF-16 without a byte-order mark.",
+            "Save the note as Markdown, in UTF-8.",
         )
     return text
-
-
-def _decoded(data: bytes) -> str:
-    if data.startswith((b"\xff\xfe\0\0", b"\0\0\xfe\xff")):
-        return data.decode("utf-32", "replace")
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return data.decode("utf-16", "replace")
-    # UTF-16 without its mark: any link puts these bytes in the file.
-    if (link := data.find(b":\0/\0/")) >= 0:
-        return data.decode("utf-16-be" if link % 2 else "utf-16-le", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        from webspace.extract.files.text import decode
-
-        return decode(data)
