@@ -216,7 +216,8 @@ def test_entries_that_share_an_address_or_a_key_are_not_lost(space, site, items)
         + entry("again", "Tides: part I", url=url, volume="4")
         + entry("one", "Another work"),
     )
-    assert "The key one belongs to another work." in space.import_sources(library).entries[3].notes
+    notes = space.import_sources(library).entries[3].notes
+    assert "The key one belongs to another work, so this one is @onea." in notes
     assert {key: item["title"] for key, item in items(space).items()} == {
         "one": "Tides, Part I",
         "two": "Tides, Part II",

@@ -87,7 +87,10 @@ def test_a_paper_by_its_doi_its_page_and_its_pdf_is_one_entry(space, site, paper
         {"literal": "Mayo Clinic"},
         {"literal": "山田 太郎"},
     ]
-    assert set(items(space, keys="id")) == {f"ws{source_id}" for source_id in ids}
+    note = space.path / "draft.md"
+    note.write_text(" ".join(f"[@ws{source_id}]" for source_id in ids))
+    assert set(items(space)) == {f"ws{source_id}" for source_id in ids}
+    note.unlink()
     space.edit(ids[3], doi="")
     assert len(items(space)) == 2
     assert len(space.remove([DOI])) == 2 and [source.id for source in space.list()] == [ids[3]]
@@ -184,7 +187,8 @@ def test_edits_from_two_clones_merge(space, site, items, tmp_path):
         git(clone.path, "pull", "-q", "--no-rebase", "--no-edit", space.path, "HEAD")
         assert items(space) == items(clone)
     merged = items(space)
-    assert (merged["same"]["title"], merged["same"]["issued"]) == ("Ours", {"date-parts": [[2020]]})
+    ours = merged[f"ws{first.id}"]
+    assert (ours["title"], ours["issued"]) == ("Ours", {"date-parts": [[2020]]})
     assert space.read("samea").id == second.id
 
 

@@ -11,7 +11,7 @@ from webspace import urls
 from webspace.context.context import Context
 from webspace.context.works import keys
 from webspace.context.works.fields import TYPES, clean
-from webspace.context.works.work import ENTRY, KEY, TEXT_IN, Work, site_of
+from webspace.context.works.work import ENTRY, KEY, RELEASED_KEYS, TEXT_IN, Work, site_of
 from webspace.errors import require, require_choice
 from webspace.library.sources import targets
 from webspace.results import Result
@@ -109,6 +109,8 @@ def edit(
     with store.writer.locked():
         source_id, source_url = targets(ctx, source)[0]
         before = _work(ctx, source_id)
+        if key is not None:
+            _settle_clashes(ctx, key.strip().removeprefix("@"), before)
         if key:
             _join_entry_without_text(ctx, key.strip().removeprefix("@"), before)
         changes = {field: value for field, value in wanted.items() if before.edited.get(field) != value}
@@ -117,7 +119,7 @@ def edit(
             changes |= {} if before.edited.get(KEY) == new_key else {KEY: new_key}
         if changes:
             store.writer.write("described", source_id, source_url, {"by": "edit", "fields": changes})
-            store.writer.commit()
+        store.writer.commit()
         after = _work(ctx, source_id)
     ctx.log("edit", status="ok", id=source_id)
     return _entry(source_id, before, after)
@@ -127,6 +129,26 @@ def _work(ctx: Context, source_id: str) -> Work:
     work = ctx.works.with_id(source_id)
     assert work, "an id that `targets` gave has text or a description"
     return work
+
+
+def _settle_clashes(ctx: Context, key: str, work: Work) -> None:
+    """A work that asks for a contested key gets it from its rivals. One that asks for another gives it up."""
+    rows = []
+    for clash in ctx.works.contested():
+        if work.id not in (rival.id for rival in clash.works):
+            continue
+        if key != clash.key:
+            _key(ctx, key, work, work.fields)  # a key that is refused must settle nothing
+        for rival in clash.works:
+            if (rival.id == work.id) == (key == clash.key):
+                continue
+            # It keeps the key that it had during the clash, which notes may have been corrected to.
+            fields = {RELEASED_KEYS: [clash.key], KEY: rival.key}
+            rows += [
+                ("described", member_id, history[0]["url"], {"by": "edit", "fields": fields})
+                for member_id, history in rival.histories.items()
+            ]
+    ctx.require_store().writer.write_rows(rows)
 
 
 def _join_entry_without_text(ctx: Context, key: str, work: Work) -> None:

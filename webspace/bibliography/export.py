@@ -11,17 +11,20 @@ from webspace import urls
 from webspace.bibliography.cited_works import CitedWorks, cited_works
 from webspace.bibliography.formats import bibtex_writer, csl, markdown, ris, table_writer
 from webspace.bibliography.formats.entries import Reference
+from webspace.capture.provenance import provenance
 from webspace.context.context import Context
 from webspace.context.output import output_path, signed, write_output
 from webspace.context.versions import pin
-from webspace.context.works.keys import id_key
+from webspace.context.works.standing import standing_of
 from webspace.context.works.work import Work
 from webspace.errors import require_choice
+from webspace.hints import Hint
 from webspace.library.sources import tag_names
 from webspace.results import Result, counted
+from webspace.terminal import one_line
 
 ExportFormat = Literal["bibtex", "biblatex", "csl-json", "ris", "csv", "markdown"]
-KeyStyle = Literal["own", "readable", "id"]
+KeyStyle = Literal["own", "readable"]
 
 WRITERS: dict[str, Callable[[Sequence[Reference]], str]] = {
     "bibtex": bibtex_writer.write_bibtex,
@@ -45,6 +48,14 @@ class Bibliography(Result):
     path: str | None
     #: With `cited`: the keys in the notes that no entry has.
     unknown_keys: list[str] = field(default_factory=list)
+    #: Keys that merged clones gave to different works. No entry is written under them.
+    ambiguous_keys: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    _cites_ambiguous_key: bool = field(default=False, repr=False)
+
+    @property
+    def failed(self) -> bool:
+        return self._cites_ambiguous_key
 
     def __str__(self) -> str:
         return (
@@ -77,10 +88,6 @@ def export(
         if is_left_out or not wanted <= set(work.tags_and_note[0]):
             continue
         own = [works.readable_key(work) if keys == "readable" else work.key]
-        if keys == "id":
-            own = [id_key(source.id) for source in work.sources if source.id in work.histories] or [
-                id_key(work.id)
-            ]
         used = in_notes.keys.get(work.id, []) if by_key else []
         references += _references(work, used if cited and used else list(dict.fromkeys(own + used)))
     references.sort(key=lambda reference: (reference.fields.get("title", "").casefold(), reference.key))
@@ -91,29 +98,57 @@ def export(
     if path:
         write_output(ctx, path, text)
     ctx.log("export", status="ok", results=len(references))
+    clashes = works.contested()
+    ambiguous = [clash.key for clash in clashes]
     return Bibliography(
         format=format,
         sources=len(references),
         text=text,
         path=str(path) if path else None,
-        unknown_keys=in_notes.unknown_keys if cited else [],
+        unknown_keys=[key for key in in_notes.unknown_keys if cited and key not in ambiguous],
+        ambiguous_keys=ambiguous,
+        warnings=[Hint(f"{clash.message} ", clash.hint) for clash in clashes],
+        _cites_ambiguous_key=any(key in ambiguous for key in in_notes.unknown_keys),
     )
 
 
 def _references(work: Work, keys: list[str]) -> list[Reference]:
     """The work once under each key, since neither pandoc nor BibTeX knows aliases."""
     source, (tags, note) = next(iter(work.sources), None), work.tags_and_note
+    fields = ({"pin": pin(source.current)} if source else {}) | work.fields
+    if remark := _remark(work):
+        fields["note"] = ". ".join(
+            filter(None, (fields.get("note", "").replace(remark, "").strip(". "), remark))
+        )
     aliases = tuple(sorted({work.key, *work.former_keys} - set(keys)))
     return [
         Reference(
             key,
-            ({"pin": pin(source.current)} if source else {}) | work.fields,
+            fields,
             other_keys=aliases if key == keys[0] else (),
             tags=tags,
             note=note,
+            remark=remark,
             id=work.id,
             file=source.file if source else "",
             local_address=source.url if source and source.url.startswith("file:") else "",
         )
         for key in keys
     ]
+
+
+def _remark(work: Work) -> str:
+    """What a reader of the bibliography must know: a retraction, or that the address itself was not read."""
+    remarks = ["Retracted"] if standing_of(work.described).is_retracted and not work.has_wrong_doi else []
+    versions = [source.current for source in work.sources]
+    if versions and all(map(provenance, versions)):
+        version = versions[0]
+        if version.get("archived_at"):
+            remarks.append(
+                f"Read in an {provenance(version)}, {one_line(str(version.get('archive_url', '')))}"
+            )
+        elif version.get("stands_for"):
+            remarks.append("Read in a file that stands for this address")
+        else:
+            remarks.append("Read in a file that claims to be saved from this address")
+    return ". ".join(remark.rstrip(", ") for remark in remarks)

@@ -37,6 +37,8 @@ class Reference:
     tags: tuple[str, ...] = ()
     #: The user's note. `fields["note"]` is a remark that styles print, such as "In press".
     note: str = ""
+    #: Our own part of `fields["note"]`, such as "Retracted", for the formats that do not write that field.
+    remark: str = ""
     id: str = ""
     file: str = ""
     #: The `file:` address of one of the user's own files.
@@ -58,7 +60,7 @@ class Entry:
     files: tuple[str, ...] = ()
     #: Values that could not be kept as they were.
     warnings: tuple[str, ...] = ()
-    #: Its URL as written, with any credential. It is for the request alone, and is never stored or shown.
+    #: Its URL as written, if that has a credential. It is for the request alone, and is never stored.
     address: str = field(default="", repr=False)
 
     @property
@@ -113,7 +115,7 @@ class Draft:
         notes = dict.fromkeys(filter(None, map(_plain, self.notes)))
         other_keys = tuple(filter(keys.is_key, self.other_keys))
         note, tags = "\n\n".join(notes), tuple(filter(None, map(_plain, self.tags)))
-        written = urls.parse(address) if "URL" in fields else ""
+        written = urls.parse(address) if "URL" in fields and urls.has_credential(address) else ""
         return Entry(
             self.line, fields, self.key, other_keys, tags, note, files, tuple(self.warnings), written
         )

@@ -26,6 +26,7 @@ def _item(reference: Reference) -> str:
         escape_line(", ".join(filter(None, (holder, volume, fields.get("page"), fields.get("issued"))))),
         escape_line(f"doi:{fields['DOI']}") if "DOI" in fields else "",
         f"Accessed {fields['accessed']}" if "accessed" in fields else "",
+        escape_line(reference.remark),
     )
     sentence = " ".join(f"{part.rstrip('.')}." for part in parts if part)
     return f"- {sentence} {escape_line(reference.note)}".rstrip() + "\n"

@@ -217,7 +217,7 @@ def _tags(reference: Reference) -> Iterator[tuple[str, str]]:
     yield "UR", fields.get("URL", "")
     yield "Y2", _slashed(fields["accessed"]) if "accessed" in fields else ""
     yield from (("KW", tag) for tag in reference.tags)
-    yield from (("N1", line) for line in reference.note.splitlines())
+    yield from (("N1", line) for line in (*reference.note.splitlines(), reference.remark))
 
 
 def _slashed(date: str) -> str:

@@ -46,4 +46,5 @@ def _cells(reference: Reference) -> dict[str, str]:
         "doi": fields.get("DOI", ""),
         "pages": fields.get("page", ""),
         **{name: fields.get(name, "") for name in ("arxiv", "volume", "issue", "publisher")},
+        "remark": reference.remark,
     }

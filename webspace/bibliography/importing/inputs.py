@@ -10,9 +10,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from tempfile import NamedTemporaryFile
-from urllib.parse import unquote
 
 from webspace import clock, urls
 from webspace.bibliography.formats import detection
@@ -33,7 +32,8 @@ MAX_FEED_MB = 20
 
 _FEED_SECONDS = 60.0
 _ACCEPT = "application/rss+xml, application/atom+xml, application/feed+json, application/xml;q=0.9, */*;q=0.8"
-_LIBRARY_SUFFIXES = (".bib", ".bibtex", ".ris", ".opml", ".json", ".rss", ".atom")
+_LIBRARY_SUFFIXES = (".bib", ".bibtex", ".ris", ".nbib", ".enw", ".ciw", ".opml", ".json", ".rss", ".atom")
+_PROSE_SUFFIXES = (".md", ".markdown", ".html", ".htm", ".eml", ".mht", ".mhtml", ".ipynb")
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,8 @@ class Input:
     error: WebspaceError | None = None
     #: Whether it is an OPML list.
     lists_feeds: bool = False
+    #: Whether its files are those that the user named, and not what a library says are its attachments.
+    is_documents: bool = False
 
 
 def open_inputs(ctx: Context, names: list[str], scratch: Path) -> list[Input]:
@@ -75,28 +77,6 @@ def read_ahead(found: Input, scratch: Path) -> Input:
             yield from (pickle.load(file) for _ in range(count))
 
     return replace(found, items=items)
-
-
-def attached_file(folder: Path | None, written: str) -> Path | None:
-    """The document that an entry names, if it lies under `folder`. A library may be a stranger's."""
-    if folder is None or "\0" in written:
-        return None
-    text = (
-        unquote(re.sub(r"^file:(?://(?:localhost)?)?", "", written))
-        if written.startswith("file:")
-        else written
-    )
-    # An export that was moved, or made on another machine, still has the last parts of each path.
-    parts = PureWindowsPath(text).parts
-    is_absolute = bool(PureWindowsPath(text).root)
-    tails = [Path(*parts[start:]) for start in range(1, len(parts) - 1)] if is_absolute else [Path(*parts)]
-    for candidate in (Path(text), *tails):
-        path = Path(os.path.realpath(folder / candidate))
-        if not (path.is_relative_to(folder) and path.suffix.lower() in SUFFIXES and os.path.isfile(path)):
-            continue
-        if not any(part.startswith(".") for part in path.relative_to(folder).parts):
-            return path
-    return None
 
 
 def _concurrently(ctx: Context, jobs: list[tuple[str, Callable[[], Input]]]) -> list[Input]:
@@ -142,8 +122,14 @@ def _open_file(name: str, path: Path) -> Input:
     if path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".xls", ".ods"):
         raise WebspaceError(
             "unsupported_document",
-            f"{name} is not a CSV file with a column called URL or DOI.",
+            f"{name} is not a CSV file with a column called URL or DOI, or with Title and Authors.",
             Hint("Save it as one, or store the table itself with ", Command("add", name), "."),
+        )
+    if path.suffix.lower() not in _PROSE_SUFFIXES and detection.is_list_of_works(path):
+        raise WebspaceError(
+            "unsupported_document",
+            f"{name} looks like a list of works, in a format that cannot be read.",
+            Hint("Export it as RIS or BibTeX, or store it as one document with ", Command("add", name), "."),
         )
     if path.suffix.lower() not in SUFFIXES or not path.stat().st_size:
         raise WebspaceError(
@@ -151,7 +137,7 @@ def _open_file(name: str, path: Path) -> Input:
             f"{name} has no entries that can be read.",
             "Export BibTeX, RIS, CSL JSON, CSV or bookmarks HTML, and unpack any archive.",
         )
-    return Input(name, lambda: [Entry(None, {}, files=(path.name,))], path.parent)
+    return Input(name, lambda: [Entry(None, {}, files=(path.name,))], path.parent, is_documents=True)
 
 
 def _open_folder(name: str, folder: Path) -> Input:
@@ -159,7 +145,7 @@ def _open_folder(name: str, folder: Path) -> Input:
     for export in (folder / f"{folder.name}{suffix}" for suffix in (".bib", ".ris")):
         if export.is_file() and not export.is_symlink():
             return _open_file(os.path.join(name, export.name), export)
-    return Input(name, lambda: _documents_under(folder), folder)
+    return Input(name, lambda: _documents_under(folder), folder, is_documents=True)
 
 
 def _documents_under(top: Path) -> Iterator[Entry | Unreadable]:
@@ -175,15 +161,25 @@ def _documents_under(top: Path) -> Iterator[Entry | Unreadable]:
                 continue
             if (here / file).is_symlink():
                 yield Unreadable(None, f"{path} is a link.", is_fault=False)
-            elif path.suffix.lower() in SUFFIXES:
-                yield Entry(None, {}, tags=path.parts[:-1], files=(str(path),))
-            elif path.suffix.lower() in _LIBRARY_SUFFIXES:
+            elif _is_library(here / file):
                 yield Unreadable(
                     None, f"{path} is not a document. Name it to import its entries.", is_fault=False
                 )
+            elif path.suffix.lower() in SUFFIXES:
+                yield Entry(None, {}, tags=path.parts[:-1], files=(str(path),))
             else:
                 yield Unreadable(None, f"{path} is not a kind of document that is read.", is_fault=False)
     yield from (Unreadable(None, f"{fault.filename} cannot be read: {fault.strerror}.") for fault in faults)
+
+
+def _is_library(path: Path) -> bool:
+    """PubMed and Web of Science call their exports .txt."""
+    if path.suffix.lower() != ".txt" or not path.is_file():
+        return path.suffix.lower() in _LIBRARY_SUFFIXES
+    try:
+        return bool(detection.reader_for(path)) or detection.is_list_of_works(path)
+    except OSError:
+        return False  # adding it will say why
 
 
 def _open_feed(ctx: Context, feed: Subscription, scratch: Path) -> Input:

@@ -2,29 +2,36 @@
 
 from __future__ import annotations
 
-import functools
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
 from typing import Any
 
 from webspace import urls
 from webspace.bibliography.formats.entries import Entry
+from webspace.bibliography.importing.matching import is_keyed_entry, is_same_entry, token
+from webspace.bibliography.importing.moving import has_moved, rows_to_move
 from webspace.context.context import Context
 from webspace.context.works import keys
 from webspace.context.works.catalogue import Works
-from webspace.context.works.fields import Fields, clean, first_creator, letters_of
+from webspace.context.works.fields import letters_of
 from webspace.context.works.members import names_of
-from webspace.context.works.work import ENTRY, KEY, OTHER_KEYS, TEXT_IN, Work, addresses_of, site_of
+from webspace.context.works.work import (
+    ENTRY,
+    KEY,
+    OTHER_KEYS,
+    RELEASED_KEYS,
+    TEXT_IN,
+    Work,
+    addresses_of,
+    site_of,
+)
+from webspace.hints import Hint
 from webspace.library.sources import tag_names
 from webspace.store import ledger
 from webspace.store.ledger import Row
-from webspace.text import dates
 
-_SIMILAR_TITLES = 0.9
-# A title that is part of another, as in "Title | Site", is the same title only if it is this long.
-_TELLING_TITLE_CHARS = 12
+#: Fields that are about one id of a work, and are not copied to the others.
+_OF_ONE_ID = (TEXT_IN, RELEASED_KEYS)
 
 
 @dataclass
@@ -68,7 +75,9 @@ class Recorder:
             self.flush()
             work = self.works.with_id(record_id)
         rows, waiting_before = work.histories[record_id] if work else [], len(self._waiting)
-        known = {name: value for name, value in (work.imported if work else {}).items() if name != TEXT_IN}
+        known = {
+            name: value for name, value in (work.imported if work else {}).items() if name not in _OF_ONE_ID
+        }
         said = entry.fields if entry.is_reference else _link_fields(entry, work)
         mark = hash(repr(entry))
         is_duplicate = any(
@@ -77,7 +86,7 @@ class Recorder:
         wanted = said | known if is_duplicate else known | said
         warnings = []
         if entry.is_reference:
-            wanted.setdefault(ENTRY, _token(entry.fields))
+            wanted.setdefault(ENTRY, token(entry.fields))
             warnings = self._choose_keys(entry, work, record_id, wanted, is_duplicate)
         own = ledger.description(rows, "import")
         changes = {name: value for name, value in wanted.items() if own.get(name) != value}
@@ -95,6 +104,28 @@ class Recorder:
         return Recorded(
             record_id, (work.edited if work else {}).get(KEY) or wanted.get(KEY), changed, warnings
         )
+
+    def has_moved(self, entry: Entry, work: Work) -> bool:
+        """A second entry for one work, in one import, is no correction of the first."""
+        return has_moved(entry, work) and not self.has_read(work)
+
+    def move(self, moved: list[tuple[Entry, Work]]) -> None:
+        """Give each entry a record at its new address, in one write."""
+        self.flush()
+        rows, done = [], set()
+        for entry, work in moved:
+            if work.id not in done and not self.has_read(work):
+                record_id, url = self._new_record(entry)
+                record_id = self._record_ids(entry)[-1] if record_id in done else record_id
+                rows += rows_to_move(entry, work, record_id, url)
+                done |= {work.id, record_id}
+        self._store.writer.write_rows(rows)
+        # `update` only joins ids, and these have parted.
+        self.works = Works(self._store.index, self._resolvers)
+
+    def has_read(self, work: Work) -> bool:
+        """Whether an entry of this import has described the work."""
+        return any(member_id in self._described for member_id in work.histories)
 
     def link(self, record_id: str, source_ids: Iterable[str]) -> None:
         """Note that a record's text is stored under other ids: a document's, or a redirect's target's."""
@@ -123,25 +154,24 @@ class Recorder:
         )
         if not entry.is_reference:
             return min(found, key=lambda work: (work.removed, not work.sources), default=None)
-        if keyed := entry.key and self.works.with_key(entry.key):
-            is_corrected = keyed.id in (work.id for work in found) and keyed.id not in self._described
-            is_unchanged = keyed.imported.get(ENTRY) == _token(entry.fields)
-            if (
-                is_corrected
-                or is_unchanged
-                or _is_same_title(entry.fields, clean(keyed.imported) or keyed.fields)
-            ):
-                return keyed
+        keyed = self.works.with_key(entry.key) if entry.key else None
+        shares_a_name = bool(keyed and keyed.id in (work.id for work in found))
         found += filter(None, map(self.works.with_id, record_ids))
-        same = [work for work in found if ENTRY in work.imported and _is_same_entry(entry.fields, work)]
-        return next(iter(same or [work for work in found if ENTRY not in work.imported]), None)
+        same = [work for work in found if ENTRY in work.imported and is_same_entry(entry.fields, work)]
+        # An entry whose key was taken is here under another, and is no correction of the key's work.
+        unchanged = [work for work in same if work.imported[ENTRY] == token(entry.fields)]
+        if keyed and (not unchanged or keyed.id in (work.id for work in unchanged)):
+            is_new = self.has_read(keyed)
+            if is_keyed_entry(entry.fields, keyed, shares_a_name=shares_a_name, is_in_this_import=is_new):
+                return keyed
+        return next(iter(unchanged or same or [work for work in found if ENTRY not in work.imported]), None)
 
     def _record_ids(self, entry: Entry) -> list[str]:
         """The ids that a reference has when it cannot have its page's: without an address, and with one."""
         if not entry.is_reference:
             return []
-        token, address = _token(entry.fields), next(iter(addresses_of(entry.fields, self._resolvers)), "")
-        return [urls.name_id(f"entry:{token}{suffix}") for suffix in ("", address)]
+        name, address = token(entry.fields), next(iter(addresses_of(entry.fields, self._resolvers)), "")
+        return [urls.name_id(f"entry:{name}{suffix}") for suffix in ("", address)]
 
     def _new_record(self, entry: Entry) -> tuple[str, str]:
         """It takes the id that its page will have, so that any later fetch of the page completes it."""
@@ -174,23 +204,25 @@ class Recorder:
             wanted[KEY] = self.works.claim_key(entry.key or made, record_id)
         if new_keys:
             wanted[OTHER_KEYS] = new_keys
-        return [f"The key {entry.key} belongs to another work."] if is_taken else []
+        if clash := self.works.clash(entry.key):
+            return [Hint(f"{clash.message} ", clash.hint)]
+        if is_taken:
+            own = work.key if work else wanted[KEY]
+            return [f"The key {entry.key} belongs to another work, so this one is @{own}."]
+        return []
 
     def _annotation(self, entry: Entry, work: Work | None, rows: list[Row]) -> dict[str, Any]:
         """The tags and notes to add. What the user has since taken off is not put back."""
-        tags, note = ledger.tags_and_note(rows)
+        tags, _ = ledger.tags_and_note(rows)
         all_rows = work.rows if work else []
         records = (history for history in work.histories.values() if not ledger.fold(history)) if work else ()
         inherited = [ledger.tags_and_note(history) for history in records]
         taken_off = {name for row in all_rows for name in tag_names(map(str, row.get("remove_tags") or ()))}
         offered = [*tag_names(entry.tags), *(name for names, _ in inherited for name in names)]
         wanted = dict.fromkeys([*(name for name in offered if name not in taken_off), *self._tags])
-        notes = [text for _, text in inherited if not _was_noted(text, rows)]
-        notes += [] if _was_noted(entry.note, all_rows) else [entry.note]
-        changes = {
-            "add_tags": [name for name in wanted if name not in tags],
-            "note": notes and "\n\n".join(filter(None, [note, *notes])),
-        }
+        notes = ledger.new_paragraphs("\n\n".join(text for _, text in inherited), _notes_in(rows))
+        notes += ledger.new_paragraphs(entry.note, _notes_in(all_rows))
+        changes = {"add_tags": [name for name in wanted if name not in tags], "add_note": "\n\n".join(notes)}
         return {name: value for name, value in changes.items() if value}
 
 
@@ -215,48 +247,5 @@ def _link_fields(entry: Entry, work: Work | None) -> dict[str, Any]:
     return said
 
 
-def _token(fields: Fields) -> str:
-    """Tells one entry of a library from another, whichever format it came in."""
-    first = first_creator(fields)
-    details = (
-        fields.get(name, "") for name in ("type", "title", "container-title", "volume", "page", "edition")
-    )
-    name = first.get("family") or first.get("literal", "")
-    return _digest(name, dates.year_of(fields.get("issued", "")), *details)
-
-
-@functools.lru_cache(maxsize=16)
-def _digest(*parts: str) -> str:
-    return urls.name_id("\n".join(map(letters_of, parts)))
-
-
-def _is_same_entry(fields: Fields, work: Work) -> bool:
-    """Sharing an address is not enough: the chapters of a book may all give the book's."""
-    known = clean(work.imported)
-    years = {dates.year_of(side.get("issued", "")) for side in (fields, known)} - {""}
-    dois = {side.get("DOI", "").lower() for side in (fields, known)} - {""}
-    if (
-        {side.get("type") for side in (fields, known)} == {"article-journal"}
-        and "DOI" in fields
-        and "DOI" in known
-    ):
-        return len(dois) == 1
-    is_untitled = "title" not in fields or "title" not in known
-    return len(years) < 2 and len(dois) < 2 and (is_untitled or _is_same_title(fields, known, exactly=True))
-
-
-def _is_same_title(fields: Fields, known: Fields, exactly: bool = False) -> bool:
-    """`exactly` allows for a typing error, and no more: "Part I" and "Part II" are different titles."""
-    titles = [side.get("title", "") for side in (fields, known)]
-    short, long = sorted(map(letters_of, titles), key=len)
-    numbers = [re.findall(r"\d+|\b[IVXA-D]+\b(?!\s+[a-zA-Z])", title) for title in titles]
-    if short == long or (not exactly and len(short) >= _TELLING_TITLE_CHARS and short in long):
-        return short == long or numbers[0] == numbers[1]
-    return (
-        numbers[0] == numbers[1] and SequenceMatcher(None, short[:300], long[:300]).ratio() >= _SIMILAR_TITLES
-    )
-
-
-def _was_noted(text: str, rows: list[Row]) -> bool:
-    words = " ".join(text.split())
-    return not words or any(words in " ".join((row.get("note") or "").split()) for row in rows)
+def _notes_in(rows: list[Row]) -> list[str]:
+    return [row.get("note") or row.get("add_note", "") for row in rows]

@@ -64,7 +64,7 @@ class Imported(Result):
     counts: dict[str, int]
     #: In the order read. Empty if they went to `on_result`.
     entries: list[ImportedEntry]
-    #: Attached files that are missing, outside the export's folder or of a kind that is not read.
+    #: Attached files that were not added. Each is named in the notes of its entry.
     attachments_left_out: int
 
     @property
@@ -79,8 +79,8 @@ class Imported(Result):
         lines = [f"{total:,} {'entry' if total == 1 else 'entries'}{': ' if parts else ''}{parts}."]
         if self.attachments_left_out:
             lines.append(
-                f"Left out {counted(self.attachments_left_out, 'attached file')}: missing, not under the "
-                "export's folder, or not a document."
+                f"Left out {counted(self.attachments_left_out, 'attached file')}: missing, or not plainly "
+                "the entry's own."
             )
         if self.dry_run:
             lines.append("This was a dry run: nothing was captured or written.")

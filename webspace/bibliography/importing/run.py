@@ -14,7 +14,9 @@ from tempfile import TemporaryDirectory
 from webspace import clock, urls
 from webspace.bibliography.formats.entries import Entry, Unreadable
 from webspace.bibliography.formats.feeds import Subscription
-from webspace.bibliography.importing.inputs import Input, attached_file, open_inputs, read_ahead
+from webspace.bibliography.importing.attachments import attached_file
+from webspace.bibliography.importing.inputs import Input, open_inputs, read_ahead
+from webspace.bibliography.importing.moving import left_behind
 from webspace.bibliography.importing.recorder import Recorded, Recorder
 from webspace.bibliography.importing.results import Imported, ImportedEntry, ImportStatus
 from webspace.capture.batch import MAX_JOBS
@@ -24,11 +26,13 @@ from webspace.capture.files.saved import SavedFile
 from webspace.capture.model import Request
 from webspace.context.context import Context
 from webspace.context.failures import failed
-from webspace.context.works.work import addresses_of
+from webspace.context.works.work import Work, addresses_of
 from webspace.errors import WebspaceError, require
 from webspace.hints import Hint, Option
 from webspace.library.sources import tag_names
 from webspace.results import Failure, Progress
+from webspace.terminal import one_line
+from webspace.text import dates
 
 _ENTRIES_AT_ONCE = 250
 
@@ -40,6 +44,8 @@ def import_sources(
     tags: Iterable[str] = (),
     dry_run: bool = False,
     restore: bool = False,
+    private: bool = False,
+    signed_in: bool = False,
     jobs: int | None = None,
     progress: Progress | None = None,
     on_result: Callable[[ImportedEntry], None] | None = None,
@@ -65,7 +71,11 @@ def import_sources(
             if progress:
                 progress(next(steps), total, label)
 
-        run = _Run(ctx, Recorder(ctx, tag_names(tags), dry_run), exits, step, dry_run, restore, jobs)
+        # `revisit` asks even if the address failed a moment ago: importing again is how a user retries.
+        how = Request(
+            "", tool="import", revisit=True, private=private, signed_in=signed_in, archived="if_dead"
+        )
+        run = _Run(ctx, Recorder(ctx, tag_names(tags), dry_run), exits, step, how, dry_run, restore, jobs)
         tasks = _tasks(opened)
         while chunk := list(itertools.islice(tasks, _ENTRIES_AT_ONCE)):
             run.carry_out(chunk)
@@ -94,6 +104,14 @@ class _Task:
     has_text: bool = False
     error: WebspaceError | None = None
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def date(self) -> str | None:
+        """When its page was read, or else written. An archived copy from near then is the likeliest."""
+        fields = self.entry.fields if self.entry else {}
+        return next(
+            (fields[name] for name in ("accessed", "issued") if dates.parts_of(fields.get(name, ""))), None
+        )
 
     def result(self) -> ImportedEntry:
         entry = self.entry or Entry(None, {})
@@ -128,6 +146,20 @@ def _tasks(inputs: list[Input]) -> Iterator[_Task]:
                 yield _Task(origin, item.line, replace(item, tags=(*item.tags, *origin.tags)))
 
 
+def _gather_notes(tasks: list[_Task]) -> None:
+    """Readwise writes a row for each highlight. The first row of a page takes the notes of all."""
+    rows_of: dict[str, list[_Task]] = {}
+    for task in tasks:
+        if task.entry and task.entry.note and "URL" in task.entry.fields:
+            fields = task.entry.fields
+            name = f"{task.entry.key} {fields}" if task.entry.is_reference else fields["URL"]
+            rows_of.setdefault(name, []).append(task)
+    for first, *others in rows_of.values():
+        if first.entry and others:
+            notes = (task.entry.note for task in (first, *others) if task.entry)
+            first.entry = replace(first.entry, note="\n\n".join(notes))
+
+
 def _without_text(saved: SavedFile) -> WebspaceError:
     return WebspaceError("unsupported_document", " ".join([*saved.notes, f"It is kept as {saved.file}."]))
 
@@ -139,6 +171,8 @@ class _Run:
     exits: ExitStack
     #: Called once for each entry, when its slow part is over.
     step: Callable[[str], None]
+    #: Every request is this one, with its own address and date.
+    how: Request
     dry_run: bool
     restore: bool
     jobs: int | None
@@ -149,9 +183,18 @@ class _Run:
 
     def carry_out(self, tasks: list[_Task]) -> None:
         """References are recorded before their text is asked for, so that nothing can lose them."""
+        _gather_notes(tasks)
+        moved: list[tuple[_Task, Entry, Work]] = []
         for task in tasks:
             if task.entry:
-                self._plan(task, task.entry)
+                work = self.recorder.find(task.entry)
+                if work and self.recorder.has_moved(task.entry, work):
+                    moved.append((task, task.entry, work))
+                else:
+                    self._plan(task, task.entry, work)
+        if moved:
+            self._plan_moved(moved)
+        for task in tasks:
             if self.dry_run or not (task.files or task.addresses):
                 self.step(task.origin.name)
         self.recorder.flush()
@@ -164,13 +207,24 @@ class _Run:
         finally:
             self._join([task for task in waiting if task.source_ids or task.error])
 
-    def _plan(self, task: _Task, entry: Entry) -> None:
-        work = self.recorder.find(entry)
-        addresses = addresses_of(entry.fields, self.ctx.settings.resolvers)
-        task.url = next(iter(addresses), None)
-        attached = [attached_file(task.origin.folder, written) for written in entry.files]
-        self.left_out += attached.count(None)
-        files = {path: self._file_status(path) for path in attached if path}
+    def _plan_moved(self, moved: list[tuple[_Task, Entry, Work]]) -> None:
+        if not self.dry_run:
+            self.recorder.move([(entry, work) for _, entry, work in moved])
+        for task, entry, work in moved:
+            left = left_behind(entry, work)
+            task.notes += [
+                f"Its address has changed. The page that it had stays as {page.id}." for page in left
+            ]
+            self._plan(task, entry, self.recorder.find(entry), has_moved=bool(left))
+            if task.status == "same":
+                task.status = "updated"
+
+    def _plan(self, task: _Task, entry: Entry, work: Work | None, has_moved: bool = False) -> None:
+        stored = addresses_of(entry.fields, self.ctx.settings.resolvers)
+        task.url = next(iter(stored), None)
+        # What is stored has lost any credential, and the server would take us for a visitor.
+        addresses = [(entry.address or url) if url == entry.fields.get("URL") else url for url in stored]
+        files = {path: self._file_status(path) for path in self._files(task, entry)}
         was_removed = work.removed if work else bool(files) and set(files.values()) == {"removed"}
         if was_removed and not self.restore:
             task.status = "skipped"
@@ -182,7 +236,7 @@ class _Run:
         sources = work.sources if work else ()
         task.has_text = any(source.text_file for source in sources)
         was_captured = task.has_text or any(source.current.get("tool") != "add" for source in sources)
-        task.addresses = [] if was_captured else addresses
+        task.addresses = [] if was_captured and not has_moved else addresses
         if work or entry.is_reference:
             task.record = self.recorder.record(entry, work)
             task.notes += task.record.warnings
@@ -198,6 +252,21 @@ class _Run:
             )
             task.status = "new" if set(map(hash, wanted)) - self._planned else task.status if work else "same"
             self._planned.update(map(hash, wanted))
+
+    def _files(self, task: _Task, entry: Entry) -> list[Path]:
+        folder, paths = task.origin.folder, []
+        for written in entry.files:
+            found = (
+                folder / written
+                if folder and task.origin.is_documents
+                else attached_file(folder, written, entry)
+            )
+            if isinstance(found, Path):
+                paths.append(found)
+            else:
+                self.left_out += 1
+                task.notes.append(f"Left out the attached file {one_line(written, 200)}: {found}.")
+        return paths
 
     def _file_status(self, path: Path) -> str:
         store = self.ctx.require_store()
@@ -235,10 +304,8 @@ class _Run:
         addresses = list(by_address)
         if self._batch is None:
             self._batch = self.exits.enter_context(MixedBatch(self.ctx, self.jobs, None, len(addresses)))
-        # `revisit` asks even if the address failed a moment ago: importing again is how a user retries.
-        for position, outcome in self._batch.run(
-            Request(url, tool="import", revisit=True) for url in addresses
-        ):
+        requests = (replace(self.how, url=url, archive_date=by_address[url][0].date) for url in addresses)
+        for position, outcome in self._batch.run(requests):
             sharing = by_address[addresses[position]]
             for task in sharing:
                 if isinstance(outcome, Failure):

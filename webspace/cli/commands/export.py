@@ -21,11 +21,10 @@ from webspace.cli.frame import Terminal, subcommand
 @click.option("--cited", is_flag=True, help="Only what the notes cite.")
 @click.option(
     "--keys",
-    type=options.choice("own", "readable", "id"),
+    type=options.choice("own", "readable"),
     default="own",
     show_default=True,
-    help="For an entry with no key of its own, `readable` makes one like lind2021terns. "
-    "`id` writes every source under ws and its id.",
+    help="For an entry with no key of its own, `readable` makes one like lind2021terns.",
 )
 @click.option("--output", "-o", type=click.Path(), metavar="FILE", help="Write it here, not to stdout.")
 def command(terminal: Terminal, **chosen: Any) -> None:
@@ -34,5 +33,7 @@ def command(terminal: Terminal, **chosen: Any) -> None:
     terminal.show(result)
     if result.unknown_keys:
         terminal.say(f"Warning: the notes cite keys that no entry has: {', '.join(result.unknown_keys)}.")
+    for warning in result.warnings:
+        terminal.say(f"Warning: {warning}")
     if not result.sources:
         terminal.say("The notes cite no sources." if chosen["cited"] else "No sources.")

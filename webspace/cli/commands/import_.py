@@ -15,9 +15,13 @@ if TYPE_CHECKING:
 @click.option("--tag", "tags", multiple=True, help="Give every entry this tag.")
 @click.option("--dry-run", is_flag=True, help="List what would be captured, and change nothing.")
 @click.option("--restore", is_flag=True, help="Bring back entries that were removed from the space.")
+@click.option("--private", is_flag=True, help="Keep what is imported out of git, reports and exports.")
+@click.option("--signed-in", is_flag=True, help="Use your logins for its links. Such pages are private.")
 @click.option("--jobs", "-j", type=int, metavar="N", help="How many to capture at once.")
 def command(terminal: Terminal, inputs: tuple[str, ...], **chosen: Any) -> None:
-    """Bring in BibTeX, RIS, CSL JSON, CSV, bookmarks, a list of URLs, a folder, a feed or OPML.
+    """Bring in a library, bookmarks, a list of URLs, a folder or a feed.
+
+    A library may be BibTeX, RIS, CSL JSON, CSV, or an export of PubMed, Web of Science or EndNote.
 
     Running it again adds only what is new, and retries what failed. It prints the entries that could not be
     captured as a list that it also reads.

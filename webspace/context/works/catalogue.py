@@ -8,7 +8,9 @@ from dataclasses import dataclass
 
 from webspace import urls
 from webspace.context.works import keys
+from webspace.context.works.clashes import KeyClash
 from webspace.context.works.members import Member, first_readable_key
+from webspace.context.works.standing import FULL_TEXT
 from webspace.context.works.work import KEY, Work
 from webspace.errors import WebspaceError
 from webspace.hints import Command, Hint
@@ -41,6 +43,8 @@ class Works:
         self._holders: dict[str, list[str]] = {}
         self._captured_at: dict[str, list[str]] = {}
         self._keys = keys.KeyRegister()
+        #: For a key that more than one id was given, those ids.
+        self._rivals: dict[str, list[str]] = {}
         self._readable: dict[str, str] | None = None
         self._lock = threading.Lock()
         self._take(Member.of(rows, resolvers) for rows in index.histories())
@@ -65,7 +69,12 @@ class Works:
         return self._work(self._groups[source.id])
 
     def with_key(self, key: str) -> Work | None:
-        """The work that has this key now, or had it once. Letter case counts, as it does in pandoc."""
+        """The work that has this key now, or had it once. Letter case counts, as it does in pandoc.
+
+        None if two works have it: see `clash`.
+        """
+        if self._claimants(key):
+            return None
         owner = self._keys.owner(key) or (
             key[2:] if key.startswith("ws") and key[2:] in self._groups else None
         )
@@ -73,6 +82,14 @@ class Works:
             self._readable_keys()
             owner = self._keys.owner(key)
         return self.with_id(owner) if owner else None
+
+    def clash(self, key: str) -> KeyClash | None:
+        """The works that merged clones gave this key to, if there are several."""
+        groups = self._claimants(key.removeprefix("@").removeprefix("{").removesuffix("}"))
+        return KeyClash(key.strip("@{}"), tuple(map(self._work, groups))) if groups else None
+
+    def contested(self) -> list[KeyClash]:
+        return [clash for key in sorted(self._rivals) if (clash := self.clash(key))]
 
     def with_names(self, names: Iterable[str]) -> list[Work]:
         """The works that have any of these names, as `names_of` gives them. Removed ones come last."""
@@ -104,16 +121,18 @@ class Works:
 
     def source_named(self, reference: str) -> Source | None:
         """The source that an identifier or key stands for, even if it was removed."""
+        if clash := self.clash(reference):
+            raise clash.error()
         identifier = identifiers.parse(reference)
         # What the resolver itself led to comes before a page that only claims the identifier.
         resolved = identifier and self._index.for_url(identifier.address(self._resolvers))
         if resolved and not resolved.removed:
-            return resolved
+            return self.full_text_of(resolved) or resolved
         work = self.named(reference, removed=True)
         if work is None:
             return None
-        with_text_first = sorted(work.sources, key=lambda source: not source.text_file)
-        source = next(filter(None, (*with_text_first, *map(ledger.fold, work.histories.values()))), None)
+        best_first = sorted(work.sources, key=lambda source: _rank(source, work))
+        source = next(filter(None, (*best_first, *map(ledger.fold, work.histories.values()))), None)
         if source is None and not (work.removed or identifier or "://" in reference):
             attach = (Command("add", "FILE"), " and then ", Command("edit", "SOURCE", key=work.key))
             raise WebspaceError(
@@ -122,6 +141,11 @@ class Works:
                 Hint("Use ", *((Command("import", work.address),) if work.address else attach), "."),
             )
         return source
+
+    def full_text_of(self, source: Source) -> Source | None:
+        """The open copy that was taken because this source has only the abstract."""
+        copy = self._index.get(str(source.described.get(FULL_TEXT) or ""))
+        return copy if copy and not copy.removed else None
 
     def readable_key(self, work: Work) -> str:
         """Its own key if it was given one, or else one such as `lind2021terns`."""
@@ -163,6 +187,19 @@ class Works:
                     holders.append(member.id)
         for _, key, owner in sorted((*claim, member.id) for member in members for claim in member.claims):
             self._keys.claim(key, owner)
+            if (first := self._keys.owner(key)) and first != owner:
+                self._rivals.setdefault(key, [first]).append(owner)
+
+    def _claimants(self, key: str) -> list[_Group]:
+        """The different works that have this key. Empty unless there are several."""
+        works: list[_Group] = []
+        for member_id in self._rivals.get(key, ()):
+            group = self._groups[member_id]
+            if not any(_is_same_paper(group, other) for other in works):
+                works.append(group)
+        if len(works) > 1:
+            return works
+        return []
 
     def _sources_for(self, member: Member) -> list[str]:
         """The ids under which an imported record's text is stored."""
@@ -200,13 +237,13 @@ class Works:
         rows = [row for history in histories.values() for row in history]
         chosen = ledger.description(rows).get(KEY)
         claims = sorted(claim for member in members for claim in member.claims)
-        given = [key for _, key in claims if self._keys.owner(key) in histories]
+        given = [key for _, key in claims if self._keys.owner(key) in histories and not self._claimants(key)]
         if chosen in given:
             key = str(chosen)
         elif keys.is_key(chosen):
-            # Two clones gave one key to two works, and the earlier kept it.
-            loser = next(member.id for member in members if chosen in [key for _, key in member.claims])
-            key = self._readable_keys().get(f"{loser} {chosen}") or keys.id_key(home)
+            # Two clones gave out one key. The later work gets a letter, and the earlier its id.
+            claimant = next((m.id for m in members if chosen in [key for _, key in m.claims]), "")
+            key = self._readable_keys().get(f"{claimant} {chosen}") or keys.id_key(home)
         else:
             key = keys.id_key(home if members[0].has_text else members[0].id)
         before_any_key = (member.id for member in members if not claims or member.since < claims[0][0])
@@ -231,6 +268,19 @@ class Works:
                         owner = holder if holder and holder in group.ids else member.id
                         self._readable[name] = self._keys.claim_like(key, owner)
             return self._readable
+
+
+def _rank(source: Source, work: Work) -> tuple[bool, ...]:
+    """Which of a work's sources to read: the lowest."""
+    is_own = source.current.get("tool") == "add" or work.imported.get("URL") in (source.url, *source.aliases)
+    return not source.text_file, FULL_TEXT in source.described, not is_own
+
+
+def _is_same_paper(one: _Group, other: _Group) -> bool:
+    """Two clones may each have imported one paper under one key, from libraries that differ a little."""
+    if one.doi and other.doi:
+        return one.doi == other.doi
+    return one is other or one.entry == other.entry != ""
 
 
 def _differ(one: str, other: str) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 from webspace.clock import seconds_of
 from webspace.context.works import keys
 from webspace.context.works.fields import Fields, clean, of_version
-from webspace.context.works.work import ENTRY, KEY, OTHER_KEYS, TEXT_IN, site_of
+from webspace.context.works.work import ENTRY, KEY, OTHER_KEYS, RELEASED_KEYS, TEXT_IN, site_of
 from webspace.settings import Resolvers
 from webspace.store import ledger
 from webspace.store.ledger import Row, Source
@@ -32,32 +32,32 @@ class Member:
     entry: str
     #: The sources that were captured for it under other ids.
     text_in: tuple[str, ...]
-    #: Every key that it was ever given, and when.
+    #: Every key that it was given and has not released, and when.
     claims: tuple[tuple[float, str], ...]
+    came_with_key: bool
 
     @classmethod
     def of(cls, rows: list[Row], resolvers: Resolvers) -> Member | None:
         """None for an id that has neither text nor a description."""
         source, descriptions = ledger.fold(rows), [row for row in rows if row["event"] == "described"]
-        if not (source or descriptions):
+        described = ledger.description(descriptions)
+        if not (source or described.keys() - {RELEASED_KEYS}):
             return None
+        since = min(seconds_of(row["fetched_at"]) for row in rows)
         imported = ledger.description(descriptions, "import")
-        names = _names(source, imported | ledger.description(descriptions, "edit"), resolvers)
+        names = _names(source, described, resolvers)
         return cls(
             id=rows[0]["id"],
-            since=min(seconds_of(row["fetched_at"]) for row in rows),
+            since=since,
             has_text=source is not None,
             names=names,
             addresses=(source.url, *source.aliases) if source and _is_whole(source) else (),
             doi=next((name for name in names if name.startswith("doi:")), ""),
             entry=str(imported.get(ENTRY) or ""),
             text_in=tuple(_strings(imported.get(TEXT_IN))),
-            claims=tuple(sorted(claim for row in descriptions for claim in _claims(row))),
+            claims=_standing_claims(descriptions),
+            came_with_key=any(at <= since for row in descriptions for at, _ in _claims(row)),
         )
-
-    @property
-    def came_with_key(self) -> bool:
-        return bool(self.claims) and self.claims[0][0] <= self.since
 
 
 def names_of(fields: Fields, resolvers: Resolvers) -> tuple[str, ...]:
@@ -78,7 +78,10 @@ def first_readable_key(rows: list[Row]) -> str:
     first = next(
         row for row in ledger.in_time_order(rows) if ledger.stores_text(row) or row["event"] == "described"
     )
-    fields = of_version(first) if ledger.stores_text(first) else clean(ledger.description([first], "import"))
+    if ledger.stores_text(first):
+        fields = of_version(first)
+    else:
+        fields = clean(ledger.description([first], "registry") | ledger.description([first], "import"))
     return keys.readable_key(fields, site_of(first["url"])) or keys.id_key(first["id"])
 
 
@@ -100,6 +103,15 @@ def _names(source: Source | None, described: dict[str, Any], resolvers: Resolver
 def _is_whole(source: Source) -> bool:
     """A part of a page, or what clicks on it led to, is not the work that the page is."""
     return not (source.current.get("selector") or source.current.get("state"))
+
+
+def _standing_claims(descriptions: list[Row]) -> tuple[tuple[float, str], ...]:
+    claims: list[tuple[float, str]] = []
+    for row in ledger.in_time_order(descriptions):
+        fields = row.get("fields")
+        released = _strings(fields.get(RELEASED_KEYS)) if isinstance(fields, dict) else []
+        claims = [claim for claim in claims if claim[1] not in released] + _claims(row)
+    return tuple(sorted(claims))
 
 
 def _claims(row: Row) -> list[tuple[float, str]]:

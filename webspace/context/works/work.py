@@ -8,6 +8,8 @@ from typing import Any
 
 from webspace import urls
 from webspace.context.works.fields import Fields, clean, default_type, letters_of, of_version
+from webspace.context.works.standing import ASKED, COPY_FROM
+from webspace.context.works.titles import is_another_paper
 from webspace.settings import Resolvers
 from webspace.store import ledger
 from webspace.store.ledger import Row, Source
@@ -18,6 +20,7 @@ from webspace.text.names import in_reading_order
 
 #: Fields of a `described` row that are about the entry and are not printed. docs/format.md explains them.
 KEY, OTHER_KEYS, ENTRY, TEXT_IN = "citation-key", "other-keys", "entry", "text-in"
+RELEASED_KEYS = "released-keys"
 
 _IN_A_VOLUME = ("article-journal", "paper-conference", "chapter")
 _WHERE_PUBLISHED = ("DOI", "container-title", "volume", "issue", "page")
@@ -58,12 +61,28 @@ class Work:
         return ledger.description(self.rows, "edit")
 
     @cached_property
+    def described(self) -> dict[str, Any]:
+        return ledger.description(self.rows)
+
+    @cached_property
+    def record(self) -> Fields:
+        """What the registry has under its DOI. That may be another paper than a library's entry names."""
+        registered = ledger.description(self.rows, "registry")
+        is_current = str(self.described.get("DOI")).lower() == str(registered.get(ASKED)).lower()
+        return clean(registered) if is_current else {}
+
+    @property
+    def has_wrong_doi(self) -> bool:
+        """Whether its library's entry names another paper than its DOI does."""
+        return ENTRY in self.imported and is_another_paper(clean(self.imported | self.edited), self.record)
+
+    @cached_property
     def fields(self) -> Fields:
-        """What was edited, over what was imported, over what its sources say of themselves."""
+        """What was edited, over what was imported, over its DOI's record, over what its sources say."""
         imported = clean(self.imported)
         # A page may be an abstract, a review or a shop's, so it adds little to a library's finished entry.
         is_finished = {"type", "title", "issued"} <= set(imported) and {"author", "editor"} & set(imported)
-        captured = self._captured()
+        captured = self._captured() | ({} if self.has_wrong_doi else self.record)
         if is_finished:
             captured = _where_published(captured, imported)
         fields = clean(captured | imported | self.edited)
@@ -106,7 +125,8 @@ class Work:
         for said in sorted((of_version(source.current) for source in reversed(self.sources)), key=len):
             fields |= said
         for source in sorted(self.sources, key=lambda source: source.is_file):
-            if source.url.startswith("http"):
+            # A citation gives the paper's own address, not that of the open copy which was read.
+            if source.url.startswith("http") and COPY_FROM not in source.described:
                 fields.setdefault("URL", source.url)
             for url in (source.url, *source.aliases):
                 if found := identifiers.in_address(url, self.resolvers):
