@@ -675,6 +675,8 @@ class Space:
         tags: Iterable[str] = (),
         dry_run: bool = False,
         restore: bool = False,
+        private: bool = False,
+        signed_in: bool = False,
         jobs: int | None = None,
         progress: Progress | None = None,
         on_result: Callable[[webspace.ImportedEntry], None] | None = None,
@@ -686,6 +688,8 @@ class Space:
             tags: Tags to give every entry.
             dry_run: Say what would be captured, and change nothing.
             restore: Bring back entries that were removed from the space.
+            private: Keep what is imported out of git, reports and exports.
+            signed_in: Use your logins for its links. A page that is captured so is private.
             jobs: How many pages to get at a time. By default `network.jobs`.
             progress: Called as the work goes on.
             on_result: Takes each entry's result, in place of the result's `entries`, so memory stays flat.
@@ -698,6 +702,8 @@ class Space:
             tags=tags,
             dry_run=dry_run,
             restore=restore,
+            private=private,
+            signed_in=signed_in,
             jobs=jobs,
             progress=progress,
             on_result=self._worded_for(on_result),
@@ -1077,7 +1083,7 @@ class Space:
         tags: Iterable[str] = (),
         output: str | os.PathLike[str] | None = None,
         cited: bool = False,
-        keys: Literal["own", "readable", "id"] = "own",
+        keys: Literal["own", "readable"] = "own",
     ) -> webspace.Bibliography:
         """Write the bibliography.
 
@@ -1088,7 +1094,6 @@ class Space:
             output: A file to write it to. It is the result's `text` in any case.
             cited: Only what the space's notes cite.
             keys: An entry with no key of its own is `ws` and its id; "readable" makes that lind2021terns.
-                "id" writes every source under its id.
         """
         from webspace.bibliography.export import export
 
