@@ -14,7 +14,7 @@ from webspace.context.context import Context
 from webspace.errors import WebspaceError
 from webspace.notes.files import notes_under, read_note, space_notes
 from webspace.store import ledger, source_file
-from webspace.store.layout import PRIVATE
+from webspace.store.layout import PRIVATE, PRIVATE_SOURCES
 from webspace.store.ledger import Source
 from webspace.store.passages.model import Listed
 from webspace.store.source_file import SourceText
@@ -60,7 +60,11 @@ class SourceShelf(_InSpace):
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self._stamps = _stamps(store.layout.path("source"))
+        self._stamps = {
+            f"{folder}/{name}": stamp
+            for folder in ("source", PRIVATE_SOURCES)
+            for name, stamp in _stamps(store.layout.path(folder)).items()
+        }
 
     def fingerprint(self) -> str:
         # The ledger is in source/ too, so a new row also changes the fingerprint.
@@ -71,7 +75,7 @@ class SourceShelf(_InSpace):
         found = [
             Listed(file, source_id, url, at, self._if_settled(stamp, source_id, at))
             for file, (source_id, url, at) in self.store.index.text_files().items()
-            if (stamp := self._stamps.get(file.removeprefix("source/")))
+            if (stamp := self._stamps.get(file))
         ]
         return sorted(found, key=lambda listed: listed.at)
 
