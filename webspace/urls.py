@@ -212,7 +212,7 @@ def _kind(name: str, value: str) -> credentials.Kind | None:
     return None if kind == "secret" and value.startswith(_MASK) else kind
 
 
-def _masked(secret: str) -> str:
+def masked(secret: str) -> str:
     return f"{_MASK}{name_id(secret)[:8]}"
 
 
@@ -222,9 +222,9 @@ def _public_query(query: str) -> str:
         name, _, value = pair.partition("=")
         kind = _kind(name, value)
         if kind == "secret":
-            kept.append(f"{name}={_masked(value)}")
+            kept.append(f"{name}={masked(value)}")
         elif credentials.is_issued_token(pair):
-            kept.append(_masked(pair))
+            kept.append(masked(pair))
         elif kind is None and not _TRACKING.fullmatch(name):
             kept.append(pair)
     return "&".join(kept)
@@ -236,10 +236,10 @@ def _public_path(path: str) -> str:
         kind = _kind(name, value)
         if kind == "login":
             return ""
-        return f"{separator}{name}={_masked(value)}" if kind else parameter[0]
+        return f"{separator}{name}={masked(value)}" if kind else parameter[0]
 
     segments = _PATH_PARAMETER.sub(public, _SESSION_FOLDER.sub("", path)).split("/")
-    return "/".join(_masked(part) if credentials.is_issued_token(part) else part for part in segments)
+    return "/".join(masked(part) if credentials.is_issued_token(part) else part for part in segments)
 
 
 def _scrub(text: str) -> str:

@@ -13,6 +13,7 @@ def services(engines, as_json, monkeypatch, tmp_path):
     site.routes["/v1/systemone"] = as_json({"answers": {"q1": 0.9, "q2": 0.1}})
     monkeypatch.setenv("WEBSPACE_DOCTOR_PAGE_URL", site.serve("/page", article()))
     monkeypatch.setenv("WEBSPACE_APIS_CATALOG_URL", catalog)
+    monkeypatch.setenv("WEBSPACE_ARCHIVE_URL", "")
     monkeypatch.setenv("WEBSPACE_DECISION_URL", site.base)
     monkeypatch.setenv("WEBSPACE_BROWSER_PATH", str(tmp_path / "absent"))
     return site

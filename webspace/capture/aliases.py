@@ -36,6 +36,12 @@ def served_at(store: Store, url: str) -> Source | None:
     return replace(source, versions=(*earlier, *own), gone=source.gone and own[-1] == source.current)
 
 
+def first_hand(sources: list[Source]) -> list[Source]:
+    """Those of a link's sources that count. Once it has a capture, a file's claim to be from it does not."""
+    has_capture = any(not (source.removed or source.is_second_hand) for source in sources)
+    return [source for source in sources if not (has_capture and source.is_second_hand)]
+
+
 def made_by_equal_text(store: Store, source: Source) -> list[str]:
     """The aliases that are not known to be redirects. A visit to the source says nothing about them."""
     if not source.aliases:
@@ -102,11 +108,16 @@ def _served(store: Store, source: Source, url: str, assume: bool = True) -> list
 
 
 def _rows(store: Store, source: Source) -> list[Row]:
-    return ledger.in_time_order(store.index.rows(source.id))
+    rows = ledger.in_time_order(store.index.rows(source.id))
+    return [row if ledger.stores_text(row) else _as_stored_today(row) for row in rows]
+
+
+def _as_stored_today(row: Row) -> Row:
+    return {**row, "url": urls.as_stored_today(row["url"])}
 
 
 def _end(version: Row) -> str:
-    return version.get("final_url") or version["url"]
+    return urls.as_stored_today(version.get("final_url") or version["url"])
 
 
 def _kind(source: Source) -> tuple[bool, str | None, str | None]:

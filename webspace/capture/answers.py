@@ -7,6 +7,8 @@ nobody else which links were tried.
 from __future__ import annotations
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -82,7 +84,18 @@ def last_answer(store: Store, address: str) -> LinkAnswer | None:
     )
 
 
-def record_failure(store: Store, address: str, error: WebspaceError) -> None:
+@contextmanager
+def recording(store: Store | None, address: str) -> Iterator[None]:
+    """Keep the error that ends this block, if one does, as the link's last answer."""
+    try:
+        yield
+    except WebspaceError as error:
+        if store:
+            _record_failure(store, address, error)
+        raise
+
+
+def _record_failure(store: Store, address: str, error: WebspaceError) -> None:
     if error.code in _NOT_AN_ANSWER or error.is_private or isinstance(error, Skipped):
         return
     record = {"at": clock.timestamp(), "code": error.code, "message": error.message, "status": error.status}

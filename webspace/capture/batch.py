@@ -14,21 +14,27 @@ from typing import Self
 
 from webspace import clock, urls
 from webspace.capture import answers
+from webspace.capture.dead_links import ArchiveUse, with_archived_copy, with_home_page_check
 from webspace.capture.model import Attempt, Outcome, Request
 from webspace.capture.planning import look_in_space, make_plan
 from webspace.capture.rendered import needs_browser, try_browser, with_screenshot
 from webspace.capture.save import judge_and_store
 from webspace.capture.soft_404 import with_soft_404_check
 from webspace.capture.workers import retriever_for, try_plain_request
+from webspace.clock import Deadline
 from webspace.context.context import Context
 from webspace.context.failures import confined_to_item, failed
 from webspace.errors import WebspaceError, file_errors, require
 from webspace.results import Failure
+from webspace.text import identifiers
 
 MAX_JOBS = 256
 # Pages are stored in the order asked, so that the same list gives the same space. A page that takes longer
 # than this is passed by the ones behind it.
 _PATIENCE_SECONDS = 2.0
+# arXiv asks programs for one connection, and for pauses.
+_ARXIV = "arxiv.org"
+_ARXIV_PAUSE_SECONDS = 1.0
 
 
 @dataclass
@@ -58,6 +64,8 @@ class Batch:
         require(1 <= self._jobs <= MAX_JOBS, f"jobs must be from 1 to {MAX_JOBS}.")
         self._stop = threading.Event()
         self._started: list[_Started] = []
+        self._archive = ArchiveUse()
+        self._arxiv_rest = Deadline(0)
         self._exits = ExitStack()
         self._retriever = self._exits.enter_context(retriever_for(ctx, executor, expected_pages))
         self._threads = ThreadPoolExecutor(self._jobs)
@@ -83,7 +91,7 @@ class Batch:
         """
         waiting: dict[str, deque[tuple[int, Request]]] = {}
         for position, request in enumerate(requests):
-            waiting.setdefault(_host(request), deque()).append((position, request))
+            waiting.setdefault(self._host(request), deque()).append((position, request))
         busy: Counter[str] = Counter()
         while (waiting or self._started) and clock.budget_left():
             clock.check_cancelled()
@@ -105,7 +113,7 @@ class Batch:
         per_host = self._ctx.settings.network.per_host
         # Finished pages wait in memory until they are stored, so their number is limited too.
         while busy.total() < self._jobs and len(self._started) < 4 * self._jobs:
-            host = next((host for host in waiting if busy[host] < per_host), None)
+            host = next((host for host in waiting if busy[host] < (1 if host == _ARXIV else per_host)), None)
             if host is None:
                 break
             position, request = waiting[host].popleft()
@@ -127,7 +135,23 @@ class Batch:
 
     def _attempt(self, request: Request) -> Attempt | Outcome:
         with clock.cancellable(self._stop), file_errors():
-            return self.get(request)
+            return self._get_from_arxiv(request) if self._host(request) == _ARXIV else self.get(request)
+
+    def _get_from_arxiv(self, request: Request) -> Attempt | Outcome:
+        Deadline(request.timeout + _ARXIV_PAUSE_SECONDS).sleep(self._arxiv_rest.left())
+        got = self.get(request)
+        was_asked = not got.cached if isinstance(got, Outcome) else got.plan.asks_site
+        self._arxiv_rest = Deadline(_ARXIV_PAUSE_SECONDS if was_asked else 0)
+        return got
+
+    def _host(self, request: Request) -> str:
+        """What the limit per host counts this request under."""
+        with suppress(WebspaceError):
+            url = urls.parse(request.url)
+            identifier = identifiers.in_address(url, self._ctx.settings.resolvers)
+            is_arxiv = identifier and identifier.scheme == "arxiv"
+            return _ARXIV if is_arxiv or f".{urls.host(url)}".endswith(f".{_ARXIV}") else urls.host(url)
+        return ""
 
     def get(self, request: Request) -> Attempt | Outcome:
         """The steps of `fetch_one` that come before storing. They run on many threads at once.
@@ -138,24 +162,23 @@ class Batch:
         attempt = try_plain_request(ctx, look_in_space(ctx, make_plan(ctx, request)), self._retriever)
         if needs_browser(attempt):
             attempt = try_browser(ctx, attempt)
-        return with_screenshot(ctx, with_soft_404_check(ctx, attempt))
+        attempt = with_home_page_check(ctx, with_soft_404_check(ctx, attempt))
+        got = with_archived_copy(ctx, attempt, self._archive)
+        return got if isinstance(got, Outcome) else with_screenshot(ctx, got)
 
     def _finish(self, item: _Started, unreported: bool = False) -> Outcome | Failure:
+        store = None if item.request.dry_run or not item.request.keep else self._ctx.store
         try:
-            with file_errors(), confined_to_item():
+            with answers.recording(store, item.request.url), file_errors(), confined_to_item():
                 got = item.future.result()
                 outcome = got if isinstance(got, Outcome) else judge_and_store(self._ctx, got)
+                if item.request.images and not unreported:
+                    from webspace.capture.images import keep_images
+
+                    outcome = keep_images(self._ctx, outcome, self._archive)
         except WebspaceError as error:
-            if self._ctx.store and not item.request.dry_run:
-                answers.record_failure(self._ctx.store, item.request.url, error)
-            return failed(self._ctx, item.request.tool, item.request.url, error)
+            return failed(self._ctx, item.request.tool, item.request.url, error, item.request.private)
         if unreported:
             source_id = outcome.source and outcome.source.id
             self._ctx.log(item.request.tool, url=outcome.url, status=outcome.status, id=source_id, shown=0)
         return outcome
-
-
-def _host(request: Request) -> str:
-    with suppress(WebspaceError):
-        return urls.host(urls.parse(request.url))
-    return ""

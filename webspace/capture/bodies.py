@@ -15,6 +15,8 @@ from webspace.terminal import one_line, printable
 from webspace.text.views import window
 
 _NOTE_ROOM = 2048
+# A shorter one may be an ordinary word of the page.
+_ECHOED_SECRET_CHARS = 12
 _END_TAG = re.compile(rb"</(?:body|html)", re.IGNORECASE)
 _PAGE_TAG = re.compile(rb"<(?:body|html)", re.IGNORECASE)
 _EDGE_BYTES = 200_000
@@ -25,8 +27,9 @@ _START_TAG = re.compile(rb"<\x00?[A-Za-z]")
 
 def capture_of(job: Job, final_url: str, raw: bytes, content_type: str, body_cut: bool = False) -> Capture:
     """The text of a body, however it was obtained. Raises if it is binary or a stand-in for the page."""
+    secrets = [*urls.credentials_in(job.url), *urls.credentials_in(final_url)]
     final_url = urls.normalise(final_url)
-    media_type, charset = _parse_content_type(content_type)
+    media_type, charset = parse_content_type(content_type)
     kind = sniff.sniff(raw, media_type, charset)
     body.refuse_binary(kind, final_url)
     readable = sniff.whole_characters(raw) if body_cut else raw
@@ -39,6 +42,13 @@ def capture_of(job: Job, final_url: str, raw: bytes, content_type: str, body_cut
         if not is_accepted:
             raise error
     text = printable(document.markdown)
+    # A page often repeats the token of its own address, in its links.
+    for secret in (s for s in secrets if len(s) >= _ECHOED_SECRET_CHARS):
+        text, raw = (
+            text.replace(secret, urls.masked(secret)),
+            raw.replace(secret.encode(), urls.masked(secret).encode()),
+        )
+        document = dataclasses.replace(document, title=document.title.replace(secret, urls.masked(secret)))
     if not text.strip() and not document.redirect:
         raise blocked.empty_error()
     text, source_cut = cut_to_size(text.rstrip("\n") + "\n", job.limits.max_source_mb)
@@ -55,6 +65,7 @@ def capture_of(job: Job, final_url: str, raw: bytes, content_type: str, body_cut
         *(final_url, document, RawBody.of(raw), content_type, kind == "html", cut, unclosed),
         is_teaser=kind == "html" and blocked.is_teaser(document, raw),
         asks_for_name=kind == "html" and blocked.has_name_field(document, raw),
+        needs_credential=urls.has_credential(job.url),
     )
 
 
@@ -68,6 +79,7 @@ def cut_to_size(text: str, megabytes: float) -> tuple[str, bool]:
     return f"{kept.rstrip()}\n\n[truncated: source exceeded {megabytes:g}MB]\n", True
 
 
-def _parse_content_type(value: str) -> tuple[str, str | None]:
+def parse_content_type(value: str) -> tuple[str, str | None]:
+    """The media type, and the charset if one is named."""
     charset = re.search(r";\s*charset\s*=\s*[\"']?([\w.:-]+)", value, re.IGNORECASE | re.ASCII)
     return value.partition(";")[0].strip().lower(), charset[1].lower() if charset else None

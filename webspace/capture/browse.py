@@ -81,6 +81,7 @@ def browse(
     timeout: float = TOTAL_SECONDS,
     accept: bool = False,
     screenshot: bool = False,
+    private: bool = False,
     format: Format = "markdown",
     links: Links = "all",
     keep_links: bool = False,
@@ -94,7 +95,17 @@ def browse(
     # With no URL, the open page's address is not known until the browser has been asked.
     address = "http://open.invalid" if url is None else url
     request = Request(
-        address, selector, engine, "always", scroll, timeout, screenshot, accept=accept, tool="browse"
+        address,
+        selector,
+        engine,
+        "always",
+        scroll,
+        timeout,
+        screenshot,
+        accept=accept,
+        tool="browse",
+        is_typed=True,
+        private=private,
     )
     snapshot = _visit(ctx, request, url is None, actions, elements, headless)
     if url is None or snapshot.acted:

@@ -33,6 +33,9 @@ class FetchOptions(TypedDict, total=False):
     accept: bool
     screenshot: bool
     documents: bool
+    private: bool
+    archived: bool | str
+    images: bool
     format: Format
     links: Links
     keep_links: bool
@@ -93,6 +96,9 @@ def request_and_view(
     accept: bool = False,
     screenshot: bool = False,
     documents: bool = False,
+    private: bool = False,
+    archived: bool | str = False,
+    images: bool = False,
     format: Format = "markdown",
     links: Links = "all",
     keep_links: bool = False,
@@ -104,4 +110,20 @@ def request_and_view(
     """Split a fetch's options into what to get and how to show it. `Space` acts on `documents`."""
     view = PageView(format, links, max_chars, offset, focus, keep_links, need)
     how = (selector, engine, browser, scroll, timeout, screenshot)
-    return Request(url, *how, force=force, accept=accept, reads_on=offset > 0), view
+    request = Request(
+        url,
+        *how,
+        force=force,
+        accept=accept,
+        reads_on=offset > 0,
+        is_typed=True,
+        documents=documents,
+        private=private,
+        images=images,
+    )
+    if archived:
+        from webspace.capture.archive.links import require_date
+
+        date = None if archived is True else require_date(str(archived).strip())
+        request = dataclasses.replace(request, archived="always", archive_date=date)
+    return request, view

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from webspace.capture.model import Capture, Job
 from webspace.errors import WebspaceError
@@ -18,18 +18,22 @@ _TOO_SHORT_TO_SHRINK = 300
 _SAME_PAGE_OVERLAP = 0.3
 # A teaser lacks at least this share of the article, in one piece.
 _TEASER_LOSS = 0.25
+# If it ends in a call to subscribe, which is no longer than this, a smaller loss shows it.
+_CALL_CHARS = 400
+_CALL_LOSS = 0.05
 _COMPARED_CHARS = 200_000
 _SENTENCE_END = re.compile(r"\n|(?<=[.!?]) |(?<=[。！？])")
 _WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]|\w+")
 
 
-def refuse_login_wall(url: str, capture: Capture, source: Source | None) -> None:
+def refuse_login_wall(url: str, capture: Capture, source: Source | None, always: bool = False) -> None:
+    """A sign-in form passes if it is what the address is for, unless `always` is set."""
     moved = capture.final_url.partition("://")[2].rstrip("/") != url.partition("://")[2].rstrip("/")
     is_unexpected = moved if source is None else not _had_form(source.current, capture)
     is_sign_in = blocked.is_login_form(capture.document) or (
         moved and blocked.is_sign_in_step(capture.document, capture.asks_for_name, url, capture.final_url)
     )
-    if is_unexpected and is_sign_in:
+    if (always or is_unexpected) and is_sign_in:
         sign_in = Hint("Sign in with ", Command("login", "URL"), ", then use ", Command("browse"), ". ")
         raise WebspaceError(
             "login_required",
@@ -61,6 +65,21 @@ def refuse_worse(row: Row, stored: str, job: Job, capture: Capture) -> None:
         )
 
 
+def is_teaser_of(old: str, new: str) -> bool:
+    """Whether the new text breaks off with a call to subscribe, or is just the old one's first paragraphs."""
+    before, after = ([line for line in text.split("\n") if line.strip()] for text in (old, new))
+    known = set(before)
+    added = [line for line in after if line not in known]
+    if len(new) - sum(map(len, added)) >= len(old) * (1 - _CALL_LOSS):
+        return False
+    if any(len(line) < _CALL_CHARS and blocked.asks_to_subscribe(line) for line in added):
+        return True
+    kept = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(before, after, strict=False))))
+    lost = sum(map(len, before[kept:]))
+    has_lost_the_rest = len(before) - kept > 1 and lost >= _TEASER_LOSS * len(old) >= _TOO_SHORT_TO_SHRINK
+    return kept > 1 and has_lost_the_rest and sum(map(len, after[kept:])) < min(_CALL_CHARS, lost / 2)
+
+
 def _worse_capture(row: Row, job: Job, capture: Capture) -> str | None:
     document = capture.document
     if job.limits.keep_first:
@@ -89,7 +108,9 @@ def _worse_text(row: Row, capture: Capture, old: str, new: str) -> str | None:
             return f"shares little with the stored one, and has another title, {capture.document.title!r}"
         if blocked.is_notice(capture.document):
             return "shares little with the stored one, and reads like a notice from the site"
-    if _is_only_the_opening(old, new, after, capture.is_teaser and not row.get("teaser")):
+    if is_teaser_of(old, new) or _is_only_the_opening(
+        old, new, after, capture.is_teaser and not row.get("teaser")
+    ):
         return "is only the opening of the stored one, as a paywall would give"
     return None
 

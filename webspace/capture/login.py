@@ -38,7 +38,9 @@ class Login(Result):
             done = f"Kept whatever you signed in to at {sites}."
         else:
             done = f"Imported {counted(self.cookies, 'cookie')} for {sites}."
-        uses = "Whatever uses the browser is now signed in there."
+        uses = (
+            "The browser is now signed in there for addresses that you give, and what it captures is private."
+        )
         return "\n".join([f"{done} {uses}", *(f"Note: {note}" for note in self.notes)])
 
 
@@ -71,7 +73,7 @@ def login(
             ".",
         )
         result = Login(sites=[urls.host(address)], cookies=None, notes=[] if in_time else [late])
-    ctx.log("login", url=urls.redact(url) if url else None, status="ok", cookies=result.cookies)
+    ctx.log("login", url=urls.redact(url) if url else None, status="ok", cookies=result.cookies, private=True)
     return result
 
 

@@ -59,8 +59,12 @@ class Request:
     dry_run: bool = False
     #: The address to log. It is set when the real one may contain text that was typed into the page.
     logged_url: str | None = None
-    #: Whether the browser may use the user's logins. Only for an address that the user gave, or on request.
+    #: The user gave this address. So if the browser is needed, it has their logins.
+    is_typed: bool = False
+    #: Go to the browser at once, with the user's logins, if they are signed in to this site.
     signed_in: bool = False
+    #: An archived copy that is a PDF or another file is stored too.
+    documents: bool = False
     #: Keep the source on this machine. One that is captured while signed in is private anyway.
     private: bool = False
     #: Take an archived copy: `if_dead` when the link turns out to be dead, `always` without asking the site.
@@ -77,6 +81,10 @@ class Request:
             0 < self.timeout <= _MAX_TIMEOUT, f"timeout must be above 0 and at most {_MAX_TIMEOUT} seconds."
         )
         require(self.scroll is None or self.scroll >= 0, "scroll cannot be negative.")
+
+    @property
+    def uses_logins(self) -> bool:
+        return self.is_typed or self.signed_in
 
 
 @dataclass(frozen=True)
@@ -105,6 +113,7 @@ class Job:
     retries: int = RETRIES
     #: If a browser is used, it takes the screenshot on the same visit.
     screenshot: bool = False
+    uses_logins: bool = False
 
     @property
     def is_crawl(self) -> bool:
@@ -121,6 +130,23 @@ class Part:
     url: str
     raw: RawBody
     content_type: str
+
+
+@dataclass(frozen=True)
+class Archived:
+    """When an archive made a copy, in UTC, and where a person can look at it."""
+
+    at: str
+    url: str
+
+    @property
+    def fields(self) -> dict[str, str]:
+        return {"archived_at": self.at, "archive_url": self.url}
+
+    @property
+    def state(self) -> str:
+        """Tells a copy that is a source of its own from the live page, and from the copies of other dates."""
+        return f"archived {self.at}"
 
 
 @dataclass(frozen=True)
@@ -154,6 +180,11 @@ class Capture:
     is_teaser: bool = False
     #: It is short, and has a field for an email address or a user name.
     asks_for_name: bool = False
+    archived: Archived | None = None
+    #: The address that was asked had a credential, which is not stored.
+    needs_credential: bool = False
+    #: It was extracted again from a stored body.
+    is_from_disk: bool = False
 
     @property
     def via(self) -> Literal["http", "browser"]:
@@ -171,6 +202,16 @@ class Plan:
     #: The text of `known` will do, so the server is not asked.
     is_answered: bool = False
     notes: tuple[str, ...] = ()
+    #: The request is a link to a copy in an archive, and the job is for the original address.
+    is_archive_link: bool = False
+
+    @property
+    def asks_site(self) -> bool:
+        return not self.is_answered and self.request.archived != "always"
+
+    @property
+    def has_live_capture(self) -> bool:
+        return self.known is not None and not self.known.current.get("archived_at")
 
 
 @dataclass(frozen=True)

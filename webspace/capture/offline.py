@@ -6,7 +6,7 @@ import dataclasses
 
 from webspace.capture import parts
 from webspace.capture.bodies import capture_of
-from webspace.capture.model import Capture, Job
+from webspace.capture.model import Archived, Capture, Job
 from webspace.errors import WebspaceError
 from webspace.hints import Hint, Option
 from webspace.store.ledger import Source
@@ -27,7 +27,10 @@ def extract_again(store: Store, job: Job, source: Source) -> Capture:
         markdown_url=row.get("markdown_url"),
         scroll=job.scroll if row.get("tool") == "browse" else None,
         signed_in=bool(row.get("signed_in")),
+        is_from_disk=True,
         state=row.get("state"),
+        needs_credential=bool(row.get("credential")),
+        archived=Archived(row["archived_at"], row.get("archive_url", "")) if row.get("archived_at") else None,
     )
 
 

@@ -28,7 +28,9 @@ def why_withheld(ctx: Context, address: str) -> str | None:
     stored = _sources_at(ctx, url)
     if urls.has_credential(url) or any(source.current.get("credential") for source in stored):
         return "carries a credential"
-    if any(map(is_private, stored)):
+    if any(map(is_private, stored)) or (
+        ctx.store and ctx.store.index.is_private_address(urls.normalise(url))
+    ):
         return "is that of a private source"
     if ctx.browser.jar.is_signed_in(url):
         return "is on a site that you are signed in to"

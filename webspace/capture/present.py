@@ -13,6 +13,7 @@ from webspace.capture import relevance
 from webspace.capture.model import Outcome, Status
 from webspace.capture.offline import extract_again
 from webspace.capture.planning import make_plan
+from webspace.capture.provenance import already_public, provenance
 from webspace.context import viewing
 from webspace.context.context import Context
 from webspace.context.viewing import ViewOptions
@@ -41,15 +42,22 @@ class Page(Result):
     text: str
     via: str = "http"
     cached: bool = False
+    #: The source stays on this machine until it is shared.
+    private: bool = False
     author: str | None = None
     published: str | None = None
     selector_matched: bool | None = None
     screenshot: str | None = None
+    #: For an archived copy, when the archive made it.
+    archived_at: str | None = None
     notes: list[str] = field(default_factory=list)
     _bare: bool = field(default=False, repr=False)
 
     def summary(self) -> str:
-        return f"{self.status:9} {self.id}  {self.file or ''}  {self.url}"
+        origin = "private" if self.private else provenance({"archived_at": self.archived_at})
+        return f"{self.status:9} {self.id}  {self.file or ''}  {self.url}" + (
+            f" ({origin})" if origin else ""
+        )
 
     def __str__(self) -> str:
         if self._bare:
@@ -57,6 +65,7 @@ class Page(Result):
         state = [
             self.status,
             *(["cached"] if self.cached else []),
+            *(["private"] if self.private else []),
             *(["via browser"] if self.via != "http" else []),
         ]
         place = f" | id {self.id} | {self.file}" if self.file else ""
@@ -84,6 +93,7 @@ def present(ctx: Context, outcome: Outcome, options: PageView | None) -> Page:
         about = ("title", "author", "published", "left_out", "next_page", "notes")
         row = {key: getattr(capture.document, key) for key in about}
         row = {**row, "truncated": capture.cut, "teaser": capture.is_teaser, "parts": capture.parts}
+        row = {**row, **(capture.archived.fields if capture.archived else {})}
     title, file = (
         one_line(row.get("title") or outcome.url),
         (source.text_file or source.file) if source else None,
@@ -91,6 +101,8 @@ def present(ctx: Context, outcome: Outcome, options: PageView | None) -> Page:
     final_url = capture.final_url if capture else row.get("final_url") or outcome.url
     notes = [*outcome.notes, *_notes(outcome, row)]
     notes = list(dict.fromkeys(notes))
+    if source and outcome.request.private and not source.private:
+        notes.append(already_public(source))
     if source and ctx.store and ctx.store.is_edited(source):
         notes.append(f"{file} was edited after it was captured, and this view shows the edited text.")
     selection, view, way_on = viewing.Selection("", [], True, 0), "", ""
@@ -142,10 +154,12 @@ def present(ctx: Context, outcome: Outcome, options: PageView | None) -> Page:
         text=view,
         via=capture.via if capture else "browser" if row.get("tool") == "browse" else "http",
         cached=outcome.cached,
+        private=bool(source and source.private),
         author=row.get("author"),
         published=row.get("published"),
         selector_matched=outcome.selector_matched,
         screenshot=outcome.screenshot_path,
+        archived_at=row.get("archived_at"),
         notes=notes,
         _way_on=way_on,
         _bare=options is not None and options.format == "json",
@@ -159,6 +173,7 @@ def present(ctx: Context, outcome: Outcome, options: PageView | None) -> Page:
         ranges=selection.ranges,
         blob=row.get("blob"),
         query=outcome.request.query,
+        private=(page.private or outcome.request.private or (capture and capture.signed_in)) or None,
         screenshotPath=outcome.screenshot_path,
     )
     return page
@@ -192,6 +207,8 @@ def _notes(outcome: Outcome, row: Mapping[str, Any]) -> list[str]:
     """What the reader should know about how complete the text is."""
     left_out, cut = row.get("left_out"), row.get("truncated")
     notes = [one_line(str(note)) for note in row.get("notes") or ()]
+    if origin := provenance(row):
+        notes.insert(0, f"This is not the live page: {origin}.")
     if row.get("teaser"):
         teaser = "This looks like only the opening of an article that needs a subscription. If you have one, "
         notes.append(

@@ -1,10 +1,12 @@
-"""Say so wherever a version is not what its address served to webspace."""
+"""What to say of a version that is not what it seems: not what its address served, or not private."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import Any
 
+from webspace.hints import Command, Hint
+from webspace.store.ledger import Source
 from webspace.terminal import one_line
 
 
@@ -21,3 +23,11 @@ def provenance(version: Mapping[str, Any]) -> str | None:
     if version.get("saved_from"):
         return f"the file {name}, which claims to be saved from this address; not a capture"
     return None
+
+
+def already_public(source: Source) -> Hint:
+    """For a source that was asked to be private, and is not."""
+    purge = Command("remove", source.id, purge=True)
+    return Hint(
+        "This is NOT private: the same text was committed before. ", purge, " takes it out of history."
+    )

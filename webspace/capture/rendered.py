@@ -35,7 +35,7 @@ _CHALLENGE_HTML_CHARS = 1_000_000
 def needs_browser(attempt: Attempt) -> bool:
     """Whether the browser was asked for, or may do better than a plain request that failed or said little."""
     plan, capture = attempt.plan, attempt.capture
-    if plan.is_answered or plan.job.browser == "never":
+    if not plan.asks_site or plan.job.browser == "never":
         return False
     if attempt.error:
         return _is_worth_a_browser(plan.job, attempt.error, plan.deadline)
@@ -61,9 +61,11 @@ def with_screenshot(ctx: Context, attempt: Attempt) -> Attempt:
     plan = attempt.plan
     if attempt.error or not plan.job.screenshot or (plan.is_answered and plan.request.reads_on):
         return attempt
+    if plan.request.archived == "always" or (attempt.capture and attempt.capture.archived):
+        return dataclasses.replace(attempt, notes=("No screenshot is taken of an archived copy.",))
     try:
         limit = plan.deadline.within(ctx.settings.tools.webfetch_screenshot_timeout_ms / 1000)
-        png = (attempt.capture and attempt.capture.screenshot) or screenshot(ctx, plan.job.url, limit)
+        png = (attempt.capture and attempt.capture.screenshot) or _screenshot(ctx, plan.job, limit)
     except WebspaceError as error:
         return dataclasses.replace(attempt, notes=(f"No screenshot: {error.message}",))
     return dataclasses.replace(attempt, screenshot=png)
@@ -74,11 +76,12 @@ def in_browser(ctx: Context, job: Job, deadline: Deadline) -> tuple[Snapshot, Ca
     return snapshot, capture_from(job, snapshot)
 
 
-def screenshot(ctx: Context, url: str, deadline: Deadline) -> bytes:
+def _screenshot(ctx: Context, job: Job, deadline: Deadline) -> bytes:
     """The first view of a page, as a PNG."""
     from webspace.net.browser.model import Visit
 
-    snapshot = ctx.browser.visit(Visit(url, screenshot=True, patience=deadline.check()), deadline)
+    visit = Visit(job.url, screenshot=True, patience=deadline.check(), anonymous=not job.uses_logins)
+    snapshot = ctx.browser.visit(visit, deadline)
     _raise_for_status(snapshot)
     if snapshot.screenshot is None:
         raise deadline.expired()
@@ -91,7 +94,7 @@ def look(ctx: Context, job: Job, deadline: Deadline, **choices: Any) -> Snapshot
     from webspace.net.browser.model import Visit
 
     visit = Visit(job.url, job.scroll, screenshot=job.screenshot, patience=max(job.timeout, _LEAST_SECONDS))
-    visit = dataclasses.replace(visit, is_challenge=_is_challenge, **choices)
+    visit = dataclasses.replace(visit, is_challenge=_is_challenge, anonymous=not job.uses_logins, **choices)
     if visit.visible:
         visit = dataclasses.replace(visit, challenge_seconds=deadline.left())
     snapshot = ctx.browser.visit(visit, deadline)
@@ -159,7 +162,7 @@ def _after_failure(ctx: Context, job: Job, deadline: Deadline, failure: Webspace
         is_same = (error.code, error.status) == (failure.code, failure.status)
         aside = "The browser fared no better." if is_same else _why_not(error)
         message = Hint(f"{failure.message.rstrip('.')}. ", aside)
-        raise WebspaceError(
+        raise type(failure)(
             failure.code, message, failure.hint, failure.status, failure.retry_after
         ) from None
     cause = f"HTTP {failure.status}" if failure.status else failure.code

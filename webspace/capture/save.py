@@ -43,7 +43,6 @@ def judge_and_store(ctx: Context, attempt: Attempt) -> Outcome:
     if attempt.error:
         if store and not request.dry_run:
             visits.remember_failure(store, url, attempt.error, job)
-            answers.record_failure(store, url, attempt.error)
         raise attempt.error
     notes = (*(capture.notes if capture else ()), *plan.notes, *attempt.notes)
     matched = capture.document.selector_matched if capture else None
@@ -69,7 +68,7 @@ def judge_and_store(ctx: Context, attempt: Attempt) -> Outcome:
 def save(store: Store, plan: Plan, capture: Capture) -> Outcome:
     """Judge a capture and, unless this is a dry run, write what follows from it. The caller commits."""
     request, url = plan.request, urls.normalise(plan.request.url)
-    with store.writer.locked():
+    with store.writer.locked(private=_is_private(plan, capture)):
         decided = _decide(store, plan, capture)
         status, source = decided.status, decided.source
         if request.dry_run:
@@ -82,11 +81,17 @@ def save(store: Store, plan: Plan, capture: Capture) -> Outcome:
             writing.keep_raw_bodies(store, capture)  # a clone has the ledger but not logs/
         # Where a redirect ends may differ on every visit, so it is noted only along with new text.
         names = [url, urls.normalise(plan.job.url), *([capture.final_url] if status != "same" else [])]
-        for name in dict.fromkeys(names):
+        # An archived copy says nothing of where an address leads today.
+        for name in dict.fromkeys([url] if capture.archived else names):
             if aliases.record(store, source, name, capture.final_url, request.query) and status == "same":
                 status = "duplicate"
         source = store.index.get(source.id) or source
         return Outcome(request, status, url, source, reason=decided.reason, notes=decided.notes)
+
+
+def _is_private(plan: Plan, capture: Capture) -> bool:
+    # Extracting a stored version again shows nothing that the space does not have already.
+    return plan.request.private or (capture.signed_in and not capture.is_from_disk)
 
 
 def _decide(store: Store, plan: Plan, capture: Capture) -> _Decision:
@@ -99,6 +104,8 @@ def _decide(store: Store, plan: Plan, capture: Capture) -> _Decision:
             "The stored text is unchanged. Fetch the page again with another selector, or with none.",
         )
     source = identity.page_source(store, url, selector, state=capture.state)
+    if capture.archived:
+        return _decide_on_copy(store, plan, source, capture)
     if not (source or capture.state):
         source = identity.redirect_target(store, capture.final_url, selector)
     if not request.accept:
@@ -110,13 +117,26 @@ def _decide(store: Store, plan: Plan, capture: Capture) -> _Decision:
     return _compare(store, plan, source, capture)
 
 
+def _decide_on_copy(store: Store, plan: Plan, source: Source | None, capture: Capture) -> _Decision:
+    """An archived copy was judged when it was chosen, and is never the alias of another source."""
+    if source is None:
+        return _Decision("new", None)
+    row = source.current
+    if store.has_files(source) and row.get("content") == writing.content_hash(plan.job, capture):
+        return _Decision("same", source)
+    is_same_copy = capture.archived and row.get("archived_at") == capture.archived.at
+    return _Decision("changed", source, "extractor" if is_same_copy else None)
+
+
 def _decide_without_source(store: Store, plan: Plan, capture: Capture) -> _Decision:
     """The address has no source of its own. It gets one, unless another source has the same text."""
     url, selector = urls.normalise(plan.job.url), writing.matched_selector(plan.job, capture)
     partner = None if capture.state else aliases.present_source(store, url, selector)
     if partner and store.has_files(partner) and _has_same_text(store, plan, partner.current, capture):
         return _Decision("same", partner)
-    copy = store.index.with_content(writing.content_hash(plan.job, capture))
+    copy = store.index.with_content(
+        writing.content_hash(plan.job, capture), private=_is_private(plan, capture)
+    )
     # A page reached by browser actions is never refreshed, so an ordinary page cannot be its alias.
     is_usable = copy and store.has_files(copy) and (capture.state or not copy.current.get("state"))
     if is_usable and not (partner and copy and copy.id == partner.id):
@@ -130,6 +150,11 @@ def _decide_without_source(store: Store, plan: Plan, capture: Capture) -> _Decis
 def _compare(store: Store, plan: Plan, source: Source, capture: Capture) -> _Decision:
     """Tell a change of the page from no change, from a change of the extractor, and from a failure."""
     row, job = source.current, plan.job
+    if row.get("archived_at"):
+        # The address lives again. It may also have been bought, and parked.
+        if not plan.request.accept:
+            holding.refuse_worse(row, (store.version_text(row) or store.text(source)).body, job, capture)
+        return _Decision("changed", source)
     is_upgrade = row.get("extractor") != EXTRACTOR_VERSION and job.engine == row.get("engine", "auto")
     has_same_bytes = [row.get("raw"), *(part.get("raw") for part in row.get("parts", ()))] == [
         raw.sha256 for raw in (capture.raw, *(part.raw for part in capture.parts))
@@ -164,7 +189,7 @@ def _has_same_text(store: Store, plan: Plan, row: Row, capture: Capture) -> bool
     title, document = row.get("title", ""), capture.document
     if title == document.title and row.get("content") == writing.content_hash(plan.job, capture):
         return True
-    if plan.request.accept:
+    if plan.request.accept or row.get("archived_at"):
         return False
     from webspace.capture.volatile import same_text
 
@@ -189,6 +214,8 @@ def _is_same_page(old_page: Capture, capture: Capture) -> bool:
 def _remember_visit(store: Store, plan: Plan, capture: Capture | None, source: Source) -> None:
     url, job = urls.normalise(plan.request.url), plan.job
     answers.forget(store, url)
+    if plan.request.archived == "always" or source.current.get("archived_at"):
+        return  # the site itself has not served this
     if capture is None:
         visits.remember_visit(
             store, url, job.selector, source, (job.etag, job.last_modified, job.validated_url)

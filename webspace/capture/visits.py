@@ -13,6 +13,7 @@ from webspace.store.store import Store
 
 _REMEMBER_SECONDS = 400 * 86_400
 _MAX_SKIP_SECONDS = 86_400
+_OR_ARCHIVED = (" ", Option("archived", True), " looks for an archived copy.")
 # A server error is likelier to pass than a refusal is.
 _SERVER_ERROR_SHARE = 1 / 3
 
@@ -93,7 +94,9 @@ def refuse_if_skipped(store: Store, url: str, request: Request, job: Job) -> Non
         "http_error",
         f"This URL answered HTTP {status} at {clock.readable(at)}, "
         f"and is skipped until {clock.readable(until)}.",
-        Hint("Use ", Option("force", True), " to try it now."),
+        Hint(
+            "Use ", Option("force", True), " to try it now.", *(_OR_ARCHIVED if status in (404, 410) else ())
+        ),
         status,
     )
 

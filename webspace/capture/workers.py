@@ -27,7 +27,7 @@ _PAGES_WORTH_PROCESSES = 20
 
 def try_plain_request(ctx: Context, plan: Plan, retriever: Retriever | None = None) -> Attempt:
     """Download and extract the page with no browser. A failure is kept: the browser may do better."""
-    if plan.is_answered:
+    if not plan.asks_site:
         return Attempt(plan)
     job, deadline = locate(ctx, plan.job, plan.known, plan.deadline), plan.deadline
     plan = replace(plan, job=job)

@@ -23,6 +23,8 @@ def matched_selector(job: Job, capture: Capture) -> str | None:
 
 def content_hash(job: Job, capture: Capture) -> str:
     text = f"{matched_selector(job, capture) or ''}\n{capture.document.markdown}"
+    if capture.archived:
+        text += capture.archived.at  # so that no live page becomes the alias of a copy
     return hashlib.sha256(text.encode()).hexdigest()
 
 
@@ -60,6 +62,8 @@ def write_version(
         "scroll": capture.scroll,
         "state": capture.state,
         "signed_in": capture.signed_in or None,
+        "credential": capture.needs_credential or None,
+        **(capture.archived.fields if capture.archived else {}),
         "login_form": blocked.is_login_form(document) or None,
         "markdown_url": capture.markdown_url,
         "etag": capture.etag,
@@ -77,7 +81,7 @@ def write_version(
     }
     keep_raw_bodies(store, capture)
     front_matter = {"title": document.title, "url": url} | {
-        key: metadata[key] for key in ("author", "published")
+        key: fields.get(key) for key in ("author", "published", "archived_at")
     }
     store.writer.write(
         event, source_id, url, fields, {file: source_file.render(front_matter, document.markdown)}

@@ -28,6 +28,7 @@ def crawl(
     exclude: Iterable[str] = (),
     dry_run: bool = False,
     force: bool = False,
+    signed_in: bool = False,
     timeout: float = DEFAULT_TIMEOUT,
     jobs: int | None = None,
     executor: Executor | None = None,
@@ -43,7 +44,9 @@ def crawl(
     require(timeout > 0, "timeout must be above 0.")
     if not dry_run:
         ctx.require_store()
-    plan = Plan(url, depth, max_pages, _patterns(include), _patterns(exclude), dry_run, force, timeout)
+    plan = Plan(
+        url, depth, max_pages, _patterns(include), _patterns(exclude), dry_run, force, timeout, signed_in
+    )
     with Batch(ctx, jobs, executor, max_pages if depth != 0 else 1) as batch:
         walk = Walk(ctx, plan, batch, progress)
         walk.run()

@@ -40,6 +40,7 @@ _PAYWALL_WORDS = re.compile(
     r"|有料会員|会員限定|付[费費](?:后|後)?[阅閱][读讀]|[订訂][阅閱].{0,8}[阅閱][读讀]全文",
     re.IGNORECASE,
 )
+_BREAKS_OFF = re.compile(r"(?:continue|keep|finish) reading|read the (?:full|rest|whole)", re.IGNORECASE)
 _NOT_FREE = re.compile(rb"(?i)isAccessibleForFree\W{1,8}false")
 _SCRIPT_OR_STYLE = re.compile(rb"(?is)<(script|style)\b.*?(?:</\1>|\Z)")
 _TAGS = re.compile(rb"<[^<>]*+>(?:\s*+<[^<>]*+>)*+")
@@ -129,8 +130,15 @@ def is_teaser(document: Document, html: bytes) -> bool:
     text = prose(document.markdown[: 20 * _TEASER_CHARS])
     if _PAYWALL_WORDS.search(text[-_NOTICE_CHARS:]) and len(text) < 2 * _TEASER_CHARS:
         return True
+    last_paragraph = prose(document.markdown[-_NOTICE_CHARS:]).rpartition("\n")[2]
+    if _BREAKS_OFF.search(last_paragraph) and _PAYWALL_WORDS.search(last_paragraph):
+        return True
     # Extraction often drops the box that asks for the subscription, so the page itself is searched too.
     return len(text) < _TEASER_CHARS and bool(_NOT_FREE.search(html) or _PAYWALL_WORDS.search(_shown(html)))
+
+
+def asks_to_subscribe(text: str) -> bool:
+    return bool(_PAYWALL_WORDS.search(text))
 
 
 def _shown(html: bytes) -> str:

@@ -9,6 +9,9 @@ _CHALLENGE_TITLE = re.compile(
     r"|access (?:to this page has been )?denied|pardon our interruption|are you a (?:robot|human)|robot check"
     r"|robot or human|human verification|bot verification|(?:vercel )?security check(?:point)?"
     r"|client challenge|ddos-guard"
+    r"|preparing (?:to|your) download"  # PMC, in place of a PDF
+    r"|(?:radware|shieldsquare) (?:bot manager )?(?:captcha|block|page)(?: page)?"
+    r"|verify(?:ing)? your (?:browser|connection)|browser (?:check|verification)"  # OpenReview
     r"|making sure you.re not a bot|(?:please )?verify(?:ing)? (?:that )?you are (?:a )?human|one more step"
     r"|un instant|un momento|um momento|nur einen moment|einen moment bitte"
     r"|请稍候|請稍候|しばらくお待ちください|安全验证|人机验证|captcha)\W*(?:[|–—-].{0,60})?",
@@ -20,7 +23,9 @@ _CHALLENGE_WORDS = re.compile(
     r"|needs to review the security of your connection|unusual traffic from your computer"
     r"|complete the security check|press (?:&|and) hold|request unsuccessful\. incapsula"
     r"|enable js and disable any ad blocker|sorry, you have been blocked|performing security verification"
-    r"|made us think you were a bot|enter the characters you see",
+    r"|made us think (?:that )?you (?:are|were) a bot|enter the characters you see"
+    r"|verifying your browser|complete the (?:check|verification|captcha) (?:below |above )?to continue"
+    r"|preparing to download|solve this captcha",
     re.IGNORECASE,
 )
 # Only what interstitials carry. Ordinary pages embed captcha widgets and bot-scoring scripts too.
@@ -28,6 +33,7 @@ _CHALLENGE_MARKUP = re.compile(
     rb"window\._cf_chl_opt|id=[\"']?(?:challenge-(?:form|running|stage|error-text)|cf-challenge-running|px-captcha"
     rb"|anubis_challenge|sec-if-cpt-container)|class=[\"']cf-browser-verification|src=[\"'][^\"'<>]{0,60}"
     rb"(?:captcha-delivery\.com|_Incapsula_Resource\?(?:CWUDNSAI|SWUDNSAI))|window\.awsWafCookieDomainList"
+    rb"|POW_CHALLENGE\s*=|(?:captcha|validate)\.perfdrive\.com/"  # PMC's proof of work, and Radware's captcha
 )
 _ERROR_TITLE = re.compile(
     r"(?:(?:http )?(?:error )?[45]\d\d(?: error)?\W*)?(?:(?:page |file )?not found|forbidden|bad gateway"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import ssl
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -29,6 +30,8 @@ MAX_REDIRECTS = 20
 
 _BUSY = (429, 502, 503, 504)
 _FIRST_PAUSE_SECONDS = 0.3
+# arXiv asks programs to take its papers from a mirror. The paper keeps its usual address.
+_ARXIV_PAPER = re.compile(r"^https://(?:www\.)?arxiv\.org/(?=(?:abs|pdf)/)")
 _VALIDATORS = ("if-none-match", "if-modified-since")
 # Any other header may hold a credential, so only these follow a redirect to another origin.
 _PORTABLE_HEADERS = ("accept", "accept-encoding", "accept-language", "user-agent", *_VALIDATORS)
@@ -73,6 +76,7 @@ class Client:
         validated_url: the one address that is sent `If-None-Match` and `If-Modified-Since`, if not `url`.
         body: httpx's `content`, `data`, `files` or `json`.
         """
+        urls.refuse_redacted(url)
         usual = {"User-Agent": user_agent(self._network), "Accept": "*/*", "Accept-Encoding": "gzip, deflate"}
         request = _Request(method, urls.parse(url), _headers(usual, headers or {}), body)
         exchange = _Exchange(may_follow, cookies or Cookies(), validated_url or url)
@@ -132,6 +136,8 @@ class Client:
 
     def _send(self, request: _Request, exchange: _Exchange) -> httpx.Response:
         url, headers = request.url, request.headers.copy()
+        if not self._network.only_allowed_hosts:
+            url = _ARXIV_PAPER.sub("https://export.arxiv.org/", url)
         # Left to httpx, the Host header fails on names that browsers accept, such as one with an emoji.
         headers.setdefault("Host", urls.origin(url).partition("://")[2])
         if not exchange.is_validated(url):

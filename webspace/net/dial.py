@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import selectors
 import socket
 from collections import deque
@@ -14,6 +15,7 @@ from webspace import clock
 from webspace.clock import Deadline
 from webspace.errors import WebspaceError
 from webspace.net.background import on_thread
+from webspace.net.gone import HostGone
 from webspace.net.guard import Guard
 from webspace.net.proxies import Proxy
 
@@ -30,7 +32,7 @@ def dial(guard: Guard, host: str, port: int, deadline: Deadline) -> socket.socke
     try:
         return _first_to_answer(guard.vet(host, port, deadline), port, deadline)
     except OSError as error:
-        raise connection_error(host, error) from None
+        raise HostGone(*connection_error(host, error).args) from None
 
 
 def dial_proxy(proxy: Proxy, host: str, port: int, deadline: Deadline) -> socket.socket:
@@ -54,7 +56,9 @@ def connection_error(host: str, cause: object) -> WebspaceError:
 
 def proxy_error(proxy: Proxy, host: str, cause: object) -> WebspaceError:
     message = f"The proxy {proxy} did not connect to {host}: {cause}"
-    return WebspaceError("network_error", message, _CHECK_THE_PROXY)
+    # A proxy that wants a password has not tried the host.
+    kind = WebspaceError if re.search(r"\b40[37]\b|auth", str(cause), re.IGNORECASE) else HostGone
+    return kind("network_error", message, _CHECK_THE_PROXY)
 
 
 def _through_socks(proxy: Proxy, host: str, port: int, deadline: Deadline) -> socket.socket:

@@ -30,7 +30,7 @@ class Endpoint:
             raise WebspaceError(
                 "invalid_config",
                 f"{setting} is {'not a web address' if url else 'not set'}.",
-                "Give the service's address in your config.toml; see docs/discovery.md.",
+                "Give the service's address in your config.toml; see docs/settings.md.",
             ) from None
         self.setting, self.key = setting, key.strip()
         self.origin = urls.origin(self.url)

@@ -14,6 +14,7 @@ from webspace.clock import Deadline
 from webspace.errors import WebspaceError
 from webspace.hints import Hint, Option
 from webspace.net.background import on_thread
+from webspace.net.gone import HostGone
 from webspace.net.proxies import host_and_port
 
 Address: TypeAlias = ipaddress.IPv4Address | ipaddress.IPv6Address
@@ -165,7 +166,7 @@ class Guard:
             return [ipaddress.ip_address("127.0.0.1"), ipaddress.ip_address("::1")]
         if found := self._look_up(host, deadline):
             return [ipaddress.ip_address(text) for text in dict.fromkeys(found)]
-        raise WebspaceError(
+        raise HostGone(
             "network_error",
             f"The name {host} could not be looked up.",
             "Check the spelling and your connection.",

@@ -126,7 +126,8 @@ def status_error(
     else:
         hint = "Try again later, or use another source."
     if lacked_contact and status in (403, 429):
-        why = "Wikipedia and some other sites refuse a program that gives no contact."
+        who = "Wikimedia's sites" if "wik" in urls.host(url) else "Some sites"
+        why = f"{who} refuse a program that gives no contact."
         hint = Hint(f"{why} {how_to_give_contact()} ", hint)
     answer = f"{status} {httpx.codes.get_reason_phrase(status)}".strip()
     return WebspaceError("http_error", f"{urls.host(url)} answered HTTP {answer}.", hint, status, retry_after)

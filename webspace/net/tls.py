@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import ssl
 import sys
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
 from webspace.errors import WebspaceError
 
@@ -55,7 +57,7 @@ def _with_users_authorities(context: ssl.SSLContext) -> ssl.SSLContext:
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
     context.set_alpn_protocols(["http/1.1"])
     for folder in filter(None, os.environ.get("SSL_CERT_DIR", "").split(os.pathsep)):
-        context.load_verify_locations(capath=folder)
+        _load_folder(context, folder)
     if file := os.environ.get("SSL_CERT_FILE"):
         try:
             context.load_verify_locations(file)
@@ -66,3 +68,13 @@ def _with_users_authorities(context: ssl.SSLContext) -> ssl.SSLContext:
                 "Correct or unset it. `openssl x509 -inform der -in FILE` converts a binary certificate.",
             ) from None
     return context
+
+
+def _load_folder(context: ssl.SSLContext, folder: str) -> None:
+    if not _HAS_NATIVE_STORE:
+        context.load_verify_locations(capath=folder)
+        return
+    # OpenSSL reads a folder only during its own check, and the system's check is given just what was read.
+    for path in Path(folder).glob("*"):
+        with suppress(OSError):  # not a certificate
+            context.load_verify_locations(path)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from concurrent.futures import Executor
+from dataclasses import replace
 
 from webspace import clock, urls
 from webspace.audit.audit import audit_notes
@@ -12,9 +13,12 @@ from webspace.audit.claim_results import Claim
 from webspace.audit.verify import verify_notes
 from webspace.capture import aliases, visits
 from webspace.capture.batch import Batch
+from webspace.capture.dead_links import GONE_STATUSES, is_dead
+from webspace.capture.identity import address_to_ask
 from webspace.capture.model import DEFAULT_TIMEOUT, Attempt, Outcome, Request
 from webspace.capture.offline import extract_again
 from webspace.capture.planning import make_plan
+from webspace.capture.provenance import provenance
 from webspace.capture.save import save
 from webspace.context.context import Context
 from webspace.context.versions import require_moment
@@ -26,7 +30,6 @@ from webspace.store.ledger import Source
 from webspace.store.store import Store
 from webspace.terminal import one_line
 
-_GONE = (404, 410)
 _REMEMBER_SECONDS = 400 * 86_400
 
 
@@ -38,6 +41,8 @@ class _Revisits(Batch):
     def get(self, request: Request) -> Attempt | Outcome:
         ctx, store = self._ctx, self._ctx.require_store()
         source = store.source(request.source_id or request.url)
+        if not self.offline and request.url == source.url:
+            request = replace(request, url=address_to_ask(source))
         if source.is_file:
             from webspace.capture.files.download import revisit_document
 
@@ -86,6 +91,7 @@ def refresh(
             dry_run=dry_run,
             tool="refresh",
             source_id=source.id,
+            signed_in=bool(source.current.get("signed_in")),
         )
 
     done: dict[tuple[str, str], Revisit] = {}
@@ -129,16 +135,24 @@ def refresh(
 def _chosen(store: Store, names: list[str], offline: bool) -> list[Source]:
     if not names:
         everything = store.index.sources()
-        return [s for s in everything if offline or (s.url.startswith("http") and not s.current.get("state"))]
+        return [source for source in everything if offline or _is_on_the_web(source)]
     named = list({source.id: source for source in map(store.source, names)}.values())
     # What was typed is not kept, so a page that took actions cannot be reached again.
     if acted_on := next((s for s in named if s.current.get("state") and not offline), None):
+        if acted_on.current.get("archived_at"):
+            message = f"Source {acted_on.id} is an archived copy of one date, which does not change."
+            raise WebspaceError("not_refreshable", message, "Fetch its address for the live page.")
         raise WebspaceError(
             "not_refreshable",
             f"Source {acted_on.id} is a page after actions, which are not recorded.",
             "Browse it again with the same actions to store a new version.",
         )
     return named
+
+
+def _is_on_the_web(source: Source) -> bool:
+    row = source.current
+    return source.url.startswith("http") and not row.get("state") and row.get("tool") != "add"
 
 
 def _last_seen(store: Store, source: Source, url: str) -> float:
@@ -170,7 +184,11 @@ def _revisit(
 ) -> Revisit:
     error, reason = None, None
     note: str | None = None
-    if isinstance(ended, Failure):
+    if isinstance(ended, Failure) and ended.error.code == "needs_credential":
+        status, note = "skipped", f"{ended.error.message} {ended.error.hint}"
+    elif isinstance(ended, Failure) and source.current.get("archived_at") and is_dead(ended.error):
+        status, note = "same", f"The link is still dead, so the {provenance(source.current)} stands."
+    elif isinstance(ended, Failure):
         status, error = _after_failure(source, ended.error, accept)
         if status == "gone" and url == source.url and not (source.gone or dry_run):
             ctx.require_store().writer.write("gone", source.id, source.url)
@@ -187,7 +205,7 @@ def _revisit(
 
 
 def _after_failure(source: Source, error: WebspaceError, accept: bool) -> tuple[str, WebspaceError | None]:
-    if error.status in _GONE or (error.code == "error_page" and (accept or source.gone)):
+    if error.status in GONE_STATUSES or (error.code == "error_page" and (accept or source.gone)):
         return "gone", None
     if error.code == "error_page":
         # A refresh never stores an error page, so all there is to accept is that the page has gone.

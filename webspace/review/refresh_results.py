@@ -17,7 +17,7 @@ _MAX_LISTED = 20
 
 @dataclass(frozen=True, kw_only=True)
 class Revisit(Result):
-    #: `same`, `changed`, `gone`, `held` or `failed`; or `new` for an alias that now has a text of its own.
+    #: `same`, `changed`, `gone`, `held`, `skipped` or `failed`; or `new` for an alias with a new text.
     status: str
     id: str
     url: str

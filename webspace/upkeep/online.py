@@ -5,6 +5,7 @@ from __future__ import annotations
 from webspace import urls
 from webspace.capture.batch import Batch
 from webspace.capture.model import Request
+from webspace.capture.outside import may_send
 from webspace.clock import Deadline
 from webspace.context.context import Context
 from webspace.context.judging import Judge
@@ -16,6 +17,7 @@ from webspace.discovery.search import LIMIT_SECONDS as SEARCH_SECONDS
 from webspace.errors import WebspaceError
 from webspace.net.endpoints import Endpoint
 from webspace.results import Failure, counted
+from webspace.settings import Doctor
 
 # A word that has results on any day, in the news too.
 _QUERY = "weather"
@@ -45,6 +47,21 @@ def catalog(ctx: Context) -> str:
     endpoint = Endpoint(ctx.settings.network, "apis.catalog_url", ctx.settings.apis.catalog_url)
     listed = public_apis.read(endpoint, Deadline(CATALOG_SECONDS))
     return f"{urls.host(endpoint.url)} lists {counted(sum(map(len, listed.values())), 'keyless API')}"
+
+
+def archive(ctx: Context) -> str:
+    # The page that the user has chosen may be one that is never named to an archive.
+    url = ctx.settings.doctor.page_url if may_send(ctx, ctx.settings.doctor.page_url) else Doctor.page_url
+    request = Request(url, browser="never", keep=False, tool="doctor", archived="always")
+    with Batch(ctx, 1, None, 1) as batch:
+        ((_, ended),) = batch.run([request])
+    name = urls.host(urls.parse(ctx.settings.archive.url))
+    if isinstance(ended, Failure) and ended.error.code not in ("never_archived", "no_good_copy"):
+        raise ended.error
+    if isinstance(ended, Failure):
+        return f"{name} answers, but has no copy of {url}"
+    assert ended.capture and ended.capture.archived
+    return f"{name} gave a copy of {url} from {ended.capture.archived.at[:10]}"
 
 
 def model(ctx: Context) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import os
+import re
 import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -21,20 +22,28 @@ from webspace.hints import Command, Hint
 from webspace.results import Failure, Progress
 from webspace.settings import MEGABYTE
 from webspace.store.store import Store
+from webspace.terminal import one_line
 
 
 def add(
     ctx: Context,
     files: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
     *,
+    private: bool = False,
+    stands_for: str | None = None,
     progress: Progress | None = None,
 ) -> list[SavedFile | Failure]:
     """Copy files to `source/`, each with a Markdown twin, in one commit. One failure does not stop the rest.
 
     Adding a file again after it has changed stores a new version of the same source.
+    `stands_for` is a link or a citation key whose claims are to be checked against the file.
     """
     store = ctx.require_store()
     names = [os.fspath(name) for name in ([files] if isinstance(files, str | os.PathLike) else files)]
+    fields: dict[str, Any] = {"private": private or None}
+    if stands_for is not None:
+        require(len(names) == 1, "Only one file can stand for a link.", "Add them one at a time.")
+        fields |= _standing_for(ctx, stands_for.strip())
     results: list[SavedFile | Failure] = []
 
     def within_file(done: int, total: int | None, label: str) -> None:
@@ -45,10 +54,10 @@ def add(
         for name in names:
             clock.check_cancelled()
             try:
-                results.append(add_file(ctx, name, progress=within_file))
+                results.append(add_file(ctx, name, fields=fields, progress=within_file))
             except WebspaceError as error:
                 label = urls.redact(name) if "://" in name else name
-                log_failure(ctx, "add", error, {"url": label})
+                log_failure(ctx, "add", error, {"url": label, "private": private})
                 results.append(Failure(url=label, error=error))
             if progress:
                 progress(len(results), len(names), os.path.basename(name))
@@ -85,21 +94,43 @@ def _add_one(
         raise documents.over_source_limit(path.name, megabytes)
     if path.parent == store.root / "source":
         source = store.index.with_file(f"source/{path.name}")
-        if source and not source.removed:
-            return saved_source(ctx, "same", source.url, source)
+        if source and not source.removed and not fields.get("stands_for"):
+            return saved_source(ctx, "same", source.url, source, bool(fields.get("private")))
     url = address_of(store, path)
+    source_id = urls.name_id(url)
+    if target := fields.get("stands_for"):
+        source_id = urls.name_id(f"{target}\nstands for")
+        url = url if target.startswith("@") else target
     with documents.scratch_in(store) as scratch:
         shutil.copyfile(path, scratch)
         with scratch.open("r+b") as copy:
             os.fsync(copy.fileno())
         label = os.fsencode(path.name).decode(errors="replace")
-        arrival = documents.Arrival(scratch, label, urls.name_id(url), url, "add", fields, progress=progress)
+        arrival = documents.Arrival(scratch, label, source_id, url, "add", fields, progress=progress)
         status, source = documents.keep(ctx, arrival, accept=True)
-    saved = saved_source(ctx, status, source.url if source.id == arrival.id else url, source)
+    saved = saved_source(
+        ctx, status, source.url if source.id == arrival.id else url, source, arrival.is_private
+    )
     if path.suffix.lower() in (".bib", ".ris", ".opml"):
         advice = Hint("To bring in its entries, use ", Command("import", name), ".")
         return dataclasses.replace(saved, notes=[*saved.notes, advice])
     return saved
+
+
+def _standing_for(ctx: Context, name: str) -> dict[str, Any]:
+    """The ledger's fields for a file that stands for this link, identifier or citation key."""
+    address = ctx.address(name)
+    work = ctx.works.named(name)
+    if "://" not in address and work:
+        address = work.address and ctx.address(work.address)
+        return {"stands_for": urls.normalise(address) if address else f"@{work.key}", "work": work.id}
+    if not re.search(r"://|\.\w+/|^www\.", address):
+        raise WebspaceError(
+            "unknown_source",
+            f"{one_line(name, 100)!r} is neither a web address nor a citation key of this space.",
+            Hint("Give the link as the report has it, or a key that ", Command("export"), " shows."),
+        )
+    return {"stands_for": urls.normalise(address), "work": work and work.id}
 
 
 def _located(ctx: Context, store: Store, name: str) -> Path:

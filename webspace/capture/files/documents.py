@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from webspace.capture.files.destination import incoming, split_name
+from webspace.capture.holding import is_teaser_of
 from webspace.capture.metadata import metadata_fields
 from webspace.context.context import Context
 from webspace.errors import WebspaceError
@@ -33,7 +34,9 @@ Status = Literal["new", "same", "changed", "duplicate"]
 
 _SHRUNK_SHARE = 0.3
 _TOO_SHORT_TO_SHRINK = 300
-_FRONT_MATTER = ("title", "url", "author", "published", "saved_at")
+_FRONT_MATTER = ("title", "url", "author", "published", "saved_at", "archived_at")
+# Not .xls or .doc: many programs export HTML under those names.
+_NEVER_A_PAGE = (".pdf", ".docx", ".xlsx", ".pptx", ".odt", ".ods", ".odp", ".epub", ".zip")
 _ROW_BASICS = ("v", "event", "id", "url", "fetched_at")
 
 
@@ -53,6 +56,10 @@ class Arrival:
     document: Document | None = None
     #: Hears of each scanned page that is read.
     progress: Progress | None = None
+
+    @property
+    def is_private(self) -> bool:
+        return bool(self.fields.get("private") or self.fields.get("signed_in"))
 
 
 @dataclass(frozen=True)
@@ -87,14 +94,14 @@ def keep(ctx: Context, arrival: Arrival, accept: bool) -> tuple[Status, Source]:
     """Make the file a new source, a new version or an alias. The caller commits."""
     store, content = ctx.require_store(), _content_hash(arrival)
     # Bytes that are already stored are not read again. Reading is slow, so it happens outside the lock.
-    with store.writer.locked():
+    with store.writer.locked(private=arrival.is_private):
         if known := _known(store, arrival, content):
             return known
     reading = _read(ctx, arrival)
-    # Only the user's own file is believed about where it came from. A server could name any address.
-    if isinstance(reading.document, SavedPage) and arrival.tool == "add":
+    # A file's word about its origin is only a claim. A server's file could name any address, and gets none.
+    if isinstance(reading.document, SavedPage) and arrival.url.startswith("file:"):
         arrival = dataclasses.replace(arrival, url=reading.document.saved_from)
-    with store.writer.locked():
+    with store.writer.locked(private=arrival.is_private):
         if known := _known(store, arrival, content):
             return known
         earlier = store.index.get(arrival.id)
@@ -103,6 +110,7 @@ def keep(ctx: Context, arrival: Arrival, accept: bool) -> tuple[Status, Source]:
             _refuse_stand_in(arrival, reading)
             if present:
                 _refuse_worse(store, present, reading)
+            _refuse_page_for_document(arrival, reading)
         stem, suffix = split_name(arrival.name)
         # Only twins end in .md, so every .md file in source/ is UTF-8 with front matter.
         suffix = ".markdown" if suffix.lower().endswith(".md") else suffix.lower()
@@ -163,14 +171,16 @@ def notes_on(source: Source) -> list[str]:
 
 
 def _content_hash(arrival: Arrival) -> str:
-    return hashlib.sha256(f"file\0{files.digest(arrival.path).sha256}".encode()).hexdigest()
+    # An archived copy, or a file that stands for a link, is never the alias of a source with its bytes.
+    role = arrival.fields.get("archived_at") or arrival.fields.get("stands_for") or ""
+    return hashlib.sha256(f"file\0{files.digest(arrival.path).sha256}{role}".encode()).hexdigest()
 
 
 def _known(store: Store, arrival: Arrival, content: str) -> tuple[Status, Source] | None:
     own = store.index.get(arrival.id)
     if own and not own.removed:
         return ("same", own) if own.current.get("content") == content and store.has_files(own) else None
-    copy = store.index.with_content(content)
+    copy = store.index.with_content(content, private=arrival.is_private)
     if copy is None or not store.has_files(copy):
         return None
     if arrival.url == copy.url or arrival.url in copy.aliases:
@@ -217,6 +227,19 @@ def _refuse_stand_in(arrival: Arrival, reading: _Reading) -> None:
         )
 
 
+def _refuse_page_for_document(arrival: Arrival, reading: _Reading) -> None:
+    suffix = split_name(arrival.name)[1].lower()
+    if reading.is_html and suffix in _NEVER_A_PAGE:
+        title = one_line(reading.document.title if reading.document else "", 100)
+        raise WebspaceError(
+            "challenge",
+            f"The site sent a web page, {title!r}, instead of the {suffix} file.",
+            Hint(
+                "Save the file in your own browser, and use ", Command("add", "FILE", stands_for="URL"), "."
+            ),
+        )
+
+
 def _refuse_worse(store: Store, source: Source, reading: _Reading) -> None:
     stored = store.version_text(source.current)
     old = len(stored.body) if stored else 0
@@ -230,6 +253,8 @@ def _refuse_worse(store: Store, source: Source, reading: _Reading) -> None:
         and len(reading.document.markdown) < old * _SHRUNK_SHARE
     ):
         why = f"has shrunk from {old:,} to {len(reading.document.markdown):,} characters of text"
+    elif reading.document and stored and is_teaser_of(stored.body, reading.document.markdown):
+        why = "is only the opening of the stored one, as a paywall would give"
     elif reading.document and not source.current.get("twin") and len(reading.document.markdown) < 1000:
         why = f"is a short text, and the stored one is not: {one_line(reading.document.markdown, 100)!r}"
     else:
@@ -263,7 +288,7 @@ def _refuse_lost_scans(source: Source, old: str, reading: _Reading) -> None:
 def _about(arrival: Arrival, reading: _Reading) -> dict[str, Any]:
     document = reading.document or Document("")
     about = metadata_fields(document) | {"title": one_line(document.title) or one_line(arrival.name)}
-    if isinstance(document, SavedPage):
+    if isinstance(document, SavedPage) and arrival.tool == "add":
         about |= {"saved_from": document.saved_from, "saved_at": document.saved_at}
     return about
 
@@ -276,7 +301,7 @@ def _write(
     fields: dict[str, Any],
     content: dict[str, bytes | Path],
 ) -> None:
-    about = _about(arrival, reading) | {"url": arrival.url}
+    about = _about(arrival, reading) | {"url": arrival.url, "archived_at": fields.get("archived_at")}
     twin = f"{split_name(fields['file'])[0]}.md"
     if reading.document:
         content[twin] = source_file.render(

@@ -13,8 +13,9 @@ from webspace import urls
 from webspace.capture import answers
 from webspace.capture.files import documents, receive
 from webspace.capture.files.destination import destination, incoming, offered_name, place
-from webspace.capture.files.fallback import receive_file
+from webspace.capture.files.fallback import Logins, receive_file
 from webspace.capture.files.saved import SavedFile, log_saved, saved_file, saved_source
+from webspace.capture.identity import address_to_ask
 from webspace.clock import Deadline
 from webspace.context.context import Context
 from webspace.context.viewing import Format
@@ -22,6 +23,7 @@ from webspace.errors import WebspaceError, file_errors, require, require_choice
 from webspace.hints import Command, Hint, Option
 from webspace.results import Progress
 from webspace.store.ledger import Source
+from webspace.store.store import Store
 
 Section = Literal["input", "source"]
 
@@ -39,6 +41,7 @@ def download(
     render: bool = False,
     type: Format | None = None,
     accept: bool = False,
+    private: bool = False,
     progress: Progress | None = None,
 ) -> SavedFile:
     """Stream a file to `input/`, to `source/` as a source, or, with no space, to the output folder.
@@ -56,10 +59,13 @@ def download(
     if section == "input":
         saved = _as_file(ctx, address, output, as_type, deadline, progress)
     else:
-        with _downloaded(ctx, address, _plain_name(output), as_type, deadline, progress) as (arrival, notes):
-            saved = _keep(ctx, arrival, accept, notes)
+        with _downloaded(ctx, address, _plain_name(output), as_type, deadline, progress, "in_browser") as (
+            arrival,
+            notes,
+        ):
+            saved = _keep(ctx, _with(arrival, {"private": private or None}), accept, notes)
         ctx.commit()
-    return log_saved(ctx, "download", saved)
+    return log_saved(ctx, "download", saved, private or ctx.browser.jar.is_signed_in(address))
 
 
 def download_source(
@@ -69,16 +75,18 @@ def download_source(
     timeout: float = DEFAULT_TIMEOUT,
     accept: bool = False,
     fields: Mapping[str, Any] | None = None,
+    logins: Logins = "never",
     progress: Progress | None = None,
 ) -> SavedFile:
     """Store one file, with extra `fields` in its ledger row. Safe in threads. The caller commits."""
     with (
         file_errors(),
-        _downloaded(ctx, urls.parse(url), None, None, Deadline(timeout), progress) as (arrival, notes),
+        _downloaded(ctx, urls.parse(url), None, None, Deadline(timeout), progress, logins) as (
+            arrival,
+            notes,
+        ),
     ):
-        saved = _keep(
-            ctx, dataclasses.replace(arrival, fields={**arrival.fields, **(fields or {})}), accept, notes
-        )
+        saved = _keep(ctx, _with(arrival, fields or {}), accept, notes)
     return log_saved(ctx, "download", saved)
 
 
@@ -99,7 +107,8 @@ def revisit_document(
         as_type = "markdown" if row.get("render") == "file" else row.get("render")
         require_choice("render", as_type, get_args(Format))
         deadline, name = Deadline(max(timeout, DEFAULT_TIMEOUT)), str(row.get("name") or "") or None
-        with _downloaded(ctx, source.url, name, as_type, deadline, None) as (arrival, _):
+        logins: Logins = "always" if row.get("signed_in") else "never"
+        with _downloaded(ctx, address_to_ask(source), name, as_type, deadline, None, logins) as (arrival, _):
             arrival = dataclasses.replace(arrival, id=source.id)
             if dry_run:
                 status = "changed" if documents.would_change(ctx, arrival, source, accept) else "same"
@@ -122,7 +131,9 @@ def _as_file(
         "too_large", f"The file is over {megabytes:g} MB.", "Raise download.max_mb to get it."
     )
     with incoming(where.folder) as scratch:
-        got = _receive(ctx, url, as_type, scratch, deadline, receive.Limit(megabytes, over), progress)
+        got = _receive(
+            ctx, url, as_type, scratch, deadline, receive.Limit(megabytes, over), progress, "in_browser"
+        )
         status, path = place(ctx, scratch, where, got.name)
     notes = list(got.notes)
     if got.media_type == "text/html" and not as_type and path.suffix.lower() not in (".html", ".htm"):
@@ -138,22 +149,23 @@ def _downloaded(
     as_type: str | None,
     deadline: Deadline,
     progress: Progress | None,
+    logins: Logins,
 ) -> Iterator[tuple[documents.Arrival, tuple[str, ...]]]:
     """The file in a temporary place in the space, and notes on how it was got."""
     store, identity, settings = ctx.require_store(), urls.normalise(url), ctx.settings.download
     megabytes = min(settings.max_source_mb, settings.max_mb)
     limit = receive.Limit(megabytes, documents.over_source_limit("The file", megabytes))
     with documents.scratch_in(store) as scratch:
-        got = _receive(ctx, url, as_type, scratch, deadline, limit, progress)
+        got = _receive(ctx, url, as_type, scratch, deadline, limit, progress, logins)
         size = scratch.stat().st_size
 
         def reading(done: int, total: int | None, label: str) -> None:
             if progress:
                 progress(size, size, label)
 
-        # The id differs from that of the page at this address, and from that of each other rendering.
-        source_id = urls.name_id(f"{identity}\ndownload\n{got.fields.get('render') or 'file'}")
+        source_id = _stored_id(store, identity, got.fields.get("render"))
         fields = {"final_url": got.final_url, "content_type": got.media_type or None, **got.fields}
+        fields["credential"] = urls.has_credential(url) or None
         name = offered_name(url, name, got.media_type) if name else got.name
         yield (
             documents.Arrival(scratch, name, source_id, identity, "download", fields, got.document, reading),
@@ -161,12 +173,30 @@ def _downloaded(
         )
 
 
+def download_id(url: str, kind: str) -> str:
+    """It differs from the id of the page at this address, and from that of each other rendering."""
+    return urls.name_id(f"{url}\ndownload\n{kind}")
+
+
+def _stored_id(store: Store, url: str, render: str | None) -> str:
+    """An address may be stored under the id that it had before a credential in it was known for one."""
+    kind = render or "file"
+    for source in store.index.at_url(url):
+        if source.id == download_id(source.versions[0]["url"], kind):
+            return source.id
+    return download_id(url, kind)
+
+
+def _with(arrival: documents.Arrival, fields: Mapping[str, Any]) -> documents.Arrival:
+    return dataclasses.replace(arrival, fields={**arrival.fields, **fields})
+
+
 def _keep(ctx: Context, arrival: documents.Arrival, accept: bool, notes: tuple[str, ...] = ()) -> SavedFile:
     status, source = documents.keep(ctx, arrival, accept)
     answers.forget(ctx.require_store(), arrival.url)
     if source.gone and source.url == arrival.url:
         ctx.require_store().writer.write("returned", source.id, source.url)
-    saved = saved_source(ctx, status, arrival.url, source)
+    saved = saved_source(ctx, status, arrival.url, source, arrival.is_private)
     return dataclasses.replace(saved, final_url=arrival.fields["final_url"], notes=[*notes, *saved.notes])
 
 
@@ -178,10 +208,11 @@ def _receive(
     deadline: Deadline,
     limit: receive.Limit,
     progress: Progress | None,
+    logins: Logins,
 ) -> receive.Received:
     if as_type:
         return receive.from_browser(ctx, url, as_type, scratch, deadline, limit, progress)
-    return receive_file(ctx, url, scratch, deadline, limit, progress)
+    return receive_file(ctx, url, scratch, deadline, limit, progress, logins)
 
 
 def _type_of(output: str | os.PathLike[str] | None) -> str:

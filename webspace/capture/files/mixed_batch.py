@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import dataclasses
 from typing import Unpack
 
 from webspace import urls
-from webspace.capture import fetch as pages
+from webspace.capture import answers, fetch as pages
 from webspace.capture.batch import Batch
 from webspace.capture.model import Attempt, Outcome, Request, Status
 from webspace.capture.present import Page, present
@@ -20,7 +21,7 @@ class MixedBatch(Batch):
     def get(self, request: Request) -> Attempt | Outcome:
         if stored := _stored_document(self._ctx, request):
             return stored
-        got = super().get(request)
+        got = super().get(dataclasses.replace(request, documents=True))
         is_file = isinstance(got, Attempt) and got.error and got.error.code in _IS_A_FILE
         return _download(self._ctx, request) if is_file else got
 
@@ -35,7 +36,8 @@ def fetch(ctx: Context, url: str, **options: Unpack[pages.FetchOptions]) -> Page
     except WebspaceError as error:
         if error.code not in _IS_A_FILE:
             raise
-    outcome = _download(ctx, request)
+    with answers.recording(ctx.store, url):
+        outcome = _download(ctx, request)
     ctx.commit()
     return present(ctx, outcome, view)
 
@@ -44,15 +46,23 @@ def _stored_document(ctx: Context, request: Request) -> Outcome | None:
     """A document is not downloaded twice unless the caller insists. `refresh` looks for new versions."""
     store, url = ctx.require_store(), urls.normalise(request.url)
     source = None if request.force or request.accept or request.revisit else store.index.for_url(url)
-    if source and source.is_file and not source.removed and store.has_files(source):
+    is_download = source and source.current.get("tool") == "download" and request.archived != "always"
+    if source and is_download and not source.removed and store.has_files(source):
         return Outcome(request, "same", url, source, cached=True)
     return None
 
 
 def _download(ctx: Context, request: Request) -> Outcome:
     from webspace.capture.files.download import DEFAULT_TIMEOUT, download_source
+    from webspace.capture.files.fallback import logins_for
 
-    timeout, fields = max(request.timeout, DEFAULT_TIMEOUT), {"query": request.query}
-    saved = download_source(ctx, request.url, timeout=timeout, accept=request.accept, fields=fields)
+    saved = download_source(
+        ctx,
+        request.url,
+        timeout=max(request.timeout, DEFAULT_TIMEOUT),
+        accept=request.accept,
+        fields={"query": request.query, "private": request.private or None},
+        logins=logins_for(request),
+    )
     source = ctx.require_store().source(saved.id or saved.url)
     return Outcome(request, _STATUSES.get(saved.status, "same"), saved.url, source, notes=tuple(saved.notes))

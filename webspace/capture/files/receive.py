@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
@@ -93,6 +93,15 @@ def over_http(
     return Received(name, urls.normalise(response.url), one_line(response.media_type, 100))
 
 
+def with_cookies(
+    ctx: Context, url: str, scratch: Path, deadline: Deadline, limit: Limit, progress: Progress | None
+) -> Received:
+    """`over_http`, with the browser's cookies for this address."""
+    cookies = ctx.browser.jar.header_for(url)
+    got = over_http(ctx, url, scratch, deadline, limit, progress, {"Cookie": cookies} if cookies else {})
+    return replace(got, fields={"signed_in": ctx.browser.jar.is_signed_in(url) or None})
+
+
 def from_browser(
     ctx: Context,
     url: str,
@@ -106,16 +115,15 @@ def from_browser(
     from webspace.capture.model import TOTAL_SECONDS, Request
     from webspace.capture.planning import make_plan
 
-    job = make_plan(ctx, Request(url, timeout=TOTAL_SECONDS)).job
+    job = make_plan(ctx, Request(url, timeout=TOTAL_SECONDS, is_typed=True)).job
     try:
         snapshot, capture = rendered.in_browser(ctx, job, deadline.within(TOTAL_SECONDS))
     except WebspaceError as error:
         if error.code not in ("pdf_blocked", "binary_blocked"):
             raise
         # There is nothing to render, but the file may still need the login.
-        cookies = ctx.browser.jar.header_for(job.url)
-        got = over_http(ctx, url, scratch, deadline, limit, progress, {"Cookie": cookies} if cookies else {})
-        fields = {"render": "file", "signed_in": ctx.browser.jar.is_signed_in(job.url) or None}
+        got = with_cookies(ctx, job.url, scratch, deadline, limit, progress)
+        fields = got.fields | {"render": "file"}
         note = "This is a file, not a page, so it was saved unchanged, using the browser's cookies."
         return Received(got.name, got.final_url, got.media_type, fields, notes=(note,))
     document = capture.document

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from webspace.capture.files.documents import notes_on
+from webspace.capture.provenance import already_public, provenance
 from webspace.context.context import Context
 from webspace.errors import WebspaceError
 from webspace.extract.files.formats import format_of
@@ -34,6 +35,8 @@ class SavedFile(Result):
     title: str | None = None
     twin: str | None = None
     chars: int | None = None
+    #: The source stays on this machine until it is shared.
+    private: bool = False
     notes: list[str] = field(default_factory=list)
     _read_with: str = field(default="", repr=False)
 
@@ -42,7 +45,7 @@ class SavedFile(Result):
         lines = [f"Title: {self.title}"] if self.title else []
         lines += [
             f"File: {self.file or self.path} ({', '.join(facts)})",
-            f"Status: {self.status}" + (f" | id {self.id}" if self.id else ""),
+            f"Status: {self.status}{', private' * self.private}" + (f" | id {self.id}" if self.id else ""),
             *([f"Text: {self.twin} ({counted(self.chars or 0, 'character')})"] if self.twin else []),
             *(f"Note: {note}" for note in self.notes),
             *([f"Read it: {self._read_with}"] if self._read_with else []),
@@ -50,8 +53,13 @@ class SavedFile(Result):
         return "\n".join(lines)
 
 
-def saved_source(ctx: Context, status: str, url: str, source: Source) -> SavedFile:
+def saved_source(
+    ctx: Context, status: str, url: str, source: Source, asked_private: bool = False
+) -> SavedFile:
     store, row = ctx.require_store(), source.current
+    notes = [f"{source.url}: {origin}."] if (origin := provenance(row)) else []
+    if asked_private and not source.private:
+        notes.append(already_public(source))
     return SavedFile(
         status=status,
         url=url,
@@ -62,10 +70,11 @@ def saved_source(ctx: Context, status: str, url: str, source: Source) -> SavedFi
         sha256=row.get("sha256", ""),
         content_type=row.get("content_type"),
         id=source.id,
+        private=source.private,
         title=one_line(source.title),
         twin=row.get("twin"),
         chars=len(store.text(source).body) if row.get("twin") else None,
-        notes=notes_on(source),
+        notes=notes + notes_on(source),
         _read_with=Hint(Call("read", source.id)) if row.get("twin") else "",
     )
 
@@ -91,8 +100,9 @@ def saved_file(
     )
 
 
-def log_saved(ctx: Context, tool: str, saved: SavedFile) -> SavedFile:
-    ctx.log(tool, url=saved.url, status=saved.status, id=saved.id, file=saved.file, bytes=saved.bytes)
+def log_saved(ctx: Context, tool: str, saved: SavedFile, private: bool = False) -> SavedFile:
+    facts = {"status": saved.status, "id": saved.id, "file": saved.file, "bytes": saved.bytes}
+    ctx.log(tool, url=saved.url, **facts, private=private or saved.private or None)
     return saved
 
 

@@ -45,6 +45,7 @@ class _KeepsActionOrder(click.Command):
 @options.timeout(90, "Seconds for each page, 90 at most.")
 @options.accept
 @options.screenshot
+@options.private
 @options.view
 def command(terminal: Terminal, urls: tuple[str, ...], **chosen: Any) -> None:
     """Render a page in a browser, do the actions in the order given, and store it as fetch does.

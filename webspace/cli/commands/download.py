@@ -26,6 +26,7 @@ from webspace.cli.frame import Terminal, subcommand
     help="What --render saves.  [default: markdown]",
 )
 @options.accept
+@options.private
 def command(terminal: Terminal, url: str, **chosen: Any) -> None:
     """Save a file unchanged: up to 4 GB, or 100 MB as a source (download.max_mb, max_source_mb).
 

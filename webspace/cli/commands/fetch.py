@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import re
 from collections import Counter
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -35,6 +36,15 @@ _MAX_LIST_BYTES = 50 * 1024 * 1024
 @options.accept
 @options.screenshot
 @click.option("--documents", is_flag=True, help="Store PDFs and other files as sources too.")
+@options.private
+@click.option(
+    "--archived",
+    is_flag=False,
+    flag_value="",
+    metavar="[DATE]",
+    help="Take the archive's copy nearest to DATE, or its newest, and do not ask the site.",
+)
+@click.option("--images", is_flag=True, help="Keep the page's pictures, for the reader and the report.")
 @options.view
 @click.option(
     "--brief/--no-brief", default=None, help="A line a page, no views.  [default: over 5 URLs in a space]"
@@ -47,12 +57,17 @@ def command(
     brief: bool | None,
     jobs: int | None,
     scheduler: str | None,
+    archived: str | None,
     **chosen: Any,
 ) -> None:
     """Store each page's whole clean text in the space, and show a bounded view of it.
 
     A source is revisited with the engine and browser that captured it. Outside a space nothing is stored.
     """
+    if archived and _is_address(archived):
+        # In `--archived URL`, click takes the address for the date.
+        urls, archived = (archived, *urls), ""
+    chosen["archived"] = False if archived is None else archived or True
     wanted = [*urls, *(_listed(terminal, listing) if listing else ())]
     if not wanted:
         raise click.UsageError("Give at least one URL, or --from a file that lists some.")
@@ -79,6 +94,12 @@ def command(
     terminal.say(
         f"{counted(len(wanted), 'URL')}: " + ", ".join(f"{n:,} {status}" for status, n in counts.items())
     )
+
+
+def _is_address(text: str) -> bool:
+    from webspace.text import identifiers
+
+    return bool(identifiers.parse(text) or re.search(r"://|\w\.[a-z]{2,}", text))
 
 
 def _listed(terminal: Terminal, listing: BinaryIO) -> list[str]:

@@ -7,6 +7,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
+from webspace.capture.bodies import parse_content_type
 from webspace.capture.llms_txt import absolute
 from webspace.capture.model import Outcome
 from webspace.context.context import Context
@@ -61,7 +62,7 @@ def fetched(ctx: Context, outcome: Outcome) -> VisitedPage:
 
 
 def html_links(raw: bytes, url: str, content_type: str) -> list[str]:
-    page = read_page(raw, _charset(content_type))
+    page = read_page(raw, known_charset(parse_content_type(content_type)[1]))
     written = (
         link.attr("href") or link.attr("src") or ""
         for link in page.select("a[href], area[href], frame[src], link[rel~=next i][href]")
@@ -74,8 +75,7 @@ def _stored(store: Store, source: Source, status: str) -> VisitedPage:
     row, text = source.current, store.text(source).body
     final_url, content_type = row.get("final_url") or source.url, row.get("content_type") or ""
     raw = store.logs.load_raw(row.get("raw") or "")
-    media_type = content_type.partition(";")[0].strip().lower()
-    if raw and sniff(raw, media_type, _charset(content_type)) == "html":
+    if raw and sniff(raw, *parse_content_type(content_type)) == "html":
         links, is_html = html_links(raw, final_url, content_type), True
     else:
         links, is_html = _markdown_links(text, str(row.get("markdown_url") or final_url)), False
@@ -93,8 +93,3 @@ def _absolute(base: str, addresses: list[str]) -> list[str]:
         with suppress(WebspaceError):
             found[absolute(base, address)] = None
     return list(found)
-
-
-def _charset(content_type: str) -> str | None:
-    declared = re.search(r"charset=[\"']?([\w.:-]+)", content_type, re.IGNORECASE)
-    return known_charset(declared[1]) if declared else None

@@ -43,6 +43,7 @@ class Plan:
     dry_run: bool
     force: bool
     timeout: float
+    signed_in: bool
 
 
 class Walk:
@@ -185,7 +186,9 @@ class Walk:
         typed = urls.parse(self._plan.url)
         bare, login = urls.split_credentials(typed)
         address = url
-        if login and urls.origin(url) == urls.origin(bare):
+        if url == urls.normalise(typed):
+            address = typed  # with any credential
+        elif login and urls.origin(url) == urls.origin(bare):
             address = typed[: typed.index("@") + 1] + url.partition("://")[2]
         # A start page that the patterns leave out is still read for its links.
         keep = not self._plan.dry_run and self.scope.is_wanted(url)
@@ -195,6 +198,7 @@ class Walk:
             tool="crawl",
             crawl_scope=may_follow,
             retries=0,
+            signed_in=self._plan.signed_in,
             keep=keep,
             revisit=True,  # stored pages were skipped already, and an old failure may have cleared
             force=not keep,

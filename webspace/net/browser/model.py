@@ -80,6 +80,8 @@ class Visit:
     screenshot: bool = False
     elements: bool = False
     keep_open: bool = False
+    #: Use a browser that has none of the user's cookies or site storage, and keeps none.
+    anonymous: bool = False
     #: Seconds for the server to deliver the page itself.
     patience: float = 30
     #: Says whether a short page is a bot check. If so, it gets `challenge_seconds` to clear by itself.

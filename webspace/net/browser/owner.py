@@ -10,6 +10,7 @@ from collections.abc import Callable, Coroutine
 from concurrent.futures import CancelledError, wait
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from webspace import urls
 from webspace.clock import POLL_SECONDS, Deadline
 from webspace.errors import WebspaceError, from_os_error
 from webspace.hints import Command, Hint, Option
@@ -43,6 +44,7 @@ class Browser:
         return Jar(profile_folder(self._settings.browser.profile))
 
     def visit(self, visit: Visit, deadline: Deadline) -> Snapshot:
+        urls.refuse_redacted(visit.url or "")
         return self._call(lambda pool: pool.visit(visit, deadline), deadline, visit.visible)
 
     def sign_in(self, url: str, wait_for: str | None, limit: Deadline) -> bool:

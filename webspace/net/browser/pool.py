@@ -30,8 +30,8 @@ PAGES_PER_BROWSER = 200
 class Pool:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        #: The headless browser (False) and the one with a window (True).
-        self._current: dict[bool, Session] = {}
+        #: By whether it has a window, and whether it is anonymous.
+        self._current: dict[tuple[bool, bool], Session] = {}
         self._open_tabs: Counter[Session] = Counter()
         self._pages_served: Counter[Session] = Counter()
         self._kept: Tab | None = None
@@ -91,7 +91,7 @@ class Pool:
             self._kept = None
             await asyncio.shield(self._chore(self._release(kept)))
         # Starting cannot be broken off half way without leaving a process behind.
-        opening = self._chore(self._open(visit.visible))
+        opening = self._chore(self._open(visit))
         try:
             return await asyncio.shield(opening)
         except asyncio.CancelledError:
@@ -101,15 +101,15 @@ class Pool:
     async def _abandon(self, opening: asyncio.Task[Tab]) -> None:
         await self._release(await opening)
 
-    async def _open(self, visible: bool, may_retry: bool = True) -> Tab:
+    async def _open(self, visit: Visit, may_retry: bool = True) -> Tab:
         async with self._changing:
-            session = self._current.get(visible)
+            session = self._current.get((visit.visible, visit.anonymous))
             if not (session and session.is_alive and self._pages_served[session] < PAGES_PER_BROWSER):
                 # So that the new browser gets the profile itself, rather than a spare.
                 await self._end_unused()
-                session = Session(self._settings, visible)
+                session = Session(self._settings, visit.visible, visit.anonymous)
                 await session.start()
-                self._current[visible] = session
+                self._current[session.kind] = session
             self._open_tabs[session] += 1
             self._pages_served[session] += 1
         opening = asyncio.ensure_future(session.context.new_page())
@@ -119,7 +119,7 @@ class Pool:
         session.is_alive = False
         self._open_tabs[session] -= 1
         if may_retry:
-            return await self._open(visible, may_retry=False)
+            return await self._open(visit, may_retry=False)
         raise WebspaceError(
             "browser_error", "The browser would not open a page.", Hint("Run ", Command("doctor"), ".")
         )
@@ -130,7 +130,9 @@ class Pool:
             session.is_alive = False
         async with self._changing:
             self._open_tabs[session] -= 1
-            is_spent = session.visible or not session.is_alive or session is not self._current.get(False)
+            is_spent = (
+                session.visible or not session.is_alive or session is not self._current.get(session.kind)
+            )
             if is_spent and not self._open_tabs[session]:
                 await self._end(session)
             elif not self._open_tabs[session]:
@@ -152,8 +154,8 @@ class Pool:
 
     async def _end(self, session: Session) -> None:
         del self._open_tabs[session], self._pages_served[session]
-        if self._current.get(session.visible) is session:
-            del self._current[session.visible]
+        if self._current.get(session.kind) is session:
+            del self._current[session.kind]
         await session.close()
 
     def _chore(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:

@@ -61,20 +61,24 @@ def claimed(folder: Path) -> Iterator[bool]:
 
 
 @contextmanager
-def spare_profile(profile: Path, spares: Path) -> Iterator[Path]:
+def spare_profile(spares: Path) -> Iterator[Path]:
+    """An empty profile, which is removed afterwards."""
     spares.mkdir(mode=0o700, parents=True, exist_ok=True)
     _clear_abandoned(spares)
     folder = Path(tempfile.mkdtemp(dir=spares))
     try:
         with claimed(folder):
-            for name in _SITE_STORAGE:
-                # The browser that has the profile may be replacing these files as they are read.
-                with suppress(OSError):
-                    if sum(path.stat().st_size for path in (profile / name).rglob("*")) <= _MAX_COPIED_BYTES:
-                        shutil.copytree(profile / name, folder / name)
             yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def copy_site_storage(profile: Path, spare: Path) -> None:
+    for name in _SITE_STORAGE:
+        # The browser that has the profile may be replacing these files as they are read.
+        with suppress(OSError):
+            if sum(path.stat().st_size for path in (profile / name).rglob("*")) <= _MAX_COPIED_BYTES:
+                shutil.copytree(profile / name, spare / name)
 
 
 def _made(profile: Path) -> Path:

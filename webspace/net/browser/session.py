@@ -16,7 +16,13 @@ from webspace.errors import WebspaceError
 from webspace.net.browser import machine
 from webspace.net.browser.cookies import Cookie, key_of
 from webspace.net.browser.jar import Jar
-from webspace.net.browser.profile import claimed, profile_folder, spare_profile, working_folders
+from webspace.net.browser.profile import (
+    claimed,
+    copy_site_storage,
+    profile_folder,
+    spare_profile,
+    working_folders,
+)
 from webspace.net.browser.proxy import GuardingProxy
 from webspace.settings import Settings
 from webspace.terminal import one_line
@@ -43,8 +49,9 @@ _PROFILE_DENIED = re.compile(r"SingletonLock: Permission denied")
 class Session:
     context: BrowserContext
 
-    def __init__(self, settings: Settings, visible: bool) -> None:
-        self.visible = visible
+    def __init__(self, settings: Settings, visible: bool, anonymous: bool) -> None:
+        self.visible, self.anonymous = visible, anonymous
+        self.kind = (visible, anonymous)
         self.is_alive = False
         self._program = machine.find_browser(settings.browser.path)
         self._profile, self._spares = working_folders(self._program, settings.browser.profile)
@@ -58,14 +65,18 @@ class Session:
         try:
             self._exits.push_async_callback(self.proxy.close)
             proxy = await self.proxy.start()
-            is_ours = self._exits.enter_context(claimed(self._profile))
+            is_ours = not self.anonymous and self._exits.enter_context(claimed(self._profile))
             # Entered before the driver, so that a spare profile is removed only after its browser has gone.
             spare = await self._exits.enter_async_context(AsyncExitStack())
             driver = await async_playwright().start()
             self._exits.push_async_callback(lambda: quietly(driver.stop()))
             context = await self._launch(driver.chromium, self._profile, proxy) if is_ours else None
             if context is None:
-                folder = spare.enter_context(spare_profile(self._profile, self._spares))
+                folder = spare.enter_context(spare_profile(self._spares))
+                if self.anonymous:
+                    self.jar = Jar(folder)
+                else:
+                    copy_site_storage(self._profile, folder)
                 context = await self._launch(driver.chromium, folder, proxy)
             assert context
             self.context, self.is_alive = context, True

@@ -60,10 +60,12 @@ async def carry_out(tab: Tab, visit: Visit, settings: Settings, deadline: Deadli
     cookies = await tab.session.sync_cookies()
     host = urls.host(snapshot.url)
     shows_sign_out = pulse["signOut"] and any(is_for_host(cookie, host) for cookie in cookies.values())
+    # A site may check the login, and then forward to a signed address on another host.
+    has_login = any(map(tab.session.jar.is_signed_in, (snapshot.url, visit.url or snapshot.url)))
     return dataclasses.replace(
         snapshot,
         screenshot=png,
-        signed_in=shows_sign_out or tab.session.jar.is_signed_in(snapshot.url),
+        signed_in=not visit.anonymous and (shows_sign_out or has_login),
         elements=tuple(await tab.run(_ELEMENTS, MAX_ELEMENTS)) if visit.elements else (),
         notes=tuple(notes),
     )

@@ -1,0 +1,69 @@
+"""A credential in an address is sent when it is given, and is never stored or sent redacted."""
+
+import json
+
+import pytest
+from loopback import HTML, article
+
+from spaces import fails_with, rows, snapshot, subjects
+from webspace import urls
+
+SECRET = "s3cr3tV4lue9Zq81x"
+
+
+@pytest.fixture
+def guarded(site):
+    """The page for whoever has the secret, and 404 for everybody else."""
+
+    def answer(handler):
+        page = article("Minutes", f'The board met. <a href="{handler.path}&amp;print=1">Print</a>')
+        return (200, HTML, page) if SECRET in handler.path else (404, {}, "no")
+
+    site.routes = dict.fromkeys(["/minutes", f"/minutes;jsessionid={SECRET}"], answer)
+    return site.base + "/minutes"
+
+
+@pytest.mark.parametrize("tail", ["?feed_token=", "?sessionid=", ";jsessionid=", "?token=", "?access_token="])
+def test_it_is_not_stored_and_refresh_does_not_ask_without_it(space, site, guarded, tail):
+    page = space.fetch(guarded + tail + SECRET)
+    assert not any(SECRET.encode() in data for data in snapshot(space.path).values())
+    asked, commits = len(site.hits), subjects(space.path)
+    refreshed = space.refresh()
+    assert ([revisit.status for revisit in refreshed.sources], refreshed.failed) == (["skipped"], False)
+    assert (len(site.hits), subjects(space.path)) == (asked, commits)
+    assert space.fetch(guarded + tail + SECRET, force=True).id == page.id
+
+
+def test_a_redacted_address_is_never_sent(space, site, guarded):
+    redacted = urls.normalise(f"{guarded}?share_token={SECRET}")
+    for call in (space.fetch, space.download, space.browse):
+        with fails_with("needs_credential"):
+            call(redacted)
+    assert space.audit(text=f"The board [met]({redacted}) on a Tuesday.", fetch=True).dead_links
+    assert site.hits == []
+
+
+def test_a_download_is_not_asked_for_without_it(space, site, pdf_of):
+    url = site.serve("/a.pdf", pdf_of("The board met."), headers={})
+    space.download(f"{url}?access_token={SECRET}", section="source")
+    assert ([revisit.status for revisit in space.refresh().sources], len(site.hits)) == (["skipped"], 1)
+
+
+def test_a_crawl_starts_at_the_address_that_it_was_given(space, guarded):
+    assert space.crawl(f"{guarded}?token={SECRET}", depth=0).pages[0].status == "new"
+
+
+def test_a_source_that_was_stored_with_it_keeps_its_id(space, site, guarded):
+    whole = f"{guarded}?feed_token={SECRET}"
+    space.fetch(whole)
+    (row,) = rows(space.path)
+    old = row | {"id": urls.name_id(whole), "url": whole, "final_url": whole}
+    del old["credential"]
+    # As an earlier release wrote it, in a space that has seen nothing else.
+    with type(space).create(space.path.with_name("earlier")) as earlier:
+        (earlier.path / row["file"]).write_bytes((space.path / row["file"]).read_bytes())
+        (earlier.path / "source/index.jsonl").write_text(json.dumps(old) + "\n")
+        again = earlier.fetch(whole, force=True)
+        assert (again.id, again.status, earlier.read(whole).id) == (old["id"], "same", old["id"])
+        assert [(s.id, SECRET in s.url) for s in earlier.list()] == [(old["id"], False)]
+        assert [revisit.status for revisit in earlier.refresh().sources] == ["same"]

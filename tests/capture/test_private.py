@@ -1,0 +1,39 @@
+"""`private` on each way of capturing."""
+
+import pytest
+from loopback import article
+
+from spaces import git
+
+WORD = "zanzibar"
+
+
+@pytest.mark.parametrize("way", ["fetch", "fetch_many", "documents", "download", "add"])
+def test_nothing_reaches_git_or_the_report(space, site, tmp_path, pdf_of, way):
+    page = site.serve(f"/{WORD}", article(f"Off to {WORD}"))
+    pdf = site.serve(f"/{WORD}.pdf", pdf_of(f"We sail to {WORD}."), headers={})
+    (tmp_path / f"{WORD}.txt").write_text(f"We sail to {WORD}.")
+    result = {
+        "fetch": lambda: space.fetch(page, private=True),
+        "fetch_many": lambda: space.fetch_many([page, page + "-missing"], private=True)[0],
+        "documents": lambda: space.fetch(pdf, documents=True, private=True),
+        "download": lambda: space.download(pdf, section="source", private=True),
+        "add": lambda: space.add([tmp_path / f"{WORD}.txt", f"{WORD}.doc"], private=True)[0],
+    }[way]()
+    assert result.private and WORD in space.read(result.id).text
+    git(space.path, "add", "--all")
+    assert WORD not in git(space.path, "log", "--all", "-p") + git(space.path, "diff", "--cached")
+    assert WORD not in str(list(space._context.public().store.logs.calls()))
+
+
+def test_a_text_that_is_committed_already_is_not_called_private(space, site):
+    url = site.serve("/a", article())
+    space.fetch(url)
+    again = space.fetch(url, private=True)
+    assert (again.private, "NOT private" in str(again)) == (False, True)
+
+
+def test_a_private_address_does_not_become_a_public_alias(space, site):
+    space.fetch(site.serve("/a", article()))
+    assert space.fetch(site.serve(f"/{WORD}", article()), private=True).private
+    assert WORD not in git(space.path, "log", "--all", "-p")
