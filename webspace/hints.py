@@ -58,7 +58,7 @@ class Wording:
         self._space = ["--space", space] if space else []
 
     def option(self, option: Option) -> str:
-        flag = option.name.replace("_", "-")
+        flag = "for" if option.name == "stands_for" else option.name.replace("_", "-")
         if option.value is False:
             return f"--no-{flag}"
         if option.value is None or option.value is True:

@@ -26,6 +26,7 @@ class Fetch:
     max_chars: int = 10_000
     max_body_mb: float = 5
     max_source_mb: float = 2
+    max_images_mb: float = 20
     fresh_minutes: float = 30
     skip_minutes: float = 15
     keep_first: bool = False
@@ -90,6 +91,11 @@ class Resolvers:
 
 
 @dataclass(frozen=True)
+class Archive:
+    url: str = "https://web.archive.org/web/"
+
+
+@dataclass(frozen=True)
 class Doctor:
     page_url: str = "https://peps.python.org/pep-0008/"
 
@@ -125,6 +131,7 @@ class Settings:
     find: Find = Find()
     apis: Apis = Apis()
     resolvers: Resolvers = Resolvers()
+    archive: Archive = Archive()
     doctor: Doctor = Doctor()
     decision: Decision = Decision()
     secrets: dict[str, Secret] = field(default_factory=dict)

@@ -168,6 +168,9 @@ class Space:
         accept: bool = False,
         screenshot: bool = False,
         documents: bool = False,
+        private: bool = False,
+        archived: bool | str = False,
+        images: bool = False,
         format: Literal["markdown", "html", "json"] = "markdown",
         links: Literal["all", "site", "none"] = "all",
         keep_links: bool = False,
@@ -190,6 +193,9 @@ class Space:
             accept: Store what the page says now, even if it looks like a failure.
             screenshot: Also save a picture of the top of the page in logs/.
             documents: Store a PDF or other file as a source too. By default that is an error.
+            private: Keep the source out of git, reports and exports until it is shared.
+            archived: Take an archived copy, and do not ask the site: the newest, or the nearest to a date.
+            images: Keep the page's pictures too, so that the reader and the report show them offline.
             format: The format of the view. The stored text is always Markdown.
             links: Which links keep their addresses in the view.
             keep_links: Add a list of the page's links to its own site.
@@ -215,6 +221,9 @@ class Space:
             accept=accept,
             screenshot=screenshot,
             documents=documents,
+            private=private,
+            archived=archived,
+            images=images,
             format=format,
             links=links,
             keep_links=keep_links,
@@ -276,6 +285,7 @@ class Space:
         timeout: float = 90.0,
         accept: bool = False,
         screenshot: bool = False,
+        private: bool = False,
         format: Literal["markdown", "html", "json"] = "markdown",
         links: Literal["all", "site", "none"] = "all",
         keep_links: bool = False,
@@ -299,6 +309,7 @@ class Space:
             timeout: Seconds for the whole visit, up to 90.
             accept: Store what the page says now, even if it looks like a failure.
             screenshot: Also save a picture of the top of the page in logs/.
+            private: Keep the source out of git, reports and exports until it is shared.
             format: The format of the view. The stored text is always Markdown.
             links: Which links keep their addresses in the view.
             keep_links: Add a list of the page's links to its own site.
@@ -321,6 +332,7 @@ class Space:
             timeout=timeout,
             accept=accept,
             screenshot=screenshot,
+            private=private,
             format=format,
             links=links,
             keep_links=keep_links,
@@ -624,6 +636,7 @@ class Space:
         render: bool = False,
         type: Literal["markdown", "html", "json"] | None = None,
         accept: bool = False,
+        private: bool = False,
         progress: Progress | None = None,
     ) -> webspace.SavedFile:
         """Save a file unchanged. With no space, it goes to the output folder.
@@ -636,6 +649,7 @@ class Space:
             render: Save the page as the browser sees it, with the user's logins.
             type: The format of a rendered page. By default it follows `output`, or is Markdown.
             accept: Store a new version of a source even if it looks like a failure.
+            private: Keep the source out of git, reports and exports until it is shared.
             progress: Called as the work goes on.
         """
         from webspace.capture.files.download import download
@@ -649,6 +663,7 @@ class Space:
             render=render,
             type=type,
             accept=accept,
+            private=private,
             progress=progress,
         )
 
@@ -656,17 +671,21 @@ class Space:
         self,
         files: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
         *,
+        private: bool = False,
+        stands_for: str | None = None,
         progress: Progress | None = None,
     ) -> builtins.list[webspace.SavedFile | Failure]:
         """Make sources of your own files, in one commit. One failure does not stop the rest.
 
         Args:
             files: One path, or several. A file that has changed since it was added gets a new version.
+            private: Keep the source out of git, reports and exports until it is shared.
+            stands_for: A link, DOI or citation key. Claims that cite it are checked against the file.
             progress: Called as the work goes on.
         """
         from webspace.capture.files.add import add
 
-        return self._run(add, files, progress=progress)
+        return self._run(add, files, private=private, stands_for=stands_for, progress=progress)
 
     def import_sources(
         self,
@@ -806,6 +825,7 @@ class Space:
         exclude: Iterable[str] = (),
         dry_run: bool = False,
         force: bool = False,
+        signed_in: bool = False,
         timeout: float = 30.0,
         jobs: int | None = None,
         executor: Executor | None = None,
@@ -821,6 +841,7 @@ class Space:
             exclude: No paths that contain or match one of these.
             dry_run: List the pages, and store nothing.
             force: Ask again for pages that the space already has.
+            signed_in: Use your logins. A page that is captured with one is private.
             timeout: Seconds for each download.
             jobs: How many pages to get at a time. By default `network.jobs`.
             executor: Download and extract on this, such as a Dask cluster, not in this process.
@@ -837,6 +858,7 @@ class Space:
             exclude=exclude,
             dry_run=dry_run,
             force=force,
+            signed_in=signed_in,
             timeout=timeout,
             jobs=jobs,
             executor=executor,

@@ -42,6 +42,9 @@ engine = click.option(
     help="How to find the content; full is the whole page.",
 )
 accept = click.option("--accept", is_flag=True, help="Store a new version even if it looks like a failure.")
+private = click.option(
+    "--private", is_flag=True, help="Keep the source out of git, reports and exports until you share it."
+)
 screenshot = click.option(
     "--screenshot", is_flag=True, help="Save the first view to logs/webfetch-screenshots."
 )
