@@ -30,7 +30,7 @@ class Member:
     doi: str
     #: Which entry of a library was imported to it, or "".
     entry: str
-    #: The sources that were captured for it under other ids.
+    #: The sources that were captured for it under other ids, or the work that this file was added for.
     text_in: tuple[str, ...]
     #: Every key that it was given and has not released, and when.
     claims: tuple[tuple[float, str], ...]
@@ -54,7 +54,7 @@ class Member:
             addresses=(source.url, *source.aliases) if source and _is_whole(source) else (),
             doi=next((name for name in names if name.startswith("doi:")), ""),
             entry=str(imported.get(ENTRY) or ""),
-            text_in=tuple(_strings(imported.get(TEXT_IN))),
+            text_in=(*_strings(imported.get(TEXT_IN)), *_strings([source and source.current.get("work")])),
             claims=_standing_claims(descriptions),
             came_with_key=any(at <= since for row in descriptions for at, _ in _claims(row)),
         )
