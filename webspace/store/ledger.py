@@ -87,6 +87,7 @@ class Row(TypedDict, total=False):
     add_tags: list[str]
     remove_tags: list[str]
     note: str
+    add_note: str
     # A `described` row.
     by: str
     fields: dict[str, Any]
@@ -302,20 +303,34 @@ def tags_and_note(rows: Iterable[Row]) -> tuple[tuple[str, ...], str]:
     """The tags and the note that one id's rows leave it with."""
     tags: set[str] = set()
     note = ""
+    earlier: list[str] = []
     for row in in_time_order(row for row in rows if row["event"] == "annotated"):
         tags = (tags | _strings(row.get("add_tags"))) - _strings(row.get("remove_tags"))
         note = row.get("note", note) or ""
+        # Another clone's import of the same library neither repeats a note nor brings back a replaced one.
+        note = "\n\n".join(filter(None, [note, *new_paragraphs(row.get("add_note", ""), earlier)]))
+        earlier += [row.get("note") or "", row.get("add_note", "")]
     return tuple(sorted(tags)), note
 
 
-def description(rows: Iterable[Row], by: str | None = None) -> dict[str, Any]:
-    """The CSL variables that one id's `described` rows give: those `by` "import" or "edit", or else both.
+def new_paragraphs(note: str, earlier: Iterable[str]) -> list[str]:
+    """The paragraphs of a note that no earlier one had. An export may have joined their lines."""
+    if not note:
+        return []
+    known = f" {' '.join(' '.join(earlier).split())} "
+    paragraphs = dict.fromkeys(note.split("\n\n"))
+    return [text for text in paragraphs if text.strip() and f" {' '.join(text.split())} " not in known]
 
-    An edit overrides an import, whichever came later. A null takes a variable out of its own layer.
+
+def description(rows: Iterable[Row], by: str | None = None) -> dict[str, Any]:
+    """The CSL variables that one id's `described` rows give: those of one layer, or else of all.
+
+    An edit overrides an import, and that the registry, whichever came later. A null takes a variable out
+    of its own layer.
     """
-    layers: dict[str, dict[str, Any]] = {"import": {}, "edit": {}}
+    layers: dict[str, dict[str, Any]] = {"registry": {}, "import": {}, "edit": {}}
     for row in in_time_order(row for row in rows if row["event"] == "described"):
-        if row.get("by") in ("import", "edit") and isinstance(row.get("fields"), dict):
+        if row.get("by") in layers and isinstance(row.get("fields"), dict):
             layers[row["by"]] |= row["fields"]
     chosen = [layers[by]] if by else layers.values()
     return {key: value for layer in chosen for key, value in layer.items() if value is not None}
