@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import traceback
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from webspace import urls
 from webspace.context.context import Context
@@ -23,14 +23,13 @@ def log_failure(ctx: Context, tool: str, error: WebspaceError, arguments: Mappin
     }
     if url := arguments.get("url"):
         about["url"] = _without_secrets(ctx, str(url))
-    ctx.log(
-        tool, **about, status="error", error={"code": error.code} if error.is_private else error.to_dict()
-    )
+    told = {"code": error.code} if error.is_private else error.to_dict()
+    ctx.log(tool, **about, status="error", error=told, private=_is_private(ctx, arguments) or None)
 
 
-def failed(ctx: Context, tool: str, url: str, error: WebspaceError) -> Failure:
+def failed(ctx: Context, tool: str, url: str, error: WebspaceError, private: bool = False) -> Failure:
     """Log that one item of a batch failed, and give its result."""
-    log_failure(ctx, tool, error, {"url": url})
+    log_failure(ctx, tool, error, {"url": url, "private": private})
     return Failure(url=urls.redact(url), error=error)
 
 
@@ -49,6 +48,16 @@ def confined_to_item() -> Iterator[None]:
             f"webspace failed on this item: {type(error).__name__} in {place.name}, line {place.lineno}.",
             "Nothing was stored for it. Please report this, with the address.",
         ) from error
+
+
+def _is_private(ctx: Context, arguments: Mapping[str, object]) -> bool:
+    """Whether the call asked for privacy, or went to a site that the user is signed in to."""
+    options = arguments.get("options")
+    if arguments.get("private") or (isinstance(options, dict) and options.get("private")):
+        return True
+    with suppress(WebspaceError, OSError):
+        return bool(ctx.store and ctx.browser.jar.is_signed_in(urls.parse(str(arguments.get("url") or ""))))
+    return False
 
 
 def _without_secrets(ctx: Context, url: str) -> str:

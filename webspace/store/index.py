@@ -81,14 +81,16 @@ class Index:
         )
 
     def for_url(self, url: str) -> Source | None:
-        """The source at an address. It prefers one that is not removed, and a whole page to a part."""
+        """The source at an address. It prefers one that is not removed, a capture, and a whole page."""
         try:
             url = url if url.startswith("file:") else urls.normalise(url)  # `add` gives these
         except WebspaceError:
             return None
         found = self.at_url(url) + self.aliased_by(url)
         return min(
-            found, key=lambda s: (s.removed, bool({"selector", "state"} & set(s.current))), default=None
+            found,
+            key=lambda s: (s.removed, s.is_second_hand, bool({"selector", "state"} & set(s.current))),
+            default=None,
         )
 
     def with_content(self, content: str, *, private: bool = False) -> Source | None:
@@ -250,7 +252,7 @@ def _add_rows(db: sqlite3.Connection, rows: Iterable[Row]) -> None:
             continue
         db.execute("INSERT INTO rows VALUES (?, ?)", (source_id, text))
         if row["event"] == "aliased":
-            alias = (_storable(row["url"]), source_id, seconds_of(row["fetched_at"]))
+            alias = (_storable(urls.as_stored_today(row["url"])), source_id, seconds_of(row["fetched_at"]))
             db.execute("INSERT INTO aliases VALUES (?, ?, ?)", alias)
         elif source := ledger.fold([*map(json.loads, earlier), row]):
             now = source.current

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Required, TypedDict, TypeGuard, cast, get_args, get_origin, get_type_hints
 
+from webspace import urls
 from webspace.clock import DRIFT_SECONDS, seconds_of, timestamp
 from webspace.store.layout import FORMAT
 
@@ -82,6 +83,11 @@ class Row(TypedDict, total=False):
     signed_in: bool
     saved_from: str
     saved_at: str
+    credential: bool
+    archived_at: str
+    archive_url: str
+    stands_for: str
+    work: str
     notes: list[str]
     # An `annotated` row.
     add_tags: list[str]
@@ -200,7 +206,17 @@ class Source:
 
     @property
     def url(self) -> str:
-        return str(self.current["url"])
+        return urls.as_stored_today(str(self.current["url"]))
+
+    @property
+    def is_second_hand(self) -> bool:
+        """A file that only claims its address, or an archived copy of one date. A capture outranks it."""
+        row = self.current
+        is_dated_copy = row.get("archived_at") and row.get("state")
+        return bool(
+            is_dated_copy
+            or (row.get("saved_from") and row.get("tool") == "add" and not row.get("stands_for"))
+        )
 
     @property
     def title(self) -> str:
@@ -283,9 +299,9 @@ def fold(rows: list[Row]) -> Source | None:
             versions.append(row)
             removed = gone = False
         elif row["event"] == "aliased":
-            aliases[row["url"]] = None
+            aliases[urls.as_stored_today(row["url"])] = None
         elif row["event"] == "unaliased":
-            aliases.pop(row["url"], None)
+            aliases.pop(urls.as_stored_today(row["url"]), None)
         elif row["event"] == "removed":
             removed = True
         elif row["event"] in ("gone", "returned"):

@@ -93,6 +93,8 @@ def _online(ctx: Context) -> list[Finding]:
         "news": partial(online.search, kind="news"),
         "catalog": online.catalog,
     }
+    if ctx.settings.archive.url:
+        probes["archive"] = online.archive
     if has_model(ctx):
         probes["model"] = online.model
     started = [on_thread(partial(_finding, ctx, name, probe, None)) for name, probe in probes.items()]
