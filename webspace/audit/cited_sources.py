@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 
 from webspace import urls
 from webspace.audit.captured import Quotable, quotable
-from webspace.capture.aliases import served_at
+from webspace.capture.aliases import first_hand, served_at
+from webspace.capture.archive.links import stored_copies
 from webspace.context.context import Context
 from webspace.errors import WebspaceError
 from webspace.store import ledger
@@ -56,7 +57,8 @@ class CitedSources:
     def at(self, address: str) -> list[Source] | None:
         """Empty if it was never captured. None if it cannot be a source, as a link to another note cannot."""
         if address not in self._sources:
-            self._sources[address] = self._look_up(address)
+            found = self._look_up(address)
+            self._sources[address] = found and first_hand(found)
         return self._sources[address]
 
     def is_known(self, address: str) -> bool:
@@ -92,8 +94,10 @@ class CitedSources:
         if is_web(address):
             with suppress(WebspaceError):
                 is_resolver = identifiers.in_address(address, self._ctx.settings.resolvers)
-                return self._at_url(urls.normalise(address)) or (
-                    self._of_work(address) if is_resolver else []
+                return (
+                    self._at_url(urls.normalise(address))
+                    or stored_copies(self.store, address, self._ctx.settings.archive.url)
+                    or (self._of_work(address) if is_resolver else [])
                 )
             return []
         if address.startswith("@"):
