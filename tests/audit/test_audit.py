@@ -59,7 +59,7 @@ def test_a_paraphrase_is_set_beside_its_sentence(space, page, audit_one):
         ("The electrolyte is flammable", "doubtful", [], "negation"),
         ("Regulators in Brazil approved it for aircraft", "doubtful", [], "does not mention Brazil"),
         ('The electrolyte is "not flammable"', "quoted", [], None),
-        ('The electrolyte "is not flammable", so sea monsters ate it on Mars', "quoted", [], "Only its"),
+        ('The electrolyte "is not flammable", so sea monsters ate it on Mars', "doubtful", [], "Mars"),
         ('The electrolyte is "completely fireproof"', "misquoted", [], "is not in the source"),
         ('It lasts 9,000 cycles and its electrolyte "is not flammable"', "doubtful", ["9,000"], "9,000"),
         ('The "Skarvik" plant cures gout, malaria and baldness', "doubtful", [], "No passage"),

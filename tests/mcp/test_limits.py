@@ -27,7 +27,7 @@ async def test_the_tool_list_is_small_and_truthful(connect):
         assert set(re.findall(r"\w+", tool.description)) & names - {tool.name}, "names no alternative"
     writers = {"fetch_page", "browse_web", "download_file", "http_request", "crawl_site", "refresh_sources"}
     writers |= {"audit_claims"}
-    offline_writers = {"cite", "save_note", "tag_source"}
+    offline_writers = {"cite", "save_note", "tag_source", "record_verdicts"}
     assert {tool.name for tool in tools if not tool.annotations.read_only_hint} == writers | offline_writers
     online = writers | {"search_web", "public_api_list"}
     assert {tool.name for tool in tools if tool.annotations.open_world_hint} == online

@@ -17,6 +17,8 @@ def test_it_ends_with_a_broken_citation_whatever_the_settings_and_can_be_run_aga
         run = cli("demo", env=settings)
         assert (run.code, run.err) == (0, "") and "[-4,000-]{+2,500+}" in run.out
         assert "It says 13 hours where the source has 31 hours." in run.out
+        steps = ("The strict audit fails.", "verdict: supported, by Ada", "audit passes.", "1 verdict lapsed")
+        assert [run.out.index(step) for step in steps] == sorted(run.out.index(step) for step in steps)
         assert "1 ok, 1 outdated" in run.out.rpartition("$ webspace ")[2] and "Advertisement" not in run.out
     assert not site.hits and [path.name for path in Path("spaces").iterdir()] == ["demo"]
     assert_sound(Path("spaces/demo").absolute())

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -13,12 +14,15 @@ from webspace.audit.cited_sources import CitedSources
 from webspace.audit.claim_checker import ClaimChecker
 from webspace.audit.claim_links import capture_links
 from webspace.audit.claim_results import CLAIM_STATUSES, Claim
+from webspace.audit.hand_back import AsHtml, checked_path, hand_back
 from webspace.audit.recent_reports import remember
+from webspace.audit.second_round import last_round, with_changes
 from webspace.audit.support import Judge
+from webspace.audit.uncited import uncited_sentences
 from webspace.audit.verdicts import with_verdicts
 from webspace.capture.relevance import has_model
 from webspace.context.context import Context
-from webspace.notes.files import Names, chosen_notes, readable_notes
+from webspace.notes.files import Names, chosen_notes, readable_notes, shown_path
 from webspace.notes.report import ReadReport, parse_report, read_report
 from webspace.results import Failure, Progress, counted
 from webspace.text.pages import PAGE_MARKER, page_at
@@ -35,18 +39,29 @@ def audit(
     signed_in: bool = False,
     strict: bool = False,
     reviewed: bool = False,
+    since: str | os.PathLike[str] | None = None,
+    uncited: bool = False,
+    output: str | os.PathLike[str] | None = None,
+    as_html: AsHtml | None = None,
     progress: Progress | None = None,
 ) -> Audited:
     """Audit these reports and folders and `text`; with neither, all the space's notes."""
     ctx.require_store()
     strict = strict or reviewed
-    paths = {label: path for path, label in chosen_notes(ctx, files, text).items()}
+    names = [files] if isinstance(files, str | os.PathLike) else list(files)
+    paths = {label: path for path, label in chosen_notes(ctx, names, text).items()}
+    # As against those that were found in a folder, where a README need not claim anything.
+    named = [label for label, path in paths.items() if any(path.name == Path(name).name for name in names)]
+    # Whatever can be refused is, before any link is fetched.
+    destination = None if output is None else checked_path(ctx, output, paths, has_text=text is not None)
+    before = None if since is None else last_round(ctx, since, paths)
     judge = Judge.of(ctx)
     with closing(CitedSources(ctx)) as sources:
         reports = {label: read_report(path, sources) for label, path in paths.items()}
         if text is not None:
             reports["-"] = parse_report(text, sources)
     remember(ctx, reports, paths)
+
     fetched, warnings = 0, []
     failures: dict[str, Failure] = {}
     if fetch:
@@ -55,25 +70,39 @@ def audit(
         )
         if unreached:
             warnings.append(f"Time ran out before {counted(unreached, 'link')}. Audit again to go on.")
+
     claims = audit_reports(
         ctx, reports, judge=judge, look_elsewhere=True, failures=failures, progress=progress
     )
     claims = [_held_to(claim, strict=strict, reviewed=reviewed) for claim in claims]
+    if destination:
+        hand_back(ctx, destination, reports, paths, claims, as_html)
+    unchanged = []
+    if before:
+        claims = with_changes(ctx, claims, before)
+        unchanged = [claim for claim in claims if not claim.change]
+        claims = [claim for claim in claims if claim.change]
+        warnings += before.warnings
     if has_model(ctx):
         from webspace.audit.opinions import with_opinions
 
         claims, failed = with_opinions(ctx, claims)
         warnings += failed
+
     tally = Counter(claim.status for claim in claims)
     result = Audited(
         claims=claims,
         files=list(reports),
         counts={status: tally[status] for status in CLAIM_STATUSES},
         uncited=sum(len(report.uncited) for report in reports.values()),
-        skipped=_skipped(reports, are_named=strict and bool(files)),
+        uncited_sentences=uncited_sentences(ctx, reports) if uncited else None,
+        skipped=_skipped(reports, named if strict else ()),
+        unchanged=len(unchanged) if before else None,
+        unchanged_failing=sum(claim.failed for claim in unchanged),
         fetched=fetched,
         warnings=warnings,
         dead_links=list({failure.url: failure for failure in failures.values()}.values()),
+        output=shown_path(ctx, destination) if destination else None,
         _strict=strict,
         _reviewed=reviewed,
     )
@@ -118,11 +147,11 @@ def _held_to(claim: Claim, *, strict: bool, reviewed: bool) -> Claim:
     return replace(claim, quotations=quotations, _strict=strict, _reviewed=reviewed)
 
 
-def _skipped(reports: Mapping[str, ReadReport], *, are_named: bool) -> list[str]:
-    """What was not read. With `are_named`, a report with no claims cannot pass beside one that has some."""
+def _skipped(reports: Mapping[str, ReadReport], must_claim: Collection[str]) -> list[str]:
+    """What was not read. A report in `must_claim` that has no claims cannot pass beside one that has some."""
     lines = []
     for label, report in reports.items():
         lines += [f"{label}:{each.line}: not checked: {each.message}" for each in report.skipped]
-        if are_named and len(reports) > 1 and not report.claims:
+        if label in must_claim and len(reports) > 1 and not report.claims:
             lines.append(f"{label}: not checked: it has no claims.")
     return lines

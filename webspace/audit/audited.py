@@ -37,7 +37,6 @@ class UncitedSentence(Result):
     states: list[str]
     #: The passage in the space that could back it, if there is one.
     evidence: list[Evidence] = field(default_factory=list)
-    _is_private: bool = field(default=False, repr=False)
 
     def __str__(self) -> str:
         lines = [f"{self.file}:{self.line}: uncited: {one_line(self.text, 300)}"]
@@ -78,9 +77,9 @@ class Audited(Result):
     @property
     def failed(self) -> bool:
         is_empty = not self.claims and not self.unchanged
-        if self._strict and (self.skipped or is_empty or self.unchanged_failing):
+        if self._strict and (self.skipped or is_empty):
             return True
-        return any(claim.failed for claim in self.claims)
+        return bool(self.unchanged_failing) or any(claim.failed for claim in self.claims)
 
     def summary(self) -> str:
         lines = [*self.skipped, *self.warnings, *self._of_fetching()]
@@ -104,6 +103,9 @@ class Audited(Result):
             )
         if any(claim.failed and not claim.standing and claim.status != "misquoted" for claim in self.claims):
             lines.append(self._how_to_decide)
+        if self._strict:
+            kind = "review" if self._reviewed else "strict audit"
+            lines.append(f"The {kind} {'fails' if self.failed else 'passes'}.")
         if self.output:
             lines.append(f"Wrote {self.output}.")
         return "\n".join(lines)

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from webspace import clock
 from webspace.audit import claim_reasons
-from webspace.audit.captured import Quotable
 from webspace.audit.cited_sources import CitedSources, dated
 from webspace.audit.claim_ids import claim_id
 from webspace.audit.claim_links import Links
@@ -22,51 +20,21 @@ from webspace.audit.quote_checker import (
     since_then,
     why_no_text,
 )
-from webspace.audit.quotes.matching import QuoteFinder
 from webspace.audit.quotes.successors import successor
-from webspace.audit.support import Case, Judge, SentenceIndex, Support, likely_part, weigh
+from webspace.audit.source_texts import PreparedText, source_for
+from webspace.audit.support import Case, Judge, Support
 from webspace.capture.outside import is_private
 from webspace.context.versions import pin
 from webspace.notes.claims import NoteClaim
 from webspace.notes.quotations import is_name, is_term, word_count
 from webspace.results import Failure, Progress
 from webspace.store.ledger import Row, Source
-from webspace.terminal import one_line
 
-_MAX_EVIDENCE_CHARS = 1000
 _MAX_EARLIER_VERSIONS = 20
-_MAX_OTHER_SOURCES = 3
 _INDEXES_KEPT = 64
-#: Among many sources one is bound to be a little like any claim, so another source has to be closer.
-_CLOSE_ELSEWHERE = 0.7
 #: A true quotation excuses a sentence that was not found only if it has more than this share of its words.
 _SHARE_THAT_CARRIES = 0.5
 _MAX_REMARKS = 6
-
-
-@dataclass(frozen=True)
-class _Text:
-    """One version of a source, prepared for claims."""
-
-    source: Source
-    quotable: Quotable
-
-    @functools.cached_property
-    def index(self) -> SentenceIndex:
-        return _index(self.source, self.quotable.version, self.quotable.finder)
-
-    def evidence(self, line: int, text: str) -> Evidence:
-        pages = self.quotable.finder.pages_of(line, line)
-        return Evidence(
-            id=self.source.id,
-            line=self.quotable.text.first_line + line - 1 if line else 2,
-            text=one_line(text, _MAX_EVIDENCE_CHARS),
-            url=self.source.url,
-            version=pin(self.quotable.version),
-            page=pages[0].number if pages else None,
-            page_label=pages[0].label if pages else None,
-            ocr=any(page.is_ocr for page in pages),
-        )
 
 
 class ClaimChecker:
@@ -85,7 +53,7 @@ class ClaimChecker:
         self._quotes = CitationChecker(sources, look_elsewhere=look_elsewhere)
         self._links = Links(sources, failures)
         self._look_elsewhere = look_elsewhere
-        self._texts: dict[tuple[str, str], _Text | None] = {}
+        self._texts: dict[tuple[str, str], PreparedText | None] = {}
 
     def check(self, file: str, note: NoteClaim) -> Claim:
         return self.check_all([(file, note)])[0]
@@ -108,7 +76,7 @@ class ClaimChecker:
         # Two addresses of one source may have served different versions of it.
         return list({(source.id, pin(source.current)): source for source in linked}.values())
 
-    def _current(self, note: NoteClaim) -> list[_Text]:
+    def _current(self, note: NoteClaim) -> list[PreparedText]:
         clock.check_cancelled()
         texts = (self._text(source, source.current) for source in self._cited(note) if not source.removed)
         return [text for text in texts if text]
@@ -196,7 +164,7 @@ class ClaimChecker:
         return replace(claim, status="quoted", unsupported=[], evidence=evidence, reason=together(*reasons))
 
     def _in_earlier(
-        self, claim: Claim, note: NoteClaim, cited: list[Source], current: list[_Text]
+        self, claim: Claim, note: NoteClaim, cited: list[Source], current: list[PreparedText]
     ) -> Claim | None:
         """The claim as an earlier version of one of its sources has it; None if none does."""
         for old in self._earlier(cited):
@@ -224,7 +192,7 @@ class ClaimChecker:
             )
         return None
 
-    def _earlier(self, cited: list[Source]) -> Iterator[_Text]:
+    def _earlier(self, cited: list[Source]) -> Iterator[PreparedText]:
         for source in cited:
             versions = source.versions[::-1] if source.removed else source.versions[-2::-1]
             yield from filter(
@@ -248,48 +216,28 @@ class ClaimChecker:
         if claim.status == "misquoted":
             return claim
         own = {source.id for source in cited}
-        likely = self._sources.likely_to_have(note.text, _MAX_OTHER_SOURCES + len(own))
-        for source in [source for source in likely if source.id not in own][:_MAX_OTHER_SOURCES]:
-            if text := self._sources.text(source.current):
-                part = QuoteFinder(likely_part(text.text.body, note.text))
-                support = weigh(note.text, [_index(source, text.version, part)], note.link_texts)
-                if support.is_found and not support.other_language and support.closeness >= _CLOSE_ELSEWHERE:
-                    return _elsewhere(claim, source)
-        return claim
+        found = source_for(self._sources, note.text, note.link_texts, other_than=own)
+        return _elsewhere(claim, found[0].source) if found else claim
 
-    def _text(self, source: Source, version: Row) -> _Text | None:
+    def _text(self, source: Source, version: Row) -> PreparedText | None:
         key = (source.id, f"{pin(version)} {version.get('twin_blob')}")
         if key not in self._texts:
             if len(self._texts) >= _INDEXES_KEPT:
                 del self._texts[next(iter(self._texts))]
             quotable = self._sources.text(version)
-            self._texts[key] = _Text(source, quotable) if quotable else None
+            self._texts[key] = PreparedText(source, quotable) if quotable else None
         return self._texts[key]
-
-
-def _index(source: Source, version: Row, text: QuoteFinder) -> SentenceIndex:
-    known_as = (
-        version.get("author"),
-        version.get("site_name"),
-        source.url.partition("://")[2].partition("/")[0],
-    )
-    return SentenceIndex(
-        text.sentences,
-        title=version.get("title") or "",
-        about=" ".join(filter(None, known_as)),
-        published=version.get("published") or "",
-    )
 
 
 def _elsewhere(claim: Claim, other: Source) -> Claim:
     return replace(claim, other_id=other.id, other_url=other.url, _other_is_private=is_private(other))
 
 
-def _case(note: NoteClaim, texts: list[_Text]) -> Case:
+def _case(note: NoteClaim, texts: list[PreparedText]) -> Case:
     return Case(note.text, [text.index for text in texts], note.link_texts, note.starts_with_name)
 
 
-def _evidence(support: Support, texts: list[_Text]) -> list[Evidence]:
+def _evidence(support: Support, texts: list[PreparedText]) -> list[Evidence]:
     return [texts[number].evidence(sentence.line, sentence.text) for number, sentence in support.evidence]
 
 

@@ -102,7 +102,8 @@ class ClaimVerdict(Result):
     file: str
     private: bool = False
 
-    def __str__(self) -> str:
+    def describe(self) -> str:
+        """One line, to stand under its claim."""
         kind = "lapsed verdict" if self.lapsed else "verdict"
         parts = [f"{kind}: {self.value}, by {one_line(self.by, 100)} on {self.at[:10]}."]
         if self.lapsed_reason:
@@ -112,6 +113,9 @@ class ClaimVerdict(Result):
         if self.evidence:
             parts.append(f'Evidence: "{one_line(self.evidence, 300)}"')
         return " ".join(parts)
+
+    def __str__(self) -> str:
+        return f"claim {self.claim}: {one_line(self.text, _CLAIM_CHARS)}\n    {self.describe()}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -261,15 +265,19 @@ class Claim(Result):
             remarks=remarks,
             quotations=[],
             now=None,
+            _instead=(),
         )
 
     def describe(self, *, passages: int | None = None, passage_chars: int = 300) -> str:
-        """A few lines, with the unsupported words between ⟦ and ⟧."""
+        """A few lines. The claim stands whole on the first, so that it can be searched for."""
         page = f" (p. {self.page})" if self.page else ""
-        marked = "".join(f"⟦{text}⟧" if is_unsupported else text for text, is_unsupported in self.pieces())
-        lines = [f"{self.file}:{self.line}{page}: {self.status}: {one_line(marked, _CLAIM_CHARS)}"]
+        lines = [f"{self.file}:{self.line}{page}: {self.status}: {one_line(self.text, _CLAIM_CHARS)}"]
         if self.reason:
             lines.append(one_line(self.reason, 900))
+        if self.unsupported == [self.text]:
+            lines.append("not backed: all of it")
+        elif self.unsupported:
+            lines.append(one_line(f"not backed: {' … '.join(f'⟦{words}⟧' for words in self.unsupported)}"))
         if self.urls and (self.needs_attention or self.status not in ("found", "quoted")):
             lines.append(f"cites: {one_line(' '.join(self.urls), 200)}")
         if passages is None:
@@ -281,7 +289,7 @@ class Claim(Result):
             lines.append(f"Another source has it: {self.other_id}  {one_line(self.other_url or '', 200)}")
         if self.opinion:
             lines.append(f"The decision model's opinion: {self.opinion}.")
-        lines += map(str, self.verdicts)
+        lines += [verdict.describe() for verdict in self.verdicts]
         if self.verdict_remark:
             lines.append(self.verdict_remark)
         about = [f"claim {self.id}"]

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from webspace import urls
+from webspace import clock, urls
 from webspace.audit.cited_sources import CitedSources, without_credentials
 from webspace.audit.claim_ids import claim_id
 from webspace.context.context import Context
@@ -26,6 +26,7 @@ def remember(ctx: Context, reports: Mapping[str, ReadReport], paths: Mapping[str
     entries = []
     for label, report in reports.items():
         ids = " ".join(claim_id(claim.text, claim.urls) for claim in report.claims)
+        ctx.cache.update(_seen_key(report), lambda first: first or clock.now(), _SECONDS_KEPT)
         if ids and label in paths:
             entries.append({"ids": ids, "path": str(paths[label])})
         elif ids:
@@ -38,6 +39,15 @@ def remember(ctx: Context, reports: Mapping[str, ReadReport], paths: Mapping[str
         return [*entries, *(entry for entry in earlier or () if _place(entry) not in places)][:_REPORTS_KEPT]
 
     ctx.cache.update(_KEY, added, _SECONDS_KEPT)
+
+
+def first_audited(ctx: Context, report: ReadReport) -> float:
+    """When a report with these very words was first audited here; now, if none was."""
+    return float(ctx.cache.get(_seen_key(report)) or clock.now())
+
+
+def remembered_ids(ctx: Context) -> set[str]:
+    return {key for entry in ctx.cache.get(_KEY) or () for key in entry["ids"].split()}
 
 
 def likely_reports(ctx: Context, sources: CitedSources, ids: list[str]) -> Iterator[tuple[str, ReadReport]]:
@@ -56,6 +66,10 @@ def _read(ctx: Context, sources: CitedSources, entry: Mapping[str, Any]) -> tupl
         return "-", parse_report(ctx.cache.get(entry["text"]) or "", sources)
     path = permitted(ctx, Path(entry["path"]), writing=False)
     return shown_path(ctx, path), read_report(path, sources)
+
+
+def _seen_key(report: ReadReport) -> str:
+    return f"first-audited:{urls.name_id(report.text)}"
 
 
 def _place(entry: Mapping[str, str]) -> str:

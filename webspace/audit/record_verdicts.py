@@ -21,7 +21,7 @@ from webspace.capture.outside import is_private
 from webspace.context.context import Context
 from webspace.context.versions import pin
 from webspace.errors import WebspaceError, require, require_choice
-from webspace.hints import Command, Hint, Option
+from webspace.hints import Command, Hint
 from webspace.notes.claims import NoteClaim
 from webspace.results import Result, counted
 from webspace.store.ledger import Source
@@ -85,6 +85,7 @@ def record_verdicts(
 ) -> RecordedVerdicts:
     """Record many in one commit. One that is refused does not stop the others."""
     store, verdicts = ctx.require_store(), list(verdicts)
+    require(all(isinstance(each, Mapping) for each in verdicts), "Each verdict must be a mapping.")
     reviewer, agent = _reviewer(ctx, by, agent)
     accepted, refused = [], []
     with closing(CitedSources(ctx)) as sources:
@@ -155,7 +156,7 @@ def _checked(
     value = value.lower()
     require_choice("The verdict", value, get_args(VerdictValue))
     require(len(comment) <= MAX_COMMENT_CHARS, f"The comment is over {MAX_COMMENT_CHARS:,} characters.")
-    cited = present_sources(sources, claim)
+    cited = present_sources(sources, claim.urls)
     candidates = [sources.store.source(named)] if named else cited
     if value == "supported":
         _require_supportable(claim, cited, candidates, lacks_evidence=agent and not evidence)
@@ -195,7 +196,7 @@ def _require_supportable(
         raise WebspaceError(
             "verdict_refused",
             "An agent's `supported` needs evidence.",
-            Hint("Give the source's own words as ", Option("evidence"), "."),
+            "Give the source's own words as its evidence.",
         )
     if others := {source.id for source in candidates} - {source.id for source in cited}:
         raise WebspaceError(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from contextlib import closing
 from dataclasses import replace
 from typing import cast
 
@@ -10,6 +11,8 @@ from webspace import clock
 from webspace.audit.cited_sources import CitedSources
 from webspace.audit.claim_ids import Wording, rewordings
 from webspace.audit.claim_results import Claim, ClaimVerdict, VerdictValue
+from webspace.audit.recent_reports import remembered_ids
+from webspace.context.context import Context
 from webspace.context.versions import pin
 from webspace.store.ledger import Source
 from webspace.store.verdict_files import PRIVATE_VERDICTS, VerdictRecord, read_verdicts
@@ -39,6 +42,23 @@ def with_verdicts(sources: CitedSources, claims: list[Claim]) -> list[Claim]:
         verdicts.sort(key=lambda verdict: (verdict.lapsed, verdict.value == "supported"))
         judged.append(replace(claim, verdicts=verdicts, verdict=next(iter(verdicts), None)))
     return judged
+
+
+def lapsed_verdicts(ctx: Context, claims: list[Claim], changed: set[str]) -> list[ClaimVerdict]:
+    """Those on `claims`, and those on the claims of other reports whose evidence has gone.
+
+    Another report counts if it was audited here, or if the verdict is on one of the `changed` sources.
+    """
+    attached = {verdict.file: verdict for claim in claims for verdict in claim.verdicts}
+    lapsed = [verdict for verdict in attached.values() if verdict.lapsed]
+    remembered = remembered_ids(ctx)
+    with closing(CitedSources(ctx)) as sources:
+        for file, record in (each for filed in latest_verdicts(sources).values() for each in filed):
+            if file in attached or not (record.claim in remembered or changed.intersection(record.versions)):
+                continue
+            if why := _why_evidence_lapsed(sources, present_sources(sources, record.cites), record):
+                lapsed.append(as_shown(file, record, why))
+    return lapsed
 
 
 def latest_verdicts(sources: CitedSources) -> dict[str, list[Filed]]:
@@ -71,8 +91,8 @@ def as_shown(file: str, record: VerdictRecord, why_lapsed: str | None = None) ->
     )
 
 
-def present_sources(sources: CitedSources, claim: Claim) -> list[Source]:
-    cited = (source for url in claim.urls for source in sources.at(url) or ())
+def present_sources(sources: CitedSources, addresses: list[str]) -> list[Source]:
+    cited = (source for url in addresses for source in sources.at(url) or ())
     return list({source.id: source for source in cited if not source.removed}.values())
 
 
@@ -86,7 +106,10 @@ def _why_lapsed(sources: CitedSources, claim: Claim, record: VerdictRecord) -> s
             return "A doubt about its source has come up since it was judged."
         if record.agent and not record.evidence:
             return "An agent's verdict needs evidence."
-    cited = present_sources(sources, claim)
+    return _why_evidence_lapsed(sources, present_sources(sources, claim.urls), record)
+
+
+def _why_evidence_lapsed(sources: CitedSources, cited: list[Source], record: VerdictRecord) -> str | None:
     if record.evidence:
         # Any source may speak against a claim, but only one that it cites may speak for it.
         named = sources.store.index.get(record.source) if record.verdict == "unsupported" else None

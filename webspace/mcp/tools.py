@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeAlias
 
 from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult, ToolAnnotations
-from pydantic import Field
+from pydantic import Field, WithJsonSchema
 
 from webspace.capture.files.download import DEFAULT_TIMEOUT as DOWNLOAD_TIMEOUT, Section
 from webspace.capture.model import DEFAULT_SCROLL, DEFAULT_TIMEOUT, TOTAL_SECONDS
@@ -16,7 +16,7 @@ from webspace.discovery.crawl import DEFAULT_MAX_PAGES
 from webspace.discovery.engines.model import TimeRange
 from webspace.discovery.search import Sources
 from webspace.extract.document import Engine
-from webspace.mcp import replies
+from webspace.mcp import claim_pages, replies
 from webspace.mcp.approval import Approval, verdict
 from webspace.mcp.calls import answer
 from webspace.settings import BrowserMode
@@ -30,13 +30,26 @@ TOOL_FOR: dict[str, Tool] = {}
 
 _MOST_LISTED = 100
 
-SourceName = Annotated[str, Field(description="Id, URL or file")]
-Length = Annotated[int | None, Field(description="Default 10000")]
-Focus = Annotated[str | None, Field(description="Show what best answers this")]
-Selector = Annotated[str | None, Field(description="CSS; only this part")]
-Need = Annotated[str | None, Field(description="For the relevance filter")]
-Moment = Annotated[str | None, Field(description="Date, or age as 7d")]
-Version = Annotated[str | None, Field(description="Version number, hash or date")]
+# The list of tools is sent with every prompt. So the server's instructions explain, once, the arguments that
+# several tools share, and an argument is described here only if its name does not say enough.
+Focus = Annotated[str | None, Field(description="A question")]
+Selector = Annotated[str | None, Field(description="CSS")]
+_TEXT = {"type": "string"}
+_VERDICT = {
+    "type": "object",
+    "properties": {
+        "claim": _TEXT,
+        "value": {"type": "string", "enum": ["supported", "unsupported"]},
+        "evidence": _TEXT,
+        "source": _TEXT,
+        "comment": _TEXT,
+    },
+    "required": ["claim", "value"],
+}
+# Checked one by one when they are recorded, so that a slip in one does not cost the model all the others.
+Verdicts = Annotated[list[dict[str, Any]], WithJsonSchema({"type": "array", "items": _VERDICT})]
+#: Other names that a model may well use.
+_VERDICT_KEYS = {"id": "claim", "verdict": "value"}
 
 
 def _tool(
@@ -68,7 +81,7 @@ async def search_web(
     limit: int | None = None,
     browser: bool = False,
     force: bool = False,
-    need: Need = None,
+    need: str | None = None,
 ) -> CallToolResult:
     """Search the web and the last week's news. Try find_in_sources first."""
     return await answer("search", locals())
@@ -80,18 +93,18 @@ async def fetch_page(
     url: str,
     selector: Selector = None,
     format: Format = "markdown",
-    scroll: Annotated[int | None, Field(description="0-20, in a browser")] = None,
+    scroll: int | None = None,
     keep_links: Annotated[bool, Field(description="List same-site links")] = False,
-    force: Annotated[bool, Field(description="Even if recent or lately failed")] = False,
+    force: Annotated[bool, Field(description="Skip the cache")] = False,
     focus: Focus = None,
-    max_length: Length = None,
+    max_length: int | None = None,
     start_index: int = 0,
     links: Links = "all",
     engine: Annotated[Engine | None, Field(description="full keeps the whole page")] = None,
     browser: BrowserMode | None = None,
     timeout: float = DEFAULT_TIMEOUT,
-    need: Need = None,
-    documents: Annotated[bool, Field(description="Store a PDF or other file too")] = False,
+    need: str | None = None,
+    documents: Annotated[bool, Field(description="Store a PDF too")] = False,
 ) -> CallToolResult:
     """Store a page's whole text and show part of it. For a PDF set documents; to click, use browse_web."""
     return await answer("fetch", locals())
@@ -114,7 +127,7 @@ async def browse_web(
     format: Format = "markdown",
     keep_links: bool = False,
     focus: Focus = None,
-    max_length: Length = None,
+    max_length: int | None = None,
     timeout: float = TOTAL_SECONDS,
 ) -> CallToolResult:
     """Open a page in a browser with the user's logins, act on it and store it. Slow: try fetch_page first."""
@@ -126,7 +139,7 @@ async def download_file(
     ctx: Context,
     url: str,
     output: Annotated[str | None, Field(description="Under input/; is overwritten")] = None,
-    section: Annotated[Section, Field(description="source makes it searchable and citable")] = "input",
+    section: Annotated[Section, Field(description="source makes it citable")] = "input",
     render: Annotated[bool, Field(description="As the browser sees it")] = False,
     type: Format | None = None,
     timeout: float = DOWNLOAD_TIMEOUT,
@@ -140,7 +153,7 @@ async def http_request(
     ctx: Context,
     approval: Approval,
     url: str,
-    method: Annotated[str, Field(description="Such as POST")] = "GET",
+    method: str = "GET",
     headers: dict[str, str] | None = None,
     json: Annotated[Any, Field(description="A JSON body")] = None,
     form: dict[str, Any] | None = None,
@@ -149,7 +162,7 @@ async def http_request(
         Field(description="{fields, files: [{name, path, content_type}]}; absolute paths in the space"),
     ] = None,
     timeout: float = DEFAULT_TIMEOUT,
-    max_length: Length = None,
+    max_length: int | None = None,
 ) -> CallToolResult:
     """Call an API. The user is asked before any method but GET. {{secret:NAME}} stands for a secret of
     theirs. For a page use fetch_page."""
@@ -191,14 +204,14 @@ async def crawl_site(
 @_tool("read", online=False, writes=False)
 async def read_source(
     ctx: Context,
-    source: SourceName,
+    source: str,
     offset: int = 0,
-    max_length: Length = None,
-    section: Annotated[str | None, Field(description="A heading")] = None,
+    max_length: int | None = None,
+    section: str | None = None,
     outline: bool = False,
     focus: Focus = None,
     pages: Annotated[str | None, Field(description="Of a PDF, such as 1-3,7")] = None,
-    at: Version = None,
+    at: str | None = None,
     links: Links = "all",
 ) -> CallToolResult:
     """Read on in a stored source or document. For a new page use fetch_page."""
@@ -210,15 +223,15 @@ async def find_in_sources(
     ctx: Context,
     query: Annotated[str, Field(description="A question in plain words. Quoted phrases are required")],
     site: str | None = None,
-    since: Moment = None,
-    until: Moment = None,
+    since: str | None = None,
+    until: str | None = None,
     tags: tuple[str, ...] = (),
     sources: tuple[str, ...] = (),
     notes: Annotated[bool, Field(description="Search the notes instead")] = False,
     need: str | None = None,
     limit: int = 10,
     offset: int = 0,
-    max_length: Length = None,
+    max_length: int | None = None,
 ) -> CallToolResult:
     """Ask the stored sources. A hit starts ID @OFFSET, for read_source. Try other words before search_web."""
     limit, max_length = min(limit, _MOST_LISTED), max_length or replies.LISTING_CHARS
@@ -242,11 +255,11 @@ async def list_sources(
 @_tool("cite", online=False, writes=True, repeats=True)
 async def cite(
     ctx: Context,
-    source: SourceName,
+    source: str,
     quote: Annotated[str, Field(description="Its exact words; … may skip text")],
-    at: Version = None,
+    at: str | None = None,
     to: Annotated[str | None, Field(description="A note to append it to")] = None,
-    comment: Annotated[str | None, Field(description="Your words")] = None,
+    comment: str | None = None,
 ) -> CallToolResult:
     """Get a Markdown citation; a false quote is refused. Check notes with audit_claims."""
     return await answer("cite", locals())
@@ -255,31 +268,52 @@ async def cite(
 @_tool("verify", online=False, writes=False)
 async def verify_citations(
     ctx: Context,
-    files: Annotated[tuple[str, ...], Field(description="In the space")] = (),
-    text: Annotated[str | None, Field(description="Markdown to check")] = None,
+    files: tuple[str, ...] = (),
+    text: str | None = None,
     strict: bool = False,
 ) -> CallToolResult:
-    """Check quotations word for word, by default in all notes. For paraphrases use audit_claims."""
+    """Check quotations word for word. For paraphrases use audit_claims."""
     return await answer("verify", locals())
 
 
 @_tool("audit", online=True, writes=True)
 async def audit_claims(
     ctx: Context,
-    files: Annotated[tuple[str, ...], Field(description="In the space")] = (),
-    text: Annotated[str | None, Field(description="Markdown to audit")] = None,
+    files: tuple[str, ...] = (),
+    text: str | None = None,
     fetch: Annotated[bool, Field(description="First capture its links")] = False,
     strict: bool = False,
+    reviewed: bool = False,
+    since: Annotated[str | None, Field(description="Commit or earlier file")] = None,
+    uncited: Annotated[bool, Field(description="Find uncited figures")] = False,
+    limit: int = claim_pages.DEFAULT_LIMIT,
+    offset: int = 0,
 ) -> CallToolResult:
-    """Before you finish, check each cited claim against its source, by default in all notes. Includes
-    verify_citations."""
-    return await answer("audit", locals())
+    """Page through the cited claims and their evidence, worst first. Then mend, or record_verdicts."""
+    arguments = dict(locals())
+    del arguments["limit"], arguments["offset"]
+    return await answer("audit", arguments, lambda audited: claim_pages.of_audit(audited, offset, limit))
+
+
+@_tool("record_verdicts", online=False, writes=True)
+async def record_verdicts(ctx: Context, verdicts: Verdicts) -> CallToolResult:
+    """Judge many claims by their audit_claims ids. supported needs evidence: the source's exact words."""
+    client = ctx.session.client_params
+    arguments = {
+        "ctx": ctx,
+        "verdicts": [
+            {_VERDICT_KEYS.get(key, key): value for key, value in each.items()} for each in verdicts
+        ],
+        "by": client.client_info.name if client else None,
+        "agent": True,
+    }
+    return await answer("record_verdicts", arguments, claim_pages.of_recorded)
 
 
 @_tool("save_note", online=False, writes=True, destroys=True)
 async def save_note(
     ctx: Context,
-    path: Annotated[str, Field(description="Such as notes.md")],
+    path: str,
     text: str,
     append: bool = False,
     overwrite: bool = False,
@@ -291,9 +325,9 @@ async def save_note(
 @_tool("tag", online=False, writes=True)
 async def tag_source(
     ctx: Context,
-    source: SourceName,
+    source: str,
     tags: tuple[str, ...] = (),
-    remove: Annotated[tuple[str, ...], Field(description="Tags to take off")] = (),
+    remove: tuple[str, ...] = (),
     note: str | None = None,
 ) -> CallToolResult:
     """Tag a source, or set its note. To filter by tag use list_sources."""
@@ -304,7 +338,7 @@ async def tag_source(
 async def refresh_sources(
     ctx: Context,
     sources: tuple[str, ...] = (),
-    older_than: Moment = None,
+    older_than: str | None = None,
     dry_run: bool = False,
     timeout: float = DEFAULT_TIMEOUT,
 ) -> CallToolResult:
@@ -317,7 +351,7 @@ async def diff_source(
     ctx: Context,
     source: str | None = None,
     since: Annotated[str | None, Field(description="A commit, date or age")] = None,
-    max_length: Length = None,
+    max_length: int | None = None,
     offset: int = 0,
 ) -> CallToolResult:
     """Show what changed between stored versions. refresh_sources looks for new ones."""

@@ -6,7 +6,7 @@ import getpass
 import json
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -87,6 +87,24 @@ def commit_verdicts(store: Store, message: str) -> None:
             store.writer.commit_paths(new, message)
     except WebspaceError as error:
         log.warning("Saved, but not yet committed. %s %s", error.message, error.hint)
+
+
+def files_about(store: Store, source_ids: Collection[str]) -> list[str]:
+    """The files of the verdicts that rest on any of these sources, and so may hold their words."""
+    return [file for file, record in read_verdicts(store) if record.versions.keys() & source_ids]
+
+
+def share_verdicts(store: Store, is_shared: Callable[[str], bool]) -> None:
+    """Commit the private verdicts whose sources, given by id, are all shared. The caller holds the lock."""
+    private = [(file, record) for file, record in read_verdicts(store) if file.startswith(PRIVATE_VERDICTS)]
+    freed = [
+        (file, record) for file, record in private if record.versions and all(map(is_shared, record.versions))
+    ]
+    for file, record in freed:
+        write_verdict(store, record, private=False)
+        store.layout.path(file).unlink()
+    if freed:
+        commit_verdicts(store, "Share the verdicts on sources that are no longer private")
 
 
 def user_name(store: Store) -> str:

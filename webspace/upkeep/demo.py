@@ -1,4 +1,4 @@
-"""A tour on a bundled site, with no network: capture, find, cite, audit, and a change that breaks a quote."""
+"""A tour on a bundled site, with no network: capture, cite, a whole review, and a change that undoes it."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from pathlib import Path
 
 from webspace.audit.audit import audit
 from webspace.audit.cite import cite
+from webspace.audit.record_verdicts import verdict
 from webspace.audit.verify import verify
 from webspace.capture.fetch import fetch, fetch_many
 from webspace.context.context import Context
@@ -30,14 +31,18 @@ _CLAIM = "the K2 keeps 80% of its capacity after 4,000 cycles"
 _NOTES = """\
 # Is the K2 fit for an island grid?
 
-It should last over ten years at one cycle a day:
+The maker's figure for its life:
 
 {citation}
+
+At one cycle a day, the K2 keeps 80% of its capacity for about 11 years ([datasheet]({datasheet})).
 
 The cold is no obstacle: "the packs still delivered 88% of their rated energy" ([winter trial]({trial})).
 
 In the longest calm, which lasted 13 hours, nine of the twelve homes got through ([winter trial]({trial})).
 """
+_REVIEWER = "Ada"
+_REASONING = "4,000 days are 11 years."
 # The tour is the same whatever the user's own settings are.
 _SETTINGS = {
     "vlm": False,
@@ -116,16 +121,25 @@ def _tour(ctx: Context, notes: Path, site: DemoSite, show: Callable[..., None]) 
     show("Search what is stored.", "find cycle life", *find(ctx, "cycle life", limit=1))
     cited = cite(ctx, page.id, _CLAIM)
     show("Cite it. A quote that is not in the source is refused.", f'cite {page.id} "{_CLAIM}"', cited)
-    notes.write_text(_NOTES.format(citation=cited, trial=others[0]), encoding="utf-8")
-    show("That citation, a hand-written one and a paraphrase are now in notes.md.", "verify", verify(ctx))
-    show("Audit sets every claim beside its source, and catches a wrong figure.", "audit", audit(ctx))
-    notes.write_text(notes.read_text("utf-8").replace("13 hours", "31 hours"), encoding="utf-8")
+    notes.write_text(_NOTES.format(citation=cited, datasheet=first, trial=others[0]), encoding="utf-8")
+    show("That citation, a hand-written one and two paraphrases are now in notes.md.", "verify", verify(ctx))
+    _review(ctx, notes, show)
     site.change()
-    refreshed = refresh(ctx)
     show(
-        "That is corrected. Then the maker quietly edits the datasheet. Refresh finds what this breaks.",
-        "refresh",
-        refreshed,
+        "Then the maker quietly edits the datasheet. Refresh finds what this breaks.", "refresh", refresh(ctx)
     )
     show("See what changed.", f"diff {page.id}", diff(ctx, page.id))
     show("Anyone with a clone can check the notes, offline.", "verify", verify(ctx))
+
+
+def _review(ctx: Context, notes: Path, show: Callable[..., None]) -> None:
+    audited = audit(ctx, strict=True)
+    show("Audit sets every claim beside its source. It doubts two, so it fails.", "audit --strict", audited)
+    notes.write_text(notes.read_text("utf-8").replace("13 hours", "31 hours"), encoding="utf-8")
+    claim = next(claim for claim in audited.claims if "11 years" in claim.text)
+    show(
+        "13 was a slip for 31, and is now corrected. The other claim is true, so a reader says so, and why.",
+        f'verdict {claim.id} supported --evidence "{_CLAIM}" --comment "{_REASONING}" --by {_REVIEWER}',
+        verdict(ctx, claim.id, "supported", evidence=_CLAIM, comment=_REASONING, by=_REVIEWER),
+    )
+    show("Now the audit passes, here and in any clone.", "audit --strict", audit(ctx, strict=True))

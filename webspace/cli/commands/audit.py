@@ -15,6 +15,11 @@ from webspace.cli.frame import Terminal, subcommand
 @click.option("--signed-in", is_flag=True, help="With --fetch, use your logins. What they open is private.")
 @click.option("--strict", is_flag=True, help="Fail on whatever is in doubt or was not checked.")
 @click.option("--reviewed", is_flag=True, help="Fail unless a verdict has cleared every claim.")
+@click.option("--since", metavar="REF|FILE", help="Show only what changed since this commit or earlier copy.")
+@click.option("--uncited", is_flag=True, help="Also list figures, dates and quotations that cite nothing.")
+@click.option(
+    "-o", "--output", metavar="FILE", help="Write the report with its claims marked: .docx or .html."
+)
 @click.option("--all", "show_all", is_flag=True, help="List every claim, not only the worst 20.")
 def command(
     terminal: Terminal, files: tuple[str, ...], text: str | None, show_all: bool, **chosen: Any
@@ -29,7 +34,8 @@ def command(
     with terminal.progress_if_slow("Auditing") as progress:
         result = terminal.space.audit(names, text=text, progress=progress, **chosen)
     if terminal.as_json:
-        terminal.show_all(result.claims)
+        terminal.show_all([*result.claims, *(result.uncited_sentences or ())])
+        terminal.failed = result.failed
         terminal.say(result.summary())
     else:
         terminal.show(result, result.describe() if show_all else None)

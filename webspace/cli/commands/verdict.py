@@ -22,4 +22,4 @@ def command(terminal: Terminal, **chosen: Any) -> None:
     """
     verdict = terminal.space.verdict(**chosen)
     kept = "privately, as its source is private" if verdict.private else f"in {verdict.file}"
-    terminal.show(verdict, f"claim {verdict.claim}: {verdict.text}\n    {verdict}\nRecorded {kept}.")
+    terminal.show(verdict, f"{verdict}\nRecorded {kept}.")

@@ -1,0 +1,59 @@
+"""`audit -o`: the report as its author gets it back, with its claims marked."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TypeAlias
+
+from webspace.audit.claim_results import Claim
+from webspace.context.context import Context
+from webspace.context.output import output_path, write_output
+from webspace.errors import require
+from webspace.notes.report import ReadReport
+
+#: Gives one page of these reports, which are Markdown. Typesetting belongs to `review`, which lies above.
+AsHtml: TypeAlias = Callable[[Context, Mapping[str, str], list[Claim]], str]
+
+
+def checked_path(
+    ctx: Context, output: str | os.PathLike[str], reports: Mapping[str, Path], *, has_text: bool
+) -> Path:
+    """Where the result will go. Call this first, so that a wrong name costs no audit."""
+    name = Path(os.path.expanduser(output))
+    require(
+        name.suffix.lower() in (".docx", ".html", ".htm"),
+        f"The audit cannot be written as {name.name!r}.",
+        "Name a .docx or a .html file.",
+    )
+    if name.suffix.lower() == ".docx":
+        is_one_docx = [path.suffix.lower() for path in reports.values()] == [".docx"] and not has_text
+        require(is_one_docx, "Word comments need one report, which is a .docx.", "Name a .html file instead.")
+    for report in reports.values():
+        is_input = name.exists() and report.exists() and name.samefile(report)
+        require(
+            not is_input, f"{name} is the report itself, which is never overwritten.", "Name another file."
+        )
+    return output_path(ctx, output)
+
+
+def hand_back(
+    ctx: Context,
+    path: Path,
+    reports: Mapping[str, ReadReport],
+    inputs: Mapping[str, Path],
+    claims: list[Claim],
+    as_html: AsHtml | None,
+) -> None:
+    claims = [claim.public() for claim in claims]
+    if path.suffix.lower() == ".docx":
+        from webspace.audit.word_comments import with_comments
+
+        (label,) = reports
+        write_output(ctx, path, with_comments(inputs[label], reports[label], claims))
+    elif as_html:
+        texts = {label: report.text for label, report in reports.items()}
+        write_output(ctx, path, as_html(ctx, texts, claims))
+    else:
+        raise TypeError("Writing HTML needs as_html.")
