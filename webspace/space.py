@@ -34,6 +34,12 @@ def _focused(body: str, query: str, max_chars: int, first_line: int) -> list[tup
     return focused(body, query, max_chars, first_line)
 
 
+def _checked_html(ctx: Context, reports: Mapping[str, str], claims: list[webspace.Claim]) -> str:
+    from webspace.review.reporting.checked import checked_html
+
+    return checked_html(ctx, reports, claims)
+
+
 class SpaceOptions(TypedDict, total=False):
     """The keyword arguments of `Space`."""
 
@@ -925,6 +931,9 @@ class Space:
         signed_in: bool = False,
         strict: bool = False,
         reviewed: bool = False,
+        since: str | os.PathLike[str] | None = None,
+        uncited: bool = False,
+        output: str | os.PathLike[str] | None = None,
         progress: Progress | None = None,
     ) -> webspace.Audited:
         """Set each cited claim beside what its sources say. By default, audit all the space's notes.
@@ -936,7 +945,10 @@ class Space:
             signed_in: With `fetch`, use the user's logins. What they open is a private source.
             strict: Also fail on a doubtful or outdated claim, a link with no source, and what was not read.
             reviewed: Like `strict`, and also fail on every claim that no verdict has cleared.
-            progress: Called after each link is fetched.
+            since: A commit, or an earlier copy of the report. Give only the claims that have changed since.
+            uncited: Also list the sentences that state a figure, a date or a quotation, and cite nothing.
+            output: Write the report here with its claims marked: a .docx with comments, or a .html file.
+            progress: Called as links are fetched, and as an entailment model judges.
         """
         from webspace.audit.audit import audit
 
@@ -948,6 +960,10 @@ class Space:
             signed_in=signed_in,
             strict=strict,
             reviewed=reviewed,
+            since=since,
+            uncited=uncited,
+            output=output,
+            as_html=_checked_html,
             progress=progress,
         )
 
