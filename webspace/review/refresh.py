@@ -10,6 +10,7 @@ from dataclasses import replace
 from webspace import clock, urls
 from webspace.audit.audit import audit_notes
 from webspace.audit.claim_results import Claim
+from webspace.audit.verdicts import lapsed_verdicts
 from webspace.audit.verify import verify_notes
 from webspace.capture import aliases, visits
 from webspace.capture.batch import Batch
@@ -118,14 +119,14 @@ def refresh(
     # A redirect is worth a line only if it now leads elsewhere.
     moved = [(s.id, url) for s, url in redirects if (seen := done.get((s.id, url))) and seen.status != "same"]
     remaining = sum(visit not in done for visit in due)
+    audited = [] if dry_run else audit_notes(ctx)
     # A claim that quotes is listed by its quotation.
-    claims = (
-        [] if dry_run else [c for c in audit_notes(ctx) if c.status == "outdated" and not _quotes_old_text(c)]
-    )
+    claims = [claim for claim in audited if claim.status == "outdated" and not _quotes_old_text(claim)]
     return Refreshed(
         sources=[done[visit] for visit in due + moved if visit in done],
         outdated=[] if dry_run else [c for c in verify_notes(ctx) if c.status == "outdated"],
         outdated_claims=claims,
+        lapsed_verdicts=[] if dry_run else lapsed_verdicts(ctx, audited, changed),
         dry_run=dry_run,
         remaining=remaining,
         _way_on=_way_on(remaining, min(started, cutoff)) if remaining else "",

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from webspace.audit.claim_results import Claim
+from webspace.audit.claim_results import Claim, ClaimVerdict
 from webspace.audit.quote_checker import Verdict
 from webspace.errors import WebspaceError
 from webspace.hints import Command, Hint
@@ -51,6 +51,8 @@ class Refreshed(Result):
     outdated: list[Verdict]
     #: The other claims in the notes whose evidence has gone.
     outdated_claims: list[Claim] = field(default_factory=list)
+    #: The verdicts whose claim has changed, or whose evidence has gone.
+    lapsed_verdicts: list[ClaimVerdict] = field(default_factory=list)
     dry_run: bool = False
     #: How many addresses were due but not reached, because the caller's time ran out.
     remaining: int = 0
@@ -80,6 +82,9 @@ class Refreshed(Result):
         if self.outdated_claims:
             lines += ["", f"{counted(len(self.outdated_claims), 'claim')} whose evidence has gone:"]
             lines += _first(self.outdated_claims, most and most // 2, self._more_claims)
+        if self.lapsed_verdicts:
+            lines += ["", f"{counted(len(self.lapsed_verdicts), 'verdict')} lapsed:"]
+            lines += _first(self.lapsed_verdicts, most and most // 2, self._more_claims)
         return "\n".join([*lines, self._way_on] if self._way_on else lines)
 
     def __str__(self) -> str:
