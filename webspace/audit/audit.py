@@ -14,12 +14,12 @@ from webspace.audit.cited_sources import CitedSources
 from webspace.audit.claim_checker import ClaimChecker
 from webspace.audit.claim_links import capture_links
 from webspace.audit.claim_results import CLAIM_STATUSES, Claim
-from webspace.audit.hand_back import AsHtml, checked_path, hand_back
-from webspace.audit.recent_reports import remember
+from webspace.audit.handing_back.output import AsHtml, checked_path, hand_back
 from webspace.audit.second_round import last_round, with_changes
 from webspace.audit.support import Judge
 from webspace.audit.uncited import uncited_sentences
-from webspace.audit.verdicts import with_verdicts
+from webspace.audit.verdicts.recent_reports import remember
+from webspace.audit.verdicts.standing import with_verdicts
 from webspace.capture.relevance import has_model
 from webspace.context.context import Context
 from webspace.notes.files import Names, chosen_notes, readable_notes, shown_path

@@ -13,7 +13,7 @@ from webspace import clock
 from webspace.audit.cited_sources import CitedSources
 from webspace.audit.claim_ids import Wording, claim_id, rewordings
 from webspace.audit.claim_results import Change, Claim
-from webspace.audit.recent_reports import first_audited
+from webspace.audit.verdicts.recent_reports import first_audited
 from webspace.capture.outside import is_private
 from webspace.context.context import Context
 from webspace.context.versions import pin

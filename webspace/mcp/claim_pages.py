@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from webspace.audit.audited import Audited, UncitedSentence
 from webspace.audit.claim_results import Claim
-from webspace.audit.record_verdicts import RecordedVerdicts
+from webspace.audit.verdicts.recording import RecordedVerdicts
 from webspace.errors import require
 from webspace.mcp.replies import fenced
 from webspace.results import counted

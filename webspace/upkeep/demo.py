@@ -11,7 +11,7 @@ from pathlib import Path
 
 from webspace.audit.audit import audit
 from webspace.audit.cite import cite
-from webspace.audit.record_verdicts import verdict
+from webspace.audit.verdicts.recording import verdict
 from webspace.audit.verify import verify
 from webspace.capture.fetch import fetch, fetch_many
 from webspace.context.context import Context

@@ -11,7 +11,7 @@ from webspace import clock
 from webspace.audit.cited_sources import CitedSources
 from webspace.audit.claim_ids import Wording, rewordings
 from webspace.audit.claim_results import Claim, ClaimVerdict, VerdictValue
-from webspace.audit.recent_reports import remembered_ids
+from webspace.audit.verdicts.recent_reports import remembered_ids
 from webspace.context.context import Context
 from webspace.context.versions import pin
 from webspace.store.ledger import Source

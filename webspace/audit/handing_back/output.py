@@ -48,7 +48,7 @@ def hand_back(
 ) -> None:
     claims = [claim.public() for claim in claims]
     if path.suffix.lower() == ".docx":
-        from webspace.audit.word_comments import with_comments
+        from webspace.audit.handing_back.word_comments import with_comments
 
         (label,) = reports
         write_output(ctx, path, with_comments(inputs[label], reports[label], claims))

@@ -14,9 +14,9 @@ from webspace.audit.cited_sources import CitedSources, without_credentials
 from webspace.audit.claim_checker import ClaimChecker
 from webspace.audit.claim_ids import claim_id
 from webspace.audit.claim_results import Claim, ClaimVerdict, VerdictValue
-from webspace.audit.recent_reports import likely_reports
 from webspace.audit.support import Judge
-from webspace.audit.verdicts import as_shown, has_words, latest_verdicts, present_sources
+from webspace.audit.verdicts.recent_reports import likely_reports
+from webspace.audit.verdicts.standing import as_shown, has_words, latest_verdicts, present_sources
 from webspace.capture.outside import is_private
 from webspace.context.context import Context
 from webspace.context.versions import pin

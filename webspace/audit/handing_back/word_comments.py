@@ -17,7 +17,7 @@ from docx.opc.exceptions import OpcError
 from docx.oxml.parser import OxmlElement, parse_xml
 
 from webspace.audit.claim_results import Claim
-from webspace.audit.word_places import Letters, Place, W
+from webspace.audit.handing_back.word_places import Letters, Place, W
 from webspace.errors import WebspaceError
 from webspace.notes.report import ReadReport
 from webspace.terminal import one_line

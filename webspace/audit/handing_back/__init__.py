@@ -1,0 +1,1 @@
+"""The report as its author gets it back, with its claims marked."""

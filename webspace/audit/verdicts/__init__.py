@@ -1,0 +1,1 @@
+"""What reviewers decided about claims: recording it, and telling whether it still stands."""
