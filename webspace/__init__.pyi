@@ -9,7 +9,7 @@ from .audit.claim_results import (
     Evidence as Evidence,
 )
 from .audit.quote_checker import Verdict as Verdict
-from .audit.record_verdicts import RecordedVerdicts as RecordedVerdicts, RefusedVerdict as RefusedVerdict
+from .audit.verdicts.recording import RecordedVerdicts as RecordedVerdicts, RefusedVerdict as RefusedVerdict
 from .audit.verify import Verified as Verified
 from .bibliography.edit import WorkEntry as WorkEntry
 from .bibliography.export import Bibliography as Bibliography

@@ -989,7 +989,7 @@ class Space:
             by: Who decided. By default, the user's name in git.
             agent: The reviewer is a model. Its "supported" needs evidence.
         """
-        from webspace.audit.record_verdicts import verdict
+        from webspace.audit.verdicts.recording import verdict
 
         return self._run(
             verdict, claim, value, evidence=evidence, source=source, comment=comment, by=by, agent=agent
@@ -1005,7 +1005,7 @@ class Space:
             by: Who decided. By default, the user's name in git.
             agent: The reviewer is a model. Its "supported" needs evidence.
         """
-        from webspace.audit.record_verdicts import record_verdicts
+        from webspace.audit.verdicts.recording import record_verdicts
 
         return self._run(record_verdicts, verdicts, by=by, agent=agent)
 
