@@ -12,8 +12,8 @@ from __future__ import annotations
 import re
 import unicodedata
 
-_SPECIAL = "\\*_~`[]<&"
-STAND_INS = "\x01\x02\x03\x04\x05\x06\x07\x08\x0e"
+_SPECIAL = "\\*_~`[]<&$"
+STAND_INS = "\x01\x02\x03\x04\x05\x06\x07\x08\x0e\x10"
 _DISGUISE = str.maketrans(_SPECIAL, STAND_INS)
 _REVEAL = str.maketrans(STAND_INS, _SPECIAL)
 _ANY_SPECIAL = re.compile(f"[{re.escape(_SPECIAL)}]")
@@ -30,9 +30,12 @@ _ASCII_PUNCTUATION = frozenset("!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~")
 _FORCE = "\x0f"
 CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _COULD_BE_MARKUP = re.compile(
-    r"[\\`*\[\]~]|<(?=[A-Za-z/!?]|$)|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|\$(?![\d ])"
+    r"[\\`*\[\]~]|<(?=[A-Za-z/!?]|$)|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|\$(?![\d ])|(?<=\S)\$(?= )"
 )
 _COULD_START_BLOCK = re.compile(r"^(?:\d{1,9}(?=[.)](?: |$))|(?=[>|]|#{1,6}(?: |$)|[-+](?: |$)|[-=][-= ]*$))")
+# As in Pandoc, a formula opens with a dollar before a non-space, and closes with one that no digit follows.
+_OPENS_FORMULA = re.compile(r"\x10\S|\$\x10")
+_CLOSES_FORMULA = re.compile(r"(?<=\S)\$(?!\d)")
 _UNSAFE_IN_ADDRESS = re.compile(r"[\s\x00-\x1f<>\\`|]|&(?=#?\w+;)")
 _BALANCED = re.compile(r"[^()]*(?:\([^()]*\)[^()]*)*")
 
@@ -86,7 +89,7 @@ def is_punctuation(character: str) -> bool:
 
 def finish(line: str, *, starts_block: bool = True) -> str:
     """Put the page's special characters back, with a backslash where one is needed."""
-    if starts_block:
+    if starts_block and (_BLOCK_START.match(line) or "\n" in line):
         line = _BLOCK_START.sub(rf"\g<0>{_FORCE}", line)
     if _ANY_STAND_IN.search(line) is None:
         return line.replace(_FORCE, "\\")
@@ -94,6 +97,8 @@ def finish(line: str, *, starts_block: bool = True) -> str:
     risky = _risky_delimiters(line, plain)
     ticks = plain.count("`") > 1
     last_angle = plain.rfind(">")
+    opener = _OPENS_FORMULA.search(line)
+    could_be_formula = opener is not None and _CLOSES_FORMULA.search(plain, opener.start() + 1) is not None
 
     def restore(match: re.Match[str]) -> str:
         at = match.start()
@@ -114,6 +119,8 @@ def finish(line: str, *, starts_block: bool = True) -> str:
             needed = following == "("
         elif character == "<":
             needed = at < last_angle and _TAG_START.match(plain, at) is not None
+        elif character == "$":
+            needed = could_be_formula
         elif character == "&":
             needed = _ENTITY.match(plain, at) is not None
         else:

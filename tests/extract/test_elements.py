@@ -286,3 +286,41 @@ def test_tables(rows, expected):
 )
 def test_text(html, expected):
     assert article(html) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "stored"),
+    [
+        ("It costs $5, or $10 for two.", "It costs $5, or $10 for two."),
+        ("Between 5$ and 6$ each.", "Between 5$ and 6$ each."),
+        ('Here "$1" is "$service".', 'Here "\\$1" is "\\$service".'),
+        ("At US$5/US$ or less.", "At US\\$5/US\\$ or less."),
+        ("Join ${a_b}${c} first.", "Join \\${a_b}\\${c} first."),
+        ("Prices: $$ to $$$.", "Prices: \\$\\$ to \\$\\$\\$."),
+        ("Pay $5 for each \\(x\\).", "Pay \\$5 for each $x$."),
+        ("Pay $5 for <code>a$b</code>.", "Pay \\$5 for `a$b`."),
+        ("For $n$ rows, $2^n$ steps.", "For $n$ rows, $2^n$ steps."),
+    ],
+)
+def test_only_a_formula_is_a_pair_of_bare_dollars(text, stored):
+    assert article(f"<p>{text}</p>") == stored
+
+
+@pytest.mark.parametrize(
+    ("html", "stored"),
+    [
+        (
+            '<p>So <span class="inline-formula"><img src="/e1.gif" height=14></span> grows.</p>',
+            "So ![formula](https://example.org/e1.gif) grows.",
+        ),
+        (
+            '<div class="inline-equation"><img src="/e2.png" alt="urn:x-wiley:math-0002"></div>',
+            "![formula](https://example.org/e2.png)",
+        ),
+        ("<p>So <mjx-container><svg><path/></svg></mjx-container> grows.</p>", "So ![formula]() grows."),
+        ('<div class="disp-formula"><span></span><span>(3)</span></div>', "![formula]() (3)"),
+        ('<p>So <span class="equation"><img src="/e.png" alt="x^2"></span> grows.</p>', "So $x^2$ grows."),
+    ],
+)
+def test_a_formula_that_is_only_a_picture_leaves_a_placeholder(html, stored):
+    assert article(html) == stored

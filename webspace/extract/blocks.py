@@ -36,7 +36,11 @@ def make_block(parent: Box, pieces: list[Run]) -> PageBlock | None:
     text = "".join(words).strip()
     if not text:
         kinds = {run.kind for run in runs}
-        if "note" in kinds or (parent.tag in ("td", "th") and kinds - {"text", "break"}):
+        if (
+            "note" in kinds
+            or "formula" in kinds
+            or (parent.tag in ("td", "th") and kinds - {"text", "break"})
+        ):
             return PageBlock(parent, "text", "", runs)
         return PageBlock(parent, "image", "", runs) if any(run.target for run in runs) else None
     if len(runs) == 1 and runs[0].target == "display":
@@ -53,7 +57,8 @@ def _simple_block(parent: Box, run: Run) -> PageBlock | None:
         return None
     linked = 0 if style.href is None else len(text)
     control = len(text) if style.control and not linked else 0
-    return PageBlock(parent, "text", text, [Run(text, style)], "", len(text), linked, control)
+    runs = [run if text == run.text else Run(text, style)]
+    return PageBlock(parent, "text", text, runs, "", len(text), linked, control)
 
 
 def _tidy(pieces: list[Run]) -> list[Run]:
@@ -80,31 +85,28 @@ def _tidy(pieces: list[Run]) -> list[Run]:
             text = text.lstrip()
         if text:
             after_space = text[-1] == " "
-            run = Run(text, run.style)
-            may_hold_tex = ("\\" in text or "$" in text) and "code" not in run.style.marks
-            runs += split_tex(run) if may_hold_tex else [run]
+            if text != run.text:
+                run = Run(text, run.style)
+            if ("\\" in text or "$" in text) and "code" not in run.style.marks:
+                runs += split_tex(run)
+            else:
+                runs.append(run)
     _trim(runs)
     return runs
 
 
 def _merge(pieces: list[Run]) -> list[Run]:
     """Join neighbours of one style, so that spans which change nothing leave no trace."""
-    if len(pieces) == 1:
-        return pieces
     merged: list[Run] = []
-    start = 0
-    for end in range(1, len(pieces) + 1):
-        first = pieces[start]
-        if (
-            end < len(pieces)
-            and first.kind == pieces[end].kind == "text"
-            and first.style == pieces[end].style
-        ):
-            continue
-        merged.append(
-            first if end - start == 1 else Run("".join(r.text for r in pieces[start:end]), first.style)
-        )
-        start = end
+    texts: list[str] = []
+    for run, following in zip(pieces, [*pieces[1:], None], strict=True):
+        if following and run.style == following.style and run.kind == following.kind == "text":
+            texts.append(run.text)
+        elif texts:
+            merged.append(Run("".join(texts) + run.text, run.style))
+            texts = []
+        else:
+            merged.append(run)
     return merged
 
 

@@ -11,7 +11,7 @@ from webspace.escaping import escape_address
 Engine = Literal["auto", "readability", "full"]
 
 # Raise this whenever the same bytes would give different Markdown.
-EXTRACTOR_VERSION = "2"
+EXTRACTOR_VERSION = "3"
 _MOST_AUTHORS_IN_LINE = 20
 
 

@@ -9,11 +9,11 @@ from itertools import chain
 from turbohtml import Document, Element, Text
 
 from webspace.extract.blocks import make_block
+from webspace.extract.classes import Classes
 from webspace.extract.elements import code, footnotes, frames, images, math, noscript, tables, tabs
 from webspace.extract.elements.inline_notes import find_inline_notes
 from webspace.extract.elements.links import Addresses, is_permalink
-from webspace.extract.elements.menus import Menus
-from webspace.extract.elements.ruby import READING_TAGS
+from webspace.extract.elements.menus import MENU_HOLDERS, Menus
 from webspace.extract.elements.styled import marks_from_styles
 from webspace.extract.elements.visibility import Visibility
 from webspace.extract.tree import (
@@ -38,9 +38,10 @@ _BOXES = HEADINGS | words(
     "figcaption figure footer form header hgroup html legend li main menu nav noscript ol p search "
     "section summary table tbody td tfoot th thead tr ul"
 )
-_UNREAD = READING_TAGS | words(
+# Ruby readings (rt, rp, rtc) are dropped, so that a sentence can be searched and quoted as it is written.
+_UNREAD = words(
     "applet audio canvas colgroup datalist frameset head iframe link map meta meter noembed "
-    "noframes progress script select source style svg template textarea title track video"
+    "noframes progress rp rt rtc script select source style svg template textarea title track video"
 )
 _PREFORMATTED = frozenset({"pre", "xmp", "listing", "plaintext"})
 _MARKS = {
@@ -53,7 +54,7 @@ _MARKS = {
 }
 _SPECIAL = _PREFORMATTED | {"br", "hr", "img", "amp-img", "input", "code", "q", "object", "embed"}
 _NOTHING_WHEN_EMPTY = frozenset({"div", "span", "i", "p", "a", "button"})
-_COMMON_BOXES = words("p div ul ol li tr td th dt dd")
+_HIDDEN_TAGS = frozenset({"noscript", "dialog"})
 _LISTS = frozenset({"ul", "ol", "menu", "dir"})
 _NESTING = _LISTS | {"blockquote", "li", "table", "footnote"}
 # Deeper lists and quotes are flattened: their indentation alone would grow with the square of the depth.
@@ -62,6 +63,8 @@ _DEEPEST_NESTING = 32
 _SEPARATE_ITEMS = frozenset({"a", "span", "time", "button", "label", "small"})
 _KEEPS_LINES = re.compile(r"white-?space\s*[:-]\s*(?:pre|break-spaces)")
 _BREAK = Run("", kind="break")
+# What a script would show may itself be inside <noscript>, and hold a hidden article.
+_MOST_WALKS = 3
 
 
 def normalise(
@@ -73,27 +76,29 @@ def normalise(
     ids.pop("", None)
     linked_notes = footnotes.replace_footnotes(page, ids, addresses)
     inline_notes = find_inline_notes(page, linked_notes)
-    visibility, marks = Visibility(page), marks_from_styles(page)
+    classes = Classes(page)
+    visibility, marks = Visibility(page), marks_from_styles(page, classes)
     replacements = {
         **tabs.label_panels(page, ids),
         **frames.replace_frames(page, addresses),
         **frames.replace_inline_frames(page, visibility),
         **linked_notes,
         **inline_notes.replacements,
-        **code.replace_code(page),
-        **math.replace_math(page),
+        **code.replace_code(page, classes),
+        **math.replace_math(classes, addresses),
     }
-    shown = {*roots, *page.select("html, body"), *inline_notes.shown}
+    shown = {*roots, *page.select("html"), *page.select("body"), *inline_notes.shown}
     pieces: list[Piece] = [_as_root(root, replacements) for root in roots] or [
-        *page.select("html > body, html > frameset")[:1]
+        *(page.select("html > body") or page.select("html > frameset"))[:1]
     ]
-    for _ in range(3):
+    for _ in range(_MOST_WALKS):
         menus = Menus(page) if fold_menus else None
         walk = _Walk(addresses, dict(replacements), marks, visibility, shown, menus)
         # A note whose marker was read is no longer among the walk's replacements.
         notes = (note for marker, note in inline_notes.moved.items() if marker not in walk.replacements)
-        tree = walk.run(chain(pieces, notes))
-        withheld = noscript.real_content(tree, walk.withheld)
+        walk.run(chain(pieces, notes))
+        tree = Tree(walk.boxes, walk.blocks, classes, walk.withheld)
+        withheld = noscript.real_content(tree)
         if not withheld:
             break
         shown |= withheld
@@ -128,7 +133,8 @@ class _Walk:
         self.shown = shown
         self.withheld: list[Element] = []
         self.box = Box("root")
-        self.tree = Tree([self.box], [])
+        self.boxes = [self.box]
+        self.blocks: list[PageBlock] = []
         self.runs: list[Run] = []
         self.style = PLAIN
         self.keeps_lines = False
@@ -137,12 +143,12 @@ class _Walk:
         # What is left to read, and how to leave the element: its tag, box, and the state outside it.
         self.stack: list[tuple[Iterator[Piece], str, Box | None, Style, bool]] = []
 
-    def run(self, pieces: Iterable[Piece]) -> Tree:
+    def run(self, pieces: Iterable[Piece]) -> None:
         self._push(pieces)
         stack = self.stack
         while stack:
-            depth = len(stack)
-            for piece in stack[-1][0]:
+            reading = stack[-1]
+            for piece in reading[0]:
                 if type(piece) is Text:
                     text = piece.data
                     if self.runs or not text.isspace():
@@ -156,7 +162,7 @@ class _Walk:
                     self._verbatim(piece)
                 elif type(piece) is Wrapped:
                     self._push(piece.pieces, box=self._open(Box(piece.tag, label=piece.label)))
-                if len(stack) > depth:
+                if stack[-1] is not reading:
                     break
             else:
                 _, tag, box, self.style, self.keeps_lines = stack.pop()
@@ -164,8 +170,7 @@ class _Walk:
                 if box is not None:
                     self._close(box)
         self._flush()
-        self.box.end = len(self.tree.blocks)
-        return self.tree
+        self.box.end = len(self.blocks)
 
     def _push(self, pieces: Iterable[Piece], tag: str = "", box: Box | None = None) -> None:
         self.stack.append((iter(pieces), tag, box, self.style, self.keeps_lines))
@@ -190,59 +195,58 @@ class _Walk:
             self.runs.append(_BREAK)
 
     def _element(self, element: Element) -> None:
-        if self.replacements and element in self.replacements:
+        if element in self.replacements:
             # Taken out first, since a replacement may hold the element itself.
             self._push(self.replacements.pop(element))
             return
         tag = element.tag
         if tag in _UNREAD:
             return
-        if tag in _NOTHING_WHEN_EMPTY and not len(element) and not element.shadow_root:
-            if tag in _BOXES:
+        has_shadow = "-" in tag or element.shadow_root is not None
+        children = element.flattened_children if has_shadow else element.children
+        if not children and tag in _NOTHING_WHEN_EMPTY:
+            if self.runs and tag in _BOXES:
                 self._flush()
             return
-        if tag in _COMMON_BOXES and not (element.attrs or element.shadow_root or element in self.marks):
-            # With no attributes it cannot be hidden, named or styled, so the checks below are not needed.
-            self._push(element, tag, self._open(Box(tag, None, element)))
-            return
-        attr = element.attr
-        classes, identifier = attr("class") or "", attr("id") or ""
-        hidden = tag == "noscript" or (tag == "dialog" and element.attr("open") is None)
-        if (hidden or self.visibility.hides(element, classes, identifier)) and element not in self.shown:
-            self.withheld.append(element)
-            if tag == "noscript":
-                self._push(images.noscript_images(element))
+        classes = element.attr("class")
+        href = element.attr("href") if tag == "a" else None
+        # Most elements have no attribute but these two, so the others need not be asked for.
+        has_more = len(element.attrs) > (classes is not None) + (href is not None)
+        classes = classes or ""
+        may_be_hidden = has_more or tag in _HIDDEN_TAGS or self.visibility.by_class[classes]
+        if may_be_hidden and self._withhold(element, tag, classes):
             return
         if tag in _SPECIAL and self._special(element, tag):
             return
-        href = element.attr("href") if tag == "a" else None
-        if href is not None and is_permalink(element, href):
+        if href and "#" in href and is_permalink(element):
             return
-        children: Iterable[Piece] = (
-            element.flattened_children if "-" in tag or element.shadow_root else element
-        )
-        if tag in _BOXES or (tag not in _MARKS and _holds_boxes(element)):
-            purpose = attr("itemprop") or attr("data-testid") or attr("aria-label") or ""
-            names = f"{classes} {identifier} {purpose}".strip() if identifier or purpose else classes
-            box = Box(tag, None, element, names, attr("role") or "")
-            if self.menus and (entries := self.menus.text_of(element, tag, names, box.role)):
+        if tag in _BOXES or (tag not in _MARKS and _holds_boxes(children)):
+            box = _described_box(element, tag, classes) if has_more else Box(tag, None, element, classes)
+            if self.menus and tag in MENU_HOLDERS and (entries := self.menus.text_of(element, box)):
                 self._fold(box, entries)
                 return
-            if box.role == "heading" and tag not in HEADINGS and not element.select_one("p"):
-                heading = f"h{element.attr('aria-level')}"
-                box.tag = heading if heading in HEADINGS else "h2"
+            box.classes, classes = classes, ""
             self._push(children, tag, self._open(box))
-            classes = ""
         else:
             if self.item_just_ended and tag in _SEPARATE_ITEMS:
                 self._separate(element)
             self._push([Run("“"), *children, Run("”")] if tag == "q" else children, tag)
         if tag not in _BOXES:
-            self._restyle(element, tag, classes, href)
+            self._restyle(tag, classes, href)
         if self.marks and (mark := self.marks.get(element)) and mark not in self.style.marks:
             self.style = self.style._replace(marks=(*self.style.marks, mark))
-        if (style := attr("style")) and _KEEPS_LINES.search(style):
+        if has_more and (style := element.attr("style")) and _KEEPS_LINES.search(style):
             self.keeps_lines = True
+
+    def _withhold(self, element: Element, tag: str, classes: str) -> bool:
+        """Pass over an element that a reader does not see. Returns False for any other."""
+        is_closed = tag == "noscript" or (tag == "dialog" and element.attr("open") is None)
+        if not (is_closed or self.visibility.hides(element, classes)) or element in self.shown:
+            return False
+        self.withheld.append(element)
+        if tag == "noscript":
+            self._push(images.noscript_images(element))
+        return True
 
     def _special(self, element: Element, tag: str) -> bool:
         """Handle an element whose children are not walked. Returns False for any other element."""
@@ -280,7 +284,7 @@ class _Walk:
         ):
             self.runs.append(Run(" ", self.style))
 
-    def _restyle(self, element: Element, tag: str, classes: str, href: str | None) -> None:
+    def _restyle(self, tag: str, classes: str, href: str | None) -> None:
         marks, link, control, names = self.style
         mark = _MARKS.get(tag)
         if mark and mark not in marks and "code" not in marks:
@@ -303,7 +307,7 @@ class _Walk:
     def _verbatim(self, piece: Verbatim, element: Element | None = None) -> None:
         if piece.text.strip():
             names = (element and element.attr("class")) or ""
-            box = self._open(Box("pre", element=element, names=names))
+            box = self._open(Box("pre", element=element, names=names, classes=names))
             self._add(
                 PageBlock(box, piece.kind, piece.text, language=piece.language, size=weight(piece.text))
             )
@@ -311,6 +315,7 @@ class _Walk:
 
     def _fold(self, box: Box, entries: str) -> None:
         text = visible_characters(entries)
+        box.classes = box.attr("class")
         self._open(box)
         self._add(PageBlock(box, "menu", text, [Run(text, Style(href=""))], "", weight(text), weight(text)))
         self._close(box)
@@ -324,7 +329,7 @@ class _Walk:
 
     def _add(self, block: PageBlock) -> None:
         self.box.children.append(block)
-        self.tree.blocks.append(block)
+        self.blocks.append(block)
 
     def _open(self, box: Box) -> Box:
         if self.runs:
@@ -334,9 +339,9 @@ class _Walk:
                 box.tag = "div"
             else:
                 self.nesting += 1
-        box.parent, box.index, box.start = self.box, len(self.tree.boxes), len(self.tree.blocks)
+        box.parent, box.index, box.start = self.box, len(self.boxes), len(self.blocks)
         self.box.children.append(box)
-        self.tree.boxes.append(box)
+        self.boxes.append(box)
         self.box = box
         return box
 
@@ -344,22 +349,35 @@ class _Walk:
         if self.runs:
             self._flush()
         assert box.parent is not None
-        self.box, box.end = box.parent, len(self.tree.blocks)
+        self.box, box.end = box.parent, len(self.blocks)
         self.nesting -= box.tag in _NESTING
         if box.start == box.end and box.tag not in ("td", "th", "tr"):
             self.box.children.pop()
-            del self.tree.boxes[box.index :]
+            del self.boxes[box.index :]
         elif box.tag == "table" and (
             self.nesting >= _DEEPEST_NESTING
-            or tables.is_layout(box, self.tree.boxes[box.index + 1 :], self.tree.blocks)
+            or tables.is_layout(box, self.boxes[box.index + 1 :], self.blocks)
         ):
             tables.dissolve(box)
         elif box.tag in ("menu", "dir"):
             box.tag = "ul"
 
 
-def _holds_boxes(element: Element) -> bool:
-    for child in element:  # noqa: SIM110  (a generator would double the cost of a very hot call)
+def _described_box(element: Element, tag: str, classes: str) -> Box:
+    """A box with what its attributes say that it is for."""
+    attr = element.attr
+    identifier = attr("id") or ""
+    purpose = attr("itemprop") or attr("data-testid") or attr("aria-label") or ""
+    names = f"{classes} {identifier} {purpose}".strip() if identifier or purpose else classes
+    box = Box(tag, None, element, names, attr("role") or "")
+    if box.role == "heading" and tag not in HEADINGS and not element.select_one("p"):
+        heading = f"h{attr('aria-level')}"
+        box.tag = heading if heading in HEADINGS else "h2"
+    return box
+
+
+def _holds_boxes(children: Iterable[Piece]) -> bool:
+    for child in children:  # noqa: SIM110  (a generator would double the cost of a very hot call)
         if type(child) is Element and child.tag in _BOXES:
             return True
     return False

@@ -9,11 +9,13 @@ from typing import Literal, NamedTuple
 
 from turbohtml import Element, Node
 
+from webspace.extract.classes import Classes
+
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
-_BLANKS = re.compile("[\t\n\x0b\x0c\r\x1c-\x1f\x85\xa0\u2028\u2029]")
+_BLANKS = "[\t\n\x0b\x0c\r\x1c-\x1f\x85\xa0\u2028\u2029]"
 # Controls, soft hyphens, zero-width spaces, direction overrides, icon-font glyphs, lone surrogates.
-_INVISIBLE = re.compile(
+_INVISIBLE = (
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069\ud800-\uf8ff\ufeff]"
 )
 
@@ -34,11 +36,14 @@ PLAIN = Style()
 
 
 class Run(NamedTuple):
-    """A piece of a line. For an image, `text` is the alternative text and `target` the address."""
+    """A piece of a line. For an image, `text` is the alternative text and `target` the address.
+
+    A `formula` is one that the page gave only as a picture, which may have no address.
+    """
 
     text: str
     style: Style = PLAIN
-    kind: Literal["text", "break", "image", "math", "note", "task"] = "text"
+    kind: Literal["text", "break", "image", "math", "formula", "note", "task"] = "text"
     target: str = ""
 
 
@@ -52,6 +57,7 @@ class Box:
     #: Class, id and other attributes that say what the element is for.
     names: str = ""
     role: str = ""
+    classes: str = ""
     #: A footnote's label.
     label: str = ""
     index: int = 0
@@ -81,12 +87,14 @@ class PageBlock:
     keep: bool = True
 
 
-@dataclass(slots=True)
-class Tree:
+class Tree(NamedTuple):
     """Boxes and blocks in document order; the first box is the root."""
 
     boxes: list[Box]
     blocks: list[PageBlock]
+    classes: Classes
+    #: The elements that were not read, because a reader of the page does not see them.
+    hidden: list[Element]
 
 
 @dataclass(slots=True, eq=False)
@@ -132,11 +140,14 @@ def words(text: str) -> frozenset[str]:
 
 def visible_characters(text: str) -> str:
     """Turn every kind of line break into a space, and drop characters that nobody can see."""
-    return text if text.isprintable() else _INVISIBLE.sub("", _BLANKS.sub(" ", text))
+    if not text.isprintable():
+        text = re.sub(_BLANKS, " ", text)
+    return text if text.isprintable() else re.sub(_INVISIBLE, "", text)
 
 
 def collapse_spaces(text: str) -> str:
-    return " ".join(visible_characters(" ".join(text.split())).split())
+    text = " ".join(text.split())
+    return text if text.isprintable() else " ".join(visible_characters(text).split())
 
 
 def weight(text: str) -> int:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from turbohtml import Document, Element, Node, Text
 
+from webspace.extract.classes import Classes
 from webspace.extract.tree import (
     Replacements,
     Verbatim,
@@ -53,9 +54,9 @@ _CONTAINERS = (
 _PREFORMATTED = re.compile(r"white-space\s*:\s*pre")
 
 
-def replace_code(page: Document) -> Replacements:
+def replace_code(page: Document, classes: Classes) -> Replacements:
     replacements: Replacements = {}
-    for container in page.select(_CONTAINERS):
+    for container in classes.select(_CONTAINERS):
         if _draws_code(container):
             replacements[container] = [code_block(container)]
     for table in page.select("table"):

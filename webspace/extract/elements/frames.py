@@ -57,7 +57,7 @@ def replace_inline_frames(page: Document, visibility: Visibility) -> Replacement
 
 
 def _is_hidden(element: Element, visibility: Visibility) -> bool:
-    return visibility.hides(element, element.attr("class") or "", element.attr("id") or "")
+    return visibility.hides(element, element.attr("class") or "")
 
 
 def frame_with_the_text(tree: Tree) -> str | None:

@@ -15,14 +15,17 @@ _LAZY_SOURCES = (
 )  # fmt: skip
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _PLACEHOLDER = re.compile(
-    r"^\s*(?:data|blob|about):|^\s*#?$|(?:^|[/_.-])(?:placeholder|spacer|blank|pixel|transparent|1x1|lazy|lazyload"
-    r"|loading|loader|spinner|lqip|clear|gr[ae]y)(?:[_-]\w{1,12})?\.(?:gif|png|svg|jpe?g|webp)(?:$|\?)",
-    re.I,
+    r"""(?:^|[_.-])
+    (?:placeholder|spacer|blank|pixel|transparent|1x1|lazy|lazyload|loading|loader|spinner|lqip|clear|gr[ae]y)
+    (?:[_-]\w{1,12})?                  # a size or a hash, as in "placeholder-16x9.png"
+    \.(?:gif|png|svg|jpe?g|webp)$""",
+    re.VERBOSE,
 )
 # https://html.spec.whatwg.org/multipage/images.html#parsing-a-srcset-attribute
 _CANDIDATE = re.compile(r"([^\s,]\S*?)(?:,+(?:\s|$)|\s+(?:(\d+(?:\.\d+)?)[wx])?[^,]*|$)")
 _PICTURE_FILE = re.compile(r"\.(?:svg|png|jpe?g|gif|webp)(?:$|[?#])", re.I)
 _ICON_PIXELS = 24
+_LONGEST_ADDRESS = 300
 
 
 def image_run(image: Element, style: Style, addresses: Addresses) -> Run | None:
@@ -31,7 +34,7 @@ def image_run(image: Element, style: Style, addresses: Addresses) -> Run | None:
     classes = image.attr("class") or ""
     if "emoji" in classes or "smil" in classes:
         return Run(alt, style) if alt else None
-    lazy = next((value for name in _LAZY_SOURCES if _is_real(value := image.attr(name))), None)
+    lazy = _lazy_source(image)
     source = lazy or _source(image)
     if not lazy and _is_icon(image):
         # In a table of features, a tick drawn as an icon is the whole answer.
@@ -43,6 +46,12 @@ def image_run(image: Element, style: Style, addresses: Addresses) -> Run | None:
     return Run(alt, style, "image") if alt and not (following and following.tag == "noscript") else None
 
 
+def picture_address(image: Element, addresses: Addresses) -> str:
+    """The address of a picture of any size, if it has one."""
+    source = _lazy_source(image) or _source(image)
+    return (source and addresses.resolve(source)) or ""
+
+
 def object_run(element: Element, style: Style, addresses: Addresses) -> Run | None:
     """A picture that is placed with <object> or <embed>, as vector figures often are."""
     source = element.attr("data") or element.attr("src") or ""
@@ -52,15 +61,24 @@ def object_run(element: Element, style: Style, addresses: Addresses) -> Run | No
     return Run(name, style, "image", address) if address else None
 
 
-def _is_real(address: str | None) -> bool:
-    return (
-        address is not None and not _PLACEHOLDER.search(address[:300]) and ("/" in address or "." in address)
-    )
+def _is_real(address: str) -> bool:
+    return not _is_placeholder(address) and ("/" in address or "." in address)
+
+
+def _is_placeholder(address: str) -> bool:
+    address = address[:_LONGEST_ADDRESS].strip().lower()
+    if address in ("", "#") or address.startswith(("data:", "blob:", "about:")):
+        return True
+    return _PLACEHOLDER.search(address.partition("?")[0].rpartition("/")[2]) is not None
+
+
+def _lazy_source(image: Element) -> str | None:
+    return next(filter(_is_real, filter(None, map(image.attr, _LAZY_SOURCES))), None)
 
 
 def _source(image: Element) -> str | None:
     source = image.attr("src")
-    if source and not _PLACEHOLDER.search(source[:300]):
+    if source and not _is_placeholder(source):
         return source
     parent = image.parent
     offers = [image]
@@ -85,10 +103,6 @@ def noscript_images(noscript: Element) -> list[Element]:
     if noscript.text.strip():
         return []
     neighbour = sibling_element(noscript, before=True) or sibling_element(noscript)
-    if (
-        neighbour
-        and neighbour.tag == "img"
-        and (_source(neighbour) or any(_is_real(neighbour.attr(name)) for name in _LAZY_SOURCES))
-    ):
+    if neighbour and neighbour.tag == "img" and (_source(neighbour) or _lazy_source(neighbour)):
         return []
     return [image for image in noscript.select("img") if not _is_icon(image)]

@@ -82,10 +82,8 @@ def _is_local(base: str | None) -> bool:
     return base is None or base.startswith("file:")
 
 
-def is_permalink(link: Element, href: str) -> bool:
+def is_permalink(link: Element) -> bool:
     """The ¶ or # that documentation generators put beside each heading."""
-    if "#" not in href:
-        return False
     text = collapse_spaces(link.text).lower()
     if text in _PERMALINK_TEXTS:
         return link.select_one("img") is None

@@ -5,9 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from turbohtml import Document, Element
+from turbohtml import Element
 
+from webspace.extract.classes import Classes
+from webspace.extract.elements.images import picture_address
+from webspace.extract.elements.links import Addresses
 from webspace.extract.tree import (
+    PLAIN,
     Piece,
     Replacements,
     Run,
@@ -26,6 +30,11 @@ _FORMULAS = (
     "img.latex, img.tex, img.math, img[class*=mwe-math-fallback], img[class*=ql-img], "
     "img[src*='latex.codecogs']"
 )
+# Where journals put a formula that they give as a picture: PLOS and JATS, Wiley, Springer, Elsevier, LaTeXML.
+_PICTURED = (
+    ".inline-formula, .disp-formula, .display-formula, .equation, .inline-equation, .c-article-equation, "
+    ".formula, .ltx_Math, .MathJax_SVG, .math"
+)
 EQUATION_NUMBER = re.compile(r"[(\[]([A-Z]?\.?\d[\w.]{0,6})[)\]]")
 _DRAWN_BY_MATHJAX_2 = re.compile(r"MathJax(?:_\w+)?(?:\s|$)|mjx-chtml|MJXc-display")
 _DISPLAYED = re.compile(
@@ -33,22 +42,33 @@ _DISPLAYED = re.compile(
 )
 _DELIMITED = re.compile(r"\\\((.*)\\\)|\\\[(.*)\\\]|\$\$(.*)\$\$|\$(.*)\$", re.S)
 _STYLED = re.compile(r"\{\\(?:display|text)style\s*(.*)\}", re.S)
-# What MathJax looks for in running text. A single dollar is a price too often, so it must hold a command.
-_TEX_IN_TEXT = re.compile(
-    r"\\\((?P<inline>(?:(?!\\\().){1,1000}?)\\\)|\\\[(?P<display>(?:(?!\\\[).){1,4000}?)\\\]"
-    r"|\$\$(?P<dollars>[^$]{1,4000})\$\$|\$(?=[^\s\d$][^$]{0,300}[\\_^]|\\)(?P<dollar>[^$]{0,400}[^\s$])\$(?!\w)"
-)
+# What MathJax looks for in running text.
+_TEX_IN_TEXT = r"""(?x)
+    \\\( (?P<inline> (?:(?!\\\().){1,1000}? ) \\\)
+    | \\\[ (?P<display> (?:(?!\\\[).){1,4000}? ) \\\]
+    | \$\$ (?P<dollars> [^$]{1,4000} ) \$\$
+    | (?<![A-Za-z0-9]) \$ (?!\s)        # not the dollar of "US$5"
+      (?P<dollar> [^$"“”]{0,400} [^\s$"“”‘/(,;:=–-] )      # not the quotes of "$1" and "$2", or "$5/$"
+      \$ (?![A-Za-z0-9_{(])             # not the start of another price or variable
+"""
+_SIGN_OF_TEX = r"[\\_^=]"
+# Between single dollars, a word shows that it is prose: "from $5 (about 7$)".
+_WORD = r"[^\W\d]{4}|[\u3000-\u9fff]"
+# KaTeX and MathJax nest a formula's parts no deeper than this.
+_DEEPEST_PART = 12
 
 
-def replace_math(page: Document) -> Replacements:
+def replace_math(classes: Classes, addresses: Addresses) -> Replacements:
     replacements: Replacements = {}
     done: set[Element] = set()
-    for element in page.select(_FORMULAS):
-        if not done.isdisjoint(parent_elements(element, 12)):
+    sourceless = classes.select(_PICTURED)
+    for element in classes.select(_FORMULAS):
+        if not done.isdisjoint(parent_elements(element, _DEEPEST_PART)):
             done.add(element)
             continue
         tex, displayed = _tex(element)
         if not tex:
+            sourceless.append(element)
             continue
         done.add(element)
         if element.tag == "script":
@@ -60,7 +80,31 @@ def replace_math(page: Document) -> Replacements:
         replacements[element] = [piece]
     tables = {table for formula in replacements if (table := formula.closest("table"))}
     equations = {table: _equations(table, replacements) for table in tables if not table.select_one("table")}
-    return replacements | {table: rows for table, rows in equations.items() if rows}
+    replacements |= {table: rows for table, rows in equations.items() if rows}
+    return _pictured(sourceless, addresses) | replacements
+
+
+def _pictured(formulas: list[Element], addresses: Addresses) -> Replacements:
+    """A formula with no source leaves its picture, or a placeholder, so that the gap in the text shows."""
+    replacements: Replacements = {}
+    for formula in formulas:
+        pictures = [formula] if formula.tag == "img" else formula.select("img, svg:not(svg *, a *, button *)")
+        text = EQUATION_NUMBER.sub("", formula.text).strip()
+        # With other text in it, this is a section about a formula, or one in the sense of a recipe.
+        if text and not any(picture.text.strip() == text for picture in pictures):
+            continue
+        for picture in pictures:
+            alt = picture.attr("alt") or ""
+            if re.search(_SIGN_OF_TEX, alt) and not alt.endswith((".png", ".gif", ".svg", ".jpg")):
+                replacements[picture] = [Run(_tex(picture)[0], kind="math")]
+            else:
+                replacements[picture] = [
+                    Run("formula", PLAIN, "formula", picture_address(picture, addresses))
+                ]
+        is_empty = not pictures and formula.select_one("math, script, mjx-container, [data-mathml]") is None
+        if is_empty and EQUATION_NUMBER.search(formula.text):
+            replacements[formula] = [Run("formula", PLAIN, "formula"), Run(f" {formula.text.strip()}")]
+    return replacements
 
 
 def _equations(table: Element, formulas: Replacements) -> list[Piece]:
@@ -125,7 +169,7 @@ def _source(element: Element) -> str:
     bare = (
         element.select_one("*") is None
         and re.search(r"\\[a-zA-Z]|[_^]", text)
-        and not _TEX_IN_TEXT.search(text)
+        and not re.search(_TEX_IN_TEXT, text)
     )
     return text if bare or text.startswith(r"\begin") or _is_one_formula(text) else ""
 
@@ -168,13 +212,23 @@ def _drawings_before(script: Element) -> Iterator[Element]:
         sibling = sibling_element(sibling, before=True)
 
 
+def _is_tex(text: str, delimiters: str | None) -> bool:
+    if delimiters == "inline":
+        return bool(text)
+    if delimiters == "dollar":
+        return re.search(r"[\\_^]", text) is not None or re.search(_WORD, text) is None
+    return re.search(_SIGN_OF_TEX, text) is not None
+
+
 def split_tex(run: Run) -> list[Run]:
     """Find TeX that was left in the text for a script to draw, so that it is not escaped as prose."""
+    if "\\" not in run.text and run.text.count("$") < 2:
+        return [run]
     runs: list[Run] = []
     position = 0
-    for match in _TEX_IN_TEXT.finditer(run.text):
+    for match in re.finditer(_TEX_IN_TEXT, run.text):
         tex = match[match.lastindex or 1].strip()
-        if not tex or (match.lastgroup != "inline" and not re.search(r"[\\_^=]", tex)):
+        if not _is_tex(tex, match.lastgroup):
             continue
         displayed = match.lastgroup in ("display", "dollars")
         runs += [

@@ -6,11 +6,13 @@ import re
 
 from turbohtml import Document, Element
 
+from webspace.extract.tree import Box
+
 _FEWEST_LINKS_ON_PAGE = 50
 _FEWEST_LINKS = 5
 _LEAST_LINKED = 0.7
 _MENU_TAGS = frozenset({"nav", "header", "footer", "aside"})
-_HOLDER_TAGS = _MENU_TAGS | {"div", "ul", "section"}
+MENU_HOLDERS = _MENU_TAGS | {"div", "ul", "section"}
 _MENU_NAMES = re.compile(r"nav|menu|footer|dropdown|drawer|sidebar|site-?header|locali[sz]ation|facet|filter")
 _MENU_ROLES = frozenset({"navigation", "menu", "menubar", "banner", "contentinfo", "listbox"})
 # Some forums make a post's author the first entry of a menu.
@@ -27,15 +29,15 @@ class Menus:
         self._links = 8 * links
         self._named: dict[str, bool] = {}
 
-    def text_of(self, element: Element, tag: str, names: str, role: str) -> str | None:
+    def text_of(self, element: Element, box: Box) -> str | None:
         """The text of a menu's entries, or None if this is not a menu."""
-        if tag not in _HOLDER_TAGS or self._looks <= 0 or self._links <= 0:
-            return None
-        if tag not in _MENU_TAGS and role not in _MENU_ROLES:
-            if names not in self._named:
-                self._named[names] = _MENU_NAMES.search(names.lower()) is not None
-            if not self._named[names]:
+        if box.tag not in _MENU_TAGS and box.role not in _MENU_ROLES:
+            if box.names not in self._named:
+                self._named[box.names] = _MENU_NAMES.search(box.names.lower()) is not None
+            if not self._named[box.names]:
                 return None
+        if self._looks <= 0 or self._links <= 0:
+            return None
         entries = element.select("a, button, label")
         self._links -= len(entries)
         self._looks -= 1

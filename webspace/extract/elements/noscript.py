@@ -14,14 +14,16 @@ _OVERLAY = re.compile(r"modal|dialog|popup|cookie|consent|menu|nav|privacy")
 _MOST_TEXT_AROUND_HEADLINE = 200
 
 
-def real_content(tree: Tree, withheld: list[Element]) -> set[Element]:
+def real_content(tree: Tree) -> set[Element]:
     """The hidden and <noscript> elements that hold the real text of a page that is otherwise near empty."""
+    if not tree.hidden:
+        return set()
     shown = sum(block.size - block.linked - block.control for block in tree.blocks)
     has_headline = any(box.tag == "h1" for box in tree.boxes)
     prose = sum(block.size for block in tree.blocks if block.size - block.linked > 60)
     empty_article = _empty_article(tree)
     wanted: set[Element] = set()
-    for element in withheld:
+    for element in tree.hidden:
         if len(element.text) <= min(shown, prose):
             continue
         size = _text_size(element)

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 
 from turbohtml import Document, Element
 
+from webspace.extract.classes import Classes
+
 _STYLED = (
     "[style*=line-through i], span[style*=vertical-align i], a[style*=vertical-align i], "
     ".line-through, .text-decoration-line-through, .strikethrough, .strike, span.superscript, span.subscript"
@@ -29,7 +31,7 @@ _MOST_RULES = 20
 _LONGEST_RULE = 1000
 
 
-def marks_from_styles(page: Document) -> dict[Element, str]:
+def marks_from_styles(page: Document, classes: Classes) -> dict[Element, str]:
     """The elements that a style makes a <del>, <sup> or <sub>, each with that tag."""
     sheets = [style.text for style in page.select("style:not([media=print])")]
     marks = {
@@ -40,7 +42,7 @@ def marks_from_styles(page: Document) -> dict[Element, str]:
     }
     striking = [sheet for sheet in sheets if "line-through" in sheet]
     marks |= dict.fromkeys(_matched_by_sheets(page, striking, _STRUCK), "del")
-    for element in page.select(_STYLED):
+    for element in classes.select(_STYLED):
         style = element.attr("style") or ""
         if _STRUCK.search(style):
             marks[element] = "del"

@@ -9,9 +9,13 @@ from turbohtml import Document, Element
 from webspace.extract.tree import names_of, parent_elements, sibling_element, words
 
 _HIDING_STYLE = re.compile(
-    r"(?:^|;)\s*(?:display\s*:\s*none|(?:content-)?visibility\s*:\s*(?:hidden|collapse)"
-    r"|(?:left|top|text-indent)\s*:\s*-\d{4,}|clip\s*:\s*rect\(\s*[01](?:px)?[ ,]+[01](?:px)?[ ,]+[01])",
-    re.I,
+    r"""(?:^|;) \s* (?:
+        display \s*:\s* none
+        | (?:content-)?visibility \s*:\s* (?:hidden|collapse)
+        | (?:left|top|text-indent) \s*:\s* -\d{4,}                              # moved off the screen
+        | clip \s*:\s* rect\( \s* [01](?:px)? [ ,]+ [01](?:px)? [ ,]+ [01]      # cut down to one pixel
+    )""",
+    re.I | re.VERBOSE,
 )
 # These also hide, but animations start from them and grids use them, so only plain text counts.
 _FADING_STYLE = re.compile(
@@ -25,9 +29,13 @@ _SPOKEN_ONLY = words(
 _HIDING_CLASSES = frozenset({"hidden", "d-none", "is-hidden", "hide", "u-hidden", "display-none"})
 _SHOWN_WHEN_WIDE = re.compile(r"(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table|contents)")
 _PANEL_NAMES = re.compile(
-    r"accordi|collaps|(?<![a-z])tabs?(?![a-z])|tab(?:bed|panel|pane|content|item)|faq|answer|spoiler|expand"
-    r"|(?:read|show|see)[-_]?more|more[-_]?(?:text|content)|full[-_]?(?:text|desc)|disclosure|toggle[-_]?(?:c|b)"
-    r"|figure-wrap"
+    r"""accordi | collaps | expand | disclosure | toggle[-_]?[cb]      # "toggle-content", "toggle-body"
+    | (?<![a-z])tabs?(?![a-z]) | tab(?:bed|panel|pane|content|item)   # but not "table"
+    | faq | answer | spoiler
+    | (?:read|show|see)[-_]?more | more[-_]?(?:text|content) | full[-_]?(?:text|desc)
+    | figure-wrap                                                     # a journal's further figures
+    """,
+    re.VERBOSE,
 )
 _POPUP_NAMES = re.compile(r"modal|dialog|popup|popover|tooltip|menu|dropdown|cookie|consent|drawer|nav")
 _REFERENCE_LISTS = "[role=doc-bibliography], [role=doc-endnotes], .references, .ref-list, #references"
@@ -35,6 +43,24 @@ _CONTROL_ATTRIBUTES = ("aria-controls", "data-target", "data-bs-target")
 _SIMPLE_SELECTOR = re.compile(r"(?:div|p|span|section)?([.#][\w-]+)")
 # A big style sheet belongs to an application, whose scripts show what the sheet hides.
 _SMALL_STYLE_SHEET = 4000
+# A button, or the question of a FAQ, is no longer than this.
+_LONGEST_OPENER = 200
+
+
+class _Verdicts(dict[str, str]):
+    """For each class attribute: "hidden", "spoken" if it is for screen readers only, or else ""."""
+
+    def __init__(self, hiding_selectors: set[str]) -> None:
+        self._hiding = _HIDING_CLASSES | {name[1:] for name in hiding_selectors if name[0] == "."}
+
+    def __missing__(self, classes: str) -> str:
+        names, verdict = classes.split(), ""
+        if not _SPOKEN_ONLY.isdisjoint(names) and "not-sr-only" not in classes.replace("focus:not", ""):
+            verdict = "spoken"
+        elif not self._hiding.isdisjoint(names) and not _SHOWN_WHEN_WIDE.search(classes):
+            verdict = "hidden"
+        self[classes] = verdict
+        return verdict
 
 
 class Visibility:
@@ -49,12 +75,10 @@ class Visibility:
             for target in (control.attr(name) or "").split()
         }
         self._hiding_selectors = _hiding_selectors(page)
-        self._by_class: dict[str, str] = {"": ""}
+        self.by_class = _Verdicts(self._hiding_selectors)
 
-    def hides(self, element: Element, classes: str, identifier: str) -> bool:
-        verdict = self._by_class.get(classes)
-        if verdict is None:
-            verdict = self._by_class[classes] = self._judge_classes(classes)
+    def hides(self, element: Element, classes: str) -> bool:
+        verdict, identifier = self.by_class[classes], element.attr("id") or ""
         if verdict == "spoken":
             # A page's only headline is often kept for screen readers alone.
             return element.tag != "h1"
@@ -69,16 +93,6 @@ class Visibility:
         ):
             return not self._can_be_opened(element, identifier)
         return False
-
-    def _judge_classes(self, classes: str) -> str:
-        names = classes.split()
-        if not _SPOKEN_ONLY.isdisjoint(names) and "not-sr-only" not in classes.replace("focus:not", ""):
-            return "spoken"
-        if not _HIDING_CLASSES.isdisjoint(names) and not _SHOWN_WHEN_WIDE.search(classes):
-            return "hidden"
-        if self._hiding_selectors and any(f".{name}" in self._hiding_selectors for name in names):
-            return "hidden"
-        return ""
 
     def _can_be_opened(self, element: Element, identifier: str) -> bool:
         role, names = element.attr("role"), names_of(element)
@@ -128,7 +142,7 @@ def _is_small_aside(element: Element) -> bool:
 
 def _opens_what_follows(element: Element) -> bool:
     text = element.text.strip()
-    if not 0 < len(text) < 200:
+    if not 0 < len(text) < _LONGEST_OPENER:
         return False
     if element.tag == "button" or element.attr("aria-expanded") or element.select_one("[aria-expanded]"):
         return True

@@ -71,7 +71,7 @@ class InlineWriter:
     def _atom(self, run: Run) -> str:
         if run.kind == "break":
             return "\n"
-        if run.kind == "image" and run.target:
+        if run.kind == "formula" or (run.kind == "image" and run.target):
             return f"![{guard_brackets(disguise(run.text))}]({escape_address(run.target)})"
         if run.kind == "math":
             fence = "$$" if run.target else "$"

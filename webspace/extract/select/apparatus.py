@@ -183,7 +183,8 @@ def _keep_equations(outline: Outline, keep: list[bool]) -> None:
     for index in range(1, len(blocks)):
         is_number = blocks[index - 1].kind == "math" and EQUATION_NUMBER.fullmatch(blocks[index].text)
         is_caption = blocks[index - 1].kind == "image" and _NUMBERED.match(blocks[index].text)
-        if keep[index - 1] and (blocks[index].kind == "math" or is_number or is_caption):
+        is_pictured = any(run.kind == "formula" for run in blocks[index].runs[:1])
+        if keep[index - 1] and (blocks[index].kind == "math" or is_pictured or is_number or is_caption):
             keep[index] = True
 
 

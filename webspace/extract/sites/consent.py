@@ -12,6 +12,6 @@ _DIALOGS = (
 
 
 def rewrite(page: Document) -> None:
-    for dialog in page.select(_DIALOGS):
+    for dialog in page.select(f"div:is({_DIALOGS})"):
         dialog.attrs["role"] = "dialog"
         dialog.attrs["hidden"] = ""

@@ -1,3 +1,0 @@
-"""Ruby readings are dropped, so that the sentence can be searched and quoted as it is written."""
-
-READING_TAGS = frozenset({"rt", "rp", "rtc"})
