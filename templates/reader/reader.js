@@ -1,5 +1,6 @@
 // Every page can be read, searched and edited without this script. It saves page loads, and adds keys.
 const one = (selector, root = document) => root.querySelector(selector);
+const isPlainClick = (event) => !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
 const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 
 let toastTimer;
@@ -17,7 +18,7 @@ async function ask(address, fields) {
   });
   if (!answer.headers.get("Content-Type")?.startsWith("application/json")) {
     const text = await answer.text();
-    if (answer.status > 400) throw new Error(text);
+    if (answer.status > 400 && answer.status !== 409) throw new Error(text);
     return text;
   }
   const { error, ...result } = await answer.json();
@@ -28,60 +29,43 @@ async function ask(address, fields) {
 function onKey(key, action) {
   addEventListener("keydown", (event) => {
     const isBusy = event.target.closest("input, textarea, select, dialog");
-    if (event.key !== key || isBusy || event.ctrlKey || event.metaKey || event.altKey) return;
+    // Many keyboards need AltGr for a bracket.
+    const isChord = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
+    if (event.key !== key || isBusy || isChord) return;
     event.preventDefault();
-    action();
+    action(event);
   });
 }
 
-function setUpSearch(form) {
-  let latest;
-  async function search(event) {
-    event.preventDefault();
-    const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
-    const address = (latest = `${form.action}?${query}`);
-    const slow = setTimeout(() => (one("#count").textContent = "Searching. New sources are indexed first…"), 800);
-    try {
-      const page = parse(await ask(address).finally(() => clearTimeout(slow)));
-      if (address !== latest) return;
-      for (const part of ["#count", "#results"]) one(part).replaceChildren(...one(part, page).childNodes);
-      document.title = page.title;
-      history.replaceState(null, "", address);
-    } catch (error) {
-      one("#count").textContent = error.message;
+// Scrolls `scroller` to a marked passage, and to the words in it that matter if it is too long to see whole.
+function bringIntoView(marks, scroller = document.documentElement) {
+  if (!marks.length) return;
+  const target = marks.map((mark) => one(".pointed", mark)).find(Boolean) ?? marks[0];
+  const box = (element) => element.getBoundingClientRect();
+  // A table or a code block scrolls by itself. A table keeps its heads in view when it does.
+  const inner = target.closest(".table, pre");
+  if (inner) {
+    inner.scrollTop += box(target).top - box(inner).top - inner.clientHeight / 2;
+    const cell = box(target.closest("td, th") ?? target);
+    if (cell.right > box(inner).right || cell.left < box(inner).left) {
+      inner.scrollLeft += cell.left - box(inner).left - Math.max(0, inner.clientWidth - cell.width) / 2;
     }
   }
-  form.addEventListener("submit", search);
-  one(".filters", form).addEventListener("change", search);
+  const isPage = scroller === document.documentElement;
+  const [top, height] = isPage ? [60, freeHeight() - 60] : [box(scroller).top, scroller.clientHeight];
+  const fits = (element) => element && box(element).height <= height;
+  const [start, end] = [box(marks[0]).top, box(marks.at(-1)).bottom];
+  let by = start - top - Math.min(height / 4, (height - (end - start)) / 2);
+  if (inner?.matches(".table") && fits(inner)) by = box(inner).top - top - (height - box(inner).height) / 3;
+  else if (end - start > height) by = Math.max(start - top - 8, box(target).top - top - height / 2);
+  scroller.scrollTop += by;
 }
 
-function setUpOutline(outline) {
-  one("details", outline).open = matchMedia("(min-width: 76rem)").matches;
-  const links = [...outline.querySelectorAll("a")];
-  const isAbove = (link) => document.getElementById(link.hash.slice(1)).getBoundingClientRect().top < 120;
-  let current;
-  function follow() {
-    current?.removeAttribute("aria-current");
-    current = links.findLast(isAbove);
-    current?.setAttribute("aria-current", "location");
-  }
-  addEventListener("scroll", follow, { passive: true });
-  follow();
-}
-
-// Loading the page again would lose the place in the text.
-function setUpAnnotating(section) {
-  section.addEventListener("submit", async (event) => {
-    event.preventDefault();
-    try {
-      const page = parse(await ask(event.target.action, new FormData(event.target)));
-      section.replaceChildren(...one("#annotate", page).childNodes);
-      one("button", section).focus({ preventScroll: true });
-    } catch (error) {
-      toast(error.message);
-    }
-  });
-  section.addEventListener("input", () => one("[role=status]", section)?.remove());
+// The height of the window, less what is fixed over the bottom of it.
+function freeHeight() {
+  const covers = [...document.querySelectorAll("#hits, .reading .printed:not([hidden])")];
+  const fixed = covers.filter((cover) => getComputedStyle(cover).position === "fixed");
+  return Math.min(innerHeight, ...fixed.map((cover) => cover.getBoundingClientRect().top));
 }
 
 addEventListener("click", async (event) => {
@@ -107,12 +91,4 @@ addEventListener("submit", ({ submitter: button }) => {
 });
 
 onKey("/", () => (one("[name=q]") ? one("[name=q]").select() : location.assign(`${document.body.dataset.base}#search`)));
-if (one("form.search")) setUpSearch(one("form.search"));
-if (one(".outline")) setUpOutline(one(".outline"));
-if (one("#annotate")) setUpAnnotating(one("#annotate"));
 document.querySelectorAll(".cards > li").forEach(foldIfLong);
-if (one("#text")) {
-  const follow = () => showMark(one("#text"), location.hash.slice(1));
-  addEventListener("hashchange", follow);
-  follow();
-}

@@ -1,8 +1,10 @@
 "use strict";
 
-// Highlights one marked passage within `root`, and no other.
+// Highlights one marked passage within `root`, and no other. Gives its pieces.
 function showMark(root, id) {
-  for (const mark of root.querySelectorAll("mark[data-marks]")) {
-    mark.classList.toggle("current", mark.dataset.marks.split(" ").includes(id));
-  }
+  const marks = [...root.querySelectorAll("mark[data-marks]")];
+  return marks.filter((mark) => mark.classList.toggle("current", mark.dataset.marks.split(" ").includes(id)));
 }
+
+// Paper cannot be unfolded.
+addEventListener("beforeprint", () => document.querySelectorAll(".legend").forEach((legend) => (legend.open = true)));

@@ -182,7 +182,7 @@ def test_saving_tags_keeps_what_others_changed_meanwhile(reader, ferry, space):
     form = {"old_tags": "keep, drop", "tags": "#Keep，新", "old_note": "", "note": ""}
     reader.post(f"sources/{ferry.id}/annotate", data=form)
     assert (space.list()[0].tags, space.list()[0].note) == (["by agent", "keep", "新"], "The agent's note")
-    reader.post(f"sources/{ferry.id}/annotate", data={"note": "One\r\nTwo"})
+    reader.post(f"sources/{ferry.id}/annotate", data={"old_note": "The agent's note", "note": "One\r\nTwo"})
     assert space.list()[0].note == "One\nTwo"
 
 
@@ -207,7 +207,7 @@ def test_bad_requests_get_a_page_that_says_why(reader, ferry, space, tmp_path):
     missing += ["notes/..%2Foutside.md", "notes/link.md", "notes/webspace.toml", "notes/%00"]
     for path in missing:
         assert texts(page_of(reader.get(path), 404), "[role=alert]"), path
-    for query in ("?offset=-1", "?since=soon", "?state=odd", "?q=%22", f"sources/{ferry.id}?line=x"):
+    for query in ("?offset=-1", "?since=soon", "?state=odd", "?q=%22", f"sources/{ferry.id}?q=fare&at=x"):
         page_of(reader.get(query), 400)
 
 

@@ -154,7 +154,7 @@ def test_a_change_is_shown_whole_and_can_be_copied(space, capture_markdown, visi
     capture_markdown("/a", text.format(7, "new", "    ", "".join(f"Clause {n}.\n\n" for n in range(400))))
     space.report()
     report = visit(address(space))
-    assert report.locator("#changes li ins").all_inner_texts()[:3] == ["7", "new", "····"]
+    assert report.locator("#changes li ins").all_inner_texts()[:3] == ["7", "https://e.com/new", "····"]
     assert [time.count(":") for time in report.locator("#changes time").all_inner_texts()] == [2, 2]
     copied = report.locator(".diff").first.evaluate(
         "p => (getSelection().selectAllChildren(p), `${getSelection()}`)"

@@ -129,8 +129,7 @@ def test_an_edit_by_hand_is_named(space, capture_markdown):
 
 def test_a_note_that_cannot_be_read_is_not_passed_in_silence(space):
     (space.path / "notes.md").write_bytes(b"%PDF-1.4")
-    assert sections(space.report(format="markdown")) == {
-        "Notes not checked": "\n- notes.md is not a text file.\n"
-    }
+    ((title, lines),) = sections(space.report(format="markdown")).items()
+    assert title == "Notes not checked" and lines.startswith("\n- notes.md is not a text file")
     space.report()
-    assert "not checked. notes.md is not a text file" in (space.path / "report.html").read_text()
+    assert "Not checked: notes.md is not a text file" in (space.path / "report.html").read_text()

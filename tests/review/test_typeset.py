@@ -6,12 +6,14 @@ import pytest
 
 import webspace
 from webspace.review.typeset.marks import Mark, letters
-from webspace.review.typeset.page import typeset
+from webspace.review.typeset.page import Setting, typeset
 from webspace.text.plain import plain_text
 
 
-def page_of(markdown, **options):
-    return lxml.html.fragment_fromstring(typeset(markdown, **options).html, create_parent=True)
+def page_of(markdown, marks=(), **options):
+    return lxml.html.fragment_fromstring(
+        typeset(markdown, marks, Setting(**options)).html, create_parent=True
+    )
 
 
 def marked(markdown, text, line=1):
@@ -70,7 +72,8 @@ def test_what_people_write_in_notes():
 
 def test_the_outline_leaves_out_a_repeated_title():
     done = typeset(
-        "---\ntitle: x\n---\n# The *title*\n\n## One\n\n### 二\n", title="The title", id_prefix="a-"
+        "---\ntitle: x\n---\n# The *title*\n\n## One\n\n### 二\n",
+        setting=Setting(title="The title", id_prefix="a-"),
     )
     assert [(h.level, h.text, h.id) for h in done.outline] == [(2, "One", "a-line-6"), (3, "二", "a-line-8")]
 
@@ -125,7 +128,7 @@ def test_no_text_becomes_markup():
     chance = random.Random(1)
     for _ in range(400):
         markdown = "".join(chance.choices(pieces, k=12))
-        page = page_of(markdown, marks=[Mark("m", "word", 1)], image_buttons=chance.random() < 0.5)
+        page = page_of(markdown, marks=[Mark("m", "word", 1)], is_interactive=chance.random() < 0.5)
         for element in page.iter():
             assert element.tag not in ("script", "img", "b", lxml.html.etree.Comment), markdown
             assert not any(name.startswith(("on", "src")) for name in element.attrib), markdown

@@ -16,7 +16,8 @@ from starlette.routing import Mount, Route
 
 from webspace.errors import WebspaceError
 from webspace.hints import Hint, Option
-from webspace.reader import actions, pages
+from webspace.notes.files import Names
+from webspace.reader import actions, note_pages, pages, source_pages
 from webspace.reader.desk import Desk
 from webspace.reader.gate import Gate
 from webspace.space import Space
@@ -25,20 +26,25 @@ from webspace.terminal import one_line
 _PAGES = {
     "/": pages.library,
     "/changes": pages.latest_changes,
-    "/notes": pages.notes,
-    "/notes/{file:path}": pages.note,
-    "/evidence/{file:path}": pages.evidence,
-    "/elsewhere/{file:path}": pages.elsewhere,
-    "/images/{file:path}": pages.image,
-    "/sources/{id}": pages.source,
-    "/sources/{id}/diff": pages.diff,
-    "/sources/{id}/file": pages.stored_file,
+    "/notes": note_pages.notes,
+    "/notes/{file:path}": note_pages.note,
+    "/evidence/{file:path}": note_pages.evidence,
+    "/elsewhere/{file:path}": note_pages.elsewhere,
+    "/capturing/{file:path}": note_pages.capturing,
+    "/images/{file:path}": note_pages.image,
+    "/sources/{id}": source_pages.source,
+    "/sources/{id}/diff": source_pages.diff,
+    "/sources/{id}/file": source_pages.stored_file,
+    "/sources/{id}/printed": source_pages.printed,
+    "/sources/{id}/page.png": source_pages.picture,
     "/reader.css": pages.style,
     "/reader.js": pages.script,
 }
 _ACTIONS = {
     "/capture": actions.capture,
     "/capture-links/{file:path}": actions.capture_links,
+    "/verdict/{file:path}": actions.verdict,
+    "/sources/{id}/refresh": actions.refresh,
     "/image": actions.load_image,
     "/sources/{id}/annotate": actions.annotate,
     "/sources/{id}/cite": actions.cite,
@@ -54,9 +60,9 @@ def _report_fault(_request: Request, fault: Exception) -> Response:
 class ReaderServer:
     """Listens from the moment that it is made, so `url` may be opened before `serve` is called."""
 
-    def __init__(self, space: Space, port: int = 0) -> None:
+    def __init__(self, space: Space, port: int = 0, files: Names = ()) -> None:
         token = secrets.token_urlsafe(18)
-        self._desk = desk = Desk(space, f"/{token}")
+        self._desk = desk = Desk(space, f"/{token}", files)
         try:
             self._socket = socket.create_server(("127.0.0.1", port))
         except OSError as error:
@@ -64,7 +70,10 @@ class ReaderServer:
             hint = Hint("Leave out ", Option("port"), " to take any free one.")
             raise WebspaceError("port_unavailable", message, hint) from None
         port = self._socket.getsockname()[1]
-        self.url = f"http://127.0.0.1:{port}/{token}/"
+        first_page = "notes" if desk.named else ""
+        if len(desk.named) == 1:
+            first_page = f"notes/{next(iter(desk.named))}"
+        self.url = f"http://127.0.0.1:{port}{desk.links.to(first_page)}"
         routes = [Route(path, desk.endpoint(view)) for path, view in _PAGES.items()]
         routes += [Route(path, desk.endpoint(act), methods=["POST"]) for path, act in _ACTIONS.items()]
         app = Starlette(

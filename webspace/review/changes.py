@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import itertools
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
@@ -12,6 +11,7 @@ from typing import Literal
 from webspace import clock
 from webspace.audit.captured import captured_text
 from webspace.errors import WebspaceError
+from webspace.review.readable_diffs import readable_hunks
 from webspace.review.word_diffs import Hunk, Segment, diff_words
 from webspace.store import ledger
 from webspace.store.ledger import Row, Source
@@ -27,9 +27,6 @@ EXPLANATIONS: dict[Cause, str] = {
     "both": "The extractor changed between these captures, so some edits may not be the page's.",
     "hand": "The stored file was edited by hand after its capture. The page did not say this.",
 }
-
-_READING_CONTEXT = 160
-_LINK_OR_BOLD = re.compile(r"!?\[([^\[\]\n]*+)\]\((?:[^\s()]|\([^\s()]*+\))*+\)|(?<![\w*])\*\*|\*\*(?![\w*])")
 
 
 @dataclass(frozen=True)
@@ -48,7 +45,7 @@ class Comparison:
 
 
 def compare(store: Store, source: Source, old: Row, new: Row, *, for_reading: bool = False) -> Comparison:
-    """Compare two versions. `for_reading` gives more context, without its link targets and bold marks."""
+    """Compare two versions. `for_reading` gives more context, and no markup."""
     hunks: list[Hunk] | None = []
     if ledger.text_file(old) and ledger.text_file(new) and old != new:
         before, after = captured_text(store, old), captured_text(store, new)
@@ -110,15 +107,8 @@ def has_changed(source: Source) -> bool:
 
 
 def _hunks(old: SourceText, new: SourceText, for_reading: bool) -> list[Hunk]:
-    if for_reading:
-        hunks = diff_words(old.body, new.body, context=_READING_CONTEXT, tidy=_without_markup)
-    else:
-        hunks = diff_words(old.body, new.body)
+    hunks = (readable_hunks if for_reading else diff_words)(old.body, new.body)
     return [_placed(hunk, old.first_line, new.first_line) for hunk in hunks]
-
-
-def _without_markup(text: str) -> str:
-    return _LINK_OR_BOLD.sub(r"\1", text)
 
 
 def _placed(hunk: Hunk, old_start: int, new_start: int) -> Hunk:

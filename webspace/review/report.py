@@ -5,13 +5,18 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 from webspace.context.context import Context
 from webspace.context.output import output_path, signed, write_output
-from webspace.errors import require, require_choice
+from webspace.errors import WebspaceError, require, require_choice
 from webspace.hints import Hint, Option
+from webspace.notes.files import Names, space_notes
 from webspace.results import Progress, Result, counted
+
+if TYPE_CHECKING:
+    from webspace.notes.report import ReadReport
+    from webspace.review.reading.tracing import Tracer
 
 REPORT_FILE = "report.html"
 
@@ -50,6 +55,7 @@ class Report(Result):
 
 def report(
     ctx: Context,
+    files: Names = (),
     *,
     output: str | os.PathLike[str] | None = None,
     since: str | None = None,
@@ -63,22 +69,26 @@ def report(
     from webspace.review.reporting.html import report_as_html
     from webspace.review.reporting.markdown import review_as_markdown
     from webspace.review.reporting.review import Past, past_of, review
+    from webspace.review.reporting.withholding import Withholding
 
     require_choice("format", format, get_args(ReportFormat))
     require_choice("texts", texts, get_args(ReportTexts))
     require(since is None or since.strip(), "since is empty.", "Give a commit, a date or an age.")
-    store = ctx.require_store()
+    # The claims are checked against every source. All else is read from the space as a clone has it.
+    store = ctx.public().require_store()
     path = _default_path(ctx, format) if output is None else output_path(ctx, output)
     past = past_of(store, since.strip()) if since else None
-    tracer = Tracer(ctx)
-    claims = tracer.claims(look_elsewhere=format == "html")
+    tracer, withheld = Tracer(ctx), Withholding(ctx.require_store())
+    reports, unread = _read(ctx, tracer, files, path)
+    claims = list(map(withheld.claim, tracer.audit(reports, look_elsewhere=format == "html")))
     if format == "markdown":
-        reviewed = review(store, past or Past(), claims)
-        content = signed(review_as_markdown(reviewed, store.name, tracer.unread_notes()))
-        sources, changes, included, left_out = store.index.totals()[0], len(reviewed.changed), 0, 0
+        reviewed = review(store, past or Past(), claims, withheld)
+        content = signed(review_as_markdown(reviewed, store.name, unread))
+        sources = sum(not source.removed for source in withheld.public)
+        changes, included, left_out = len(reviewed.changed), 0, 0
     else:
-        since_then = review(store, past, claims) if past else None
-        page = report_as_html(store, tracer, claims, since_then, texts, progress)
+        since_then = review(store, past, claims, withheld) if past else None
+        page = report_as_html(store, tracer, claims, unread, withheld, since_then, texts, progress)
         content, sources, changes = page.html, page.sources, page.changes
         included, left_out = page.texts, page.texts_left_out
     size = write_output(ctx, path, content) if path else len(content.encode(errors="replace"))
@@ -95,6 +105,32 @@ def report(
         text=content if format == "markdown" else None,
         _advice=_advice(store.root, path, left_out),
     )
+
+
+def _read(
+    ctx: Context, tracer: Tracer, files: Names, output: Path | None
+) -> tuple[dict[str, ReadReport], list[str]]:
+    """The named reports, or else the space's notes; and a line for whatever could not be checked."""
+    from webspace.review.reading.tracing import named_reports
+
+    root = ctx.require_store().root
+    paths = (
+        named_reports(ctx, files) if files else {p.relative_to(root).as_posix(): p for p in space_notes(ctx)}
+    )
+    reports, unread = {}, []
+    for name, path in paths.items():
+        require(
+            path.resolve() != output, f"{name} is one of the reports.", "Name another file as the output."
+        )
+        try:
+            reports[name] = tracer.read(path)
+        except WebspaceError as error:
+            if files:
+                raise
+            unread.append(error.message.replace(f"{root}{os.sep}", ""))
+        else:
+            unread += [f"{name}, line {each.line}: {each.message}" for each in reports[name].skipped]
+    return reports, unread
 
 
 def _default_path(ctx: Context, format: ReportFormat) -> Path | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal
@@ -42,6 +42,8 @@ class Hunk:
     #: Whether the context stops short of the start or the end of its line.
     cut_before: bool = False
     cut_after: bool = False
+    #: If it is rows of a table and was made for reading, the row of column heads.
+    heads: str = ""
 
     @property
     def old(self) -> str:
@@ -55,33 +57,36 @@ class Hunk:
         """The hunk in the notation of `git diff --word-diff`."""
         forms = {"same": "{}", "removed": "[-{}-]", "added": "{{+{}+}}"}
         text = "".join(forms[segment.kind].format(segment.text) for segment in self.segments)
-        return "…" * self.cut_before + text + "…" * self.cut_after
+        text = "…" * self.cut_before + text + "…" * self.cut_after
+        return f"{self.heads}\n{text}" if self.heads else text
 
 
-def diff_words(old: str, new: str, *, context: int = 80, tidy: Callable[[str], str] = str) -> list[Hunk]:
+def diff_words(old: str, new: str, *, context: int = 80, whole_rows: bool = False) -> list[Hunk]:
     """The changes from `old` to `new`, with up to `context` characters of the same line on each side.
 
-    `tidy` may simplify the text that has not changed. It has to keep the line breaks.
+    With `whole_rows`, the row of a table is not cut.
     """
-    segments = [Segment("same", tidy(s.text)) if s.kind == "same" else s for s in diff_segments(old, new)]
+    segments = diff_segments(old, new)
+    rows = {n for n, line in enumerate(old.split("\n"), 1) if whole_rows and line.startswith("| ")}
     hunks: list[Hunk] = []
     current: list[Segment] = []
     old_line = new_line = 1
     start, cut_before = (1, 1), False
     for index, segment in enumerate(segments):
+        reach = len(old) if old_line in rows else context
         if segment.kind != "same":
             if not current:
                 before = segments[index - 1].text.rpartition("\n")[2] if index else ""
-                lead = _clip(before[::-1], context)[::-1]
+                lead = _clip(before[::-1], reach)[::-1]
                 start, cut_before = (old_line, new_line), lead != before
                 current = [Segment("same", lead)] if lead else []
             current.append(segment)
-        elif current and index + 1 < len(segments) and _joins(segment.text, context):
+        elif current and index + 1 < len(segments) and _joins(segment.text, reach):
             current.append(segment)
         elif current:
             after = "" if current[-1].text.endswith("\n") and current[0].kind != "same" else segment.text
             after = after.partition("\n")[0]
-            tail = _clip(after, context)
+            tail = _clip(after, reach)
             current += [Segment("same", tail)] if tail else []
             hunks.append(Hunk(*start, tuple(current), cut_before, tail != after))
             current = []

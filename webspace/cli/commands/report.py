@@ -9,6 +9,7 @@ from webspace.cli.frame import Terminal, subcommand
 
 
 @subcommand()
+@click.argument("files", nargs=-1, type=click.Path())
 @click.option(
     "--output",
     "-o",
@@ -33,6 +34,8 @@ from webspace.cli.frame import Terminal, subcommand
 )
 def command(terminal: Terminal, **chosen: Any) -> None:
     """Write one HTML file that stands alone: the audited claims, the cited texts, changes and sources.
+
+    FILES are any reports that `audit` reads, from anywhere. By default they are the space's notes.
 
     `webspace report --since main --format markdown` is the review of a pull request.
     """

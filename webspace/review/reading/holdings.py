@@ -11,16 +11,17 @@ from dataclasses import dataclass
 from webspace import clock, urls
 from webspace.audit.cited_sources import is_web
 from webspace.context.versions import require_moment
+from webspace.context.works.standing import standing_of
 from webspace.errors import WebspaceError, require_choice
 from webspace.review import changes
+from webspace.review.typeset.excerpts import shortened
 from webspace.store import source_file
 from webspace.store.ledger import Source
 from webspace.store.store import Store
-from webspace.terminal import one_line
 from webspace.text.plain import plain_text, readable
 
 OWN_FILES = "own files"
-STATES = ("cited", "uncited", "changed", "gone", "document", "removed")
+STATES = ("cited", "uncited", "changed", "gone", "document", "private", "retracted", "removed")
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,17 @@ class Holdings:
         #: Stays the same when only tags and notes change.
         self.texts_stamp = hash(
             tuple(
-                (s.id, s.title, s.current.get("blob"), len(s.versions), s.aliases, s.removed, s.gone)
+                (
+                    s.id,
+                    s.title,
+                    s.current.get("blob"),
+                    len(s.versions),
+                    s.aliases,
+                    s.removed,
+                    s.gone,
+                    s.private,
+                    str(s.described),
+                )
                 for s in sources
             )
         )
@@ -90,7 +101,16 @@ class HoldingsCache:
 
 
 def states_of(source: Source, is_cited: bool) -> list[str]:
-    holds = (is_cited, not is_cited, changes.has_changed(source), source.gone, source.is_file, source.removed)
+    holds = (
+        is_cited,
+        not is_cited,
+        changes.has_changed(source),
+        source.gone,
+        source.is_file,
+        source.private,
+        standing_of(source.described).is_retracted,
+        source.removed,
+    )
     return [state for state, is_so in zip(STATES, holds, strict=True) if is_so]
 
 
@@ -103,6 +123,6 @@ def opening_words(store: Store, source: Source) -> str:
     with suppress(WebspaceError, OSError):
         with store.layout.source_path(source.text_file or "").open("rb") as file:
             lines = source_file.parse(file.read(4000)).body.split("\n")
-        prose = [line for line in lines if not line.startswith(("#", "![", "[!["))]
-        return one_line(readable(plain_text("\n".join(prose)[:1200])), 200)
+        prose = [line for line in lines if not line.startswith(("#", "![", "[![", "|"))]
+        return shortened(readable(plain_text("\n".join(prose)[:1200])), 200)
     return ""

@@ -1,48 +1,72 @@
-"""The notes of a space with their audited claims, for a front that asks again and again."""
+"""The notes of a space and any other reports, with their audited claims, for a front that asks often."""
 
 from __future__ import annotations
 
 import posixpath
 import threading
-from collections.abc import Callable
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote
 
-from webspace.audit.cited_sources import is_web
+from webspace.capture import answers
 from webspace.context.context import Context
 from webspace.errors import WebspaceError
-from webspace.notes.files import notes_under, read_note
+from webspace.notes.files import notes_under
+from webspace.notes.report import ReadReport
 from webspace.review.reading.holdings import HoldingsCache
 from webspace.review.reading.tracing import TracedClaim, Tracer
-from webspace.review.typeset.marks import Mark
-from webspace.review.typeset.page import Resolver, Typeset, typeset
+from webspace.store.verdict_files import read_verdicts
 from webspace.terminal import one_line
+
+
+@dataclass(frozen=True)
+class AuditedNote:
+    report: ReadReport
+    claims: list[TracedClaim]
+    #: What they were made from: the file, the sources and the links' answers; and the verdicts.
+    stamp: object
+    verdicts: object = None
+
+    def claim(self, key: str) -> TracedClaim | None:
+        return next((traced for traced in self.claims if traced.key == key), None)
 
 
 class Notes:
     """A note is audited again only when it or a source has changed. Safe to share between threads."""
 
-    def __init__(self, ctx: Context, cache: HoldingsCache, tracer: Tracer) -> None:
-        self._root = ctx.require_store().root
+    def __init__(self, ctx: Context, cache: HoldingsCache, tracer: Tracer, named: Mapping[str, Path]) -> None:
+        """`named` are the reports that the user gave. They may be in any format, and anywhere."""
+        self._store = ctx.require_store()
         self._cache = cache
         self._tracer = tracer
+        self._named = named
         self._lock = threading.Lock()
-        self._audited: dict[Path, tuple[tuple[int, ...], list[TracedClaim]]] = {}
+        self._audited: dict[Path, AuditedNote] = {}
 
-    def files(self) -> list[str]:
-        """Relative to the space."""
-        return [path.relative_to(self._root).as_posix() for path in notes_under(self._root)]
+    def own_files(self) -> list[str]:
+        """The space's Markdown notes, relative to it."""
+        return [path.relative_to(self._store.root).as_posix() for path in notes_under(self._store.root)]
 
-    def claims(self, file: str) -> list[TracedClaim]:
-        return self._claims_of(self._path(file))
+    def paths(self) -> dict[str, Path]:
+        return {**self._named, **{file: self._store.root / file for file in self.own_files()}}
 
-    def missing_links(self, file: str) -> list[str]:
-        """The web addresses of the note's claims that could not be checked for lack of a source."""
-        unchecked = (traced.claim for traced in self.claims(file) if traced.claim.status == "uncaptured")
-        return list(dict.fromkeys(url for claim in unchecked for url in claim.urls if is_web(url)))
+    def audited(self, file: str) -> AuditedNote:
+        if (path := self.paths().get(file)) is None:
+            message = f"The space has no note called {one_line(file, 200)!r}."
+            raise WebspaceError("file_not_found", message, "A note is a Markdown file outside source/.")
+        return self._audit(file, path, self._verdict_files())
 
     def claims_by_file(self) -> dict[str, list[TracedClaim]]:
-        return {file: self._claims_of(self._root / file) for file in self.files()}
+        """A note that cannot be read has none. Its own page says why."""
+        verdicts = self._verdict_files()
+        found: dict[str, list[TracedClaim]] = {}
+        for file, path in self.paths().items():
+            found[file] = []
+            with suppress(WebspaceError, OSError):
+                found[file] = self._audit(file, path, verdicts).claims
+        return found
 
     def citing(self, source_id: str) -> list[TracedClaim]:
         every = (traced for claims in self.claims_by_file().values() for traced in claims)
@@ -52,39 +76,33 @@ class Notes:
         every = (traced for claims in self.claims_by_file().values() for traced in claims)
         return {backing.source.id for traced in every for backing in traced.backings}
 
-    def typeset(
-        self, file: str, badge: Callable[[TracedClaim], str], local_address: Resolver, local_image: Resolver
-    ) -> Typeset:
-        """The note with each claim marked. `badge` gives the HTML to put after a claim."""
-        marks = [
-            Mark(f"claim-{t.key}", t.claim.text, t.claim.line, t.claim.end_line, t.claim.status, badge(t))
-            for t in self.claims(file)
-        ]
-        text = read_note(self._path(file))
-        return typeset(
-            text,
-            marks=marks,
-            top_level=1,
-            image_buttons=True,
-            local_address=local_address,
-            local_image=local_image,
-        )
-
     def linked_file(self, file: str, address: str) -> str | None:
         """The file of the space that a relative link in a note leads to."""
-        path = posixpath.normpath(posixpath.join(posixpath.dirname(file), unquote(address.partition("#")[0])))
-        return None if ":" in address.partition("#")[0] or address.startswith("#") else path
+        target = address.partition("#")[0]
+        if not target or ":" in target or not (self._store.root / file).exists():
+            return None
+        return posixpath.normpath(posixpath.join(posixpath.dirname(file), unquote(target)))
 
-    def _path(self, file: str) -> Path:
-        if file not in self.files():
-            message = f"The space has no note called {one_line(file, 200)!r}."
-            raise WebspaceError("file_not_found", message, "A note is a Markdown file outside source/.")
-        return self._root / file
+    def _verdict_files(self) -> list[str]:
+        """A verdict's file is never changed, so their names tell whether there is news."""
+        return [file for file, _ in read_verdicts(self._store)]
 
-    def _claims_of(self, path: Path) -> list[TracedClaim]:
-        about = path.stat()
-        stamp = (about.st_mtime_ns, about.st_ctime_ns, about.st_size, self._cache.current().texts_stamp)
+    def _audit(self, file: str, path: Path, verdicts: list[str]) -> AuditedNote:
+        about, asked = path.stat(), self._store.root / answers.FOLDER
+        last_answer = asked.stat().st_mtime_ns if asked.is_dir() else 0
+        stamp = (
+            about.st_mtime_ns,
+            about.st_ctime_ns,
+            about.st_size,
+            self._cache.current().texts_stamp,
+            last_answer,
+        )
         with self._lock:
-            if path not in self._audited or self._audited[path][0] != stamp:
-                self._audited[path] = stamp, self._tracer.claims([path])
-            return self._audited[path][1]
+            note = self._audited.get(path)
+            if note is None or note.stamp != stamp:
+                report = self._tracer.read(path)
+                note = AuditedNote(report, self._tracer.audit({file: report}), stamp, verdicts)
+            elif note.verdicts != verdicts:
+                note = replace(note, claims=self._tracer.with_verdicts(note.claims), verdicts=verdicts)
+            self._audited[path] = note
+            return note

@@ -10,11 +10,19 @@ import jinja2
 
 from webspace import clock, config
 from webspace.audit.cited_sources import is_web
+from webspace.capture.provenance import provenance
 from webspace.context.versions import pin
+from webspace.context.works.standing import standing_of
 from webspace.results import counted
 from webspace.review import changes
+from webspace.review.readable_diffs import rows_of
 from webspace.review.reading.holdings import site_of
+from webspace.review.reading.landing import mark_id
 from webspace.review.reading.texts import has_original
+from webspace.review.reading.tracing import TracedClaim, missing_links, worst_first
+from webspace.review.reading.wording import PageWording
+from webspace.review.typeset.excerpts import excerpt, shortened
+from webspace.review.typeset.marks import at_words
 from webspace.review.word_diffs import Segment, diff_segments
 from webspace.terminal import one_line, printable
 
@@ -23,10 +31,10 @@ def render(template: str, **values: Any) -> str:
     return printable(_environment().get_template(template).render(values))
 
 
-def status_badge(status: str, address: str, title: str, *, in_source: bool) -> str:
+def status_badge(traced: TracedClaim, address: str, *, in_source: bool) -> str:
     """A claim's status, as a link to stand in running text."""
     parts: Any = _environment().get_template("shared/parts.html").module
-    return str(parts.status_link(status, address, title, in_source)).strip()
+    return str(parts.status_link(traced, address, in_source)).strip()
 
 
 def asset(*names: str) -> str:
@@ -66,12 +74,21 @@ def _environment() -> jinja2.Environment:
     environment.filters |= {
         "counted": counted,
         "day": day,
+        "excerpt": excerpt,
         "file_kind": lambda version: PurePosixPath(version["file"]).suffix[1:].upper() or "File",
         "line": lambda text, limit=300: one_line(str(text), limit),
         "moment": moment,
+        "missing_links": missing_links,
         "pin": pin,
+        "provenance": provenance,
+        "rows": rows_of,
+        "sentence_case": lambda text: text[:1].upper() + text[1:],
+        "shortened": shortened,
         "site": site_of,
+        "standing": lambda source: standing_of(source.described),
         "thousands": "{:,}".format,
+        "worded": PageWording().word,
+        "worst_first": worst_first,
         "with_counts": lambda pairs: [(name, f"{name} ({count:,})") for name, count in pairs],
     }
     environment.tests |= {
@@ -80,5 +97,5 @@ def _environment() -> jinja2.Environment:
         "reextraction": changes.is_reextraction,
         "web": is_web,
     }
-    environment.globals["contrast"] = _contrast
+    environment.globals |= {"at_words": at_words, "contrast": _contrast, "hit_id": mark_id}
     return environment

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from webspace.context.context import Context
@@ -13,20 +13,14 @@ from webspace.find.find import find_hits
 from webspace.find.hits import Hit
 from webspace.review.reading.holdings import Filters, Holdings, opening_words
 from webspace.review.reading.notes import Notes
+from webspace.review.typeset.marks import Pointer, Span
 from webspace.store.ledger import Source
 from webspace.text.folding import UNSPACED
-from webspace.text.terms import is_telling, terms
+from webspace.text.terms import folded_words, is_telling, terms
 
 PAGE_SIZE = 40
 
-_WORD = re.compile(rf"([^\W{UNSPACED}]+)")
-
-
-@dataclass(frozen=True)
-class Excerpt:
-    #: The words in pieces. Each says whether it was searched for.
-    pieces: list[tuple[str, bool]]
-    hit: Hit
+_WORD = re.compile(rf"\d+(?:,\d{{3}})+|[^\W_{UNSPACED}]+(?:\+\+|#)?")
 
 
 @dataclass(frozen=True)
@@ -35,7 +29,7 @@ class LibraryEntry:
     #: With no query, the start of the text.
     opening: str = ""
     #: With one, the source's hits on this page, best first.
-    excerpts: Sequence[Excerpt] = ()
+    hits: Sequence[Hit] = ()
 
 
 @dataclass(frozen=True)
@@ -60,26 +54,35 @@ def library_page(
         return LibraryPage(entries, len(sources), len(sources) > offset + PAGE_SIZE)
     by_id = {source.id: source for source in sources}
     only = None if filters == Filters() else by_id.keys()
-    hits = find_hits(ctx, query, only=only, limit=PAGE_SIZE, offset=offset)
-    excerpts: dict[str, list[Excerpt]] = defaultdict(list)
+    hits = find_hits(
+        ctx, query, only=only, removed=filters.state == "removed", limit=PAGE_SIZE, offset=offset
+    )
+    by_source: dict[str, list[Hit]] = defaultdict(list)
     for hit in hits:
-        excerpts[hit.id].append(Excerpt(_pieces(hit.snippet, query), hit))
-    entries = [LibraryEntry(by_id[name], excerpts=found) for name, found in excerpts.items() if name in by_id]
+        by_source[hit.id].append(hit)
+    entries = [LibraryEntry(by_id[name], hits=found) for name, found in by_source.items() if name in by_id]
     return LibraryPage(entries, len(sources), hits.next_offset is not None, hits.notes)
 
 
-def _pieces(text: str, query: str) -> list[tuple[str, bool]]:
+def at_sought(query: str) -> Pointer:
     """A word counts as searched for in any of its forms. In Chinese and Japanese, two characters do."""
-    sought = {term for term in terms(query) if is_telling(term)}
-    runs = re.findall(f"[{UNSPACED}]+", query)
+    every = set(terms(query))
+    sought = set(filter(is_telling, every)) or {term for term in every if term.isascii()}
+    runs = re.findall(f"[{UNSPACED}]+", folded_words(query))
     pairs = {run[start : start + 2] for run in runs for start in range(max(1, len(run) - 1))}
-    marked = {at + n for pair in pairs for at in _positions(text, pair) for n in range(len(pair))}
-    for word in _WORD.finditer(text) if sought else ():
-        if sought.intersection(terms(word[0])):
-            marked.update(range(*word.span()))
-    groups = itertools.groupby(enumerate(text), key=lambda place: place[0] in marked)
-    return [("".join(char for _, char in group), is_sought) for is_sought, group in groups]
 
+    def pointer(text: str) -> Iterator[Span]:
+        marked: set[int] = set()
+        for word in _WORD.finditer(text):
+            if sought.intersection(terms(word[0])):
+                marked.update(range(*word.span()))
+        # One character for each, so that Traditional Chinese is marked where Simplified was typed.
+        folded = "".join((folded_words(char) or " ")[0] for char in text) if pairs else ""
+        for pair in pairs:
+            marked.update(n for found in re.finditer(pair, folded) for n in range(*found.span()))
+        for is_marked, group in itertools.groupby(range(len(text)), key=marked.__contains__):
+            if is_marked:
+                places = list(group)
+                yield places[0], places[-1] + 1
 
-def _positions(text: str, part: str) -> list[int]:
-    return [match.start() for match in re.finditer(re.escape(part), text)]
+    return pointer

@@ -5,20 +5,23 @@ from __future__ import annotations
 import mimetypes
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from webspace.audit.captured import captured_text
 from webspace.errors import WebspaceError
-from webspace.review.reading.tracing import Backing, TracedClaim, Tracer
-from webspace.review.typeset.marks import Mark, letters
-from webspace.review.typeset.page import OutlineEntry, Resolver, typeset
+from webspace.review.reading.backings import Backing
+from webspace.review.reading.tracing import TracedClaim, Tracer
+from webspace.review.typeset.marks import Mark, at_words, letters
+from webspace.review.typeset.page import OutlineEntry, Setting, typeset
 from webspace.store import files, ledger
 from webspace.store.ledger import Row, Source
+from webspace.store.source_file import SourceText
 from webspace.store.store import Store
+from webspace.text.pages import page_at
 
-#: The id of the line that a search hit points at.
-HIT = "hit"
+# From this version on, the extractor escapes any dollar sign of a page's prose that could open a formula.
+_ESCAPES_DOLLARS = 3
 
 
 @dataclass(frozen=True)
@@ -28,8 +31,9 @@ class SetText:
     html: str
     outline: list[OutlineEntry]
     language: str
-    #: The keys of the backings that are marked in it.
-    marked: set[str]
+    #: The passages that are marked in it, by their ids. In a PDF, the page of each.
+    marked: dict[str, Mark]
+    pages: dict[str, int]
 
 
 def set_text(
@@ -37,43 +41,51 @@ def set_text(
     tracer: Tracer,
     source: Source,
     version: Row,
+    setting: Setting,
     backings: Iterable[tuple[TracedClaim, Backing]] = (),
     *,
     badge: Callable[[TracedClaim], str] | None = None,
-    hit_line: int | None = None,
-    id_prefix: str = "",
-    top_level: int = 2,
-    image_buttons: bool = False,
-    local_address: Resolver | None = None,
+    hits: Iterable[Mark] = (),
+    edited: SourceText | None = None,
 ) -> SetText | None:
     """The text as it was captured; None if the version has none, or this copy of the space lacks it.
 
-    `badge` gives the HTML to put after a cited passage. `hit_line` is a line of the file to mark as well.
-    `typeset` explains the other options.
+    `badge` gives the HTML to put after a cited passage. An `edited` text is set in place of the captured
+    one, and nothing in it is marked as cited.
     """
-    text = captured_text(store, version)
+    text = edited or captured_text(store, version)
     if text is None:
         return None
-    marks = [Mark(HIT, "", hit_line - text.first_line + 1, css_class=HIT)] if hit_line else []
-    for traced, backing in backings:
-        line = tracer.line_in(version, backing)
+    marks = list(hits)
+    for traced, backing in () if edited else backings:
+        here = tracer.backings.in_version(version, backing)
+        if here is None or here.line is None:
+            continue
         # A line above the text is the title, which the text may or may not start with.
-        if line and (line >= text.first_line or letters(backing.text) in letters(text.body[:500])):
-            after = badge(traced) if badge else ""
-            in_body = max(1, line - text.first_line + 1)
-            marks.append(Mark(backing.key, backing.text, in_body, None, traced.claim.status, after))
-    done = typeset(
-        text.body,
-        marks=marks,
-        title=version.get("title") or "",
-        id_prefix=id_prefix,
-        top_level=top_level,
-        image_buttons=image_buttons,
-        local_address=local_address,
+        if here.line >= text.first_line or letters(backing.text) in letters(text.body[:500]):
+            line, after = max(1, here.line - text.first_line + 1), badge(traced) if badge else ""
+            pointer = at_words(backing.figures)
+            marks.append(
+                Mark(backing.key, backing.text, line, None, traced.tone, after, here.nth, pointer, "figure")
+            )
+    setting = replace(
+        setting, title=version.get("title") or "", dollars_are_escaped=_escapes_dollars(version)
     )
-    return SetText(
-        source, version, done.html, done.outline, _language(version, text.body), {m.id for m in marks}
-    )
+    done = typeset(text.body, marks, setting)
+    pages = {mark.id: page_at(text.body, mark.line) or 1 for mark in marks if is_pdf(version)}
+    marked = {mark.id: mark for mark in marks}
+    return SetText(source, version, done.html, done.outline, _language(version, text.body), marked, pages)
+
+
+def is_pdf(version: Row) -> bool:
+    return version["file"].lower().endswith(".pdf")
+
+
+def _escapes_dollars(version: Row) -> bool:
+    """Only for HTML. Markdown and plain text are stored as their writers left them."""
+    extractor = str(version.get("extractor") or "")
+    is_html = "html" in (version.get("content_type") or "") and not version.get("markdown_url")
+    return is_html and extractor.isdecimal() and int(extractor) >= _ESCAPES_DOLLARS
 
 
 def has_original(version: Row) -> bool:

@@ -2,230 +2,180 @@
 
 from __future__ import annotations
 
-import functools
 import hashlib
-import json
-import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from webspace.audit.audit import audit_notes
-from webspace.audit.captured import Quotable, quotable
+from webspace.audit.audit import audit_reports
 from webspace.audit.cited_sources import CitedSources
-from webspace.audit.claim_checker import ClaimChecker
-from webspace.audit.claim_results import Claim, ClaimStatus
-from webspace.audit.quote_checker import Verdict
+from webspace.audit.claim_results import Claim, ClaimLink
+from webspace.audit.verdicts import with_verdicts
 from webspace.context.context import Context
-from webspace.context.versions import version_with_hash
-from webspace.errors import WebspaceError, file_errors
-from webspace.hints import Option, Wording
-from webspace.notes.claims import claims_in
-from webspace.notes.files import read_note, space_notes
+from webspace.errors import file_errors
+from webspace.notes.files import Names, chosen_notes
 from webspace.notes.fragments import with_fragment
-from webspace.review.typeset.marks import letters
-from webspace.store import ledger
-from webspace.store.ledger import Row, Source
+from webspace.notes.report import ReadReport, read_report
+from webspace.review.reading.backings import FRAGMENT, Backing, BackingFinder
+from webspace.review.typeset.marks import Mark, at_words, letters
 from webspace.terminal import one_line
 from webspace.text.plain import plain_text, readable
 
-#: What is known to be wrong comes before what was not checked, of which a new report can have hundreds.
-_WORST_FIRST: tuple[ClaimStatus, ...] = ("misquoted", "doubtful", "outdated", "uncaptured", "found", "quoted")
-_TEXTS_KEPT = 32
-_FRAGMENT = re.compile(r"#?:~:text=[^\s<>\")]+")
-_MOST_EVIDENCE = 3
 _LEAD_IN_LINES = 12
-
-
-@dataclass(frozen=True)
-class Backing:
-    """A passage that a claim rests on, or the nearest to it."""
-
-    #: Unique in the space, and fit to be an HTML id.
-    key: str
-    source: Source
-    version: Row
-    #: Empty, and `line` None, when the source has nothing like the claim.
-    text: str
-    line: int | None
-    page: int | None = None
-    page_label: str | None = None
-    #: The note's wording, if it misquotes the passage.
-    misquote: str | None = None
-    #: Whether the current version lacks the passage, and what it has in its place, if anything.
-    is_outdated: bool = False
-    now: str | None = None
 
 
 @dataclass(frozen=True)
 class TracedClaim:
     #: Stays the same while the claim's words do, wherever in its note it moves.
     key: str
+    #: The name of its note or report, and its place among the claims of that.
+    report: str
+    number: int
     claim: Claim
     backings: list[Backing]
+    #: Its lines of the report.
+    written: str
     #: For a block quote, the writer's own words that lead up to it.
     lead_in: str
-    #: For each of the claim's addresses to which the note adds a text fragment, the two together.
-    as_written: dict[str, str]
-
-    @property
-    def needs_a_look(self) -> bool:
-        return self.claim.status not in ("quoted", "found")
+    #: Its links that have no source, and have an address at which to ask for one.
+    missing_links: list[ClaimLink]
 
     @property
     def is_bare_quote(self) -> bool:
         return any(letters(quoted.quote) == letters(self.claim.text) for quoted in self.claim.quotations)
 
+    @property
+    def tone(self) -> str:
+        """The classes that colour it: its status, and what a verdict has made of that."""
+        if self.claim.is_cleared:
+            return f"{self.claim.status} cleared"
+        if "unsupported" in self.claim.standing:
+            return f"{self.claim.status} rejected"
+        return self.claim.status
+
+    def as_written(self, url: str) -> str:
+        """One of its addresses with the text fragment that the note gives it.
+
+        An address that stands twice on the claim's lines gets none, since either may be another claim's.
+        """
+        if self.written.count(url) != 1:
+            return url
+        fragment = FRAGMENT.match(self.written, self.written.index(url) + len(url))
+        return url + fragment[0] if fragment else url
+
 
 def worst_first(claims: Iterable[TracedClaim]) -> list[TracedClaim]:
-    return sorted(claims, key=lambda traced: _WORST_FIRST.index(traced.claim.status))
+    return sorted(claims, key=lambda traced: traced.claim.urgency)
 
 
-class _AuditWording(Wording):
-    """The audit's advice names its own options. Away from that command, the command has to be named too."""
+def missing_links(claims: Iterable[TracedClaim]) -> list[ClaimLink]:
+    return list({link.url: link for traced in claims for link in traced.missing_links}.values())
 
-    def option(self, option: Option) -> str:
-        return f"“webspace audit {super().option(option)}”"
+
+def claim_marks(claims: list[TracedClaim], badges: Iterable[str]) -> list[Mark]:
+    """To mark the claims of one report in its text. Each has a badge, which is the HTML to put after it."""
+    marks = []
+    earlier_on_line: dict[int, str] = {}
+    for traced, badge in zip(claims, badges, strict=True):
+        claim, words = traced.claim, letters(traced.claim.text)
+        earlier = earlier_on_line.get(claim.line, "")
+        earlier_on_line[claim.line] = f"{earlier} {words}"
+        pointer = at_words(() if claim.is_cleared else claim.unsupported)
+        place = (claim.text, claim.line, claim.end_line)
+        marks.append(
+            Mark(
+                f"claim-{traced.key}",
+                *place,
+                traced.tone,
+                badge,
+                earlier.count(words),
+                pointer,
+                "unsupported",
+            )
+        )
+    return marks
+
+
+def named_reports(ctx: Context, files: Names) -> dict[str, Path]:
+    """These files and the notes in these folders, each under a name that tells nothing of the user's disk."""
+    root = ctx.require_store().root
+    named: dict[str, Path] = {}
+    for path in chosen_notes(ctx, files, None) if files else ():
+        if path.resolve().is_relative_to(root.resolve()):
+            name = path.resolve().relative_to(root.resolve()).as_posix()
+        else:
+            name, count = path.name, 1
+            while name in named or (root / name).exists():
+                count += 1
+                name = f"{path.stem} ({count}){path.suffix}"
+        named[name] = path
+    return named
 
 
 class Tracer:
-    """Keeps the last few texts that it has searched."""
-
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx
-        self._store = store = ctx.require_store()
-        # By a version's row as JSON, because a dict cannot be a key.
-        self._texts = functools.lru_cache(_TEXTS_KEPT)(lambda row: quotable(store, json.loads(row)))
+        self.backings = BackingFinder(ctx.require_store())
 
-    def claims(
-        self, notes: Iterable[Path] | None = None, *, look_elsewhere: bool = False
-    ) -> list[TracedClaim]:
-        """The claims of these notes, or of all the space's notes, in the order in which they stand."""
-        lines_of = functools.lru_cache(1)(
-            lambda file: re.split(r"\r\n?|\n", read_note(self._store.root / file))
-        )
-        seen: Counter[tuple[str, str]] = Counter()
+    def read(self, path: Path) -> ReadReport:
+        with closing(CitedSources(self._ctx)) as sources, file_errors():
+            return read_report(path, sources)
+
+    def audit(self, reports: Mapping[str, ReadReport], *, look_elsewhere: bool = False) -> list[TracedClaim]:
+        """The claims of these reports, in the order in which they stand."""
+        claims = iter(audit_reports(self._ctx, reports, look_elsewhere=look_elsewhere))
         traced = []
-        with closing(CitedSources(self._ctx)) as sources:
-            for claim in audit_notes(self._ctx, notes, look_elsewhere=look_elsewhere):
-                claim = replace(claim, reason=claim.reason and _AuditWording().word(claim.reason))
-                seen[claim.file, claim.text] += 1
-                identity = f"{claim.file}\n{claim.text}\n{seen[claim.file, claim.text]}"
-                key = hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:10]
-                found = self._backings(
-                    claim, [source for url in claim.urls for source in sources.at(url) or ()]
-                )
-                backings = [replace(each, key=f"passage-{key}-{n}") for n, each in enumerate(found, 1)]
-                lines = lines_of(claim.file)
-                traced.append(
-                    TracedClaim(key, claim, backings, _lead_in(lines, claim.line), _as_written(lines, claim))
-                )
+        for name, report in reports.items():
+            traced += self.trace(name, report.text, [next(claims) for _ in report.claims])
         return traced
 
-    def other_source(self, claim: Claim) -> str | None:
-        """The address of another source that bears the claim out. This may have to build the search index."""
+    def trace(self, name: str, text: str, claims: list[Claim]) -> list[TracedClaim]:
+        """`claims` are those that an audit found in one report, whose Markdown is `text`."""
+        lines = re.split(r"\r\n?|\n", text)
+        seen: Counter[str] = Counter()
+        traced = []
         with closing(CitedSources(self._ctx)) as sources:
-            note = claims_in(read_note(self._store.root / claim.file), sources.is_known)
-            same = (each for each in note.claims if (each.line, each.text) == (claim.line, claim.text))
-            written = next(same, None)
-            return ClaimChecker(sources).check(claim.file, written).other_url if written else None
+            for number, claim in enumerate(claims):
+                seen[claim.text] += 1
+                identity = f"{name}\n{claim.text}\n{seen[claim.text]}"
+                key = hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:10]
+                written = "\n".join(lines[claim.line - 1 : claim.end_line])
+                cited = [source for url in claim.urls for source in sources.at(url) or ()]
+                found = self.backings.of(claim, cited, written)
+                backings = [replace(each, key=f"passage-{key}-{n}") for n, each in enumerate(found, 1)]
+                missing = [k for k in claim.links if k.state != "captured" and sources.web_address(k.url)]
+                lead_in = _lead_in(lines, claim.line)
+                traced.append(TracedClaim(key, name, number, claim, backings, written, lead_in, missing))
+        return traced
 
-    def unread_notes(self) -> list[str]:
-        """Why each note that the audit had to skip could not be read."""
-        problems = []
-        for path in space_notes(self._ctx):
-            try:
-                with file_errors():
-                    read_note(path)
-            except WebspaceError as error:
-                problems.append(error.message.replace(f"{self._store.root}{os.sep}", ""))
-        return problems
+    def with_verdicts(self, claims: list[TracedClaim]) -> list[TracedClaim]:
+        """The claims of a whole report, with the verdicts that there are now."""
+        with closing(CitedSources(self._ctx)) as sources:
+            judged = with_verdicts(sources, [replace(t.claim, verdict=None, verdicts=[]) for t in claims])
+        return [replace(traced, claim=claim) for traced, claim in zip(claims, judged, strict=True)]
 
-    def line_in(self, version: Row, backing: Backing) -> int | None:
-        """The line of the passage in any version of its source, or None if that version lacks it."""
-        if ledger.text_blob(version) == ledger.text_blob(backing.version):
-            return backing.line
-        found = self._locate(version, backing.text) if backing.text else None
-        return found.line if found else None
+    def other_source(self, report: ReadReport, traced: TracedClaim) -> str | None:
+        """The address of another source that bears the claim out. This may have to build the search index."""
+        alone = replace(report, claims=[report.claims[traced.number]])
+        return audit_reports(self._ctx, {traced.report: alone}, look_elsewhere=True)[0].other_url
 
     def live_address(self, traced: TracedClaim, backing: Backing) -> str:
         """An address that opens the live page at the passage. The note's own is used if it does that."""
         source = backing.source
-        if written := traced.as_written.get(source.url):
+        if (written := traced.as_written(source.url)) != source.url:
             return written
         if backing.page:
             return f"{source.url.partition('#')[0]}#page={backing.page}"
-        text = self._text(backing.version) if backing.text and not source.is_file else None
+        if source.is_file or not backing.text:
+            return source.url
+        if backing.fragment:
+            return with_fragment(source.url, backing.fragment)
+        text = self.backings.text(backing.version)
         passage = text.find(backing.text) if text else None
         return with_fragment(source.url, passage.fragment if passage else "")
-
-    def _backings(self, claim: Claim, cited: list[Source]) -> list[Backing]:
-        """The one that explains the claim's status comes first."""
-        found = []
-        if claim.status in ("quoted", "outdated", "misquoted"):
-            found = list(filter(None, (self._of_quotation(claim, each, cited) for each in claim.quotations)))
-            found.sort(key=lambda backing: (not backing.misquote, not backing.is_outdated))
-        if not found or (claim.status == "outdated" and not found[0].is_outdated):
-            found = list(self._of_evidence(claim, cited))
-        return found or [Backing("", *self._stored(source.current), "", None) for source in cited]
-
-    def _of_quotation(self, claim: Claim, verdict: Verdict, cited: list[Source]) -> Backing | None:
-        source = next((source for source in cited if source.id == verdict.id), None)
-        if source is None:
-            return None
-        if has_it := version_with_hash(source, verdict.version or ""):
-            backing = Backing("", *self._stored(has_it), verdict.quote, verdict.source_line)
-            pinned = version_with_hash(source, verdict.pinned or "")
-            if pinned and pinned != has_it and (place := self._locate(pinned, verdict.quote)):
-                backing = place
-            else:
-                backing = replace(backing, page=verdict.page, page_label=verdict.page_label)
-            is_outdated = verdict.status == "outdated"
-            return replace(backing, is_outdated=is_outdated, now=verdict.nearest if is_outdated else None)
-        is_misquote = claim.status == "misquoted" and verdict.nearest
-        nearest = self._locate(source.current, verdict.nearest or "") if is_misquote else None
-        return nearest and replace(nearest, misquote=verdict.quote)
-
-    def _of_evidence(self, claim: Claim, cited: list[Source]) -> Iterator[Backing]:
-        for number, evidence in enumerate(claim.evidence[:_MOST_EVIDENCE]):
-            versions = (version_with_hash(s, evidence.version) for s in cited if s.id == evidence.id)
-            if version := next(filter(None, versions), None):
-                backing = Backing(
-                    "",
-                    *self._stored(version),
-                    evidence.text,
-                    evidence.line,
-                    evidence.page,
-                    evidence.page_label,
-                )
-                is_outdated = claim.status == "outdated" and number == 0
-                yield replace(backing, is_outdated=True, now=claim.now) if is_outdated else backing
-
-    def _locate(self, version: Row, words: str) -> Backing | None:
-        text = self._text(version)
-        if text is None or not (passage := text.find(words)):
-            return None
-        return Backing(
-            "", *self._stored(version), words, text.line_of(passage), passage.page, passage.page_label
-        )
-
-    def _stored(self, version: Row) -> tuple[Source, Row]:
-        """A version with the source that stores it. A link may have served versions of several sources."""
-        return self._store.source(version["id"], removed=True), version
-
-    def _text(self, version: Row) -> Quotable | None:
-        return self._texts(json.dumps(version))
-
-
-def _as_written(lines: list[str], claim: Claim) -> dict[str, str]:
-    """An address that stands twice on the claim's lines is left out, since either may be another claim's."""
-    text = "\n".join(lines[claim.line - 1 : claim.end_line])
-    once = (url for url in claim.urls if ":~:text=" in text and text.count(url) == 1)
-    found = ((url, _FRAGMENT.match(text, text.index(url) + len(url))) for url in once)
-    return {url: url + fragment[0] for url, fragment in found if fragment}
 
 
 def _lead_in(lines: list[str], line: int) -> str:

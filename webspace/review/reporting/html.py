@@ -15,13 +15,16 @@ from webspace.context.versions import pin
 from webspace.results import Progress
 from webspace.review import changes
 from webspace.review.changes import Comparison
+from webspace.review.reading.backings import Backing
 from webspace.review.reading.holdings import Holdings, opening_words, states_of
 from webspace.review.reading.rendering import asset, render, status_badge
 from webspace.review.reading.texts import SetText, set_text
-from webspace.review.reading.tracing import Backing, TracedClaim, Tracer, worst_first
+from webspace.review.reading.tracing import TracedClaim, Tracer, worst_first
 from webspace.review.reporting import timeline
 from webspace.review.reporting.coverage import Coverage, Shown
 from webspace.review.reporting.review import Review
+from webspace.review.reporting.withholding import Withholding
+from webspace.review.typeset.page import Setting
 from webspace.settings import MEGABYTE
 from webspace.store.ledger import Row, Source
 from webspace.store.store import Store
@@ -51,7 +54,7 @@ class _SourceRow:
     states: list[str]
 
 
-class _Links:
+class Links:
     """Where the shared templates' links lead, which in the report is always inside the file."""
 
     def __init__(self, tracer: Tracer, texts: list[SetText]) -> None:
@@ -72,17 +75,18 @@ def report_as_html(
     store: Store,
     tracer: Tracer,
     claims: list[TracedClaim],
+    unread: list[str],
+    withheld: Withholding,
     review: Review | None,
     texts: str,
     progress: Progress | None,
 ) -> Written:
-    holdings = Holdings(list(store.index.sources(removed=True)))
+    holdings = Holdings(withheld.public)
     by_hand = [edit for s in holdings.present if (edit := changes.hand_edit(store, s, for_reading=True))]
-    changed = review.changed if review else list(_every_change(store, holdings.sources, progress))
+    changed = review.changed if review else list(_every_change(store, holdings.present, progress))
     included, left_out, lacking = _texts(store, tracer, holdings, claims, texts, progress)
     rows = list(_source_rows(store, holdings.present, claims, {edit.source.id for edit in by_hand}))
     events = timeline.events(store, holdings.sources)
-    script = asset("shared/marks.js", "shared/fold.js", "report/report.js")
     sizes = itertools.accumulate(sum(map(changes.size, c.hunks or ())) for c in by_hand + changed)
     html = render(
         "report/report.html",
@@ -91,7 +95,8 @@ def report_as_html(
         made=clock.timestamp(),
         review=review,
         claims=worst_first(claims),
-        unread_notes=tracer.unread_notes(),
+        unread_notes=unread,
+        private=sum(not source.removed for source in withheld.private.values()),
         changes=changed,
         by_hand=by_hand,
         changes_in_full=sum(texts == "all" or size <= MAX_CHANGE_CHARS for size in sizes),
@@ -104,13 +109,17 @@ def report_as_html(
         text_megabytes=MAX_TEXT_BYTES // MEGABYTE,
         events=events,
         bars=timeline.bars(events),
-        links=_Links(tracer, included),
+        links=Links(tracer, included),
         style=asset("shared/base.css", "shared/text.css", "report/report.css"),
-        script=script,
-        # The page's policy lets this one script run, and lets nothing be loaded.
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        **script("report/report.js"),
     )
     return Written(html, len(rows), len(changed), len(included), len(left_out))
+
+
+def script(name: str) -> dict[str, str]:
+    """A page's script, and its hash. The page's policy lets that one script run, and nothing be loaded."""
+    code = asset("shared/marks.js", "shared/fold.js", name)
+    return {"script": code, "script_hash": base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()}
 
 
 def _text_id(source: Source, version: Row) -> str:
@@ -154,10 +163,10 @@ def _texts(
     versions: dict[str, tuple[Source, Row]] = {}
     backings: dict[str, list[tuple[TracedClaim, Backing]]] = defaultdict(list)
     for traced in claims:
-        for backing in traced.backings:
+        for backing in (each for each in traced.backings if not each.source.removed):
             versions[name := _text_id(backing.source, backing.version)] = backing.source, backing.version
             backings[name].append((traced, backing))
-    cited = [source for source, _ in versions.values() if not source.removed]
+    cited = [source for source, _ in versions.values()]
     for source in holdings.present if wanted == "all" else cited:
         versions.setdefault(_text_id(source, source.current), (source, source.current))
     included, left_out, lacking, room = [], {}, {}, MAX_TEXT_BYTES
@@ -170,10 +179,8 @@ def _texts(
                 left_out[source.id] = source
                 continue
             room -= size
-        prefix = f"text{done}-"
-        if text := set_text(
-            store, tracer, source, version, backings[name], badge=_way_back, id_prefix=prefix, top_level=4
-        ):
+        setting = Setting(id_prefix=f"text{done}-", top_level=4)
+        if text := set_text(store, tracer, source, version, setting, backings[name], badge=_way_back):
             included.append(text)
         else:
             lacking[source.id] = source
@@ -183,4 +190,4 @@ def _texts(
 
 
 def _way_back(traced: TracedClaim) -> str:
-    return status_badge(traced.claim.status, f"#claim-{traced.key}", traced.claim.text, in_source=True)
+    return status_badge(traced, f"#claim-{traced.key}", in_source=True)

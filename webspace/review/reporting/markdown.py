@@ -9,13 +9,16 @@ from typing import TypeVar
 
 from webspace.audit.cited_sources import is_web
 from webspace.audit.claim_results import CLAIM_STATUSES
+from webspace.capture.provenance import provenance
 from webspace.context.versions import pin
+from webspace.context.works.standing import standing_of
 from webspace.escaping import escape_address, escape_line
 from webspace.results import counted
 from webspace.review import changes
 from webspace.review.changes import Comparison
 from webspace.review.reading.rendering import moment
-from webspace.review.reading.tracing import TracedClaim
+from webspace.review.reading.tracing import TracedClaim, missing_links
+from webspace.review.reading.wording import PageWording
 from webspace.review.reporting.review import Review
 from webspace.store.damage import Damage
 from webspace.store.ledger import Source
@@ -60,6 +63,13 @@ def _summary(review: Review) -> str:
         lines.append(f"- **Claims:** {len(review.broken):,} broken. Of all {len(review.claims):,}: {counts}.")
         if tally["found"]:
             lines[-1] += " Found means that the source has a close passage, which is not proof."
+        if cleared := sum(traced.claim.is_cleared for traced in review.claims):
+            lines[-1] += f" Cleared by a verdict: {cleared:,}."
+        if missing := missing_links(review.claims):
+            failed = sum(bool(link.answer) for link in missing)
+            lines.append(
+                f"- **Links with no source:** {failed:,} failed, {len(missing) - failed:,} not tried."
+            )
     else:
         lines.append("- **Claims:** none was found in the notes, so nothing was checked.")
     lines.append(
@@ -96,7 +106,8 @@ def _link(text: str, url: str) -> str:
 
 
 def _source(source: Source) -> str:
-    return f"- {_link(source.title, source.url)}"
+    remarks = filter(None, [provenance(source.current), *standing_of(source.described).sentences])
+    return f"- {_link(source.title, source.url)}" + "".join(f" ({_text(remark)})" for remark in remarks)
 
 
 def _damage(found: Damage) -> str:
@@ -106,11 +117,16 @@ def _damage(found: Damage) -> str:
 
 def _claim(traced: TracedClaim) -> str:
     claim = traced.claim
-    lines = [f"- **{claim.status}** {_text(claim.file)}, line {claim.line}: “{_text(claim.text, 400)}”"]
-    lines += [_text(claim.reason, 400)] if claim.reason else []
+    lines = [f"- **{claim.status}** {_text(traced.report)}, line {claim.line}: “{_text(claim.text, 400)}”"]
+    lines += [_text(PageWording().word(claim.reason), 700)] if claim.reason else []
+    if claim.unsupported and claim.unsupported != [claim.text]:
+        lines.append(f"Not backed: {', '.join(f'“{_text(words, 100)}”' for words in claim.unsupported[:5])}")
+    lines += [_text(verdict.describe(), 600) for verdict in claim.verdicts]
     for backing in traced.backings[:1]:
         link = _link(backing.source.title, backing.source.url)
-        if backing.is_outdated:
+        if backing.source.removed:
+            lines.append(f"{link} has been removed from the space.")
+        elif backing.is_outdated:
             lines.append(
                 f"{link} now says: “{_text(backing.now)}”" if backing.now else f"Removed from {link}."
             )

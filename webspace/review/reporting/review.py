@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import functools
-import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from webspace import clock
+from webspace.capture.outside import is_private
 from webspace.context.versions import parse_moment
 from webspace.errors import WebspaceError
 from webspace.hints import Command, Hint
-from webspace.notes.files import decode_note, read_note
+from webspace.notes.files import NOTE_SUFFIXES, decode_note
 from webspace.review import changes
 from webspace.review.changes import Comparison
 from webspace.review.reading.tracing import TracedClaim, worst_first
+from webspace.review.reporting.withholding import Withholding
 from webspace.store import files, ledger
 from webspace.store.damage import Damage, Survey, unsafe_paths
-from webspace.store.layout import LEDGER
+from webspace.store.layout import LEDGER, is_private_file
 from webspace.store.ledger import Row, Source
 from webspace.store.reading import Reader
 from webspace.store.store import Store
@@ -72,9 +73,9 @@ def past_of(store: Store, since: str) -> Past:
     )
 
 
-def review(store: Store, past: Past, claims: list[TracedClaim]) -> Review:
-    before = {source.id: source for source in past.sources.values() if not source.removed}
-    now = {source.id: source for source in store.index.sources()}
+def review(store: Store, past: Past, claims: list[TracedClaim], withheld: Withholding) -> Review:
+    before = {s.id: s for s in past.sources.values() if not (s.removed or is_private(s))}
+    now = {source.id: source for source in withheld.public if not source.removed}
     added = [source for source in now.values() if source.id not in before]
     removed = [source for source in before.values() if source.id not in now]
     changed, reextracted = [], []
@@ -88,7 +89,7 @@ def review(store: Store, past: Past, claims: list[TracedClaim]) -> Review:
         else:
             changed.append(changes.compare(store, source, old, source.current, for_reading=True))
     touched = {source.id for source in (*added, *removed, *reextracted, *(c.source for c in changed))}
-    broken, broken_before = _split(store, past, touched, removed, claims)
+    broken, broken_before = _split(past, touched, removed, claims)
     return Review(
         since=past.label,
         added=added,
@@ -99,7 +100,7 @@ def review(store: Store, past: Past, claims: list[TracedClaim]) -> Review:
         claims=claims,
         broken=worst_first(broken),
         broken_before=worst_first(broken_before),
-        damage=_damage(store),
+        damage=[found for found in _damage(store) if not is_private_file(found.path)],
     )
 
 
@@ -124,24 +125,25 @@ def _source_at(store: Store, source: Source, moment: float) -> Source | None:
 
 
 def _split(
-    store: Store, past: Past, touched: set[str], removed: list[Source], claims: list[TracedClaim]
+    past: Past, touched: set[str], removed: list[Source], claims: list[TracedClaim]
 ) -> tuple[list[TracedClaim], list[TracedClaim]]:
     """The claims that need a look: those that the change touched, and the others."""
 
     @functools.lru_cache(1)
-    def wordings(file: str) -> tuple[list[str], str]:
-        earlier = decode_note(past.file(file) or b"", file)
-        return re.split(r"\r\n?|\n", read_note(store.root / file)), " ".join(earlier.split())
+    def wording(file: str) -> str:
+        """Every claim of a Word file or a PDF counts as new."""
+        is_text = file.lower().endswith((*NOTE_SUFFIXES, ".txt"))
+        return " ".join(decode_note((past.file(file) if is_text else None) or b"", file).split())
 
     lost = {source.url for source in removed}
     broken: list[TracedClaim] = []
     broken_before: list[TracedClaim] = []
-    for traced in (traced for traced in claims if traced.needs_a_look):
+    for traced in (traced for traced in claims if traced.claim.needs_attention):
         claim = traced.claim
-        lines, earlier = wordings(claim.file)
+        earlier = wording(traced.report)
         addresses = {url.partition("#")[0] for url in claim.urls}
         # A footnote or a numbered reference keeps the address far from the claim.
-        parts = [" ".join(" ".join(lines[claim.line - 1 : claim.end_line]).split()), *addresses]
+        parts = [" ".join(traced.written.split()), *addresses]
         is_new = not all(part in earlier for part in parts)
         cites_change = addresses & lost or any(backing.source.id in touched for backing in traced.backings)
         (broken if is_new or cites_change else broken_before).append(traced)

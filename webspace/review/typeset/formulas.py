@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
+from html import escape
 
 from math_core import LatexError, LatexToMathML
 
@@ -22,7 +23,15 @@ _EQUIVALENTS = (
 )
 
 
-def mathml(tex: str, is_display: bool) -> str | None:
+def formula_html(tex: str, dollars: str) -> str:
+    """A formula that was written between `$` or `$$`. One that cannot be converted is shown as written."""
+    written = escape(f"{dollars}{tex}{dollars}")
+    formula = _mathml(tex, dollars == "$$") or f"<code>{written}</code>"
+    css_class = "formula display" if dollars == "$$" else "formula"
+    return f'<span class="{css_class}" data-tex="{written}">{formula}</span>'
+
+
+def _mathml(tex: str, is_display: bool) -> str | None:
     """None if the formula cannot be converted."""
     if len(tex) > _MAX_CHARS:
         return None

@@ -17,9 +17,9 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
-from webspace.review.typeset.formulas import mathml
+from webspace.review.typeset.formulas import formula_html
 from webspace.review.typeset.marks import Mark, Stretch, letters, place_marks
-from webspace.review.typeset.syntax import parser
+from webspace.review.typeset.syntax import DOLLARS_ARE_ESCAPED, parser
 from webspace.terminal import one_line, printable
 
 Tokens = Sequence[Token]
@@ -29,6 +29,7 @@ Resolver = Callable[[str], str | None]
 _FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:)(?:.+\n){1,200}?---(?:\n|$)")
 _WEB = re.compile(r"https?://", re.IGNORECASE)
 _NUMBERED_REFERENCE = re.compile(r"\[\d{1,3}\] ")
+_NUMBERED_BLOCKS = ("paragraph_open", "list_item_open", "tr_open", "fence", "code_block")
 # Colouring is slow, so code beyond this much in one text stays plain.
 _MAX_COLOURED_CHARS = 100_000
 
@@ -46,34 +47,40 @@ class Typeset:
     outline: list[OutlineEntry]
 
 
-def typeset(
-    markdown: str,
-    *,
-    marks: Sequence[Mark] = (),
-    title: str = "",
-    id_prefix: str = "",
-    top_level: int = 2,
-    image_buttons: bool = False,
-    local_address: Resolver | None = None,
-    local_image: Resolver | None = None,
-) -> Typeset:
-    """Set a text. A remote image becomes a link to it or, with `image_buttons`, a button.
+@dataclass(frozen=True, kw_only=True)
+class Setting:
+    #: A first heading that only repeats this is left out.
+    title: str = ""
+    #: Keeps apart the ids of several texts on one page.
+    id_prefix: str = ""
+    #: No heading gets a tag above this.
+    top_level: int = 2
+    #: For the reader's script: a remote image is a button and not a link, and each block has its line.
+    is_interactive: bool = False
+    #: Whether the text's writer left no pair of dollar signs bare, unless it is a formula's.
+    dollars_are_escaped: bool = False
+    #: May give another target for a link. Otherwise only links to the web, email and headings are kept.
+    local_address: Resolver | None = None
+    #: An image is shown only if this gives an address for it.
+    local_image: Resolver | None = None
+    #: Where the label of a page leads.
+    page_address: Callable[[int], str] | None = None
 
-    A first heading that only repeats `title` is left out. No heading gets a tag above `top_level`.
-    `id_prefix` keeps apart the ids of several texts on one page. `local_address` may give another target
-    for a link; without one, only links to the web, to email and to the text's own headings are kept.
-    An image is shown only if `local_image` gives an address for it.
-    """
+
+def typeset(markdown: str, marks: Sequence[Mark] = (), setting: Setting | None = None) -> Typeset:
+    setting = setting or Setting()
     # `printable` would turn a form feed into a new line, and marks go by line numbers.
     markdown = printable(re.sub("[\x0b\x0c\x85]", " ", markdown))
     if front := _FRONT_MATTER.match(markdown):
         markdown = "\n" * front[0].count("\n") + markdown[front.end() :]
-    tokens = parser().parse(markdown)
+    tokens = parser().parse(markdown, {DOLLARS_ARE_ESCAPED: setting.dollars_are_escaped})
     place_marks(tokens, marks)
-    if tokens and tokens[0].type == "heading_open" and _only_repeats(tokens[1], title):
+    if tokens and tokens[0].type == "heading_open" and _only_repeats(tokens[1], setting.title):
         del tokens[:3]
-    writer = _Writer(id_prefix, top_level, image_buttons, local_address, local_image)
-    return writer.write(tokens)
+    for token in tokens if setting.is_interactive else ():
+        if token.map and token.type in _NUMBERED_BLOCKS:
+            token.attrs["data-line"] = token.map[0] + 1
+    return _Writer(setting).write(tokens)
 
 
 def _only_repeats(heading: Token, title: str) -> bool:
@@ -90,23 +97,25 @@ def _anchor(heading: str) -> str:
     return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
 
 
+def _with_pointed(text: str, start: int, end: int, stretches: list[Stretch]) -> str:
+    """A part of a token's text, with a mark of their own around the words that are pointed at."""
+    html = ""
+    for first, last, name in sorted((*span, s.mark.pointed_class) for s in stretches for span in s.pointed):
+        first, last = max(first, start), min(last, end)
+        if first < last:
+            html += escape(text[start:first], quote=False)
+            html += f'<mark class="pointed {name}">{escape(text[first:last], quote=False)}</mark>'
+            start = last
+    return html + escape(text[start:end], quote=False)
+
+
 class _Writer(RendererHTML):
     """markdown-it calls the method that is named after a token's type."""
 
-    def __init__(
-        self,
-        id_prefix: str,
-        top_level: int,
-        image_buttons: bool,
-        local_address: Resolver | None,
-        local_image: Resolver | None,
-    ) -> None:
+    def __init__(self, setting: Setting) -> None:
         super().__init__()
-        self._prefix = id_prefix
-        self._top_level = top_level
-        self._image_buttons = image_buttons
-        self._local_address = local_address
-        self._local_image = local_image
+        self._setting = setting
+        self._prefix = setting.id_prefix
         self._heading_ids: dict[str, str] = {}
         self._open_tags: list[str] = []
         self._colouring_left = _MAX_COLOURED_CHARS
@@ -142,17 +151,16 @@ class _Writer(RendererHTML):
     def fence(self, tokens: Tokens, index: int, *_: Any) -> str:
         token = tokens[index]
         code = None if "stretches" in token.meta else self._coloured(token)
-        return f'<pre tabindex="0" dir="ltr"><code>{code or self._marked(token)}</code></pre>\n'
+        opening = f'<pre tabindex="0" dir="ltr"{self.renderAttrs(token)}>'
+        return f"{opening}<code>{code or self._marked(token)}</code></pre>\n"
 
     code_block = fence  # type: ignore[assignment]
 
     def math_inline(self, tokens: Tokens, index: int, *_: Any) -> str:
         token = tokens[index]
-        tex, is_display = token.content.strip(), token.markup == "$$"
-        written = escape(f"{token.markup}{tex}{token.markup}")
-        formula = mathml(tex, is_display) or f"<code>{written}</code>"
-        html = f'<span class="{"formula display" if is_display else "formula"}" data-tex="{written}">'
-        return self._wrapped(f"{html}{formula}</span>", token.meta.get("stretches", []))
+        return self._wrapped(
+            formula_html(token.content.strip(), token.markup), token.meta.get("stretches", [])
+        )
 
     def math_block(self, tokens: Tokens, index: int, *_: Any) -> str:
         return f"<p>{self.math_inline(tokens, index)}</p>\n"
@@ -170,15 +178,17 @@ class _Writer(RendererHTML):
     def page(self, tokens: Tokens, index: int, *_: Any) -> str:
         page = tokens[index].meta["page"]
         label = f"Page {escape(page.label)}{', read from an image by OCR' if page.is_ocr else ''}"
+        if self._setting.page_address:
+            label = f'<a href="{escape(self._setting.page_address(page.number))}">{label}</a>'
         return f'<p class="page-break not-text" id="{self._prefix}page-{page.number}">{label}</p>\n'
 
     def heading_open(self, tokens: Tokens, index: int, *_: Any) -> str:
         level = int(tokens[index].tag[1])
         name = self._heading_id(tokens[index])
-        return f'<h{max(level, self._top_level)} id="{name}" class="level-{level}">'
+        return f'<h{max(level, self._setting.top_level)} id="{name}" class="level-{level}">'
 
     def heading_close(self, tokens: Tokens, index: int, *_: Any) -> str:
-        return f"</h{max(int(tokens[index].tag[1]), self._top_level)}>\n"
+        return f"</h{max(int(tokens[index].tag[1]), self._setting.top_level)}>\n"
 
     def table_open(self, *_: Any) -> str:
         return '<div class="table" tabindex="0"><table>\n'
@@ -188,7 +198,7 @@ class _Writer(RendererHTML):
 
     def link_open(self, tokens: Tokens, index: int, *_: Any) -> str:
         address = str(tokens[index].attrs["href"])
-        if local := self._local_address and self._local_address(address):
+        if local := self._setting.local_address and self._setting.local_address(address):
             opening = f'<a href="{escape(local)}" class="stored" title="Stored in this space">'
         elif heading := self._heading_ids.get(unquote(address).lower()):
             opening = f'<a href="#{heading}">'
@@ -206,9 +216,11 @@ class _Writer(RendererHTML):
     def image(self, tokens: Tokens, index: int, *_: Any) -> str:
         address, described = str(tokens[index].attrs["src"]), escape(_words_of(tokens[index]))
         label = f"Image: {described}" if described else "Image"
-        if local := self._local_image and self._local_image(address):
+        if described == "formula":
+            label = "A formula, which the page gave only as a picture"
+        if local := self._setting.local_image and self._setting.local_image(address):
             return f'<img src="{escape(local)}" alt="{described}">'
-        if _WEB.match(address) and self._image_buttons:
+        if _WEB.match(address) and self._setting.is_interactive:
             about = f'data-src="{escape(address)}" data-alt="{described}" title="Load {escape(address)}"'
             return f'<button type="button" class="image not-text" {about}>{label}</button>'
         if _WEB.match(address) and not self._link_end:
@@ -247,7 +259,7 @@ class _Writer(RendererHTML):
                 for s in stretches
                 if s.start <= start < s.end
             ]
-            pieces.append(self._wrapped(escape(token.content[start:end], quote=False), here))
+            pieces.append(self._wrapped(_with_pointed(token.content, start, end, stretches), here))
         return "".join(pieces)
 
     def _wrapped(self, html: str, stretches: list[Stretch]) -> str:

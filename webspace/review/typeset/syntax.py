@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
+from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
@@ -17,10 +18,22 @@ from webspace.text.pages import parse_marker
 # The only HTML that is kept. None takes attributes.
 _TAG = re.compile(r"<(/?(?:sup|sub|em|strong|kbd|ins|del)|br) ?/?>")
 _FORMULA = re.compile(
-    r"\$\$(?P<display>[^$]{1,4000}+)\$\$|\$(?P<inline>[^\s$][^$\n]{0,1000}+)(?<![\s\\])\$(?!\d)"
+    r"""\$\$(?P<display>[^$]{1,4000}+)\$\$
+      | \$(?P<inline>[^\s$](?:\\[^\n]|[^$\n]){0,1000}+)(?<![\s\\])\$  # no space just inside either sign""",
+    re.VERBOSE,
 )
 _TIMES = re.compile(r"(?<=\d)\*\d")
-_WORDS_OR_LINK = re.compile(r"^[^\\]*?[^\W\d_]{4}[^\\]*+$|\]\(http")
+_TEX_SIGN = re.compile(r"\\[a-zA-Z]|[_^]\{|\^\w")
+_NOT_MATHEMATICS = re.compile(
+    r"""[^\W\d_]{4}           # a word, as in $HOME/bin:$PATH
+      | ["“”`]                # the quotation marks of "$1" is "$2"
+      | ^[^\w(\[{|+<>=~±−-]   # what follows a sign that ends a price: 5$, or 6$
+      | [,;:/(\[–—-]$         # what leads up to a sign that starts one: $5/$6
+      | \b[A-Z]{2,3}$         # a currency, as in $5/US$""",
+    re.VERBOSE,
+)
+#: A key of the parser's environment.
+DOLLARS_ARE_ESCAPED = "dollars_are_escaped"
 
 
 @functools.cache
@@ -36,15 +49,43 @@ def parser() -> MarkdownIt:
     return markdown
 
 
+def formulas_in(text: str) -> Iterator[re.Match[str]]:
+    """The formulas in a text that has no other markup. The TeX is in the group `display` or `inline`."""
+    position = 0
+    while match := _FORMULA.search(text, position):
+        if _looks_like_formula(match):
+            yield match
+            position = match.end()
+        else:
+            position = match.start() + 1
+
+
+def _looks_like_formula(match: re.Match[str]) -> bool:
+    """For notes, documents and older captures. Most dollar signs are prices or shell variables."""
+    tex = (match["display"] or match["inline"]).strip()
+    before, after = (
+        match.string[match.start() - 1 : match.start()],
+        match.string[match.end() : match.end() + 1],
+    )
+    if "](http" in tex or after.isdigit() or not re.search(r"[\w\\]", tex):
+        return False
+    if _TEX_SIGN.search(tex):
+        return True
+    # US$5 and A$ have a letter before the sign; ${HOME} and $(date) have a bracket after it.
+    is_attached = bool(re.match(r"[A-Za-z0-9]", before) and tex[0] not in "_^") or after in ("{", "(")
+    return not is_attached and not _NOT_MATHEMATICS.search(tex)
+
+
 def _formula(state: StateInline, silent: bool) -> bool:
-    """Stricter than the plugin's rule, because most dollar signs on the web are prices or shell variables."""
     match = _FORMULA.match(state.src, state.pos, state.posMax)
-    tex = match and (match["display"] or match["inline"])
-    if not match or not tex or _WORDS_OR_LINK.search(tex) or not re.search(r"[\w\\]", tex):
+    # As in Pandoc, a sign with a digit after it starts a price, and so closes nothing.
+    if not match or state.src[match.end() : match.end() + 1].isdigit():
+        return False
+    if not (state.env.get(DOLLARS_ARE_ESCAPED) or _looks_like_formula(match)):
         return False
     if not silent:
         token = state.push("math_inline", "math", 0)
-        token.content, token.markup = tex, "$$" if match["display"] else "$"
+        token.content, token.markup = match["display"] or match["inline"], "$$" if match["display"] else "$"
     state.pos = match.end()
     return True
 
