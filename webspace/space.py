@@ -1092,6 +1092,7 @@ class Space:
 
     def report(
         self,
+        files: Iterable[str | os.PathLike[str]] | str | os.PathLike[str] = (),
         *,
         output: str | os.PathLike[str] | None = None,
         since: str | None = None,
@@ -1102,6 +1103,7 @@ class Space:
         """Write one HTML file that stands alone: the audited claims, the cited texts, changes and sources.
 
         Args:
+            files: Reports that `audit` reads, from anywhere. By default, the space's notes.
             output: Where to write it. By default HTML goes to report.html in the space, and Markdown is
                 only the result's `text`.
             since: A commit, a date or an age. The report then reviews what has changed since.
@@ -1111,7 +1113,9 @@ class Space:
         """
         from webspace.review.report import report
 
-        return self._run(report, output=output, since=since, format=format, texts=texts, progress=progress)
+        return self._run(
+            report, files, output=output, since=since, format=format, texts=texts, progress=progress
+        )
 
     def export(
         self,
