@@ -73,12 +73,13 @@ def export(
     cited: bool = False,
     keys: KeyStyle = "own",
 ) -> Bibliography:
-    """The works, by title, each with the date on which it was read."""
+    """The works, by title, each with the date on which it was read. Nothing private is among them."""
     require_choice("format", format, get_args(ExportFormat))
     require_choice("keys", keys, get_args(KeyStyle))
     wanted, is_on_site = set(tag_names(tags)), urls.site_filter(site) if site else None
-    works, by_key = ctx.works, format in _LOOKED_UP_BY_KEY
-    in_notes = cited_works(ctx, keys_only=not cited) if cited or by_key else CitedWorks()
+    public = ctx.public()
+    works, by_key = public.works, format in _LOOKED_UP_BY_KEY
+    in_notes = cited_works(public, keys_only=not cited) if cited or by_key else CitedWorks()
     references = []
     for work in works:
         addresses = (work.fields.get("URL", ""), *(source.url for source in work.sources))

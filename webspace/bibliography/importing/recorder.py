@@ -9,7 +9,7 @@ from typing import Any
 from webspace import urls
 from webspace.bibliography.formats.entries import Entry
 from webspace.bibliography.importing.matching import is_keyed_entry, is_same_entry, token
-from webspace.bibliography.importing.moving import has_moved, rows_to_move
+from webspace.bibliography.importing.moving import NewRow, has_moved, rows_to_move
 from webspace.context.context import Context
 from webspace.context.works import keys
 from webspace.context.works.catalogue import Works
@@ -52,7 +52,9 @@ class Recorder:
         self._tags = tags
         self._dry_run = dry_run
         self.works = Works(self._store.index, self._resolvers)
-        self._waiting: list[tuple[str, str, str, dict[str, Any]]] = []
+        self._waiting: list[NewRow] = []
+        #: The ids whose rows stay on this machine.
+        self._private: set[str] = set()
         #: The ids, names and keys of the entries whose rows are waiting.
         self._unwritten: set[str] = set()
         #: For each id, a hash of the first entry of this import that described it. Later ones only fill gaps.
@@ -68,12 +70,14 @@ class Recorder:
             work = self._match(entry, names, record_ids)
         return work
 
-    def record(self, entry: Entry, work: Work | None) -> Recorded:
+    def record(self, entry: Entry, work: Work | None, private: bool) -> Recorded:
         """Describe `work` by the entry. With no work, start a record that its text can join later."""
         record_id, url = (work.id, work.url) if work else self._new_record(entry)
         if work and self._unwritten.intersection(work.histories):
             self.flush()
             work = self.works.with_id(record_id)
+        if private:
+            self._private.add(record_id)
         rows, waiting_before = work.histories[record_id] if work else [], len(self._waiting)
         known = {
             name: value for name, value in (work.imported if work else {}).items() if name not in _OF_ONE_ID
@@ -109,17 +113,21 @@ class Recorder:
         """A second entry for one work, in one import, is no correction of the first."""
         return has_moved(entry, work) and not self.has_read(work)
 
-    def move(self, moved: list[tuple[Entry, Work]]) -> None:
-        """Give each entry a record at its new address, in one write."""
+    def move(self, moved: list[tuple[Entry, Work, bool]]) -> None:
+        """Give each entry a record at its new address. Each comes with whether it is private."""
         self.flush()
         rows, done = [], set()
-        for entry, work in moved:
+        for entry, work, private in moved:
             if work.id not in done and not self.has_read(work):
                 record_id, url = self._new_record(entry)
                 record_id = self._record_ids(entry)[-1] if record_id in done else record_id
                 rows += rows_to_move(entry, work, record_id, url)
                 done |= {work.id, record_id}
-        self._store.writer.write_rows(rows)
+                if private or work.is_private:
+                    self._private.add(record_id)
+                if private:
+                    self._private.update(work.histories)
+        self._write(rows)
         # `update` only joins ids, and these have parted.
         self.works = Works(self._store.index, self._resolvers)
 
@@ -145,8 +153,15 @@ class Recorder:
         """Write the waiting rows, and take in the sources that were `captured` meanwhile."""
         waiting, self._waiting, self._unwritten = self._waiting, [], set()
         if not self._dry_run:
-            self._store.writer.write_rows(waiting)
+            self._write(waiting)
             self.works.update([*captured, *(record_id for _, record_id, _, _ in waiting)])
+
+    def _write(self, rows: list[NewRow]) -> None:
+        writer = self._store.writer
+        writer.write_rows(row for row in rows if row[1] not in self._private)
+        if private := [row for row in rows if row[1] in self._private]:
+            with writer.locked(private=True):
+                writer.write_rows(private)
 
     def _match(self, entry: Entry, names: tuple[str, ...], record_ids: list[str]) -> Work | None:
         found = self.works.with_names(names) or self.works.captured_at(

@@ -24,15 +24,21 @@ from webspace.capture.files.add import add_file, address_of
 from webspace.capture.files.mixed_batch import MixedBatch
 from webspace.capture.files.saved import SavedFile
 from webspace.capture.model import Request
+from webspace.capture.paper_step import PaperStep
+from webspace.capture.papers.registry import unknown_doi, wrong_paper
+from webspace.capture.provenance import provenance
 from webspace.context.context import Context
 from webspace.context.failures import failed
-from webspace.context.works.work import Work, addresses_of
+from webspace.context.works.standing import standing_of
+from webspace.context.works.work import TEXT_IN, Work, addresses_of
 from webspace.errors import WebspaceError, require
 from webspace.hints import Hint, Option
 from webspace.library.sources import tag_names
 from webspace.results import Failure, Progress
+from webspace.settings import Resolvers
+from webspace.store.ledger import Source
 from webspace.terminal import one_line
-from webspace.text import dates
+from webspace.text import dates, identifiers
 
 _ENTRIES_AT_ONCE = 250
 
@@ -75,7 +81,8 @@ def import_sources(
         how = Request(
             "", tool="import", revisit=True, private=private, signed_in=signed_in, archived="if_dead"
         )
-        run = _Run(ctx, Recorder(ctx, tag_names(tags), dry_run), exits, step, how, dry_run, restore, jobs)
+        recorder = Recorder(ctx, tag_names(tags), dry_run)
+        run = _Run(ctx, recorder, exits, step, how, dry_run, restore, jobs, PaperStep(ctx))
         tasks = _tasks(opened)
         while chunk := list(itertools.islice(tasks, _ENTRIES_AT_ONCE)):
             run.carry_out(chunk)
@@ -102,6 +109,8 @@ class _Task:
     record: Recorded | None = None
     source_ids: list[str] = field(default_factory=list)
     has_text: bool = False
+    #: Whether its description, as well as its text, stays on this machine.
+    is_private: bool = False
     error: WebspaceError | None = None
     notes: list[str] = field(default_factory=list)
 
@@ -160,6 +169,15 @@ def _gather_notes(tasks: list[_Task]) -> None:
             first.entry = replace(first.entry, note="\n\n".join(notes))
 
 
+def _is_address_of(doi: str, url: str, resolvers: Resolvers) -> bool:
+    named = identifiers.in_address(url, resolvers)
+    return bool(named and named.value.lower() == doi.lower())
+
+
+def _provenance(source: Source) -> list[str]:
+    return [f"Its text is an {provenance(source.current)}."] if source.current.get("archived_at") else []
+
+
 def _without_text(saved: SavedFile) -> WebspaceError:
     return WebspaceError("unsupported_document", " ".join([*saved.notes, f"It is kept as {saved.file}."]))
 
@@ -176,6 +194,7 @@ class _Run:
     dry_run: bool
     restore: bool
     jobs: int | None
+    papers: PaperStep
     left_out: int = 0
     _batch: MixedBatch | None = None
     #: In a dry run, what earlier entries would have captured.
@@ -187,6 +206,7 @@ class _Run:
         moved: list[tuple[_Task, Entry, Work]] = []
         for task in tasks:
             if task.entry:
+                task.is_private = self.how.private or self._has_login(task.entry)
                 work = self.recorder.find(task.entry)
                 if work and self.recorder.has_moved(task.entry, work):
                     moved.append((task, task.entry, work))
@@ -198,18 +218,60 @@ class _Run:
             if self.dry_run or not (task.files or task.addresses):
                 self.step(task.origin.name)
         self.recorder.flush()
-        waiting = [] if self.dry_run else [task for task in tasks if task.files or task.addresses]
+        if self.dry_run:
+            return
+        waiting = [task for task in tasks if task.files or task.addresses]
         try:
+            for task in tasks:
+                self._check_doi(task)
             for task in waiting:
                 self._add_files(task)
             while asking := [task for task in waiting if task.addresses]:
                 self._capture(asking)
         finally:
             self._join([task for task in waiting if task.source_ids or task.error])
+        # The registry's word goes on each source too, which may have another id than the record.
+        for task in waiting:
+            if task.source_ids and (work := self._paper(task)):
+                self.papers.registry.describe_work(work)
+                task.notes += self.papers.registry.services.take_problems()
+
+    def _paper(self, task: _Task) -> Work | None:
+        if not (task.record and task.entry and "DOI" in task.entry.fields) or task.is_private:
+            return None
+        return self.recorder.works.with_id(task.record.id)
+
+    def _check_doi(self, task: _Task) -> None:
+        """A DOI that is another paper's must not be asked for, or the key would read that paper."""
+        clock.check_cancelled()
+        if (work := self._paper(task)) is None or not task.entry:
+            return
+        registry, doi = self.papers.registry, task.entry.fields["DOI"]
+        is_news = registry.describe_work(work, again=bool(task.addresses))
+        task.notes += registry.services.take_problems()
+        if is_news:
+            self.recorder.works.update(work.histories)
+            work = self._paper(task) or work
+        standing = standing_of(work.described)
+        if standing.unregistered_doi:
+            error = unknown_doi(doi)
+        elif work.has_wrong_doi:
+            error = wrong_paper(doi, work.record["title"])
+        else:
+            task.notes += standing.doubts
+            return
+        resolvers = self.ctx.settings.resolvers
+        others = [url for url in task.addresses if not _is_address_of(doi, url, resolvers)]
+        if task.addresses and not (others or task.files):
+            self.step(doi)
+            task.status, task.error = "failed", error
+        else:
+            task.notes.append(error.message)
+        task.addresses = others
 
     def _plan_moved(self, moved: list[tuple[_Task, Entry, Work]]) -> None:
         if not self.dry_run:
-            self.recorder.move([(entry, work) for _, entry, work in moved])
+            self.recorder.move([(entry, work, task.is_private) for task, entry, work in moved])
         for task, entry, work in moved:
             left = left_behind(entry, work)
             task.notes += [
@@ -235,10 +297,13 @@ class _Run:
         task.files = [path for path, status in files.items() if self.restore or status != "removed"]
         sources = work.sources if work else ()
         task.has_text = any(source.text_file for source in sources)
-        was_captured = task.has_text or any(source.current.get("tool") != "add" for source in sources)
+        # A file's word that it was saved from the entry's address is no capture of it.
+        attached = work.imported.get(TEXT_IN, ()) if work else ()
+        counted = [source for source in sources if source.id in attached or not source.is_second_hand]
+        was_captured = any(source.text_file or source.current.get("tool") != "add" for source in counted)
         task.addresses = [] if was_captured and not has_moved else addresses
         if work or entry.is_reference:
-            task.record = self.recorder.record(entry, work)
+            task.record = self.recorder.record(entry, work, task.is_private)
             task.notes += task.record.warnings
             task.status = "updated" if task.record.changed else "same"
         if not (task.files or task.addresses or sources):
@@ -252,6 +317,11 @@ class _Run:
             )
             task.status = "new" if set(map(hash, wanted)) - self._planned else task.status if work else "same"
             self._planned.update(map(hash, wanted))
+
+    def _has_login(self, entry: Entry) -> bool:
+        """An entry is recorded before its page is asked for, and must not give away a signed-in address."""
+        url = entry.fields.get("URL")
+        return bool(self.how.signed_in and url and self.ctx.browser.jar.is_signed_in(url))
 
     def _files(self, task: _Task, entry: Entry) -> list[Path]:
         folder, paths = task.origin.folder, []
@@ -279,9 +349,9 @@ class _Run:
         for path in task.files:
             clock.check_cancelled()
             try:
-                saved = add_file(self.ctx, str(path))
+                saved = add_file(self.ctx, str(path), fields={"private": task.is_private or None})
             except WebspaceError as error:
-                errors.append(failed(self.ctx, "import", path.name, error).error)
+                errors.append(failed(self.ctx, "import", path.name, error, task.is_private).error)
                 continue
             task.source_ids.append(str(saved.id))
             if saved.status in ("new", "changed"):
@@ -293,7 +363,7 @@ class _Run:
         if errors and not (task.has_text or task.addresses):
             task.status, task.error = "failed", errors.pop(0)
         task.notes += [f"A file was not read: {error.message}" for error in errors]
-        if not task.addresses:
+        if task.files and not task.addresses:
             self.step(task.files[0].name)
 
     def _capture(self, tasks: list[_Task]) -> None:
@@ -304,7 +374,11 @@ class _Run:
         addresses = list(by_address)
         if self._batch is None:
             self._batch = self.exits.enter_context(MixedBatch(self.ctx, self.jobs, None, len(addresses)))
-        requests = (replace(self.how, url=url, archive_date=by_address[url][0].date) for url in addresses)
+            self._batch.papers = self.papers  # so that no DOI is asked for twice
+        requests = (
+            replace(self.how, url=url, archive_date=first.date, private=first.is_private)
+            for url, (first, *_) in by_address.items()
+        )
         for position, outcome in self._batch.run(requests):
             sharing = by_address[addresses[position]]
             for task in sharing:
@@ -319,10 +393,14 @@ class _Run:
                     task.status = "new" if is_new else "same"
                     task.source_ids.append(outcome.source.id)
                     task.addresses, task.error = [], None
+                    news = [*standing_of(outcome.source.described).sentences, *_provenance(outcome.source)]
+                    task.notes += [note for note in news if note not in task.notes]
                 if not task.addresses:
                     self.step(urls.redact(addresses[position]))
             if not isinstance(outcome, Failure) and outcome.source:
-                self.ctx.log("import", url=outcome.url, status=outcome.status, id=outcome.source.id)
+                source = outcome.source
+                private = source.private or outcome.request.private
+                self.ctx.log("import", url=outcome.url, status=outcome.status, id=source.id, private=private)
 
     def _join(self, tasks: list[_Task]) -> None:
         """Put each entry's description, tags and note on the source that it got, or on a record."""
@@ -336,6 +414,6 @@ class _Run:
             held_id = task.record.id if task.record else next(iter(task.source_ids), None)
             work = recorder.works.with_id(held_id) if held_id else recorder.find(task.entry)
             if work or task.url:
-                task.record = recorder.record(task.entry, work)
+                task.record = recorder.record(task.entry, work, task.is_private)
                 task.status = "updated" if task.status == "same" and task.record.changed else task.status
         recorder.flush()

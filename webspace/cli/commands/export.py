@@ -33,6 +33,7 @@ def command(terminal: Terminal, **chosen: Any) -> None:
     terminal.show(result)
     if result.unknown_keys:
         terminal.say(f"Warning: the notes cite keys that no entry has: {', '.join(result.unknown_keys)}.")
+        terminal.say("Their sources are private or missing.")
     for warning in result.warnings:
         terminal.say(f"Warning: {warning}")
     if not result.sources:

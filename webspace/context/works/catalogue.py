@@ -273,7 +273,7 @@ class Works:
 def _rank(source: Source, work: Work) -> tuple[bool, ...]:
     """Which of a work's sources to read: the lowest."""
     is_own = source.current.get("tool") == "add" or work.imported.get("URL") in (source.url, *source.aliases)
-    return not source.text_file, FULL_TEXT in source.described, not is_own
+    return not source.text_file, source.is_second_hand, FULL_TEXT in source.described, not is_own
 
 
 def _is_same_paper(one: _Group, other: _Group) -> bool:

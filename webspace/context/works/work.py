@@ -52,6 +52,11 @@ class Work:
     def rows(self) -> list[Row]:
         return [row for rows in self.histories.values() for row in rows]
 
+    @property
+    def is_private(self) -> bool:
+        """Whether any of it stays on this machine."""
+        return any(row.get("private") for row in self.rows)
+
     @cached_property
     def imported(self) -> dict[str, Any]:
         return ledger.description(self.rows, "import")
