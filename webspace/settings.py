@@ -88,6 +88,12 @@ class Apis:
 class Resolvers:
     doi_url: str = "https://doi.org/"
     arxiv_url: str = "https://arxiv.org/abs/"
+    crossref_url: str = "https://api.crossref.org/"
+    open_copies: bool = True
+    europepmc_url: str = "https://www.ebi.ac.uk/europepmc/webservices/rest/"
+    openalex_url: str = "https://api.openalex.org/"
+    openalex_key: str = field(default="", repr=False)
+    unpaywall_url: str = "https://api.unpaywall.org/v2/"
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from webspace.extract import sniff
 from webspace.extract.document import Document
-from webspace.extract.files import delimited, epub, html, mail, notebook, office, pdf, text
+from webspace.extract.files import delimited, epub, html, jats, mail, notebook, office, pdf, text
 from webspace.extract.files.failures import MAX_PICTURED_BYTES, MAX_TEXT_BYTES, broken, unsupported
 from webspace.extract.files.model import DocumentFile
 from webspace.extract.files.sample import Sample, sample_of
@@ -49,6 +49,7 @@ FORMATS = (
     Format("an EPUB book", ".epub", epub.read, epub.recognise),
     Format("a message or web archive", ".eml .mht .mhtml", mail.read, mail.recognise, is_text=True),
     Format("a notebook", ".ipynb", notebook.read, notebook.recognise, is_text=True),
+    Format("a JATS article", ".nxml", jats.read, jats.recognise, is_text=True),
     HTML,
     # Many programs export tab-separated text under the name .xls.
     Format("a table", ".csv .tsv .tab .xls", delimited.read, is_text=True),
