@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from webspace.audit.audited import Audited
+from webspace.audit.cited_papers import look_up_cited
 from webspace.audit.cited_sources import CitedSources
 from webspace.audit.claim_checker import ClaimChecker
 from webspace.audit.claim_links import capture_links
@@ -68,6 +69,7 @@ def audit(
         fetched, unreached, failures = capture_links(
             ctx, reports.values(), signed_in=signed_in, progress=progress
         )
+        warnings += look_up_cited(ctx, reports.values())
         if unreached:
             warnings.append(f"Time ran out before {counted(unreached, 'link')}. Audit again to go on.")
 

@@ -14,6 +14,7 @@ from webspace.audit.captured import Quotable, quotable
 from webspace.capture.aliases import first_hand, served_at
 from webspace.capture.archive.links import stored_copies
 from webspace.context.context import Context
+from webspace.context.works.standing import FULL_TEXT
 from webspace.errors import WebspaceError
 from webspace.store import ledger
 from webspace.store.ledger import Row, Source
@@ -46,6 +47,7 @@ class CitedSources:
     def __init__(self, ctx: Context, store: Store | None = None) -> None:
         self._ctx = ctx
         self.store = store or ctx.require_store()
+        self.resolvers = ctx.settings.resolvers
         self._sources: dict[str, list[Source] | None] = {}
         self._texts: dict[str, Quotable | None] = {}
         self._passages: PassageIndex | None = None
@@ -58,17 +60,19 @@ class CitedSources:
         """Empty if it was never captured. None if it cannot be a source, as a link to another note cannot."""
         if address not in self._sources:
             found = self._look_up(address)
-            self._sources[address] = found and first_hand(found)
+            self._sources[address] = found and self._with_open_copies(first_hand(found))
         return self._sources[address]
 
     def is_known(self, address: str) -> bool:
         """Whether it names a source, or a work that the bibliography lists."""
-        return bool(self.at(address) or (address.startswith("@") and self._works.named(address)))
+        if address.startswith("@") and (self.works.named(address) or self.works.clash(address)):
+            return True
+        return bool(self.at(address))
 
     def web_address(self, address: str) -> str:
         """Where to fetch what a link, an identifier or a key cites; empty if nothing says."""
         if address.startswith("@"):
-            work = self._works.named(address)
+            work = self.works.named(address)
             address = work.address if work else ""
         address = address and self._ctx.address(address)
         return address if is_web(address) else ""
@@ -111,12 +115,18 @@ class CitedSources:
             return [source] if (source := index.with_file(f"source/{path.name}")) else []
         return index.at_url(address) or None
 
+    def _with_open_copies(self, sources: list[Source]) -> list[Source]:
+        """A link to a paper's abstract is checked against its full text too, if that was found."""
+        copies = (self.works.full_text_of(source) for source in sources if FULL_TEXT in source.described)
+        known = {source.id for source in sources}
+        return sources + [copy for copy in copies if copy and copy.id not in known]
+
     def _of_work(self, reference: str) -> list[Source]:
-        work = self._works.named(reference)
+        work = self.works.named(reference)
         return list(work.sources) if work else []
 
     @functools.cached_property
-    def _works(self) -> Works:
+    def works(self) -> Works:
         from webspace.context.works.catalogue import Works
 
         is_own = self.store is self._ctx.store

@@ -82,7 +82,7 @@ class ClaimChecker:
         return [text for text in texts if text]
 
     def _claim(self, file: str, note: NoteClaim, support: Support) -> Claim:
-        cited, links = self._cited(note), self._links.of(note.urls)
+        cited, links = self._cited(note), self._links.of(note.urls, note.marks)
         unaddressed = [mark for mark in note.marks if mark.problem]
         remarks = [mark.problem for mark in unaddressed] + [each for link in links for each in link.remarks]
         claim = Claim(

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING
 
 from webspace import clock
+from webspace.audit.cited_papers import CitedPapers
 from webspace.audit.cited_sources import CitedSources, shown_address
 from webspace.audit.claim_results import ClaimLink
 from webspace.capture.answers import LinkAnswer, last_answer
@@ -16,6 +17,7 @@ from webspace.capture.provenance import provenance
 from webspace.context.context import Context
 from webspace.context.works.standing import standing_of
 from webspace.hints import Hint, Option
+from webspace.notes.model import Mark
 from webspace.results import Failure, Progress
 from webspace.store.ledger import Source
 from webspace.terminal import one_line
@@ -34,9 +36,13 @@ class Links:
     def __init__(self, sources: CitedSources, failures: Mapping[str, Failure] | None = None) -> None:
         self._sources = sources
         self._failures = failures or {}
+        self._papers = CitedPapers(sources)
 
-    def of(self, addresses: list[str]) -> list[ClaimLink]:
-        return [self._link(address, is_alone=len(addresses) == 1) for address in addresses]
+    def of(self, addresses: list[str], marks: Sequence[Mark] = ()) -> list[ClaimLink]:
+        return [
+            self._papers.completed(self._link(address, is_alone=len(addresses) == 1), address, marks)
+            for address in addresses
+        ]
 
     def _link(self, address: str, *, is_alone: bool) -> ClaimLink:
         url = shown_address(address)
@@ -101,7 +107,9 @@ def _of_source(source: Source, prefix: str) -> Iterator[str]:
 
 def _failed_link(url: str, name: str, answer: LinkAnswer) -> ClaimLink:
     is_dead = answer.status in _GONE or answer.code in _DEAD
-    if answer.code == "http_error" and is_dead:
+    if answer.code == "unknown_doi":
+        remark = f"{one_line(answer.message, 400)} The reference may be invented."
+    elif answer.code == "http_error" and is_dead:
         remark = f"{name} is dead (HTTP {answer.status}): the page has gone, or never existed."
     elif is_dead:
         remark = f"{name} is dead ({answer.code}): {one_line(answer.message, 400)}"
