@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import base64
 from dataclasses import replace
 
 from starlette.responses import JSONResponse, RedirectResponse, Response
 
 from webspace.audit.cite import cite as cite_source
 from webspace.audit.claim_links import capture_links as capture_missing
-from webspace.audit.record_verdicts import verdict as record_verdict
+from webspace.audit.verdicts.recording import verdict as record_verdict
 from webspace.capture.files.mixed_batch import MixedBatch
 from webspace.capture.model import Request
 from webspace.errors import WebspaceError, require
@@ -17,7 +16,7 @@ from webspace.library.sources import tag, tag_names
 from webspace.reader import source_pages
 from webspace.reader.desk import Asked, Desk
 from webspace.results import Failure
-from webspace.review.reading.images import remote_image
+from webspace.review.reading.images import as_address, remote_image
 from webspace.review.reading.wording import names_option
 
 _WANTS_A_LOGIN = (401, 403)
@@ -140,5 +139,4 @@ def cite(desk: Desk, asked: Asked) -> Response:
 
 
 def load_image(desk: Desk, asked: Asked) -> Response:
-    data, media_type = remote_image(desk.ctx, asked["url"])
-    return JSONResponse({"src": f"data:{media_type};base64,{base64.b64encode(data).decode()}"})
+    return JSONResponse({"src": as_address(*remote_image(desk.ctx, asked["url"]))})

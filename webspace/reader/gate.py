@@ -17,6 +17,8 @@ _POLICY = (
     # A remote image that the user asked for is shown as data. Formulas and table cells have style attributes.
     "img-src 'self' data:; style-src-attr 'unsafe-inline'; base-uri 'none'; frame-ancestors 'none'"
 )
+#: For an image. An SVG that is opened by itself is a page, and must not run as one of the reader's.
+INERT = {"Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:"}
 _HEADERS = {
     "Content-Security-Policy": _POLICY,
     "Referrer-Policy": "same-origin",

@@ -8,6 +8,7 @@ from starlette.responses import FileResponse, JSONResponse, Response
 
 from webspace.errors import WebspaceError
 from webspace.reader.desk import Asked, Desk
+from webspace.reader.gate import INERT
 from webspace.reader.source_pages import setting_for
 from webspace.review.reading.images import own_image
 from webspace.review.reading.rendering import status_badge
@@ -62,9 +63,7 @@ def capturing(desk: Desk, asked: Asked) -> Response:
 
 def image(desk: Desk, asked: Asked) -> Response:
     path, media_type = own_image(desk.ctx, asked["file"])
-    # An SVG that is opened by itself is a page, and must not run as one of the reader's.
-    policy = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:"
-    return FileResponse(path, headers={"Content-Security-Policy": policy}, media_type=media_type)
+    return FileResponse(path, headers=INERT, media_type=media_type)
 
 
 def _pane(desk: Desk, claims: list[TracedClaim], traced: TracedClaim, passage: int) -> dict[str, object]:

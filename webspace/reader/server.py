@@ -35,6 +35,7 @@ _PAGES = {
     "/sources/{id}": source_pages.source,
     "/sources/{id}/diff": source_pages.diff,
     "/sources/{id}/file": source_pages.stored_file,
+    "/sources/{id}/image": source_pages.image,
     "/sources/{id}/printed": source_pages.printed,
     "/sources/{id}/page.png": source_pages.picture,
     "/reader.css": pages.style,

@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from starlette.responses import Response
+from starlette.responses import FileResponse, Response
 
 from webspace.audit.captured import captured_text
 from webspace.context.versions import pick_version
+from webspace.errors import WebspaceError
 from webspace.reader.desk import KEEP, Asked, Desk
+from webspace.reader.gate import INERT
 from webspace.review import changes
 from webspace.review.reading import texts
+from webspace.review.reading.images import source_image
 from webspace.review.reading.landing import Landing, landing
 from webspace.review.reading.printed import page_picture, printed_page
 from webspace.review.reading.rendering import status_badge
@@ -78,12 +81,17 @@ def setting_for(desk: Desk, source: Source, version: Row) -> Setting:
         found = id_at.get(address.partition("#")[0])
         return desk.links.to(f"sources/{found}") if found and found != source.id else None
 
+    def kept_copy(address: str) -> str | None:
+        is_kept = source_image(desk.store, source, version, address)
+        return desk.links.source(source, "image", url=address) if is_kept else None
+
     def page_address(number: int) -> str:
         return desk.links.text(source, version, "printed", page=number)
 
     return Setting(
         is_interactive=True,
         local_address=stored_copy,
+        local_image=kept_copy,
         page_address=page_address if texts.is_pdf(version) else None,
     )
 
@@ -112,6 +120,12 @@ def stored_file(desk: Desk, asked: Asked) -> Response:
             "default-src 'self'; script-src 'none'; style-src 'unsafe-inline'"
         )
     return Response(data, headers=headers, media_type=media_type if in_place else "application/octet-stream")
+
+
+def image(desk: Desk, asked: Asked) -> Response:
+    if kept := source_image(desk.store, *_source_and_version(desk, asked), asked["url"]):
+        return FileResponse(kept[0], headers=INERT, media_type=kept[1])
+    raise WebspaceError("file_not_found", "That picture was not kept.", "Load the page again.")
 
 
 def printed(desk: Desk, asked: Asked) -> Response:

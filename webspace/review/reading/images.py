@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import base64
 import mimetypes
 from pathlib import Path
 
 from webspace import urls
+from webspace.capture.images import kept_image
 from webspace.clock import Deadline
 from webspace.context.context import Context
 from webspace.context.paths import permitted
 from webspace.errors import WebspaceError
 from webspace.settings import MEGABYTE
+from webspace.store.ledger import Row, Source
+from webspace.store.store import Store
 
 _MAX_BYTES = 20 * MEGABYTE
 _SECONDS = 30
@@ -23,6 +27,15 @@ def own_image(ctx: Context, file: str) -> tuple[Path, str]:
     if not (media_type.startswith("image/") and path.is_file()):
         raise WebspaceError("file_not_found", "The space has no such image.", "Check its path in the note.")
     return path, media_type
+
+
+def source_image(store: Store, source: Source, version: Row, url: str) -> tuple[Path, str] | None:
+    """One that `fetch --images` kept. An earlier version gets none: it may have had another chart there."""
+    return kept_image(store, source.id, url) if version == source.current else None
+
+
+def as_address(data: bytes, media_type: str) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(data).decode()}"
 
 
 def remote_image(ctx: Context, url: str) -> tuple[bytes, str]:

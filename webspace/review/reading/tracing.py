@@ -13,7 +13,7 @@ from pathlib import Path
 from webspace.audit.audit import audit_reports
 from webspace.audit.cited_sources import CitedSources
 from webspace.audit.claim_results import Claim, ClaimLink
-from webspace.audit.verdicts import with_verdicts
+from webspace.audit.verdicts.standing import with_verdicts
 from webspace.context.context import Context
 from webspace.errors import file_errors
 from webspace.notes.files import Names, chosen_notes

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import base64
+import functools
 import hashlib
 import itertools
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -22,6 +24,7 @@ from webspace.review.reading.texts import SetText, set_text
 from webspace.review.reading.tracing import TracedClaim, Tracer, worst_first
 from webspace.review.reporting import timeline
 from webspace.review.reporting.coverage import Coverage, Shown
+from webspace.review.reporting.pictures import Pictures
 from webspace.review.reporting.review import Review
 from webspace.review.reporting.withholding import Withholding
 from webspace.review.typeset.page import Setting
@@ -33,6 +36,8 @@ from webspace.store.store import Store
 MAX_TEXT_BYTES = 10 * MEGABYTE
 #: The same for the changes. The oldest are left out first.
 MAX_CHANGE_CHARS = 5 * MEGABYTE
+#: And for the pictures that were kept with those texts.
+MAX_PICTURE_BYTES = 5 * MEGABYTE
 
 
 @dataclass(frozen=True)
@@ -84,7 +89,8 @@ def report_as_html(
     holdings = Holdings(withheld.public)
     by_hand = [edit for s in holdings.present if (edit := changes.hand_edit(store, s, for_reading=True))]
     changed = review.changed if review else list(_every_change(store, holdings.present, progress))
-    included, left_out, lacking = _texts(store, tracer, holdings, claims, texts, progress)
+    pictures = Pictures(store, withheld.private, math.inf if texts == "all" else MAX_PICTURE_BYTES)
+    included, left_out, lacking = _texts(store, tracer, holdings, claims, texts, pictures, progress)
     rows = list(_source_rows(store, holdings.present, claims, {edit.source.id for edit in by_hand}))
     events = timeline.events(store, holdings.sources)
     sizes = itertools.accumulate(sum(map(changes.size, c.hunks or ())) for c in by_hand + changed)
@@ -106,6 +112,7 @@ def report_as_html(
         texts_wanted=texts,
         texts_left_out=left_out,
         texts_lacking=lacking,
+        pictures_left_out=pictures.left_out,
         text_megabytes=MAX_TEXT_BYTES // MEGABYTE,
         events=events,
         bars=timeline.bars(events),
@@ -155,6 +162,7 @@ def _texts(
     holdings: Holdings,
     claims: list[TracedClaim],
     wanted: str,
+    pictures: Pictures,
     progress: Progress | None,
 ) -> tuple[list[SetText], list[Source], list[Source]]:
     """The texts to include, cited versions first; the sources that did not fit; those that have no text."""
@@ -179,7 +187,8 @@ def _texts(
                 left_out[source.id] = source
                 continue
             room -= size
-        setting = Setting(id_prefix=f"text{done}-", top_level=4)
+        kept = functools.partial(pictures.address, source, version)
+        setting = Setting(id_prefix=f"text{done}-", top_level=4, local_image=kept)
         if text := set_text(store, tracer, source, version, setting, backings[name], badge=_way_back):
             included.append(text)
         else:
