@@ -10,7 +10,7 @@ from dataclasses import replace
 from webspace import clock, urls
 from webspace.audit.audit import audit_notes
 from webspace.audit.claim_results import Claim
-from webspace.audit.verdicts import lapsed_verdicts
+from webspace.audit.verdicts.standing import lapsed_verdicts
 from webspace.audit.verify import verify_notes
 from webspace.capture import aliases, visits
 from webspace.capture.batch import Batch
