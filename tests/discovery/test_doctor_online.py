@@ -14,6 +14,8 @@ def services(engines, as_json, monkeypatch, tmp_path):
     monkeypatch.setenv("WEBSPACE_DOCTOR_PAGE_URL", site.serve("/page", article()))
     monkeypatch.setenv("WEBSPACE_APIS_CATALOG_URL", catalog)
     monkeypatch.setenv("WEBSPACE_ARCHIVE_URL", "")
+    monkeypatch.setenv("WEBSPACE_RESOLVERS_CROSSREF_URL", "")
+    monkeypatch.setenv("WEBSPACE_RESOLVERS_OPEN_COPIES", "0")
     monkeypatch.setenv("WEBSPACE_DECISION_URL", site.base)
     monkeypatch.setenv("WEBSPACE_BROWSER_PATH", str(tmp_path / "absent"))
     return site

@@ -16,6 +16,7 @@ from webspace import clock, urls
 from webspace.capture import answers
 from webspace.capture.dead_links import ArchiveUse, with_archived_copy, with_home_page_check
 from webspace.capture.model import Attempt, Outcome, Request
+from webspace.capture.paper_step import PaperStep
 from webspace.capture.planning import look_in_space, make_plan
 from webspace.capture.rendered import needs_browser, try_browser, with_screenshot
 from webspace.capture.save import judge_and_store
@@ -65,6 +66,7 @@ class Batch:
         self._stop = threading.Event()
         self._started: list[_Started] = []
         self._archive = ArchiveUse()
+        self.papers = PaperStep(ctx)
         self._arxiv_rest = Deadline(0)
         self._exits = ExitStack()
         self._retriever = self._exits.enter_context(retriever_for(ctx, executor, expected_pages))
@@ -167,11 +169,14 @@ class Batch:
         return got if isinstance(got, Outcome) else with_screenshot(ctx, got)
 
     def _finish(self, item: _Started, unreported: bool = False) -> Outcome | Failure:
+        def stored() -> Outcome:
+            got = item.future.result()
+            return got if isinstance(got, Outcome) else judge_and_store(self._ctx, got)
+
         store = None if item.request.dry_run or not item.request.keep else self._ctx.store
         try:
             with answers.recording(store, item.request.url), file_errors(), confined_to_item():
-                got = item.future.result()
-                outcome = got if isinstance(got, Outcome) else judge_and_store(self._ctx, got)
+                outcome = stored() if unreported else self.papers.after(item.request, stored)
                 if item.request.images and not unreported:
                     from webspace.capture.images import keep_images
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from webspace.capture import answers
 from webspace.capture.dead_links import ArchiveUse, with_archived_copy, with_home_page_check
 from webspace.capture.model import Outcome, Request
+from webspace.capture.paper_step import PaperStep
 from webspace.capture.planning import look_in_space, make_plan
 from webspace.capture.present import Page, PageView, present
 from webspace.capture.rendered import needs_browser, try_browser, with_screenshot
@@ -16,9 +17,11 @@ from webspace.context.context import Context
 
 def fetch_one(ctx: Context, request: Request, view: PageView) -> Page:
     archive = ArchiveUse()
-    with answers.recording(ctx.store, request.url):
-        outcome = _capture(ctx, request, archive)
-    ctx.commit()
+    try:
+        with answers.recording(ctx.store, request.url):
+            outcome = PaperStep(ctx).after(request, lambda: _capture(ctx, request, archive))
+    finally:
+        ctx.commit()  # a paper that was refused still leaves its record
     if request.images:
         from webspace.capture.images import keep_images
 

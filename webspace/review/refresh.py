@@ -18,6 +18,7 @@ from webspace.capture.dead_links import GONE_STATUSES, is_dead
 from webspace.capture.identity import address_to_ask
 from webspace.capture.model import DEFAULT_TIMEOUT, Attempt, Outcome, Request
 from webspace.capture.offline import extract_again
+from webspace.capture.papers.rechecking import recheck
 from webspace.capture.planning import make_plan
 from webspace.capture.provenance import provenance
 from webspace.capture.save import save
@@ -119,6 +120,12 @@ def refresh(
     # A redirect is worth a line only if it now leads elsewhere.
     moved = [(s.id, url) for s, url in redirects if (seen := done.get((s.id, url))) and seen.status != "same"]
     remaining = sum(visit not in done for visit in due)
+    notices, warnings = list[str](), list[str]()
+    if not (offline or dry_run):
+        visited = {source_id for source_id, _ in done} | {source.id for source in chosen if names}
+        is_everything = not (names or older_than)
+        works = (work for work in ctx.public().works if is_everything or visited & work.histories.keys())
+        notices, warnings = recheck(ctx, works, again=True)
     audited = [] if dry_run else audit_notes(ctx)
     # A claim that quotes is listed by its quotation.
     claims = [claim for claim in audited if claim.status == "outdated" and not _quotes_old_text(claim)]
@@ -127,6 +134,8 @@ def refresh(
         outdated=[] if dry_run else [c for c in verify_notes(ctx) if c.status == "outdated"],
         outdated_claims=claims,
         lapsed_verdicts=[] if dry_run else lapsed_verdicts(ctx, audited, changed),
+        notices=notices,
+        warnings=warnings,
         dry_run=dry_run,
         remaining=remaining,
         _way_on=_way_on(remaining, min(started, cutoff)) if remaining else "",

@@ -53,6 +53,10 @@ class Refreshed(Result):
     outdated_claims: list[Claim] = field(default_factory=list)
     #: The verdicts whose claim has changed, or whose evidence has gone.
     lapsed_verdicts: list[ClaimVerdict] = field(default_factory=list)
+    #: A line for each retraction, concern or correction that was not known before.
+    notices: list[str] = field(default_factory=list)
+    #: A line for each scholarly service that did not answer.
+    warnings: list[str] = field(default_factory=list)
     dry_run: bool = False
     #: How many addresses were due but not reached, because the caller's time ran out.
     remaining: int = 0
@@ -76,6 +80,9 @@ class Refreshed(Result):
             lines.append("Where a source was extracted again, only the extractor changed, not the page.")
         if self.dry_run:
             lines.append("This was a dry run: nothing was stored, and the notes were not checked.")
+        lines += self.warnings
+        if self.notices:
+            lines += ["", f"{counted(len(self.notices), 'new notice')} about papers:", *self.notices]
         if self.outdated:
             lines += ["", f"{counted(len(self.outdated), 'citation')} outdated:"]
             lines += _first(self.outdated, most and most // 2, self._more_citations)

@@ -9,6 +9,7 @@ from webspace import urls
 from webspace.capture import answers, fetch as pages
 from webspace.capture.batch import Batch
 from webspace.capture.model import Attempt, Outcome, Request, Status
+from webspace.capture.paper_step import PaperStep
 from webspace.capture.present import Page, present
 from webspace.context.context import Context
 from webspace.errors import WebspaceError
@@ -37,7 +38,7 @@ def fetch(ctx: Context, url: str, **options: Unpack[pages.FetchOptions]) -> Page
         if error.code not in _IS_A_FILE:
             raise
     with answers.recording(ctx.store, url):
-        outcome = _download(ctx, request)
+        outcome = PaperStep(ctx).after(request, lambda: _download(ctx, request))
     ctx.commit()
     return present(ctx, outcome, view)
 
