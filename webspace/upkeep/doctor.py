@@ -84,6 +84,7 @@ def doctor(ctx: Context, *, online: bool = False) -> Diagnosis:
 
 def _online(ctx: Context) -> list[Finding]:
     """Try the services side by side, so that being offline costs one time limit and not five."""
+    from webspace.capture.papers import probes as papers
     from webspace.capture.relevance import has_model
     from webspace.upkeep import online
 
@@ -95,6 +96,8 @@ def _online(ctx: Context) -> list[Finding]:
     }
     if ctx.settings.archive.url:
         probes["archive"] = online.archive
+    for service in papers.services_in_use(ctx.settings):
+        probes[service.setting.removesuffix("_url")] = partial(papers.probe, service=service)
     if has_model(ctx):
         probes["model"] = online.model
     started = [on_thread(partial(_finding, ctx, name, probe, None)) for name, probe in probes.items()]
