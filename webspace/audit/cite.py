@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 from webspace.audit.captured import Quotable, quotable
@@ -65,10 +66,14 @@ def cite(
     at: str | None = None,
     to: str | os.PathLike[str] | None = None,
     comment: str | None = None,
+    place: tuple[int, int] = (0, 0),
 ) -> Cited:
-    """A Markdown citation that pins the source's version: the current one, or that of `at`."""
+    """A Markdown citation that pins the source's version: the current one, or that of `at`.
+
+    For words that occur twice, `place` is a line of the text, and how many of them to pass over from there.
+    """
     store = ctx.require_store()
-    cited = _cite(store, store.source(str(source), removed=bool(at)), quote, at)
+    cited = _cite(store, store.source(str(source), removed=bool(at)), quote, at, place)
     cited = replace(cited, comment=as_paragraph(CONTROLS.sub("", comment or "")) or None)
     require(
         _ends_with_citation(str(cited), cited),
@@ -97,7 +102,7 @@ def _ends_with_citation(note: str, cited: Cited) -> bool:
     return any(found.line == line and found.quote == cited.quote for found in parse_citations(note))
 
 
-def _cite(store: Store, source: Source, quote: str, at: str | None) -> Cited:
+def _cite(store: Store, source: Source, quote: str, at: str | None, place: tuple[int, int]) -> Cited:
     require(re.search(r"\w", quote), "The quote has no words.", "Copy some from the source.")
     require(
         len(quote) <= MAX_QUOTE_CHARS, f"The quote is over {MAX_QUOTE_CHARS:,} characters.", "Shorten it."
@@ -111,12 +116,15 @@ def _cite(store: Store, source: Source, quote: str, at: str | None) -> Cited:
         passage = text.find(quote := wrapped[1])
     if passage is None:
         raise _not_found(store, source, text, quote)
+    from_line = (each for each in text.finder.find_all(quote) if each.line >= place[0])
+    chosen = next(islice(from_line, place[1], None), passage)
+    is_first, passage = chosen == passage, chosen
     title = one_line(version.get("title") or source.title, 150)
     # Prefer the source's own spelling, unless the quote has an ellipsis: it would be filled in.
     wordings = [readable(plain_text(quote, excerpt=True)), quote]
     wordings.insert(len(wordings) if re.search(r"[…⋯]|\. ?\. ?\.", quote) else 0, passage.text)
     for wording in wordings:
-        citation = _written(source, version, title, wording, passage)
+        citation = _written(source, version, title, wording, passage, is_first)
         # Return only a citation that `verify` can read back.
         if (read_back := parse_citations(citation)) and text.find(read_back[0].quote):
             return Cited(
@@ -137,10 +145,11 @@ def _cite(store: Store, source: Source, quote: str, at: str | None) -> Cited:
     )
 
 
-def _written(source: Source, version: Row, title: str, wording: str, passage: Passage) -> str:
+def _written(source: Source, version: Row, title: str, wording: str, passage: Passage, is_first: bool) -> str:
     # One of the user's own files has no address on the web, so the link is to its copy in the space.
     url = source.url if source.url.startswith(("http://", "https://")) else source.file
-    fragment = "" if source.is_file else passage.fragment
+    # No viewer of files follows a fragment, but it still tells which of two places is meant.
+    fragment = "" if (source.is_file or passage.page) and is_first else passage.fragment
     return format_citation(
         wording,
         title=title,

@@ -29,8 +29,7 @@ def format_citation(
     ocr: bool = False,
 ) -> str:
     """A block quote and its source. It gives a page's printed label, and links to its sheet in the file."""
-    # A PDF viewer knows pages, not text fragments.
-    address = f"{url.partition('#')[0]}#page={page}" if page else with_fragment(url, fragment)
+    address = with_fragment(f"{url.partition('#')[0]}#page={page}" if page else url, fragment)
     link = f'[{escape_line(title.strip() or url)}]({escape_address(address)} "webspace version {version}")'
     place = f", p. {page_label or page}" if page else ""
     return f"> {escape_line(quote)}\n>\n> — {link}{place}" + (f" ({OCR_REMARK})" if ocr else "")

@@ -8,7 +8,7 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 from webspace.audit.quotes.boundaries import is_boundary
 from webspace.audit.quotes.ellipses import ELLIPSIS, hides_a_negation, passes_for_the_sources
@@ -65,6 +65,8 @@ class Passage:
     page_label: str | None = None
     #: Whether any of it was read from an image.
     ocr: bool = False
+    #: What stands before it on its line, as `plain_text` has it.
+    before: str = ""
 
 
 class QuoteFinder:
@@ -98,11 +100,16 @@ class QuoteFinder:
 
     def find(self, quote: str) -> Passage | None:
         """The first passage that says exactly this. An ellipsis in the quote may skip text."""
+        return next(self.find_all(quote), None)
+
+    def find_all(self, quote: str) -> Iterator[Passage]:
+        """Each passage that says it, in order; with an ellipsis, the shortest first."""
         for wording in _wordings(quote):
             for asides in (True, False) if ASIDE in self._plain else (True,):
-                if span := self._locate(wording, asides):
-                    return self._passage(span, asides and self._is_aside(span))
-        return None
+                if first := next(spans := self._locate(wording, asides), None):
+                    for span in chain([first], spans):
+                        yield self._passage(span, asides and self._is_aside(span))
+                    return
 
     def nearest(self, quote: str) -> Passage | None:
         """The sentences most like a quote that `find` did not find; None when nothing is like it."""
@@ -136,7 +143,7 @@ class QuoteFinder:
     def _key(self, plain: str, asides: bool) -> str:
         return self._fold(plain, asides).key
 
-    def _locate(self, wording: str, asides: bool) -> Span | None:
+    def _locate(self, wording: str, asides: bool) -> Iterator[Span]:
         view = self._view(asides)
         whole, parts = [wording], [part for part in ELLIPSIS.split(wording) if re.search(r"\w", part)]
         is_bracketed = all(mark[0] in "[(" for mark in ELLIPSIS.findall(wording))
@@ -146,8 +153,7 @@ class QuoteFinder:
                 continue
             for span in self._chains(view, keys, is_bracketed):
                 if asides or self._notes_agree(wording, span):
-                    return span
-        return None
+                    yield span
 
     def _chains(self, view: Folded, keys: list[str], is_bracketed: bool) -> Iterator[Span]:
         """Stretches that hold the keys in order, shortest first. `[…]` is plainly the writer's ellipsis."""
@@ -221,6 +227,7 @@ class QuoteFinder:
         line = bisect_left(self._line_ends, start) + 1
         end_line = bisect_left(self._line_ends, end - 1) + 1
         pages = self.pages_of(line, end_line)
+        before = self._plain[self._plain.rfind("\n", 0, start) + 1 : start]
         if in_aside:
             start = max(start, self._plain.find(ASIDE_END, start, end) + 1) if _opens_aside(text) else start
             opening = self._plain.rfind(ASIDE, start, end)
@@ -234,6 +241,7 @@ class QuoteFinder:
             similarity=similarity,
             page_label=pages[0].label if pages else None,
             ocr=any(page.is_ocr for page in pages),
+            before=before,
         )
 
 
