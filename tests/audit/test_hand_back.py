@@ -134,3 +134,12 @@ def test_nothing_is_overwritten_and_a_wrong_name_costs_no_request(space, site, t
     with fails_with("invalid_argument"):
         space.audit("report.html", fetch=True, output=output)
     assert (work / "report.html").read_text() == page and not site.hits
+
+
+def test_a_document_that_comes_back_gets_no_comment_twice(space, cell, tmp_path):
+    report = as_docx(f"{WRONG} ({cell.url}).\n\n{FOUND}.\n", tmp_path / "report.docx")
+    space.audit(report, output="checked.docx")
+    space.audit("checked.docx", uncited=True, output="again.docx")
+    on_claim, on_uncited = (comment.text for comment in docx.Document("again.docx").comments)
+    assert on_claim.startswith("Doubtful.") and f"It could cite {cell.url}" in on_uncited
+    assert list(comments("again.docx")) == [WRONG.replace("'", "’"), f"{FOUND}."]

@@ -208,3 +208,30 @@ def test_many_are_one_commit_and_a_slip_costs_only_itself(space, write_report):
     assert [each.by for each in result.recorded] == ["agent", "agent"] and len(
         subjects(space.path)
     ) == before + 1
+
+
+def test_two_clones_may_disagree_under_one_name_until_that_reviewer_decides(space, write_report, tmp_path):
+    report = write_report(DOUBTED)
+    claim = only_claim(space)
+    git(tmp_path, "clone", space.path, "clone")
+    with webspace.Space(tmp_path / "clone") as clone:
+        clone.verdict(only_claim(clone, report).id, "unsupported", agent=True)
+    space.verdict(claim.id, "supported", agent=True, evidence=EVIDENCE)
+    git(space.path, "pull", "--no-rebase", tmp_path / "clone")
+    assert only_claim(space).standing == {"supported", "unsupported"}
+    space.verdict(claim.id, "supported", agent=True, evidence=EVIDENCE)
+    assert [each.value for each in only_claim(space).verdicts] == ["supported"]
+
+
+def test_refresh_lists_a_reworded_claim_of_a_received_report_until_it_is_judged_again(
+    cli, space, write_report, tmp_path
+):
+    report = write_report(DOUBTED, path=tmp_path / "received.md")
+    before = only_claim(space, report)
+    space.verdict(before.id, "supported", evidence=EVIDENCE)
+    write_report(DOUBTED.replace("11", "10"), path=report)
+    after = only_claim(space, report)
+    last = cli("refresh", "--json", cwd=space.path).records[-1]
+    assert (last["status"], last["claim"], last["lapsed"]) == ("lapsed", before.id, True)
+    space.verdict(after.id, "supported", evidence=EVIDENCE)
+    assert space.refresh().lapsed_verdicts == []

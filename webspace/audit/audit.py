@@ -77,8 +77,9 @@ def audit(
         ctx, reports, judge=judge, look_elsewhere=True, failures=failures, progress=progress
     )
     claims = [_held_to(claim, strict=strict, reviewed=reviewed) for claim in claims]
+    unbacked = uncited_sentences(ctx, reports) if uncited else None
     if destination:
-        hand_back(ctx, destination, reports, paths, claims, as_html)
+        hand_back(ctx, destination, reports, paths, claims, unbacked or [], as_html)
     unchanged = []
     if before:
         claims = with_changes(ctx, claims, before)
@@ -97,7 +98,7 @@ def audit(
         files=list(reports),
         counts={status: tally[status] for status in CLAIM_STATUSES},
         uncited=sum(len(report.uncited) for report in reports.values()),
-        uncited_sentences=uncited_sentences(ctx, reports) if uncited else None,
+        uncited_sentences=unbacked,
         skipped=_skipped(reports, named if strict else ()),
         unchanged=len(unchanged) if before else None,
         unchanged_failing=sum(claim.failed for claim in unchanged),

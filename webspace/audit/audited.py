@@ -17,8 +17,9 @@ _MAX_DEAD_LINKS = 10
 _SEE_THE_REST = Hint(
     InShell("--all lists every claim", Hint("call ", Command("audit"), " with an ", Option("offset")))
 )
+_SEE_UNCHANGED = Hint("Without ", Option("since"), ", every claim is listed.")
 _HOW_TO_DECIDE = Hint(
-    "Mend each claim that fails, or record what you find with ",
+    "Mend each, or record what you find with ",
     InShell("`webspace verdict CLAIM supported|unsupported`", Hint(Command("record_verdicts"))),
     ".",
 )
@@ -72,6 +73,7 @@ class Audited(Result):
     _strict: bool = field(default=False, repr=False)
     _reviewed: bool = field(default=False, repr=False)
     _see_the_rest: str = field(default=_SEE_THE_REST, repr=False)
+    _see_unchanged: str = field(default=_SEE_UNCHANGED, repr=False)
     _how_to_decide: str = field(default=_HOW_TO_DECIDE, repr=False)
 
     @property
@@ -82,32 +84,18 @@ class Audited(Result):
         return bool(self.unchanged_failing) or any(claim.failed for claim in self.claims)
 
     def summary(self) -> str:
-        lines = [*self.skipped, *self.warnings, *self._of_fetching()]
-        seen = f"{counted(len(self.claims), 'claim')} in {counted(len(self.files), 'file')}"
-        if self.claims:
-            counts = ", ".join(f"{n:,} {status}" for status, n in reversed(self.counts.items()) if n)
-            lines.append(f"Audited {seen}: {counts}.")
-        elif self.unchanged:
-            lines.append("No claim is new or reworded, and no source has changed.")
-        else:
-            lines.append(f"Saw {seen}: nothing was checked. A claim is a sentence that cites an address.")
-        if self.unchanged:
-            failing = f", of which {self.unchanged_failing:,} still failing" if self.unchanged_failing else ""
-            lines.append(f"Not shown: {counted(self.unchanged, 'unchanged claim')}{failing}.")
-        lines += [*self._of_links(), *self._of_verdicts(), *self._of_uncited()]
-        if judges := {claim.judge for claim in self.claims if claim.judge} - {"words"}:
-            lines.append(f"Judged by {', '.join(sorted(judges))}.")
-        if any(claim.status == "found" and not claim.standing for claim in self.claims):
-            lines.append(
-                "`found` means that the source has a close passage and the figures. It is not proof."
-            )
-        if any(claim.failed and not claim.standing and claim.status != "misquoted" for claim in self.claims):
-            lines.append(self._how_to_decide)
-        if self._strict:
-            kind = "review" if self._reviewed else "strict audit"
-            lines.append(f"The {kind} {'fails' if self.failed else 'passes'}.")
-        if self.output:
-            lines.append(f"Wrote {self.output}.")
+        """What was skipped comes first, since every count below it leaves that out."""
+        lines = [
+            *self.skipped,
+            *self.warnings,
+            *self._of_fetching(),
+            *self._of_claims(),
+            *self._of_links(),
+            *self._of_verdicts(),
+            *self._of_uncited(),
+            *self._of_judging(),
+            *self._of_outcome(),
+        ]
         return "\n".join(lines)
 
     def describe(self, most: int | None = None) -> str:
@@ -140,6 +128,22 @@ class Audited(Result):
             lines.append(f"    ... and {len(self.dead_links) - _MAX_DEAD_LINKS:,} more")
         return lines
 
+    def _of_claims(self) -> list[str]:
+        seen = f"{counted(len(self.claims), 'claim')} in {counted(len(self.files), 'file')}"
+        if self.claims:
+            counts = ", ".join(f"{n:,} {status}" for status, n in reversed(self.counts.items()) if n)
+            lines = [f"Audited {seen}: {counts}."]
+        elif self.unchanged:
+            lines = ["No claim is new or reworded, and no source has changed."]
+        else:
+            lines = [f"Saw {seen}: nothing was checked. A claim is a sentence that cites an address."]
+        not_shown = f"Not shown: {counted(self.unchanged or 0, 'unchanged claim')}"
+        if self.unchanged_failing:
+            lines.append(f"{not_shown}, {self.unchanged_failing:,} still failing. {self._see_unchanged}")
+        elif self.unchanged:
+            lines.append(f"{not_shown}.")
+        return lines
+
     def _of_links(self) -> list[str]:
         states = Counter({link.url: link.state for claim in self.claims for link in claim.links}.values())
         names = {"dead": "dead", "failed": "failed", "untried": "not tried", "removed": "removed"}
@@ -162,6 +166,30 @@ class Audited(Result):
         if self.uncited_sentences is not None:
             line += f" With a figure, a date or a quotation: {len(self.uncited_sentences):,}."
         return [line]
+
+    def _of_judging(self) -> list[str]:
+        lines = []
+        if judges := {claim.judge for claim in self.claims if claim.judge}:
+            lines.append(f"Judged by {'; '.join(sorted(judges))}.")
+        if any(claim.status == "found" and not claim.standing for claim in self.claims):
+            lines.append(
+                "`found` means that the source has a close passage and the figures. It is not proof."
+            )
+        return [" ".join(lines)] if lines else []
+
+    def _of_outcome(self) -> list[str]:
+        lines = []
+        if failing := [claim for claim in self.claims if claim.failed]:
+            line = f"Failing: {counted(len(failing), 'claim')}."
+            if any(not claim.standing and claim.status != "misquoted" for claim in failing):
+                line += f" {self._how_to_decide}"
+            lines.append(line)
+        if self._strict:
+            kind = "review" if self._reviewed else "strict audit"
+            lines.append(f"The {kind} {'fails' if self.failed else 'passes'}.")
+        if self.output:
+            lines.append(f"Wrote {self.output}.")
+        return lines
 
 
 def _verdict_kind(claim: Claim) -> str:

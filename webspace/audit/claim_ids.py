@@ -12,6 +12,7 @@ from urllib.parse import unquote
 
 from webspace import urls
 from webspace.audit.cited_sources import is_web, shown_address
+from webspace.notes.claims import NoteClaim
 from webspace.text import identifiers
 from webspace.text.folding import UNSPACED, Folded
 
@@ -36,6 +37,10 @@ class Wording(NamedTuple):
     id: str
     text: str
     addresses: list[str]
+
+    @classmethod
+    def of(cls, note: NoteClaim) -> Wording:
+        return cls(claim_id(note.text, note.urls), note.text, note.urls)
 
 
 def claim_id(text: str, addresses: Iterable[str]) -> str:

@@ -141,7 +141,7 @@ class Claim(Result):
     judge: str | None = None
     #: The verdict that counts most: a standing `unsupported`, else a standing one, else one that has lapsed.
     verdict: ClaimVerdict | None = None
-    #: The last verdict of each reviewer, in that order.
+    #: All that their reviewers have not replaced, in that order.
     verdicts: list[ClaimVerdict] = field(default_factory=list)
     #: One for each of `urls`.
     links: list[ClaimLink] = field(default_factory=list)
@@ -246,8 +246,9 @@ class Claim(Result):
             verdict=next(iter(verdicts), None),
         )
         if self._other_is_private or self.is_private:
-            quotations = [replace(q, other_id=None, other_url=None) for q in self.quotations]
-            claim = replace(claim, other_id=None, other_url=None, quotations=quotations)
+            claim = replace(claim, other_id=None, other_url=None)
+        # A quotation may name another source of its own, and only the claim's is known to be public.
+        claim = replace(claim, quotations=[_only_in(claim.other_id, each) for each in self.quotations])
         if not self.is_private:
             return claim
         hidden = ClaimLink(url=_PRIVATE_SOURCE, state="captured", private=True)
@@ -314,6 +315,12 @@ class Claim(Result):
 
 def worst_first(claims: Iterable[Claim]) -> list[Claim]:
     return sorted(claims, key=lambda claim: claim.urgency)
+
+
+def _only_in(source_id: str | None, quotation: Verdict) -> Verdict:
+    if quotation.other_id == source_id:
+        return quotation
+    return replace(quotation, other_id=None, other_url=None)
 
 
 def _without_words(verdict: ClaimVerdict) -> ClaimVerdict:

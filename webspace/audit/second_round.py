@@ -11,7 +11,7 @@ from pathlib import Path
 
 from webspace import clock
 from webspace.audit.cited_sources import CitedSources
-from webspace.audit.claim_ids import Wording, claim_id, rewordings
+from webspace.audit.claim_ids import Wording, rewordings
 from webspace.audit.claim_results import Change, Claim
 from webspace.audit.verdicts.recent_reports import first_audited
 from webspace.capture.outside import is_private
@@ -47,12 +47,8 @@ def last_round(ctx: Context, since: str | os.PathLike[str], paths: Mapping[str, 
     with closing(CitedSources(ctx)) as sources:
         earlier = [path for path in chosen_notes(ctx, [since], None) if path.is_file()]
         # A branch may have the name of a folder, such as "review".
-        revision = (
-            None
-            if len(earlier) == 1 and earlier[0].name == Path(since).name
-            else _revision(ctx, since, paths)
-        )
-        if revision:
+        is_a_file = [path.name for path in earlier] == [Path(since).name]
+        if not is_a_file and (revision := _revision(ctx, since, paths)):
             return _at_commit(sources, revision, str(since), paths)
         if not earlier:
             raise WebspaceError(
@@ -69,7 +65,7 @@ def last_round(ctx: Context, since: str | os.PathLike[str], paths: Mapping[str, 
 def with_changes(ctx: Context, claims: list[Claim], before: LastRound) -> list[Claim]:
     """The claims, each with its `change`, which is None if it is as it was."""
     notes = (note for report in before.reports for note in report.claims)
-    old = {(key := claim_id(note.text, note.urls)): Wording(key, note.text, note.urls) for note in notes}
+    old = {wording.id: wording for wording in map(Wording.of, notes)}
     new = {claim.id: Wording(claim.id, claim.text, claim.urls) for claim in claims}
     reworded = rewordings(
         [wording for key, wording in new.items() if key not in old],

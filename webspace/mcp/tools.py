@@ -105,8 +105,12 @@ async def fetch_page(
     timeout: float = DEFAULT_TIMEOUT,
     need: str | None = None,
     documents: Annotated[bool, Field(description="Store a PDF too")] = False,
+    archived: Annotated[str | bool, Field(description="A date, or true")] = False,
+    images: bool = False,
 ) -> CallToolResult:
     """Store a page's whole text and show part of it. For a PDF set documents; to click, use browse_web."""
+    # The schema says "string", because some clients refuse an argument of two types.
+    archived = {"true": True, "false": False}.get(str(archived).lower(), archived)
     return await answer("fetch", locals())
 
 

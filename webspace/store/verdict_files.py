@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from webspace import clock
 from webspace.errors import WebspaceError
 from webspace.store import files
+from webspace.store.private import DATA
 
 if TYPE_CHECKING:
     from webspace.store.store import Store
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 log = logging.getLogger("webspace")
 
 VERDICTS = "verdicts"
-PRIVATE_VERDICTS = "private/verdicts"
+PRIVATE_VERDICTS = f"{DATA}/verdicts"
 
 _NAME = re.compile(r"[0-9a-f]{12}-[0-9a-f]{8}\.json")
 _MAX_BYTES = 1_000_000
@@ -49,6 +50,12 @@ class VerdictRecord:
     shown: list[str] = field(default_factory=list)
     #: Those of `cites` that were in doubt at the time, as a retracted paper is.
     doubted: list[str] = field(default_factory=list)
+    #: The file names of this reviewer's earlier verdicts on the claim, as far as their clone had them.
+    replaces: list[str] = field(default_factory=list)
+
+    @property
+    def reviewer(self) -> str:
+        return self.by.casefold()
 
 
 def read_verdicts(store: Store) -> Iterator[tuple[str, VerdictRecord]]:
@@ -69,6 +76,7 @@ def write_verdict(store: Store, record: VerdictRecord, *, private: bool) -> str:
     name = f"{record.claim}-{files.fingerprint(fields)[:8]}.json"
     if private:
         file = f"{PRIVATE_VERDICTS}/{name}"
+        store.private.hide_from_git()
         store.layout.folder(PRIVATE_VERDICTS)
     else:
         file = f"{VERDICTS}/{name}"

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
+from webspace.audit.audited import UncitedSentence
 from webspace.audit.claim_results import Claim
+from webspace.capture.outside import is_private
 from webspace.context.context import Context
 from webspace.context.output import output_path, write_output
 from webspace.errors import require
@@ -44,6 +47,7 @@ def hand_back(
     reports: Mapping[str, ReadReport],
     inputs: Mapping[str, Path],
     claims: list[Claim],
+    uncited: list[UncitedSentence],
     as_html: AsHtml | None,
 ) -> None:
     claims = [claim.public() for claim in claims]
@@ -51,9 +55,16 @@ def hand_back(
         from webspace.audit.handing_back.word_comments import with_comments
 
         (label,) = reports
-        write_output(ctx, path, with_comments(inputs[label], reports[label], claims))
+        uncited = [_with_public_evidence(ctx, sentence) for sentence in uncited]
+        write_output(ctx, path, with_comments(inputs[label], reports[label], claims, uncited))
     elif as_html:
         texts = {label: report.text for label, report in reports.items()}
         write_output(ctx, path, as_html(ctx, texts, claims))
     else:
         raise TypeError("Writing HTML needs as_html.")
+
+
+def _with_public_evidence(ctx: Context, sentence: UncitedSentence) -> UncitedSentence:
+    store = ctx.require_store()
+    public = [found for found in sentence.evidence if not is_private(store.source(found.id))]
+    return replace(sentence, evidence=public)

@@ -11,6 +11,8 @@ from typing import Any
 from webspace.text.folding import UNSPACED
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+#: The start and the end of some of `Letters.text`.
+Span = tuple[int, int]
 
 #: Text that is in the file twice: the old place of a tracked move, and the stand-in for a text box.
 _DOUBLES = (f"{W}moveFrom", "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback")
@@ -42,7 +44,7 @@ class Letters:
             length += len(pieces[-1])
         self.text = "".join(pieces)
 
-    def find(self, sentence: str, start: int = 0) -> tuple[int, int] | None:
+    def find(self, sentence: str, start: int = 0) -> Span | None:
         """The first span from `start` on with the sentence's words in order, or else nearly all."""
         words = [folded for word in _WORD.findall(sentence) if (folded := "".join(map(_folded, word)))]
         for may_miss in dict.fromkeys((0, int(_SHARE_MISSED * len(words)))):
@@ -68,7 +70,7 @@ class Letters:
         closing = re.split(r"[\w\s(\[（【]", last.element.text[last.offset + 1 :], maxsplit=1)[0]
         return Place(last.element, last.offset + 1 + len(closing))
 
-    def _span(self, words: list[str], start: int, may_miss: int) -> tuple[int, int] | None:
+    def _span(self, words: list[str], start: int, may_miss: int) -> Span | None:
         matched, end = [], start
         for word in words:
             position = self.text.find(word, end, end + _MAX_GAP + len(word))

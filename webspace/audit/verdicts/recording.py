@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
+from posixpath import basename
 from typing import Any, get_args
 
 from webspace import clock
@@ -16,7 +18,7 @@ from webspace.audit.claim_ids import claim_id
 from webspace.audit.claim_results import Claim, ClaimVerdict, VerdictValue
 from webspace.audit.support import Judge
 from webspace.audit.verdicts.recent_reports import likely_reports
-from webspace.audit.verdicts.standing import as_shown, has_words, latest_verdicts, present_sources
+from webspace.audit.verdicts.standing import as_shown, has_words, present_sources
 from webspace.capture.outside import is_private
 from webspace.context.context import Context
 from webspace.context.versions import pin
@@ -25,7 +27,14 @@ from webspace.hints import Command, Hint
 from webspace.notes.claims import NoteClaim
 from webspace.results import Result, counted
 from webspace.store.ledger import Source
-from webspace.store.verdict_files import VerdictRecord, commit_verdicts, user_name, write_verdict
+from webspace.store.store import Store
+from webspace.store.verdict_files import (
+    VerdictRecord,
+    commit_verdicts,
+    read_verdicts,
+    user_name,
+    write_verdict,
+)
 from webspace.terminal import one_line
 
 MAX_COMMENT_CHARS = 2000
@@ -34,8 +43,6 @@ _MAX_NAME_CHARS = 100
 _PASSAGES_SHOWN = 2
 _START_OF_ID = re.compile(r"[0-9a-f]{4,12}")
 _KEYS = ("claim", "value", "evidence", "source", "comment")
-#: So that a reviewer's new verdict follows their last, even if that was dated by a clock that ran ahead.
-_A_MOMENT = 0.001
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,7 +109,7 @@ def record_verdicts(
         recorded = []
         if accepted:
             with store.writer.locked():
-                recorded = _write(sources, accepted)
+                recorded = _write(store, accepted)
     ctx.log("verdict", status="failed" if refused else "ok", recorded=len(recorded), refused=len(refused))
     return RecordedVerdicts(recorded=recorded, refused=refused)
 
@@ -134,8 +141,12 @@ class _ClaimFinder:
 
 
 def _name(asked: Mapping[str, Any]) -> str:
-    claim = asked.get("claim") or ""
-    return claim.id if isinstance(claim, Claim) else str(claim).strip().lower()
+    claim = asked.get("claim")
+    return claim.id if isinstance(claim, Claim) else _given(asked, "claim").lower()
+
+
+def _given(asked: Mapping[str, Any], key: str) -> str:
+    return str(asked.get(key) or "").strip()
 
 
 def _reviewer(ctx: Context, by: str | None, agent: bool) -> tuple[str, bool]:
@@ -152,12 +163,15 @@ def _checked(
     sources: CitedSources, claim: Claim, asked: Mapping[str, Any], by: str, agent: bool
 ) -> tuple[VerdictRecord, bool]:
     """The record, not yet dated, and whether it has to stay private."""
-    value, evidence, named, comment = (str(asked.get(key) or "").strip() for key in _KEYS[1:])
-    value = value.lower()
+    value, evidence = _given(asked, "value").lower(), _given(asked, "evidence")
+    named, comment = _given(asked, "source"), _given(asked, "comment")
     require_choice("The verdict", value, get_args(VerdictValue))
     require(len(comment) <= MAX_COMMENT_CHARS, f"The comment is over {MAX_COMMENT_CHARS:,} characters.")
     cited = present_sources(sources, claim.urls)
-    candidates = [sources.store.source(named)] if named else cited
+    candidates = cited
+    if named:
+        # A link, a DOI or a key, as a report writes it; else an id or a file.
+        candidates = present_sources(sources, [named]) or [sources.store.source(named)]
     if value == "supported":
         _require_supportable(claim, cited, candidates, lacks_evidence=agent and not evidence)
     require(evidence or not named, "A source was given with no evidence.", "Add its words, or leave it out.")
@@ -233,20 +247,19 @@ def _source_with(sources: CitedSources, candidates: list[Source], evidence: str)
     raise WebspaceError("quote_not_found", message, "Copy the words exactly; … may skip text.")
 
 
-def _write(sources: CitedSources, accepted: list[tuple[VerdictRecord, bool]]) -> list[ClaimVerdict]:
-    last = {
-        (claim, record.by.casefold()): clock.seconds_of(record.at)
-        for claim, filed in latest_verdicts(sources).items()
-        for _, record in filed
-    }
+def _write(store: Store, accepted: list[tuple[VerdictRecord, bool]]) -> list[ClaimVerdict]:
+    earlier = defaultdict(list)
+    for file, record in read_verdicts(store):
+        earlier[record.claim, record.reviewer].append(basename(file))
     written = []
-    for record, private in accepted:
-        key = (record.claim, record.by.casefold())
-        last[key] = max(clock.now(), last.get(key, 0) + _A_MOMENT)
-        dated = replace(record, at=clock.timestamp(last[key]))
-        written.append(as_shown(write_verdict(sources.store, dated, private=private), dated))
+    for undated, private in accepted:
+        own = earlier[undated.claim, undated.reviewer]
+        record = replace(undated, at=clock.timestamp(), replaces=list(own))
+        file = write_verdict(store, record, private=private)
+        own.append(basename(file))
+        written.append(as_shown(file, record))
     if public := [each for each in written if not each.private]:
-        commit_verdicts(sources.store, _commit_message(public))
+        commit_verdicts(store, _commit_message(public))
     return written
 
 

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import replace
+from posixpath import basename
 from typing import cast
 
 from webspace import clock
 from webspace.audit.cited_sources import CitedSources
 from webspace.audit.claim_ids import Wording, rewordings
 from webspace.audit.claim_results import Claim, ClaimVerdict, VerdictValue
-from webspace.audit.verdicts.recent_reports import remembered_ids
+from webspace.audit.verdicts.recent_reports import remembered_reports
 from webspace.context.context import Context
 from webspace.context.versions import pin
 from webspace.store.ledger import Source
+from webspace.store.store import Store
 from webspace.store.verdict_files import PRIVATE_VERDICTS, VerdictRecord, read_verdicts
 from webspace.terminal import one_line
 
@@ -23,18 +26,10 @@ Filed = tuple[str, VerdictRecord]
 
 def with_verdicts(sources: CitedSources, claims: list[Claim]) -> list[Claim]:
     """`claims` has to hold whole reports, or a verdict on one claim might be shown as lapsed on its like."""
-    recorded = latest_verdicts(sources)
+    recorded = latest_verdicts(sources.store)
     if not recorded:
         return claims
-    current = {claim.id for claim in claims}
-    earlier = rewordings(
-        [Wording(claim.id, claim.text, claim.urls) for claim in claims if claim.id not in recorded],
-        [
-            Wording(key, filed[0][1].text, filed[0][1].cites)
-            for key, filed in recorded.items()
-            if key not in current
-        ],
-    )
+    earlier = _judged_as([Wording(claim.id, claim.text, claim.urls) for claim in claims], recorded)
     judged = []
     for claim in claims:
         filed = recorded.get(earlier.get(claim.id, claim.id), [])
@@ -45,31 +40,49 @@ def with_verdicts(sources: CitedSources, claims: list[Claim]) -> list[Claim]:
 
 
 def lapsed_verdicts(ctx: Context, claims: list[Claim], changed: set[str]) -> list[ClaimVerdict]:
-    """Those on `claims`, and those on the claims of other reports whose evidence has gone.
-
-    Another report counts if it was audited here, or if the verdict is on one of the `changed` sources.
-    """
+    """Those on `claims`, on other reports that were audited here, and on the `changed` sources."""
     attached = {verdict.file: verdict for claim in claims for verdict in claim.verdicts}
     lapsed = [verdict for verdict in attached.values() if verdict.lapsed]
-    remembered = remembered_ids(ctx)
+    recorded = latest_verdicts(ctx.require_store())
+    others = {key: filed for key, filed in recorded.items() if filed[0][0] not in attached}
     with closing(CitedSources(ctx)) as sources:
-        for file, record in (each for filed in latest_verdicts(sources).values() for each in filed):
-            if file in attached or not (record.claim in remembered or changed.intersection(record.versions)):
-                continue
-            if why := _why_evidence_lapsed(sources, present_sources(sources, record.cites), record):
+        reports = remembered_reports(ctx, sources, list(others))
+        wordings = [Wording.of(note) for _, report in reports for note in report.claims]
+        current = {wording.id for wording in wordings}
+        reworded = set(_judged_as(wordings, recorded).values())
+        for file, record in (each for filed in others.values() for each in filed):
+            why = None
+            if record.claim in reworded:
+                why = "The claim has changed."
+            elif record.claim in current or changed.intersection(record.versions):
+                why = _why_evidence_lapsed(sources, present_sources(sources, record.cites), record)
+            if why:
                 lapsed.append(as_shown(file, record, why))
     return lapsed
 
 
-def latest_verdicts(sources: CitedSources) -> dict[str, list[Filed]]:
-    """By the claim's id, the last verdict of each reviewer, newest first."""
-    by_claim: dict[str, dict[str, Filed]] = defaultdict(dict)
-    every = sorted(
-        read_verdicts(sources.store), key=lambda filed: clock.seconds_of(filed[1].at), reverse=True
-    )
+def latest_verdicts(store: Store) -> dict[str, list[Filed]]:
+    """By the claim's id, the verdicts that their reviewers have not replaced, newest first.
+
+    The date does not decide that. Two clones may disagree under one name, as two agents of one make do.
+    """
+    every = sorted(read_verdicts(store), key=lambda filed: clock.seconds_of(filed[1].at), reverse=True)
+    replaced = {(record.reviewer, name) for _, record in every for name in record.replaces}
+    by_claim = defaultdict(list)
     for file, record in every:
-        by_claim[record.claim].setdefault(record.by.casefold(), (file, record))
-    return {claim: list(by_reviewer.values()) for claim, by_reviewer in by_claim.items()}
+        if (record.reviewer, basename(file)) not in replaced:
+            by_claim[record.claim].append((file, record))
+    return dict(by_claim)
+
+
+def _judged_as(claims: list[Wording], recorded: Mapping[str, list[Filed]]) -> dict[str, str]:
+    """For each claim that was reworded after it was judged, the id that it had then."""
+    current = {claim.id for claim in claims}
+    records = (filed[0][1] for key, filed in recorded.items() if key not in current)
+    return rewordings(
+        [claim for claim in claims if claim.id not in recorded],
+        [Wording(record.claim, record.text, record.cites) for record in records],
+    )
 
 
 def as_shown(file: str, record: VerdictRecord, why_lapsed: str | None = None) -> ClaimVerdict:

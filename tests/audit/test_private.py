@@ -1,0 +1,52 @@
+"""A private source can be audited and judged here, and nothing of it is handed on."""
+
+import zipfile
+
+import docx
+import pytest
+from loopback import article
+from reviewed import DOUBTED
+
+import webspace
+from spaces import git
+
+SECRET = "The zanzibar merger will close at a price of 412 million euros."
+CLAIM = "The merger will close at a price of 500 million euros"
+
+
+@pytest.fixture
+def memo(space, site):
+    return space.fetch(site.serve("/board-memo", article("Quillfeather", SECRET)), private=True)
+
+
+def test_its_verdicts_stay_out_of_git_and_a_clone_says_why_it_cannot_check(space, cell, memo, tmp_path):
+    text = f"{CLAIM} ({memo.url}).\n\n{DOUBTED} ({cell.url})."
+    own, other = space.audit(text=text).claims
+    assert space.verdict(own.id, "supported", evidence=SECRET).private
+    assert space.verdict(other.id, "unsupported", evidence=SECRET, source=memo.url).private
+    assert [claim.standing for claim in space.audit(text=text).claims] == [{"supported"}, {"unsupported"}]
+    assert not (space.path / "private").exists()
+    git(space.path, "add", "--all")
+    history = git(space.path, "log", "--all", "-p") + git(space.path, "diff", "--cached")
+    assert not any(word in history for word in ("zanzibar", "board-memo", own.id, other.id))
+    git(tmp_path, "clone", space.path, "clone")
+    with webspace.Space(tmp_path / "clone") as clone:
+        claim = clone.audit(text=text, strict=True).claims[0]
+    assert claim.failed and claim.verdict is None and "private or missing" in claim.reason
+
+
+def test_word_comments_have_none_of_its_words(space, cell, memo):
+    document = docx.Document()
+    document.add_paragraph(f"{CLAIM} ({memo.url}).")
+    document.add_paragraph(f"The merger will close at a price of 412 million euros ({cell.url}).")
+    document.add_paragraph("The merger will close at a price of 412 million euros, the board was told.")
+    document.save("report.docx")
+    audited = space.audit("report.docx", uncited=True)
+    assert audited.claims[1].other_id == audited.uncited_sentences[0].evidence[0].id == memo.id
+    space.verdict(audited.claims[0].id, "unsupported", evidence=SECRET, comment="See zanzibar.")
+    space.audit("report.docx", uncited=True, output="checked.docx")
+    with zipfile.ZipFile("checked.docx") as package:
+        comments = package.read("word/comments.xml").decode()
+    assert comments.count("<w:comment ") == 3 and "It cites a private source" in comments
+    assert not any(word in comments for word in ("zanzibar", "Quillfeather", "board-memo", memo.id))
+    assert "412" not in next(iter(docx.Document("checked.docx").comments)).text
