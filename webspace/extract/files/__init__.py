@@ -30,11 +30,12 @@ def read_file(
     progress: Progress | None = None,
     *,
     with_links: bool = False,
+    with_comments: bool = True,
 ) -> Document:
     """Read a document. `name` is its original file name, and `url` the address that it came from.
 
     Scans are read only if `ocr` is given; `progress` hears of each such page.
-    A PDF's links behind words are kept only `with_links`.
+    A PDF's links behind words are kept only `with_links`, and Office comments only `with_comments`.
     A file that cannot be opened raises OSError; any fault in its content raises WebspaceError.
     """
     from webspace.extract.files.formats import TEXT, format_of
@@ -43,7 +44,14 @@ def read_file(
     name = name or path.name
     format = format_of(path, name)
     check_size(name, path.stat().st_size, format.max_bytes)
-    file = DocumentFile(path, name, url, progress=progress or DocumentFile.progress, with_links=with_links)
+    file = DocumentFile(
+        path,
+        name,
+        url,
+        progress=progress or DocumentFile.progress,
+        with_links=with_links,
+        with_comments=with_comments,
+    )
     if ocr and ocr.enabled and (tesseract := shutil.which("tesseract")):
         file = replace(
             file,

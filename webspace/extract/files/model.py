@@ -34,6 +34,8 @@ class DocumentFile:
     progress: Progress = _ignore
     #: Whether a PDF's links behind words are kept. Other formats always keep theirs.
     with_links: bool = False
+    #: Whether an Office file's comments are kept, as footnotes.
+    with_comments: bool = True
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,9 @@ def to_document(file: DocumentFile, prepared: Prepared, format: Format | None) -
     text = re.sub(
         f"^.*?{SLIDE}(\\d+){END}.*$", lambda mark: markup.page_marker(int(mark[1])), text, flags=re.M
     )
+    kept = prepared.comments
+    if not file.with_comments:
+        text, kept = re.sub(f"{COMMENT}\\d+{END}", "", text), []
     referred = {int(number) for number in re.findall(f"{COMMENT}(\\d+){END}", text)}
     text = markup.with_tags(re.sub(f"{COMMENT}(\\d+){END}", r"[^c\1]", text))
     text = (
@@ -42,9 +45,7 @@ def to_document(file: DocumentFile, prepared: Prepared, format: Format | None) -
         if prepared.sheets is None
         else _sheets(text, prepared.sheets, file.name)
     )
-    comments = [
-        f"[^c{n}]: {comment}" if n in referred else comment for n, comment in enumerate(prepared.comments, 1)
-    ]
+    comments = [f"[^c{n}]: {comment}" if n in referred else comment for n, comment in enumerate(kept, 1)]
     text = markup.without_marks(
         markup.join_blocks([re.sub(r"\n{3,}", "\n\n", text).strip(), *prepared.extras, *comments])
     )
