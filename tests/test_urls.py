@@ -108,3 +108,15 @@ def test_an_ordinary_id_stays(tail):
     url = f"https://example.org/a{tail}"
     assert urls.normalise(url) == url
     assert not urls.has_credential(url)
+
+
+@pytest.mark.parametrize(
+    ("prose", "safe"),
+    [
+        ("See [it](https://a.example/b_(c)?sessionid=k3y).", "See [it](https://a.example/b_(c))."),
+        ("At https://me:pw@a.example/b, twice", "At https://a.example/b, twice"),
+        ("https://a.example/b?utm_source=x#part stays", "https://a.example/b?utm_source=x#part stays"),
+    ],
+)
+def test_credentials_are_taken_out_of_prose(prose, safe):
+    assert urls.without_credentials(prose) == safe

@@ -32,6 +32,13 @@ _PATH_PARAMETER = re.compile(r"([;&!])([\w.-]+)=([^/;&]*)")
 # ASP.NET without cookies puts its session in a folder's name.
 _SESSION_FOLDER = re.compile(r"/\((?:[A-Z]\([\w-]+\))*[SF]\([\w-]{20,}\)(?:[A-Z]\([\w-]+\))*\)(?=/)")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+_ADDRESS_IN_PROSE = re.compile(
+    r"""https?://
+        (?: [^\s<>"()\[\]] | \( [^\s<>"()\[\]]* \) )+   # round brackets only in pairs: a link ends with one
+        (?<! [.,;:!?] )                                # the sentence's own punctuation is no part of it
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
 _UNRESERVED_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 
 
@@ -112,16 +119,29 @@ def has_credential(url: str) -> bool:
     return is_redacted(url) or bool(credentials_in(url))
 
 
-def credentials_in(url: str) -> list[str]:
-    """The values that `normalise` takes out of a valid address because they are credentials."""
+def credentials_in(url: str) -> list[tuple[str, str]]:
+    """The credentials that `normalise` takes out of a valid address, as (parameter or "", value)."""
     parsed = ada_url.URL(parse(url))
     outside_query = f"{parsed.pathname}/{parsed.hash.partition('?')[0]}"
     pairs = [pair.partition("=")[::2] for pair in re.split(r"[?&#]", parsed.search + parsed.hash)]
     pairs += [(name, value) for _, name, value in _PATH_PARAMETER.findall(outside_query)]
-    found = [value for name, value in pairs if _kind(name, value)]
-    found += filter(credentials.is_issued_token, [*outside_query.split("/"), *(name for name, _ in pairs)])
-    found += [*_SESSION_FOLDER.findall(outside_query), parsed.password or parsed.username]
-    return list(filter(None, found))
+    named = [(name, value) for name, value in pairs if value and _kind(name, value)]
+    words = [*outside_query.split("/"), *(name for name, _ in pairs)]
+    nameless = [*filter(credentials.is_issued_token, words), *_SESSION_FOLDER.findall(outside_query)]
+    nameless.append(parsed.password or parsed.username)
+    return named + [("", value) for value in nameless if value]
+
+
+def without_credentials(prose: str) -> str:
+    """Text, with no credential in any address that it holds. Other addresses stay as they are written."""
+
+    def safe(found: re.Match[str]) -> str:
+        try:
+            return normalise(found[0]) if credentials_in(found[0]) else found[0]
+        except WebspaceError:
+            return _scrub(found[0])
+
+    return _ADDRESS_IN_PROSE.sub(safe, prose)
 
 
 def refuse_redacted(url: str) -> None:

@@ -5,7 +5,7 @@ import json
 import pytest
 from loopback import HTML, article
 
-from spaces import fails_with, rows, snapshot, subjects
+from spaces import fails_with, git, rows, snapshot, subjects
 from webspace import urls
 
 SECRET = "s3cr3tV4lue9Zq81x"
@@ -67,3 +67,48 @@ def test_a_source_that_was_stored_with_it_keeps_its_id(space, site, guarded):
         assert (again.id, again.status, earlier.read(whole).id) == (old["id"], "same", old["id"])
         assert [(s.id, SECRET in s.url) for s in earlier.list()] == [(old["id"], False)]
         assert [revisit.status for revisit in earlier.refresh().sources] == ["same"]
+
+
+@pytest.mark.parametrize("secret", ["k3y7", "k3y7%2Bq9ZX81%2Fabc%3D"])
+def test_a_page_that_repeats_it_is_stored_without_it(space, site, secret):
+    links = f'Page 1 of 1: <a href="/a?auth={secret}">Permalink</a> <a href="/b?n=1">Next year</a>'
+    page = space.fetch(site.serve("/a", article("Minutes", links)) + f"?auth={secret}")
+    space.refresh(offline=True)
+    assert "/b?n=1" in page.text and "k3y7" not in git(space.path, "log", "--all", "-p")
+
+
+def test_a_file_is_not_named_after_it(space, site, pdf_of):
+    url = site.serve(f"/thesis.pdf;jsessionid={SECRET}", pdf_of("The board met."), headers={})
+    assert space.download(url).file == "input/thesis.pdf"
+    assert space.download(url, section="source").file.startswith("source/thesis-")
+    assert not any(SECRET.encode() in data for data in snapshot(space.path).values())
+
+
+def test_a_file_that_repeats_it_is_private(space, site):
+    feed = site.serve("/feed.csv", f"title,link\nMinutes,/m?feed_token={SECRET}\n", headers={})
+    assert space.download(f"{feed}?feed_token={SECRET}", section="source").private
+    assert SECRET not in git(space.path, "log", "--all", "-p")
+
+
+def test_it_is_sent_although_the_address_has_just_answered_without_it(space, site, guarded):
+    with fails_with("http_error"):
+        space.fetch(guarded)
+    assert space.fetch(f"{guarded}?api_key={SECRET}").status == "new"
+    preview = site.serve("/a", lambda asked: (200, HTML, article("Tides", f"Whole: {SECRET in asked.path}.")))
+    space.fetch(preview)
+    assert "Whole: True" in space.fetch(f"{preview}?api_key={SECRET}").text
+
+
+def test_a_crawl_follows_links_that_carry_its_own_token_and_no_other(space, site):
+    links = f'<a href="/docs/a?authkey={SECRET}">Go on</a> <a href="/docs/quit?token=other">Stop</a>'
+    site.serve(f"/docs/?authkey={SECRET}", article("Contents", links))
+    site.serve(f"/docs/a?authkey={SECRET}", article("Chapter one"))
+    crawled = space.crawl(f"{site.base}/docs/?authkey={SECRET}")
+    assert ([page.status for page in crawled.pages], crawled.skipped["credential"]) == (["new", "new"], 1)
+    assert site.count("/docs/quit") == 0
+    assert not any(SECRET.encode() in data for data in snapshot(space.path).values())
+
+
+def test_a_query_is_logged_without_it(space):
+    space.find(f"https://a.example/minutes?feed_token={SECRET}")
+    assert SECRET not in (space.path / "logs/webfetch-history.jsonl").read_text()

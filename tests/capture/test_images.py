@@ -33,3 +33,12 @@ def test_a_page_has_a_limit(space, site):
     url = page_with(site, *(site.serve(f"/{n}.png", PNG, headers={}) for n in range(5)))
     with webspace.Space(space.path, settings={"fetch.max_images_mb": 0.006}) as small:
         assert "Kept 2 of 5" in str(small.fetch(url, images=True))
+
+
+def test_refresh_gets_a_changed_pages_pictures_again(space, site):
+    chart = site.serve("/chart.png", PNG, headers={})
+    page = space.fetch(page_with(site, "/chart.png"), images=True)
+    site.serve("/chart.png", PNG + b"next year", headers={})
+    page_with(site, "/chart.png", site.serve("/more.png", PNG, headers={}))
+    assert [revisit.status for revisit in space.refresh().sources] == ["changed"]
+    assert kept_image(space._context.store, page.id, chart)[0].read_bytes().endswith(b"next year")

@@ -61,3 +61,10 @@ def test_a_links_last_answer_outlasts_the_caches_until_it_is_captured(space, sit
     site.serve("/a", article())
     space.fetch(url, force=True)
     assert last_answer(store, url) is None
+
+
+def test_a_failed_download_is_the_links_answer_too(space, site):
+    url = site.serve("/a.pdf", "no", 410)
+    with fails_with("http_error"):
+        space.download(url, section="source")
+    assert last_answer(space._context.store, url).status == 410

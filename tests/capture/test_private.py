@@ -8,7 +8,7 @@ from spaces import git
 WORD = "zanzibar"
 
 
-@pytest.mark.parametrize("way", ["fetch", "fetch_many", "documents", "download", "add"])
+@pytest.mark.parametrize("way", ["fetch", "fetch_many", "documents", "download", "add", "crawl"])
 def test_nothing_reaches_git_or_the_report(space, site, tmp_path, pdf_of, way):
     page = site.serve(f"/{WORD}", article(f"Off to {WORD}"))
     pdf = site.serve(f"/{WORD}.pdf", pdf_of(f"We sail to {WORD}."), headers={})
@@ -19,6 +19,7 @@ def test_nothing_reaches_git_or_the_report(space, site, tmp_path, pdf_of, way):
         "documents": lambda: space.fetch(pdf, documents=True, private=True),
         "download": lambda: space.download(pdf, section="source", private=True),
         "add": lambda: space.add([tmp_path / f"{WORD}.txt", f"{WORD}.doc"], private=True)[0],
+        "crawl": lambda: space.crawl(page, private=True).pages[0],
     }[way]()
     assert result.private and WORD in space.read(result.id).text
     git(space.path, "add", "--all")
@@ -37,3 +38,8 @@ def test_a_private_address_does_not_become_a_public_alias(space, site):
     space.fetch(site.serve("/a", article()))
     assert space.fetch(site.serve(f"/{WORD}", article()), private=True).private
     assert WORD not in git(space.path, "log", "--all", "-p")
+
+
+def test_a_request_with_a_cookie_stays_out_of_reports(space, site):
+    space.request(site.serve(f"/{WORD}", "{}"), headers={"Cookie": "session=abc"})
+    assert WORD not in str(list(space._context.public().store.logs.calls()))

@@ -7,6 +7,7 @@ import re
 from itertools import islice
 
 from webspace import urls
+from webspace.capture.echoes import Echoes
 from webspace.capture.model import Capture, Job
 from webspace.extract import blocked, body, sniff
 from webspace.settings import MEGABYTE
@@ -15,8 +16,6 @@ from webspace.terminal import one_line, printable
 from webspace.text.views import window
 
 _NOTE_ROOM = 2048
-# A shorter one may be an ordinary word of the page.
-_ECHOED_SECRET_CHARS = 12
 _END_TAG = re.compile(rb"</(?:body|html)", re.IGNORECASE)
 _PAGE_TAG = re.compile(rb"<(?:body|html)", re.IGNORECASE)
 _EDGE_BYTES = 200_000
@@ -27,7 +26,7 @@ _START_TAG = re.compile(rb"<\x00?[A-Za-z]")
 
 def capture_of(job: Job, final_url: str, raw: bytes, content_type: str, body_cut: bool = False) -> Capture:
     """The text of a body, however it was obtained. Raises if it is binary or a stand-in for the page."""
-    secrets = [*urls.credentials_in(job.url), *urls.credentials_in(final_url)]
+    echoes = Echoes(job.url, final_url)
     final_url = urls.normalise(final_url)
     media_type, charset = parse_content_type(content_type)
     kind = sniff.sniff(raw, media_type, charset)
@@ -41,14 +40,7 @@ def capture_of(job: Job, final_url: str, raw: bytes, content_type: str, body_cut
         is_accepted = job.accepts_error_page and error.code == "error_page"
         if not is_accepted:
             raise error
-    text = printable(document.markdown)
-    # A page often repeats the token of its own address, in its links.
-    for secret in (s for s in secrets if len(s) >= _ECHOED_SECRET_CHARS):
-        text, raw = (
-            text.replace(secret, urls.masked(secret)),
-            raw.replace(secret.encode(), urls.masked(secret).encode()),
-        )
-        document = dataclasses.replace(document, title=document.title.replace(secret, urls.masked(secret)))
+    text, raw = echoes.hide(printable(document.markdown)), echoes.hide_bytes(raw)
     if not text.strip() and not document.redirect:
         raise blocked.empty_error()
     text, source_cut = cut_to_size(text.rstrip("\n") + "\n", job.limits.max_source_mb)
@@ -56,7 +48,7 @@ def capture_of(job: Job, final_url: str, raw: bytes, content_type: str, body_cut
         text += f"\n[truncated: page exceeded {MAX_ELEMENTS:,} elements]\n"
     if body_cut:
         text += f"\n[truncated: body exceeded {job.limits.max_body_mb:g}MB]\n"
-    title = one_line(document.title) or final_url.partition("://")[2].rstrip("/")[:200]
+    title = one_line(echoes.hide(document.title)) or final_url.partition("://")[2].rstrip("/")[:200]
     document = dataclasses.replace(document, markdown=text, title=title)
     cut = "body" if body_cut else "elements" if excess else "source" if source_cut else None
     start, end = (part.replace(b"\0", b"") for part in (raw[:_EDGE_BYTES], raw[-_EDGE_BYTES:]))

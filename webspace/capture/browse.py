@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import unquote_plus
 
 from webspace import urls
-from webspace.capture import rendered
+from webspace.capture import answers, rendered
 from webspace.capture.identity import page_source
 from webspace.capture.model import DEFAULT_SCROLL, TOTAL_SECONDS, Attempt, Outcome, Request
 from webspace.capture.planning import make_plan
@@ -159,8 +159,10 @@ def _store(ctx: Context, request: Request, snapshot: Snapshot) -> Outcome:
     selector = (request.selector or "").strip() or None
     known = ctx.store and page_source(ctx.store, urls.normalise(request.url), selector, state=snapshot.state)
     plan = make_plan(ctx, request, known or None)
-    capture = rendered.capture_from(plan.job, snapshot)
-    return judge_and_store(ctx, Attempt(plan, capture, screenshot=snapshot.screenshot))
+    # What a page shows after actions is not its link's answer.
+    with answers.recording(None if snapshot.state else ctx.store, request.url):
+        capture = rendered.capture_from(plan.job, snapshot)
+        return judge_and_store(ctx, Attempt(plan, capture, screenshot=snapshot.screenshot))
 
 
 def _unsaved(request: Request, snapshot: Snapshot, error: WebspaceError) -> Page:

@@ -56,11 +56,10 @@ def with_home_page_check(ctx: Context, attempt: Attempt) -> Attempt:
     plan, capture = attempt.plan, attempt.capture
     if capture is None or plan.has_live_capture or plan.job.is_crawl or plan.job.accepts_error_page:
         return attempt
-    # A DOI may well name a whole site, such as a database.
-    if not leads_home(plan.job.url, capture.final_url) or identifiers.in_address(
-        plan.job.url, ctx.settings.resolvers
-    ):
+    if not leads_home(plan.job.url, capture.final_url):
         return attempt
+    if identifiers.in_address(plan.job.url, ctx.settings.resolvers):
+        return attempt  # a DOI may well name a whole site, such as a database
     error = WebspaceError(
         "dead_link",
         f"The address now redirects to the home page, {capture.final_url}.",

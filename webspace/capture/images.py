@@ -6,6 +6,7 @@ They lie in `input/images/ID/`, which is not versioned: a picture is large, and 
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -55,6 +56,12 @@ def kept_image(store: Store, source_id: str, url: str) -> tuple[Path, str] | Non
         return None
 
 
+def has_kept_images(store: Store, source_id: str) -> bool:
+    with suppress(WebspaceError):
+        return store.layout.path(f"{FOLDER}/{source_id}").is_dir()
+    return False
+
+
 def keep_images(ctx: Context, outcome: Outcome, use: ArchiveUse) -> Outcome:
     """Get the source's pictures, and say in a note how that went. A picture never fails the page."""
     store, source = ctx.store, outcome.source
@@ -64,7 +71,9 @@ def keep_images(ctx: Context, outcome: Outcome, use: ArchiveUse) -> Outcome:
     room, deadline = int(ctx.settings.fetch.max_images_mb * MEGABYTE), Deadline(_PAGE_SECONDS)
     # A new version may show another chart at the same address.
     asks_again = outcome.status == "changed" or outcome.request.force
-    kept, reasons = 0, [f"a page may have {MAX_PICTURES}"] * (len(listed) > MAX_PICTURES)
+    kept, reasons = 0, []
+    if len(listed) > MAX_PICTURES:
+        reasons.append(f"those after the first {MAX_PICTURES}")
     for url in listed[:MAX_PICTURES]:
         held = kept_image(store, source.id, url)
         try:
@@ -89,10 +98,10 @@ def _get(ctx: Context, source: Source, url: str, room: int, deadline: Deadline, 
 
         response = picture_from_archive(ctx, url, archived_at, use)
     else:
+        headers = {"Accept": "image/*"}
         # Some sites give their pictures only to their own pages.
-        headers = {"Accept": "image/*", "Referer": urls.origin(source.url) + "/"}
-        if not urls.same_site(url, source.url):
-            del headers["Referer"]
+        if urls.same_site(url, source.url):
+            headers["Referer"] = urls.origin(source.url) + "/"
         response = ctx.http.request("GET", url, deadline.within(_PICTURE_SECONDS), limit, headers=headers)
         response.raise_for_status()
     if response.cut or len(response.body) > limit:

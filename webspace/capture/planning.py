@@ -60,9 +60,10 @@ def look_in_space(ctx: Context, plan: Plan) -> Plan:
     job, must_ask = plan.job, request.revisit or request.force or request.accept
     if known and visit and store.has_files(known) and _asks_for_the_same(job, known):
         is_recent = job.limits.keep_first or 0 <= clock.now() - visit.at < job.limits.fresh_minutes * 60
-        if request.reads_on or (is_recent and not must_ask):
+        is_comparable = _would_be_served_again(job, known)
+        if request.reads_on or (is_recent and is_comparable and not must_ask):
             return replace(plan, is_answered=True)
-        if not (request.force or request.accept):
+        if is_comparable and not (request.force or request.accept):
             job = replace(
                 job, etag=visit.etag, last_modified=visit.last_modified, validated_url=visit.final_url
             )
@@ -75,11 +76,8 @@ def look_in_space(ctx: Context, plan: Plan) -> Plan:
 def _for_archive_link(ctx: Context, plan: Plan) -> Plan | None:
     """For a link to a copy in an archive, the plan to get that copy under its original address."""
     archive = ctx.settings.archive.url
-    if (
-        not archive
-        or plan.job.is_crawl
-        or not (plan.job.url.startswith(archive) or "archive.org/" in plan.job.url)
-    ):
+    may_be_one = plan.job.url.startswith(archive) or "archive.org/" in plan.job.url
+    if not archive or not may_be_one or plan.job.is_crawl:
         return None
     from webspace.capture.archive.links import unwrap
 
@@ -122,6 +120,13 @@ def _limits(ctx: Context, request: Request, url: str, row: Mapping[str, Any]) ->
 def _is_doi_address(ctx: Context, url: str) -> bool:
     identifier = identifiers.in_address(url, ctx.settings.resolvers)
     return identifier is not None and identifier.scheme == "doi"
+
+
+def _would_be_served_again(job: Job, source: Source) -> bool:
+    """An archived copy is not what the site serves, nor is a visitor's preview what a member's key opens."""
+    row = source.current
+    brings_a_key = urls.has_credential(job.url) and not row.get("credential")
+    return not (row.get("archived_at") or brings_a_key)
 
 
 def _asks_for_the_same(job: Job, source: Source) -> bool:

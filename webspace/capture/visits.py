@@ -84,8 +84,8 @@ def remember_failure(store: Store, url: str, error: WebspaceError, job: Job) -> 
 
 def refuse_if_skipped(store: Store, url: str, request: Request, job: Job) -> None:
     failure = store.cache.get(_failure_key(url))
-    # The earlier failure does not apply to a request that uses the browser or has a password.
-    if not failure or request.browser == "always" or urls.split_credentials(urls.parse(request.url))[1]:
+    # The earlier failure does not apply to a request that uses the browser or has a credential.
+    if not failure or request.browser == "always" or urls.has_credential(job.url):
         return
     status, at, until, *asker = failure
     if asker != [_asker(job)]:

@@ -29,6 +29,7 @@ def crawl(
     dry_run: bool = False,
     force: bool = False,
     signed_in: bool = False,
+    private: bool = False,
     timeout: float = DEFAULT_TIMEOUT,
     jobs: int | None = None,
     executor: Executor | None = None,
@@ -44,9 +45,8 @@ def crawl(
     require(timeout > 0, "timeout must be above 0.")
     if not dry_run:
         ctx.require_store()
-    plan = Plan(
-        url, depth, max_pages, _patterns(include), _patterns(exclude), dry_run, force, timeout, signed_in
-    )
+    wanted, unwanted = _patterns(include), _patterns(exclude)
+    plan = Plan(url, depth, max_pages, wanted, unwanted, dry_run, force, timeout, signed_in, private)
     with Batch(ctx, jobs, executor, max_pages if depth != 0 else 1) as batch:
         walk = Walk(ctx, plan, batch, progress)
         walk.run()
@@ -60,7 +60,10 @@ def crawl(
         walk.warnings.append(Hint(waiting, " Raise ", Option("max_pages"), " to go on."))
     elif len(walk.pages) == 1 and "outside" in skipped and depth != 0:
         walk.warnings.append(f"No other page is under {root}. To collect more, start from a shorter path.")
-    ctx.log("crawl", start=urls.redact(url), status="ok", pages=len(walk.pages), dry_run=dry_run or None)
+    if private and (public := sum(1 for page in walk.pages if page.id and not page.private)):
+        walk.warnings.append(f"NOT private, because they were committed before: {counted(public, 'page')}.")
+    how = {"dry_run": dry_run or None, "private": private or signed_in or None}
+    ctx.log("crawl", start=urls.redact(url), status="ok", pages=len(walk.pages), **how)
     narrow = Hint("Narrow the list with ", Option("include"), ".")
     without_json = narrow if dry_run else Hint(Command("list"), " shows what is stored.")
     return Crawled(

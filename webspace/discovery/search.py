@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal, get_args
 
-from webspace import clock
+from webspace import clock, urls
 from webspace.capture import locate, relevance
 from webspace.capture.model import Outcome, Request
 from webspace.capture.present import Page, present
@@ -131,7 +131,7 @@ def search(
     dropped = sum(len(found[kind]) - len(kept[kind]) for kind in found)
     ctx.log("search", query=text, status="ok", web=len(web), news=len(news), cached=cached)
     to_capture = (web + news)[:capture]
-    captured = _capture(ctx, to_capture, text, progress)
+    captured = _capture(ctx, to_capture, urls.without_credentials(text), progress)
     if left := len(to_capture) - len(captured):
         warnings.append(f"Time ran out with {counted(left, 'result')} not captured. Search again to go on.")
     return SearchResults(

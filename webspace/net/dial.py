@@ -50,7 +50,7 @@ def dial_proxy(proxy: Proxy, host: str, port: int, deadline: Deadline) -> socket
 
 
 def connection_error(host: str, cause: object) -> WebspaceError:
-    message = f"The connection to {host} failed: {cause}"
+    message = f"The connection to {host} failed: {str(cause).rstrip('.')}."
     return WebspaceError("network_error", message, "Check the address, or try again later.")
 
 

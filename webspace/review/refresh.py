@@ -16,6 +16,7 @@ from webspace.capture import aliases, visits
 from webspace.capture.batch import Batch
 from webspace.capture.dead_links import GONE_STATUSES, is_dead
 from webspace.capture.identity import address_to_ask
+from webspace.capture.images import has_kept_images
 from webspace.capture.model import DEFAULT_TIMEOUT, Attempt, Outcome, Request
 from webspace.capture.offline import extract_again
 from webspace.capture.papers.rechecking import recheck
@@ -94,6 +95,7 @@ def refresh(
             tool="refresh",
             source_id=source.id,
             signed_in=bool(source.current.get("signed_in")),
+            images=not (offline or dry_run) and has_kept_images(store, source.id),
         )
 
     done: dict[tuple[str, str], Revisit] = {}

@@ -4,7 +4,7 @@ import pytest
 from loopback import HTML, article
 
 from spaces import assert_sound, fails_with, rows
-from webspace import Failure
+from webspace import Failure, config
 from webspace.capture.answers import last_answer
 from webspace.capture.archive import links, listings
 from webspace.capture.dead_links import leads_home
@@ -138,10 +138,23 @@ def test_what_is_private_is_never_sent(space, site, wayback):
     assert wayback.site.hits == []
 
 
-def test_it_can_be_turned_off(space, archived):
+def test_it_can_be_turned_off(space, archived, monkeypatch):
     with type(space)(space.path, settings={"archive.url": ""}) as without:
         assert isinstance(capture(without, URL)[0], Failure)
     assert archived.site.hits == []
+    monkeypatch.setenv("WEBSPACE_ARCHIVE_URL", "")
+    assert config.load(None, None).archive.url == ""
+
+
+def test_with_no_connection_no_link_is_called_dead(space):
+    with type(space)(space.path, settings={"archive.url": "http://gone.example/web/"}) as offline:
+        (claim,) = offline.audit(text="The quay is [long](http://gone.example/quay).", fetch=True).claims
+    assert [(link.state, "offline" in link.remarks[0]) for link in claim.links] == [("failed", True)]
+
+
+def test_a_plain_fetch_asks_the_site_although_a_copy_has_just_been_taken(space, web, archived):
+    space.fetch(URL, archived=True)
+    assert space.fetch(web.serve(URL, page(2026))).archived_at is None
 
 
 def test_a_copy_never_replaces_a_live_capture(space, web, archived):
@@ -193,7 +206,8 @@ def test_the_command_takes_the_date_or_leaves_it_out(space, archived, cli):
         ((URL, "--archived"), "2023"),
     ]:
         assert cli("fetch", *arguments, "--json", cwd=space.path, env=closed).json["archived_at"][:4] == year
-    assert "not a date" in cli("fetch", URL, "--archived", "soon", cwd=space.path, env=closed).err
+    for date in ("soon", "2020-13-01"):
+        assert "not a date" in cli("fetch", URL, "--archived", date, cwd=space.path, env=closed).err
 
 
 @pytest.mark.parametrize(

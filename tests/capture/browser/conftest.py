@@ -29,6 +29,8 @@ def one_browser(chromium, tmp_path_factory):
 @pytest.fixture
 def shared(one_browser, monkeypatch):
     """Every space uses one running browser. Not for tests of logins, the guard's rules or process life."""
+    # A test that types a password would leave it signed in, and the next one's captures private.
+    one_browser.jar._path.unlink(missing_ok=True)
     monkeypatch.setattr(Context, "browser", property(lambda _: one_browser))
 
 

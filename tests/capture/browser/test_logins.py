@@ -11,8 +11,8 @@ from webspace.net.browser.cookies import is_sent_to, parse_cookies_txt
 COOKIE = "#HttpOnly_127.0.0.1\tFALSE\t/\tFALSE\t0\tsid\tabc123"
 
 
-def last_row(space):
-    return json.loads((space.path / "source/index.jsonl").read_text().splitlines()[-1])
+def last_row(space, folder="source"):
+    return json.loads((space.path / folder / "index.jsonl").read_text().splitlines()[-1])
 
 
 def is_locked_out(space, members):
@@ -28,7 +28,7 @@ def test_a_form_login_survives_a_restart(members, space, cli, tmp_path):
     assert "dredge the harbour" in cli("browse", members.base + "/login", *steps).out
     run = cli("browse", members.base + "/private", "--json", cwd=space.path)
     assert "dredge the harbour" in run.json["text"]
-    assert run.json["signed_in"] is last_row(space)["signed_in"] is True
+    assert run.json["signed_in"] is last_row(space, "source/.private")["signed_in"] is True
     assert not any(b"abc123" in path.read_bytes() for path in space.path.rglob("*") if path.is_file())
     assert stat.S_IMODE((tmp_path / "home/browser-profile/webspace-cookies.json").stat().st_mode) == 0o600
 

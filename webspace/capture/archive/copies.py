@@ -15,9 +15,11 @@ from webspace.capture.holding import refuse_login_wall
 from webspace.capture.identity import page_source
 from webspace.capture.model import DEFAULT_TIMEOUT, Archived, Attempt, Capture, Outcome, Plan
 from webspace.capture.outside import why_withheld
+from webspace.capture.provenance import provenance
 from webspace.context.context import Context
 from webspace.errors import WebspaceError
 from webspace.hints import Command, Hint
+from webspace.net.gone import HostGone
 from webspace.net.response import Response
 from webspace.settings import MEGABYTE
 
@@ -43,14 +45,17 @@ def from_archive(ctx: Context, attempt: Attempt, use: ArchiveUse) -> Attempt | O
     why = "was asked for privately" if plan.request.private else why_withheld(ctx, plan.job.url)
     if why:
         message = f"The address was not sent to the archive, because it {why}."
-        refusal = WebspaceError("address_withheld", message, _with_a_copy_of_your_own())
-        return Attempt(plan, error=_after(death, refusal) if death else refusal)
+        code = death.code if death else "address_withheld"
+        return _failed(plan, death, code, message, _with_a_copy_of_your_own())
     archive = Archive(ctx, use, plan.job.timeout)
     try:
         found = _nearest_good(archive, plan, lambda memento: _read(ctx, archive, plan, memento))
     except NoCopy:
-        hint = "Check that the address is real: a link that nobody ever saw may have been invented."
-        return _failed(plan, death, "never_archived", "It was never archived.", hint)
+        message = "It was never archived."
+        if death:
+            message = "It was never archived, so it may have been invented."
+        hint = "Check the address. If the link is dead, search for the page by its title."
+        return _failed(plan, death, "never_archived", message, hint)
     except BadCopy as bad:
         message = f"The archive has no usable copy: the nearest is {bad}."
         return _failed(plan, death, "no_good_copy", message, _with_a_copy_of_your_own())
@@ -59,6 +64,10 @@ def from_archive(ctx: Context, attempt: Attempt, use: ArchiveUse) -> Attempt | O
             raise
         if death and error.code == "ssrf_blocked":
             return attempt  # the user's list of hosts leaves the archive out
+        if isinstance(death, HostGone) and isinstance(error, HostGone):
+            # With no connection, every link would pass for dead.
+            message = "The archive did not answer either, so this machine may be offline."
+            return _failed(plan, death, death.code, message, "Check your connection, and try again.")
         message = f"The archive did not answer. {error.message}"
         return _failed(plan, death, "archive_unavailable", message, error.hint)
     if isinstance(found, Capture):
@@ -147,21 +156,16 @@ def _own_place(ctx: Context, plan: Plan, archived: Archived) -> str | None:
     """
     url = urls.normalise(plan.job.url)
     own = ctx.store and (page_source(ctx.store, url, plan.job.selector) or ctx.store.index.for_url(url))
-    is_live = own and not (
-        own.removed or own.is_second_hand or own.current.get("archived_at") or own.current.get("stands_for")
-    )
-    return archived.state if is_live or plan.is_archive_link else None
+    is_live = own and not own.removed and provenance(own.current) is None
+    if is_live or plan.is_archive_link:
+        return archived.state
+    return None
 
 
 def _failed(plan: Plan, death: WebspaceError | None, code: str, message: str, hint: str) -> Attempt:
     if death is None:
         return Attempt(plan, error=WebspaceError(code, message, hint))
-    opening = Hint("The link is dead: ", death.message)
-    return Attempt(plan, error=WebspaceError(code, Hint(opening, " ", message), hint, death.status))
-
-
-def _after(death: WebspaceError, refusal: WebspaceError) -> WebspaceError:
-    return WebspaceError(death.code, death.message, Hint(death.hint, " ", refusal.message), death.status)
+    return Attempt(plan, error=WebspaceError(code, Hint(death.message, " ", message), hint, death.status))
 
 
 def _with_a_copy_of_your_own() -> Hint:

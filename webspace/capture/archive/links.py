@@ -71,8 +71,11 @@ def stamp_for(date: str | None) -> str:
 def require_date(date: str) -> str:
     """`date` as the user typed it, if it can be read."""
     is_stamp = re.fullmatch(r"\d{14}", date) and seconds_of(date)
+    found = dates.find_date(date)
+    # "2020-13-01" holds a year, and is no date.
+    is_date = found and (found.has_day or found.is_the_whole_text) and not dates.is_ambiguous(date)
     require(
-        is_stamp or (dates.read_date(date) and not dates.is_ambiguous(date)),
+        is_stamp or is_date,
         f"{date!r} is not a date, or could mean two.",
         "Write it as 2021, 2021-03 or 2021-03-14.",
     )

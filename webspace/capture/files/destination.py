@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from webspace import urls
 from webspace.context.context import Context
 from webspace.context.paths import output_folder, permitted
 from webspace.errors import WebspaceError, require
@@ -90,7 +91,7 @@ def place(ctx: Context, scratch: Path, where: Destination, offered_name: str) ->
 
 def offered_name(url: str, filename: str | None, media_type: str) -> str:
     """A plain file name from what the server said, valid on Windows, macOS and Linux."""
-    address = urlsplit(url)
+    address = urlsplit(urls.redact(url))  # Java sites serve "thesis.pdf;jsessionid=…"
     from_path = unquote(address.path.rstrip("/").rpartition("/")[2])
     name = _plain(filename or "") or _plain(from_path) or _plain(address.hostname or "").replace(".", "-")
     stem, suffix = split_name(name or "download")

@@ -11,6 +11,7 @@ from typing import Any, Literal, get_args
 
 from webspace import urls
 from webspace.capture import answers
+from webspace.capture.echoes import Echoes
 from webspace.capture.files import documents, receive
 from webspace.capture.files.destination import destination, incoming, offered_name, place
 from webspace.capture.files.fallback import Logins, receive_file
@@ -29,6 +30,8 @@ Section = Literal["input", "source"]
 
 DEFAULT_TIMEOUT = 120.0
 MAX_TIMEOUT = 600.0
+
+_HOLDS_CREDENTIAL = "The file repeats the credential in its address, so it is private."
 
 
 def download(
@@ -59,10 +62,9 @@ def download(
     if section == "input":
         saved = _as_file(ctx, address, output, as_type, deadline, progress)
     else:
-        with _downloaded(ctx, address, _plain_name(output), as_type, deadline, progress, "in_browser") as (
-            arrival,
-            notes,
-        ):
+        name = _plain_name(output)
+        arriving = _downloaded(ctx, address, name, as_type, deadline, progress, "in_browser")
+        with answers.recording(ctx.store, address), arriving as (arrival, notes):
             saved = _keep(ctx, _with(arrival, {"private": private or None}), accept, notes)
         ctx.commit()
     return log_saved(ctx, "download", saved, private or ctx.browser.jar.is_signed_in(address))
@@ -79,13 +81,8 @@ def download_source(
     progress: Progress | None = None,
 ) -> SavedFile:
     """Store one file, with extra `fields` in its ledger row. Safe in threads. The caller commits."""
-    with (
-        file_errors(),
-        _downloaded(ctx, urls.parse(url), None, None, Deadline(timeout), progress, logins) as (
-            arrival,
-            notes,
-        ),
-    ):
+    address, deadline = urls.parse(url), Deadline(timeout)
+    with file_errors(), _downloaded(ctx, address, None, None, deadline, progress, logins) as (arrival, notes):
         saved = _keep(ctx, _with(arrival, fields or {}), accept, notes)
     return log_saved(ctx, "download", saved)
 
@@ -166,11 +163,24 @@ def _downloaded(
         source_id = _stored_id(store, identity, got.fields.get("render"))
         fields = {"final_url": got.final_url, "content_type": got.media_type or None, **got.fields}
         fields["credential"] = urls.has_credential(url) or None
+        notes = got.notes
+        # A file is kept unchanged, so the credential cannot be taken out of it as it is out of a page.
+        if _repeats_credential(scratch, url):
+            fields["private"] = True
+            notes += (_HOLDS_CREDENTIAL,)
         name = offered_name(url, name, got.media_type) if name else got.name
-        yield (
-            documents.Arrival(scratch, name, source_id, identity, "download", fields, got.document, reading),
-            got.notes,
+        arrival = documents.Arrival(
+            scratch, name, source_id, identity, "download", fields, got.document, reading
         )
+        yield arrival, notes
+
+
+def _repeats_credential(file: Path, url: str) -> bool:
+    echoes = Echoes(url)
+    if not echoes:
+        return False
+    data = file.read_bytes()
+    return echoes.hide_bytes(data) != data
 
 
 def download_id(url: str, kind: str) -> str:
@@ -188,7 +198,8 @@ def _stored_id(store: Store, url: str, render: str | None) -> str:
 
 
 def _with(arrival: documents.Arrival, fields: Mapping[str, Any]) -> documents.Arrival:
-    return dataclasses.replace(arrival, fields={**arrival.fields, **fields})
+    given = {name: value for name, value in fields.items() if value is not None}
+    return dataclasses.replace(arrival, fields={**arrival.fields, **given})
 
 
 def _keep(ctx: Context, arrival: documents.Arrival, accept: bool, notes: tuple[str, ...] = ()) -> SavedFile:

@@ -114,13 +114,18 @@ def request(
     else:
         call = {"url": urls.redact(secrets.hide(without_references(url))), "method": reply.method}
         facts = {"http_status": reply.status, "bytes": reply.bytes, "shown": len(reply.body)}
-        ctx.log(
-            "request", **call, status="ok", **facts, file=reply.file, secrets=message.secrets.used or None
-        )
+        guarded = {"secrets": message.secrets.used or None, "private": _is_signed_in(ctx, message) or None}
+        ctx.log("request", **call, status="ok", **facts, file=reply.file, **guarded)
         return reply
     # Raised out here so that the first error, which may quote a secret, is not attached to it.
     clean.is_private = clean.code.startswith("confirmation")
     raise clean
+
+
+def _is_signed_in(ctx: Context, message: Message) -> bool:
+    """Then its address stays out of reports, as that of a private source does."""
+    has_cookie = any(name.lower() == "cookie" for name in message.headers)
+    return has_cookie or ctx.browser.jar.is_signed_in(message.url)
 
 
 def _ask(question: Confirmation | None, confirm: Callable[[Confirmation], bool] | None) -> None:

@@ -30,6 +30,7 @@ _REPORT_EVERY_SECONDS = 5
 @click.option("--dry-run", is_flag=True, help="List the pages and store nothing.")
 @click.option("--force", is_flag=True, help="Also revisit the pages that the space has.")
 @click.option("--signed-in", is_flag=True, help="Use your logins. Pages captured with one are private.")
+@options.private
 @options.timeout(30, "Seconds for each page.")
 @options.batch
 def command(terminal: Terminal, url: str, scheduler: str | None, **chosen: Any) -> None:

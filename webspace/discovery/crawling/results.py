@@ -20,6 +20,7 @@ _SKIPPED = {
     "too_deep": "past the depth",
     "redirected": "redirected out of the crawl",
     "trap": "in link traps",
+    "credential": "with a credential of their own",
 }
 
 
@@ -32,6 +33,8 @@ class CrawledPage(Result):
     id: str | None = None
     title: str | None = None
     file: str | None = None
+    #: The source stays on this machine until it is shared.
+    private: bool = False
     error: WebspaceError | None = None
 
     @property
@@ -68,6 +71,8 @@ class Crawled(Result):
         done = ", ".join(f"{count:,} {status}" for status, count in counts.items()) or "nothing to collect"
         opening = "Dry run, nothing stored." if self.dry_run else "Crawled"
         lines = [f"{opening} {counted(len(self.pages), 'page')} of {self.url}: {done}."]
+        if private := sum(page.private for page in self.pages):
+            lines.append(f"Private, and so out of git, reports and exports: {counted(private, 'page')}.")
         if self.skipped:
             lines.append(
                 f"Skipped: {', '.join(f'{n:,} {_SKIPPED[why]}' for why, n in self.skipped.items())}."

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from webspace import clock, urls
 from webspace.capture.batch import Batch
+from webspace.capture.echoes import Echoes
 from webspace.capture.model import RETRIES, Outcome, Request
 from webspace.clock import Deadline
 from webspace.context.context import Context
@@ -44,6 +45,7 @@ class Plan:
     force: bool
     timeout: float
     signed_in: bool
+    private: bool
 
 
 class Walk:
@@ -185,11 +187,12 @@ class Walk:
     def _request(self, url: str, may_follow: Callable[[str], bool]) -> Request:
         typed = urls.parse(self._plan.url)
         bare, login = urls.split_credentials(typed)
-        address = url
+        # Links that carry the start's own token get it back. Any other token is not sent.
+        address = Echoes(typed).restore(url)
         if url == urls.normalise(typed):
             address = typed  # with any credential
         elif login and urls.origin(url) == urls.origin(bare):
-            address = typed[: typed.index("@") + 1] + url.partition("://")[2]
+            address = typed[: typed.index("@") + 1] + address.partition("://")[2]
         # A start page that the patterns leave out is still read for its links.
         keep = not self._plan.dry_run and self.scope.is_wanted(url)
         return Request(
@@ -199,6 +202,7 @@ class Walk:
             crawl_scope=may_follow,
             retries=0,
             signed_in=self._plan.signed_in,
+            private=self._plan.private,
             keep=keep,
             revisit=True,  # stored pages were skipped already, and an old failure may have cleared
             force=not keep,
@@ -243,6 +247,8 @@ class Walk:
         if error.code in ("pdf_blocked", "binary_blocked") or 300 <= (error.status or 0) < 400:
             self._visits += 1
             self.frontier.pass_over(entry, "redirected" if error.status else "not_a_page")
+        elif error.code == "needs_credential":
+            self.frontier.pass_over(entry, "credential")
         else:
             self._report(CrawledPage(status="failed", url=entry.url, depth=entry.depth, error=error))
 
@@ -284,6 +290,7 @@ class Walk:
                 id=source.id if source else None,
                 title=page.title,
                 file=source.file if source else None,
+                private=bool(source and source.private),
             )
         )
 
