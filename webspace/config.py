@@ -34,6 +34,14 @@ _SWITCH = {
     "no": False,
     "off": False,
 }
+# Any other variable that is empty counts as not set.
+_OFF_WHEN_EMPTY = (
+    "archive.url",
+    "resolvers.crossref_url",
+    "resolvers.europepmc_url",
+    "resolvers.openalex_url",
+    "resolvers.unpaywall_url",
+)
 
 
 def user_folder(kind: str) -> Path:
@@ -157,7 +165,8 @@ def _from_environment() -> dict[str, Any]:
     values = {}
     for key, kind in _KNOWN.items():
         name = "WEBSPACE_" + key.replace(".", "_").upper()
-        if text := os.environ.get(name, "").strip():
+        text = os.environ.get(name, "").strip()
+        if text or (name in os.environ and key in _OFF_WHEN_EMPTY):
             values[key] = _typed(key, _from_text(text, kind), kind, f"${name}")
     return values
 

@@ -832,6 +832,7 @@ class Space:
         dry_run: bool = False,
         force: bool = False,
         signed_in: bool = False,
+        private: bool = False,
         timeout: float = 30.0,
         jobs: int | None = None,
         executor: Executor | None = None,
@@ -848,6 +849,7 @@ class Space:
             dry_run: List the pages, and store nothing.
             force: Ask again for pages that the space already has.
             signed_in: Use your logins. A page that is captured with one is private.
+            private: Keep the pages out of git, reports and exports until they are shared.
             timeout: Seconds for each download.
             jobs: How many pages to get at a time. By default `network.jobs`.
             executor: Download and extract on this, such as a Dask cluster, not in this process.
@@ -865,6 +867,7 @@ class Space:
             dry_run=dry_run,
             force=force,
             signed_in=signed_in,
+            private=private,
             timeout=timeout,
             jobs=jobs,
             executor=executor,
