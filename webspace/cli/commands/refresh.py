@@ -28,6 +28,8 @@ def command(terminal: Terminal, scheduler: str | None, **chosen: Any) -> None:
         terminal.show_all([*result.sources, *result.outdated])
         for claim in result.outdated_claims:
             terminal.print_json(_as_citation(claim) | claim.to_dict())
+        for verdict in result.lapsed_verdicts:
+            terminal.print_json({"status": "lapsed"} | verdict.to_dict())
     else:
         terminal.show(result, result.describe())
 
