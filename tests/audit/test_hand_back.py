@@ -2,6 +2,7 @@ import itertools
 import random
 import subprocess
 import zipfile
+from pathlib import Path
 
 import docx
 import pytest
@@ -17,6 +18,12 @@ W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 def as_docx(markdown, path):
     subprocess.run([need("pandoc"), "-f", "markdown", "-o", path], input=markdown.encode(), check=True)
     return path
+
+
+def in_libreoffice(path):
+    profile = f"-env:UserInstallation={(path.parent / 'office').as_uri()}"
+    subprocess.run([need("soffice"), profile, "--headless", "--convert-to", "fodt", path], check=True)
+    return Path(f"{path.stem}.fodt").read_text()
 
 
 def body_of(path):
@@ -78,9 +85,7 @@ def test_the_document_is_unchanged_but_for_a_comment_on_each_claim_that_needs_on
 
     read = subprocess.run([need("pandoc"), "--track-changes=all", checked], capture_output=True, check=True)
     assert read.stdout.count(b"comment-start") == 3 and b"deletion" in read.stdout
-    profile = f"-env:UserInstallation={(tmp_path / 'office').as_uri()}"
-    subprocess.run([need("soffice"), profile, "--headless", "--convert-to", "fodt", checked], check=True)
-    assert (tmp_path / "work/checked.fodt").read_text().count("</office:annotation>") == 3
+    assert in_libreoffice(checked).count("</office:annotation>") == 3
 
 
 def test_each_comment_is_on_its_claim_however_the_runs_are_cut(space, cell, tmp_path):
@@ -143,3 +148,17 @@ def test_a_document_that_comes_back_gets_no_comment_twice(space, cell, tmp_path)
     on_claim, on_uncited = (comment.text for comment in docx.Document("again.docx").comments)
     assert on_claim.startswith("Doubtful.") and f"It could cite {cell.url}" in on_uncited
     assert list(comments("again.docx")) == [WRONG.replace("'", "’"), f"{FOUND}."]
+
+
+def test_footnotes_between_comments_keep_their_text(space, cell, tmp_path):
+    claims = "".join(f"{WRONG}.[^{n}]\n\n[^{n}]: Datasheet, {cell.url}\n\n" for n in range(4))
+    space.audit(as_docx(claims, tmp_path / "report.docx"), output=tmp_path / "checked.docx")
+    opened = in_libreoffice(tmp_path / "checked.docx")
+    assert opened.count("</office:annotation>") == opened.count("Datasheet") == 4
+
+
+def test_a_link_in_a_reviewers_comment_is_no_citation(space, cell):
+    document = docx.Document()
+    document.add_comment(document.add_paragraph(f"{WRONG}.").runs, f"Compare {cell.url}", author="Bo")
+    document.save("report.docx")
+    assert space.audit("report.docx").claims == []

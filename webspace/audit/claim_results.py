@@ -27,6 +27,7 @@ LinkState = Literal["captured", "removed", "untried", "dead", "failed"]
 Change = Literal["new", "reworded", "source_changed"]
 
 _CLAIM_CHARS = 600
+_REASON_CHARS = 900
 _PRIVATE_SOURCE = "(a private source)"
 
 
@@ -109,7 +110,7 @@ class ClaimVerdict(Result):
         if self.lapsed_reason:
             parts.append(one_line(self.lapsed_reason, 400))
         if self.comment:
-            parts.append(f"Comment: {one_line(self.comment, 400)}")
+            parts.append(f'Comment: "{one_line(self.comment, 400)}"')
         if self.evidence:
             parts.append(f'Evidence: "{one_line(self.evidence, 300)}"')
         return " ".join(parts)
@@ -273,13 +274,30 @@ class Claim(Result):
         """A few lines. The claim stands whole on the first, so that it can be searched for."""
         page = f" (p. {self.page})" if self.page else ""
         lines = [f"{self.file}:{self.line}{page}: {self.status}: {one_line(self.text, _CLAIM_CHARS)}"]
+        lines += [verdict.describe() for verdict in self.verdicts]
+        if self.verdict_remark:
+            lines.append(self.verdict_remark)
+        if self.is_cleared:
+            # The audit's doubts have been answered. A dead link or a retraction is still news.
+            lines += [one_line(remark, _REASON_CHARS) for remark in self.remarks]
+        else:
+            lines += self._findings(passages, passage_chars)
+        about = [f"claim {self.id}"]
+        if self.support is not None:
+            about.append(f"support {self.support:.2f}")
+        if self.change:
+            about.append(self.change.replace("_", " "))
+        return "\n    ".join([*lines, ", ".join(about)])
+
+    def _findings(self, passages: int | None, passage_chars: int) -> list[str]:
+        lines = []
         if self.reason:
-            lines.append(one_line(self.reason, 900))
+            lines.append(one_line(self.reason, _REASON_CHARS))
         if self.unsupported == [self.text]:
             lines.append("not backed: all of it")
         elif self.unsupported:
             lines.append(one_line(f"not backed: {' … '.join(f'⟦{words}⟧' for words in self.unsupported)}"))
-        if self.urls and (self.needs_attention or self.status not in ("found", "quoted")):
+        if self.urls and self.needs_attention:
             lines.append(f"cites: {one_line(' '.join(self.urls), 200)}")
         if passages is None:
             passages = 2 if self.status == "doubtful" else 1
@@ -290,15 +308,7 @@ class Claim(Result):
             lines.append(f"Another source has it: {self.other_id}  {one_line(self.other_url or '', 200)}")
         if self.opinion:
             lines.append(f"The decision model's opinion: {self.opinion}.")
-        lines += [verdict.describe() for verdict in self.verdicts]
-        if self.verdict_remark:
-            lines.append(self.verdict_remark)
-        about = [f"claim {self.id}"]
-        if self.support is not None:
-            about.append(f"support {self.support:.2f}")
-        if self.change:
-            about.append(self.change.replace("_", " "))
-        return "\n    ".join([*lines, ", ".join(about)])
+        return lines
 
     @property
     def verdict_remark(self) -> str | None:

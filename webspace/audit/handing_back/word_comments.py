@@ -27,6 +27,8 @@ from webspace.notes.report import ReadReport
 from webspace.terminal import one_line
 
 _AUTHOR, _INITIALS = "webspace", "ws"
+#: LibreOffice 7.4 loses the text of footnotes when comments between them are numbered from 0.
+_LOWEST_ID = 100_000
 _MAX_LINE_CHARS = 1500
 _NOT_IN_XML = re.compile("[\ufffe\uffff]")
 _NOTE_PARTS = {"footnote": RELATIONSHIP_TYPE.FOOTNOTES, "endnote": RELATIONSHIP_TYPE.ENDNOTES}
@@ -70,7 +72,7 @@ def with_comments(
 
 class _Comments:
     def __init__(self, document: Document) -> None:
-        self._comments = document.comments
+        self._document = document
         self._earlier = Counter(each.text for each in document.comments if each.author == _AUTHOR)
 
     def add(self, lines: list[str]) -> int | None:
@@ -80,7 +82,10 @@ class _Comments:
         if self._earlier[text]:
             self._earlier[text] -= 1
             return None
-        return self._comments.add_comment(text, _AUTHOR, _INITIALS).comment_id
+        comment_id = max(self._document.comments.add_comment(text, _AUTHOR, _INITIALS).comment_id, _LOWEST_ID)
+        added = self._document.part.part_related_by(RELATIONSHIP_TYPE.COMMENTS).element[-1]
+        added.set(f"{W}id", str(comment_id))
+        return comment_id
 
 
 def _opened(path: Path) -> Document:
