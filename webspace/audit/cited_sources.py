@@ -28,14 +28,6 @@ if TYPE_CHECKING:
 _TEXTS_KEPT = 16
 # A Markdown link has to percent-encode these, and a source's address may have them as they are.
 _ENCODED_IN_LINKS = re.compile(r"%(?:28|29|5C|60|7C)", re.I)
-_ADDRESS_IN_PROSE = re.compile(
-    r"""
-    https?:// (?= [^\s<>"]* [@=] )  # only an address with a user or a parameter can hold a credential
-    [^\s<>"()\[\]]+
-    (?<! [.,;:!?] )                 # the sentence's own punctuation is no part of it
-    """,
-    re.VERBOSE | re.IGNORECASE,
-)
 
 
 class CitedSources:
@@ -160,11 +152,6 @@ def is_web(address: str) -> bool:
 def shown_address(address: str) -> str:
     """Without credentials."""
     return urls.redact(address) if is_web(address) else address
-
-
-def without_credentials(text: str) -> str:
-    """Prose, with no credential in any address that it holds."""
-    return _ADDRESS_IN_PROSE.sub(lambda match: shown_address(match[0]), text)
 
 
 def dated(source: Source, version: Row) -> str:

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from webspace.audit.cited_sources import without_credentials
 from webspace.audit.quote_checker import Verdict
 from webspace.results import Result
 from webspace.terminal import one_line
+from webspace.urls import without_credentials
 
 ClaimStatus = Literal["quoted", "found", "outdated", "doubtful", "uncaptured", "misquoted"]
 #: From best to worst.

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from webspace import clock, urls
-from webspace.audit.cited_sources import CitedSources, without_credentials
+from webspace.audit.cited_sources import CitedSources
 from webspace.audit.claim_ids import claim_id
 from webspace.context.context import Context
 from webspace.context.paths import permitted
 from webspace.errors import WebspaceError, file_errors
 from webspace.notes.files import readable_notes, shown_path
 from webspace.notes.report import ReadReport, parse_report, read_report
+from webspace.urls import without_credentials
 
 _KEY = "recent-reports"
 _REPORTS_KEPT = 100

@@ -12,7 +12,7 @@ from typing import Any, get_args
 
 from webspace import clock
 from webspace.audit.cite import MAX_QUOTE_CHARS
-from webspace.audit.cited_sources import CitedSources, without_credentials
+from webspace.audit.cited_sources import CitedSources
 from webspace.audit.claim_checker import ClaimChecker
 from webspace.audit.claim_ids import claim_id
 from webspace.audit.claim_results import Claim, ClaimVerdict, VerdictValue
@@ -36,6 +36,7 @@ from webspace.store.verdict_files import (
     write_verdict,
 )
 from webspace.terminal import one_line
+from webspace.urls import without_credentials
 
 MAX_COMMENT_CHARS = 2000
 
