@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from webspace import config
+from webspace import config, urls
 from webspace.errors import WebspaceError
 from webspace.hints import Command, Hint, Option
 from webspace.store.cache import CACHE_FILE, Cache
@@ -113,6 +113,8 @@ class Context:
 
     def log(self, tool: str, **fields: Any) -> None:
         """Add a record to the space's call log. Pass URLs through `urls.redact` first."""
+        if query := fields.get("query"):
+            fields["query"] = urls.without_credentials(query)
         if self.store:
             self.store.logs.record(tool, **fields)
 
