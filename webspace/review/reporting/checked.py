@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from webspace import clock
-from webspace.audit.cited_sources import without_credentials
 from webspace.audit.claim_results import Claim
 from webspace.context.context import Context
 from webspace.review.reading.rendering import asset, render, status_badge
@@ -13,6 +12,7 @@ from webspace.review.reading.tracing import Tracer, claim_marks, worst_first
 from webspace.review.reporting.html import Links, script
 from webspace.review.reporting.withholding import Withholding
 from webspace.review.typeset.page import Setting, typeset
+from webspace.urls import without_credentials
 
 
 def checked_html(ctx: Context, reports: Mapping[str, str], claims: list[Claim]) -> str:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from webspace.audit.cited_sources import without_credentials
 from webspace.audit.claim_results import Claim
 from webspace.capture.outside import is_private
 from webspace.hints import joined
@@ -13,6 +12,7 @@ from webspace.review.reading.tracing import TracedClaim
 from webspace.review.typeset.marks import at_words
 from webspace.store.ledger import Source
 from webspace.store.store import Store
+from webspace.urls import without_credentials
 
 _NAME = "(a private source)"
 _WORDS = "(words of a private source)"
