@@ -76,3 +76,29 @@ def test_an_address_stored_with_its_token_still_names_its_source(library):
 
 def test_check_finds_no_damage(library):
     assert not library.check().failed
+
+
+def test_its_signed_in_source_is_named_and_can_be_purged(library):
+    checked = library.check()
+    (source,) = checked.signed_in
+    assert source.url in str(checked) and "no problems" not in str(checked)
+    library.remove(source.id, purge=True)
+    assert TEXTS[source.id] not in git(library.path, "log", "--all", "-p", "--", "source")
+    assert {left.id for left in library.list()} == TEXTS.keys() - {source.id}
+    assert str(library.check()) == "Checked 6 sources: no problems."
+
+
+def test_its_signed_in_source_can_be_left_in_git(library):
+    library.share(library.check().signed_in[0].id)
+    assert str(library.check()) == "Checked 7 sources: no problems."
+
+
+def test_another_space_takes_it_whole_and_keeps_the_signed_in_source_private(library, space):
+    assert not space.import_sources(library.path).failed
+    assert {source.id for source in space.list()} == set(TEXTS)
+    assert [source.id for source in space.list() if source.private] == [library.check().signed_in[0].id]
+    assert "nine metres deep" in space.read("survey2020").text
+    assert [entry.key for entry in space.list(uncaptured=True)] == [
+        entry.key for entry in library.list(uncaptured=True)
+    ]
+    assert str(space.check()) == "Checked 7 sources: no problems."

@@ -1,38 +1,14 @@
 import json
-import subprocess
+import re
+from pathlib import Path
 
 import pytest
+from libraries import entry
 from loopback import article
+from private_sources import SECRET, all_that_git_has, fetch_privately, secret_page, store_of
 
 import webspace
 from spaces import assert_sound, fails_with, git, rows
-
-SECRET = "zugzwang"
-
-
-def store_of(space):
-    return space._context.store
-
-
-def fetch_privately(space, url):
-    with store_of(space).writer.locked(private=True):
-        return space.fetch(url, force=True)
-
-
-def secret_page(site, path=f"/{SECRET}", more="The first draft."):
-    return site.serve(path, article(f"The {SECRET} memo", f"It is a {SECRET}. {more}"))
-
-
-def all_that_git_has(space):
-    """Every object and path of the space's history and of the repository around it, after `git add -A`."""
-    found = []
-    for repository in store_of(space).history.readable():
-        place = ("--git-dir", repository.git_dir, "--work-tree", repository.work_tree)
-        git(repository.work_tree, *place, "add", "-A")
-        found.append(git(repository.work_tree, *place, "ls-files").encode())
-        everything = ["git", *place, "cat-file", "--batch-all-objects", "--batch"]
-        found.append(subprocess.run(everything, capture_output=True, check=True).stdout)
-    return b"".join(found).decode(errors="replace").lower()
 
 
 def test_a_private_source_works_here_and_never_reaches_git(stocked, site):
@@ -123,3 +99,66 @@ def test_a_private_folder_that_git_tracks_is_refused(space, site, tmp_path, plan
         with fails_with("unsafe_path"):
             fetch_privately(clone, secret_page(site))
         assert SECRET not in all_that_git_has(clone)
+
+
+@pytest.mark.parametrize("gitignore", ["", "!*\n"])
+def test_no_way_in_leaks_whatever_the_gitignore_says(stocked, site, gitignore):
+    (stocked.path / ".gitignore").write_text(gitignore)
+    page = fetch_privately(stocked, secret_page(site))
+    table = site.serve(f"/{SECRET}.csv", f"move,name\n1,{SECRET}\n", headers={"Content-Type": "text/csv"})
+    stocked.download(table, section="source", private=True)
+    stocked.download(table, private=True)
+    Path(f"{SECRET}.txt").write_text(f"A file on {SECRET}.")
+    stocked.add(f"{SECRET}.txt", private=True)
+    Path("library.bib").write_text(
+        entry(f"{SECRET}2020", f"On {SECRET}", url=secret_page(site, f"/{SECRET}-2", "More."), annote=SECRET)
+        + entry(f"{SECRET}2021", f"Unread {SECRET}", keywords=SECRET)
+    )
+    stocked.import_sources("library.bib", private=True, tags=[SECRET])
+    stocked.import_sources("library.bib")
+    stocked.tag(f"{SECRET}2021", [f"{SECRET}-too"], note=SECRET)
+    stocked.edit(page.id, key=f"{SECRET}-key")
+    with fails_with("http_error"):
+        fetch_privately(stocked, site.serve(f"/{SECRET}-gone", "", status=403))
+    (claim,) = stocked.audit(text=f"It is a {SECRET} in the first draft ([memo]({page.url})).").claims
+    stocked.verdict(claim, "supported", comment=SECRET)
+    stocked.find(SECRET)
+    secret_page(site, more="The second draft.")
+    stocked.refresh()
+    stocked.report()
+    (stocked.path / page.file).write_text(f"Edited {SECRET}.")
+    assert stocked.check(repair=True).ok
+
+    assert not re.findall(f".*{SECRET}.*", all_that_git_has(stocked))
+
+
+@pytest.mark.parametrize(
+    ("kind", "file", "text"),
+    [
+        ("missing_file", "*.md", None),
+        ("edited_file", "*.md", "My own words."),
+        ("not_ignored", ".gitignore", None),
+        ("unlisted_file", "stray.md", "My own words."),
+    ],
+)
+def test_check_finds_and_mends_damage_to_private_sources(space, site, kind, file, text):
+    page = fetch_privately(space, secret_page(site))
+    folder = space.path / "source/.private"
+    path = next(folder.glob(file), folder / file)
+    path.write_text(text) if text else path.unlink()
+    checked = space.check()
+    assert (checked.sources, [problem.kind for problem in checked.problems]) == (1, [kind])
+    assert space.check(repair=True).ok
+    assert "first draft" in space.read(page.id).text
+    assert [kept.read_text() for kept in folder.glob("recovered/*/*")] == ([text] if text else [])
+    assert SECRET not in all_that_git_has(space)
+
+
+def test_check_mends_a_torn_private_ledger_and_names_a_tracked_one(space, site):
+    fetch_privately(space, secret_page(site))
+    with (space.path / "source/.private/index.jsonl").open("a") as file:
+        file.write('{"v": 1, "ev')
+    git(space.path, "add", "-f", "source/.private/index.jsonl")
+    repaired = {problem.kind: problem.repaired for problem in space.check(repair=True).problems}
+    assert repaired == {"torn_row": True, "private_in_git": False}
+    assert len(space.list()) == 1

@@ -6,6 +6,7 @@ from collections import deque
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from webspace.capture.provenance import provenance
 from webspace.context.context import Context
 from webspace.errors import require
 from webspace.results import Result
@@ -36,11 +37,15 @@ class VersionEntry(Result):
     tool: str
     bytes: int
     title: str
+    private: bool = False
+    #: As in `SourceEntry`.
+    provenance: str | None = None
 
     def __str__(self) -> str:
         what = "extracted again" if self.reason == "extractor" else self.event
         when = self.fetched_at[:19].replace("T", " ")
-        return f"v{self.version}  {self.blob[:12]}  {when}  {what}  {self.bytes} bytes  {self.title}"
+        marks = "".join(f"  ({mark})" for mark in (self.private and "private", self.provenance) if mark)
+        return f"v{self.version}  {self.blob[:12]}  {when}  {what}  {self.bytes} bytes  {self.title}{marks}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,6 +94,8 @@ def log(
             tool=row.get("tool") or "",
             bytes=row.get("bytes", 0),
             title=one_line(row.get("title") or ""),
+            private=bool(row.get("private")),
+            provenance=provenance(row),
         )
         for number, row in list(enumerate(found.versions, 1))[::-1][:limit]
     ]

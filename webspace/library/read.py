@@ -4,18 +4,25 @@ from __future__ import annotations
 
 import dataclasses
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
+from webspace.capture.provenance import provenance
 from webspace.context import viewing
 from webspace.context.context import Context
 from webspace.context.paths import output_folder, permitted
 from webspace.context.versions import pick_version, text_of
 from webspace.context.viewing import ViewOptions
+from webspace.context.works.standing import standing_of
 from webspace.errors import WebspaceError, file_errors, require
 from webspace.hints import Call, Command, Hint, Option, joined
 from webspace.results import Progress, Result
+from webspace.store.layout import PRIVATE_SOURCES, is_private_file
+from webspace.store.ledger import Row, Source
 from webspace.store.source_file import SourceText
+from webspace.store.store import Store
 from webspace.terminal import one_line, printable
 from webspace.text import views
 from webspace.text.blocks import headings
@@ -40,6 +47,11 @@ class Excerpt(Result):
     notes: list[str] = field(default_factory=list)
     #: Whether the source's file differs from what was captured.
     edited: bool = False
+    #: As in `SourceEntry`, for the version that was read. `notes` says the same in words.
+    private: bool = False
+    provenance: str | None = None
+    archived_at: str | None = None
+    retracted: bool = False
     _view: str = field(default="", repr=False)
 
     def __str__(self) -> str:
@@ -51,9 +63,9 @@ class _Opened:
     text: SourceText
     title: str
     file: str
-    id: str | None = None
-    url: str | None = None
-    blob: str | None = None
+    #: None for a file that is not a source.
+    source: Source | None = None
+    version: Mapping[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     edited: bool = False
 
@@ -76,7 +88,8 @@ def read(
     """A bounded view of a source (id, id prefix, URL or path) or of a PDF, spreadsheet or other file."""
     options = ViewOptions("markdown", links, max_chars, offset, focus)
     opened = _open(ctx, str(source), at, progress)
-    text = opened.text
+    text, found = opened.text, opened.source
+    source_id, url = (found.id, found.url) if found else (None, None)
     if pages:
         from webspace.text.pages import select_pages
 
@@ -89,7 +102,7 @@ def read(
     options = dataclasses.replace(options, offset=min(max(offset, start), stop) if section else offset)
 
     def read_on(offset: int) -> Call:
-        return Call("read", opened.id or str(source), section=section, pages=pages, at=at, offset=offset)
+        return Call("read", source_id or str(source), section=section, pages=pages, at=at, offset=offset)
 
     if outline:
         listing, more = views.outline(
@@ -100,7 +113,7 @@ def read(
         view = listing or "This text has no headings."
         view += "" if more is None else f"\n[More headings: the same again from offset {more}]"
     else:
-        selection = viewing.select(ctx, text, options, budget, opened.url or "", stop)
+        selection = viewing.select(ctx, text, options, budget, url or "", stop)
         is_slice = links == "all" and (selection.next_offset is not None or not selection.truncated)
         exact = printable(body[slice(*selection.ranges[0])]) if is_slice else selection.markdown
         saved_to = opened.file if not at else f"the history of {opened.file}"
@@ -108,18 +121,18 @@ def read(
         view = joined("\n\n", [selection.markdown.rstrip("\n"), footer])
     ctx.log(
         "read",
-        url=opened.url,
+        url=url,
         status="ok",
-        id=opened.id,
+        id=source_id,
         file=opened.file,
         chars=len(opened.text.body),
         shown=selection.shown,
         ranges=_in_whole_text(opened.text.body, body, selection.ranges),
-        blob=opened.blob,
+        blob=opened.version.get("blob"),
     )
     return Excerpt(
-        id=opened.id,
-        url=opened.url,
+        id=source_id,
+        url=url,
         title=one_line(opened.title),
         file=opened.file,
         chars=len(body),
@@ -129,6 +142,10 @@ def read(
         text=exact,
         notes=[*opened.notes, *selection.notes],
         edited=opened.edited,
+        private=bool(found and found.private),
+        provenance=provenance(opened.version),
+        archived_at=opened.version.get("archived_at"),
+        retracted=bool(found and standing_of(found.described).is_retracted),
         _view=view,
         _way_on=way_on,
     )
@@ -136,9 +153,10 @@ def read(
 
 def _open(ctx: Context, name: str, at: str | None, progress: Progress | None) -> _Opened:
     store = ctx.store
-    path = None if at else _file_named(ctx, name)
+    # A model may name no hidden file, but it may read a private source by the path that `find` gave it.
+    path = None if at or (store and is_private_file(name) and store.lookup(name)) else _file_named(ctx, name)
     # A name may be both a file and an address or id prefix. The file is read, unless it is a source's own.
-    if path and not (store and path.parent == store.root / "source" and store.lookup(f"source/{path.name}")):
+    if path and not (store and _is_of_a_source(store, path)):
         return _open_file(ctx, path, progress)
     if store is None:
         raise WebspaceError(
@@ -153,11 +171,27 @@ def _open(ctx: Context, name: str, at: str | None, progress: Progress | None) ->
     text = text_of(store, version) if at else store.text(source)
     file = source.text_file or source.file
     edited = not at and store.is_edited(source)
-    notes = (
-        (Hint("This file was edited after it was captured. ", _REPAIR, " restores it."),) if edited else ()
-    )
-    title = version.get("title") or source.title
-    return _Opened(text, title, file, source.id, source.url, version.get("blob"), notes, edited)
+    notes = _remarks(source, version)
+    if edited:
+        notes.append(Hint("This file was edited after it was captured. ", _REPAIR, " restores it."))
+    return _Opened(text, version.get("title") or source.title, file, source, version, tuple(notes), edited)
+
+
+def _is_of_a_source(store: Store, path: Path) -> bool:
+    homes = (store.root / "source", store.root / PRIVATE_SOURCES)
+    return path.parent in homes and store.lookup(f"source/{path.name}") is not None
+
+
+def _remarks(source: Source, version: Row) -> list[str]:
+    """What to know before relying on the text, or passing it on."""
+    remarks = standing_of(source.described).sentences
+    if stand_in := provenance(version):
+        remarks.append(f"This is {'an ' if version.get('archived_at') else ''}{stand_in}.")
+    if space := version.get("imported_from"):
+        remarks.append(f"It was copied from the space {one_line(space, 80)}, and not captured here.")
+    if source.private:
+        remarks.append("This source is private: it stays out of git, reports and exports until it is shared.")
+    return remarks
 
 
 def _file_named(ctx: Context, name: str) -> Path | None:

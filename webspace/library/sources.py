@@ -1,4 +1,4 @@
-"""List, tag and remove sources, and the imported entries that have no text."""
+"""List and tag sources, and the imported entries that have no text."""
 
 from __future__ import annotations
 
@@ -6,11 +6,13 @@ import dataclasses
 import itertools
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from webspace import urls
+from webspace.capture.provenance import provenance
 from webspace.context.context import Context
+from webspace.context.works.standing import standing_of
 from webspace.errors import require
 from webspace.results import Result
 from webspace.store import ledger
@@ -35,7 +37,7 @@ class SourceEntry(Result):
     aliases: list[str]
     tags: list[str]
     note: str
-    #: `present`, `gone` (the page no longer answers), `removed`, or `uncaptured` (imported, with no text).
+    #: `present`, `gone` (no longer on the web), `removed`, `purged` or `uncaptured` (imported, no text).
     status: str
     author: str | None = None
     published: str | None = None
@@ -43,12 +45,23 @@ class SourceEntry(Result):
     key: str | None = None
     #: Whether it stays on this machine until it is shared.
     private: bool = False
+    #: What its text is, if not a capture of its address: an archived copy, or one of the user's files.
+    provenance: str | None = None
+    #: When the archive made its copy.
+    archived_at: str | None = None
+    retracted: bool = False
+    #: What is known of the paper, such as "retracted" or "open copy, accepted version".
+    marks: list[str] = field(default_factory=list)
+    #: The name of the space that its text was copied from.
+    imported_from: str | None = None
     #: The note that `tag` has just replaced or cleared.
     replaced_note: str | None = None
+    #: What `share` or a purge has just done, and what is left for the user to do.
+    advice: str | None = None
 
     @classmethod
     def of(cls, source: Source) -> SourceEntry:
-        row = source.current
+        row, standing = source.current, standing_of(source.described)
         return cls(
             id=source.id,
             url=source.url,
@@ -66,19 +79,26 @@ class SourceEntry(Result):
             published=source.published,
             key=one_line(str(source.described.get("citation-key", ""))) or None,
             private=source.private,
+            provenance=provenance(row),
+            archived_at=row.get("archived_at"),
+            retracted=standing.is_retracted,
+            marks=standing.marks,
+            imported_from=row.get("imported_from"),
         )
 
     def __str__(self) -> str:
         marks = [f"({self.status})"] if self.status != "present" else []
         marks += ["(private)"] if self.private else []
+        marks += [f"({mark})" for mark in (self.provenance, *self.marks) if mark]
         marks += [f"@{self.key}"] if self.key else []
         marks += [f"#{tag}" for tag in self.tags]
         marks += [f"note: {one_line(self.note, 120)}"] if self.note else []
         line = "  ".join(
             filter(None, [self.id, self.fetched_at[:10], one_line(self.title, 70), self.url, *marks])
         )
-        verb = "Replaced" if self.note else "Cleared"
-        return f"{line}\n{verb} the note: {self.replaced_note}" if self.replaced_note else line
+        if self.replaced_note:
+            line += f"\n{'Replaced' if self.note else 'Cleared'} the note: {self.replaced_note}"
+        return "\n".join(filter(None, [line, self.advice]))
 
 
 def list_sources(
@@ -127,40 +147,37 @@ def tag(
             "remove_tags": [name for name in tag_names(remove) if name in old_tags] or None,
             "note": note if note != old_note else None,
         }
+        if changes["note"] is not None:
+            changes["replaces"] = old_note
         if any(change is not None for change in changes.values()):
             store.writer.write("annotated", source_id, url, changes)
             store.writer.commit()
         replaced = old_note if changes["note"] is not None else ""
-        return dataclasses.replace(_entry(ctx, source_id), replaced_note=replaced or None)
+        return dataclasses.replace(entry_of(ctx, source_id), replaced_note=replaced or None)
 
 
-def remove(ctx: Context, sources: Iterable[str] | str) -> list[SourceEntry]:
-    """Take sources out of the space, in one commit. History keeps their text."""
-    store = ctx.require_store()
-    with store.writer.locked():
-        names = [sources] if isinstance(sources, str) else sources
-        found = dict(target for name in names for target in targets(ctx, name))
-        try:
-            for source_id in found:
-                store.writer.remove(source_id)
-        finally:
-            store.writer.commit()
-        return [_entry(ctx, source_id) for source_id in found]
-
-
-def targets(ctx: Context, name: str) -> list[tuple[str, str]]:
-    """The id and URL of the source that `name` means.
+def targets(ctx: Context, name: str, *, removed: bool = False) -> list[tuple[str, str]]:
+    """The id and URL of each source that `name` means.
 
     A citation key or an identifier means a whole work: all its sources, or its record if it has no text.
+    A key comes before an id prefix that is written alike.
     """
     store, name = ctx.require_store(), name.strip()
     source = store.index.get(name.lower()) or (None if identifiers.parse(name) else store.index.for_url(name))
-    is_plain = source or re.fullmatch(r"[0-9a-fA-F]{1,11}|(?:.*[/\\])?source[/\\].+", name)
-    if not is_plain and (work := ctx.works.named(name)):
+    is_plain = source or re.fullmatch(r"(?:.*[/\\])?source[/\\].+", name)
+    if not is_plain and (work := ctx.works.named(name, removed=removed)):
+        if removed:
+            return [(source_id, rows[0]["url"]) for source_id, rows in work.histories.items()]
         own = [(source.id, source.url) for source in work.sources if source.id in work.histories]
         return own or [(work.id, work.url)]
-    source = store.source(name)
+    source = store.source(name, removed=removed)
     return [(source.id, source.url)]
+
+
+def records_of(ctx: Context, ids: Iterable[str]) -> list[str]:
+    """The library entries that describe these sources under ids of their own, and have no text."""
+    works = filter(None, map(ctx.works.with_id, ids))
+    return [id_ for work in works for id_, rows in work.histories.items() if not ledger.fold(rows)]
 
 
 def tag_names(given: Iterable[str]) -> list[str]:
@@ -171,7 +188,7 @@ def tag_names(given: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(filter(None, (one_line(name, 80).lstrip("#").casefold() for name in names))))
 
 
-def _entry(ctx: Context, source_id: str) -> SourceEntry:
+def entry_of(ctx: Context, source_id: str) -> SourceEntry:
     if source := ctx.require_store().index.get(source_id):
         return SourceEntry.of(source)
     work = ctx.works.with_id(source_id)
@@ -181,6 +198,8 @@ def _entry(ctx: Context, source_id: str) -> SourceEntry:
 
 def _entry_without_text(work: Work) -> SourceEntry:
     tags, note = work.tags_and_note
+    # Notices against another paper than the entry names say nothing of the entry.
+    standing = standing_of({} if work.has_wrong_doi else work.described)
     return SourceEntry(
         id=work.id,
         url=work.address,
@@ -198,4 +217,6 @@ def _entry_without_text(work: Work) -> SourceEntry:
         published=work.fields.get("issued"),
         key=work.key,
         private=ledger.is_private(work.rows),
+        retracted=standing.is_retracted,
+        marks=standing.marks,
     )

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 
 from webspace import urls
 from webspace.context.context import Context
+from webspace.context.works.standing import standing_of
 from webspace.hints import Command, Hint, joined
 from webspace.results import Result, counted
 from webspace.store import nesting
-from webspace.store.layout import FORMAT
+from webspace.store.layout import FORMAT, PRIVATE_SOURCES
+from webspace.store.ledger import Source
 
 _TOP_SITES = 5
 
@@ -25,6 +27,13 @@ class SpaceStatus(Result):
     versions: int
     aliases: int
     gone: int
+    #: How many of the sources are private, archived copies, and retracted papers.
+    private: int
+    archived: int
+    retracted: int
+    #: The user's files that stand for a link, and those that only claim to be saved from an address.
+    stand_ins: int
+    claimed: int
     bytes: int
     #: The sites with the most sources.
     sites: dict[str, int]
@@ -41,6 +50,10 @@ class SpaceStatus(Result):
             f"Topic:   {self.topic}" if self.topic else "",
             f"Sources: {self.sources:,} ({self.bytes / 1e6:.1f} MB), {counted(self.versions, 'version')}, "
             f"{self.aliases:,} aliased" + (f", {self.gone:,} gone from the web" if self.gone else ""),
+            f"Of them: {self._kinds()}" if self._kinds() else "",
+            f"Private: {self.private:,}, only in {PRIVATE_SOURCES}/. No push or clone is a backup of those."
+            if self.private
+            else "",
             "Sites:   " + ", ".join(f"{site} ({n:,})" for site, n in self.sites.items())
             if self.sites
             else "",
@@ -53,6 +66,15 @@ class SpaceStatus(Result):
         ]
         return joined("\n", lines)
 
+    def _kinds(self) -> str:
+        kinds = {
+            "retracted": self.retracted,
+            "from an archive": self.archived,
+            "standing for a link": self.stand_ins,
+            "only claiming an address": self.claimed,
+        }
+        return ", ".join(f"{count:,} {words}" for words, count in kinds.items() if count)
+
 
 def status(ctx: Context) -> SpaceStatus:
     """How much the space holds, from where, and where its history is."""
@@ -63,6 +85,7 @@ def status(ctx: Context) -> SpaceStatus:
     for source in store.index.sources():
         latest = latest or source.current["fetched_at"]
         totals.update(versions=len(source.versions), aliases=len(source.aliases), gone=int(source.gone))
+        totals.update(_kinds_of(source))
         sites[urls.site(source.url) or "own files"] += 1
     count, size = store.index.totals()
     repository = store.history.repository()
@@ -75,6 +98,11 @@ def status(ctx: Context) -> SpaceStatus:
         versions=totals["versions"],
         aliases=totals["aliases"],
         gone=totals["gone"],
+        private=totals["private"],
+        archived=totals["archived"],
+        retracted=totals["retracted"],
+        stand_ins=totals["stand_in"],
+        claimed=totals["claimed"],
         bytes=size,
         sites=dict(sites.most_common(_TOP_SITES)),
         last_capture=latest,
@@ -82,3 +110,15 @@ def status(ctx: Context) -> SpaceStatus:
         uncommitted=store.writer.has_unfinished_work(),
         advice=nesting.advice(store),
     )
+
+
+def _kinds_of(source: Source) -> list[str]:
+    row = source.current
+    kinds = {
+        "private": source.private,
+        "archived": row.get("archived_at"),
+        "retracted": standing_of(source.described).is_retracted,
+        "stand_in": row.get("stands_for"),
+        "claimed": row.get("saved_from") and not row.get("stands_for"),
+    }
+    return [kind for kind, applies in kinds.items() if applies]

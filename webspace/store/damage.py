@@ -15,11 +15,12 @@ from webspace.results import counted
 from webspace.store import files, ledger, lost_rows
 from webspace.store.git_damage import GitDamage
 from webspace.store.history import unfinished
-from webspace.store.layout import ATTRIBUTES, LEDGER, PRIVATE, is_special
+from webspace.store.layout import ATTRIBUTES, LEDGER, PRIVATE, PRIVATE_LEDGER, PRIVATE_SOURCES, is_special
 from webspace.store.ledger import Source
 from webspace.store.logs import CALLS, RAW, RESPONSES, SCREENSHOTS
 from webspace.store.lost_rows import RowSet
 from webspace.store.pending import UNCOMMITTED
+from webspace.store.private import VERSIONS
 from webspace.store.reading import Reader
 from webspace.store.repository import Repository
 from webspace.store.store import Store
@@ -31,8 +32,18 @@ _ROW_START = re.compile(rb'(?=\{"v": ?\d)')
 _LITTER = ("index.jsonl", "thumbs.db", "desktop.ini")
 _WORK_FOLDERS = tuple(f"{PRIVATE}/{name}" for name in ("staging", "incoming", "new-git"))
 # Parents come before their children.
-_OWN_FOLDERS = (PRIVATE, *_WORK_FOLDERS, "source", "logs", RAW, SCREENSHOTS, RESPONSES)
-_OWN_FILES = (LEDGER, ATTRIBUTES, UNCOMMITTED, f"{PRIVATE}/lock", f"logs/{CALLS}")
+_OWN_FOLDERS = (
+    PRIVATE,
+    *_WORK_FOLDERS,
+    "source",
+    PRIVATE_SOURCES,
+    VERSIONS,
+    "logs",
+    RAW,
+    SCREENSHOTS,
+    RESPONSES,
+)
+_OWN_FILES = (LEDGER, PRIVATE_LEDGER, ATTRIBUTES, UNCOMMITTED, f"{PRIVATE}/lock", f"logs/{CALLS}")
 
 
 @dataclass(frozen=True)
@@ -86,10 +97,13 @@ class Survey:
         by_id = defaultdict(list)
         for _, row in self.rows.rows.values():
             if ledger.is_row(row):
-                by_id[row["id"]].append(row)
+                by_id[row["id"]].append(ledger.well_typed(row))
         dates = (clock.seconds_of(row["fetched_at"]) for rows in by_id.values() for row in rows)
         self.future_rows = sum(map(clock.is_ahead, dates))
         self.sources: list[Source] = [source for rows in by_id.values() if (source := ledger.fold(rows))]
+        #: Those that were captured with a login and committed, though nobody asked to share them.
+        self.signed_in = [source for source in self.sources if ledger.is_signed_in_unshared(by_id[source.id])]
+        self.has_descriptions = any(row["event"] == "described" for rows in by_id.values() for row in rows)
         #: What should be in source/, and each file's git id.
         self.expected = {
             file: blob

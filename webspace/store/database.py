@@ -30,7 +30,8 @@ _REPLACING = "databases.lock"
 class Database:
     """Safe across threads and processes. Put the schema's version in the file name."""
 
-    def __init__(self, locate: Callable[[], Path], schema: str) -> None:
+    def __init__(self, locate: Callable[[], Path] | None, schema: str) -> None:
+        """With no `locate`, it is kept in memory."""
         self._locate = locate
         self._schema = schema
         self._connection: sqlite3.Connection | None = None
@@ -39,6 +40,8 @@ class Database:
     def run(self, work: Callable[[sqlite3.Connection], T]) -> T:
         """Call `work`. If the file is damaged or unwritable, call it again on an empty database."""
         with self._lock:
+            if self._locate is None:
+                return work(self._connection or self._use(_connect(":memory:")))
             try:
                 return work(self._connection or self._use(_open_or_replace(self._locate())))
             except (sqlite3.DatabaseError, OSError) as error:

@@ -2,24 +2,30 @@
 
 from __future__ import annotations
 
+import errno
 import hashlib
 import io
 import json
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+import stat
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+from webspace import clock
 from webspace.config import is_deeper_than
 
 # Legal inside a JSON string, but some readers end a line at them.
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 # No record needs more, and one that nests hundreds deep would overflow the stack wherever it went.
 _MAX_DEPTH = 32
+# A virus scanner or a sync client holds a new file for a moment.
+_PAUSES_WHILE_IN_USE = (0.01, 0.05, 0.2, 0.5)
 
 
 @dataclass(frozen=True)
@@ -48,7 +54,7 @@ def write_synced(path: Path, data: bytes) -> None:
     with path.open("xb") as file:
         file.write(data)
         file.flush()
-        os.fsync(file.fileno())
+        sync_descriptor(file.fileno())
 
 
 @contextmanager
@@ -64,27 +70,68 @@ def scratch_file(folder: Path) -> Iterator[Path]:
 def replace(path: Path, data: bytes, *, sync: bool = True) -> None:
     with scratch_file(path.parent) as scratch:
         write_synced(scratch, data) if sync else scratch.write_bytes(data)
-        scratch.replace(path)
+        rename(scratch, path)
+
+
+def rename(old: Path, new: Path) -> None:
+    """Give a file a new name, in place of any file that has it."""
+    _when_free(new, lambda: os.replace(old, new))
+
+
+def require_free(path: Path) -> None:
+    """Fail now if this file could not be replaced. Renaming it to its own name asks, and changes nothing."""
+    if path.is_file():
+        rename(path, path)
 
 
 def remove(path: Path) -> None:
     """Delete whatever has this name. A link is not followed."""
     if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
+        shutil.rmtree(path, onerror=lambda step, name, _: _when_free(Path(name), lambda: step(name)))
     else:
-        path.unlink(missing_ok=True)
+        _when_free(path, lambda: path.unlink(missing_ok=True))
+
+
+def _when_free(path: Path, change: Callable[[], object]) -> None:
+    """Windows neither replaces nor deletes a file that is read-only, or that another program has open."""
+    for pause in _PAUSES_WHILE_IN_USE:
+        try:
+            change()
+            return
+        except PermissionError:
+            if not os.access(path.parent, os.W_OK):
+                raise
+        with suppress(OSError):
+            if not path.is_symlink():
+                path.chmod(path.stat().st_mode | stat.S_IWRITE)
+        clock.sleep(pause)
+    try:
+        change()
+    except PermissionError:
+        raise OSError(errno.EBUSY, "Another program has this file open", str(path)) from None
+
+
+def sync_descriptor(descriptor: int) -> None:
+    """Wait until what was written is on the disk. On macOS, `fsync` leaves it in the drive's cache."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        with suppress(OSError):  # a network share may not offer it
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
 
 
 def sync_file(path: Path) -> None:
     with path.open("r+b") as file:
-        os.fsync(file.fileno())
+        sync_descriptor(file.fileno())
 
 
 def sync_folder(folder: Path) -> None:
     if os.name == "posix":
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            sync_descriptor(descriptor)
         finally:
             os.close(descriptor)
 
@@ -116,7 +163,7 @@ def append_line(path: Path, line: bytes, *, locked: bool = False) -> None:
         file.write(line)
         file.flush()
         if locked:
-            os.fsync(file.fileno())
+            sync_descriptor(file.fileno())
 
 
 def parse_records(lines: IO[bytes] | Iterable[bytes]) -> Iterator[dict[str, Any]]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from webspace.store import objects
 from webspace.store.reading import Reachable, Reader
-from webspace.store.repository import OBJECT_ID, Repository
+from webspace.store.repository import OBJECT_ID, REFTABLE, Repository
 
 _REF = re.compile(rb"(?:[0-9a-f]{40}|ref: refs/\S+)\r?\n|[0-9a-f]{40}")
 PACKED_REF = re.compile(rb"^(?:#.*|[0-9a-f]{40} refs/\S+|\^[0-9a-f]{40})\n", re.MULTILINE)
@@ -51,6 +51,8 @@ class GitDamage:
         return [path] if is_empty or (status and "config" in complaints) else []
 
     def bad_refs(self) -> list[Path]:
+        if self._repository.uses_reftable():
+            return self._bad_reftable()
         named = [self._git_dir / "HEAD", *self.loose_refs()]
         found = [path for path in named if not (path.is_file() and _REF.fullmatch(path.read_bytes()))]
         packed = self._git_dir / "packed-refs"
@@ -61,7 +63,19 @@ class GitDamage:
             found.append(self._git_dir / branch)
         return found
 
+    def _bad_reftable(self) -> list[Path]:
+        """Beside a reftable, HEAD is a file that only tells git that this is a repository."""
+        head = self._git_dir / "HEAD"
+        if not (head.is_file() and _REF.fullmatch(head.read_bytes())):
+            return [head]
+        if self.missing_folders() or self.bad_settings():
+            return []
+        has_head = self._repository.branch() or self._repository.has_ref("HEAD")
+        return [] if has_head else [self._git_dir / REFTABLE]
+
     def loose_refs(self) -> list[Path]:
+        if self._repository.uses_reftable():
+            return []
         found = (self._git_dir / "refs").rglob("*")
         # git itself passes over these names.
         return sorted(p for p in found if p.is_file() and p.suffix != ".lock" and not p.name.startswith("."))

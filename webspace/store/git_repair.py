@@ -11,13 +11,25 @@ from webspace.store.git_damage import PACKED_REF, GitDamage
 from webspace.store.history import History, configure
 from webspace.store.layout import LEDGER, Layout
 from webspace.store.recovered import Recovered
-from webspace.store.repository import OBJECT_ID, Repository
+from webspace.store.repository import OBJECT_ID, REFTABLE, Repository
 
 LOST = (
     "Nothing in this space can replace it. Copy it from a clone or a backup; "
     "`git fetch --refetch` does so from a remote."
 )
 _TAKEN_OUT = "Took the damaged file out."
+_DROP_STALE_LOG_ENTRIES = (
+    "reflog",
+    "expire",
+    "--stale-fix",
+    "--expire=never",
+    "--expire-unreachable=never",
+    "--all",
+)
+_SETTINGS = b"[core]\n\trepositoryformatversion = 0\n\tbare = false\n"
+_REFTABLE_SETTINGS = (
+    b"[core]\n\trepositoryformatversion = 1\n\tbare = false\n[extensions]\n\trefStorage = reftable\n"
+)
 # Hashing an earlier ledger takes as long as reading it, so only the latest are tried.
 _LEDGER_BYTES_TRIED = 2**31
 
@@ -58,7 +70,8 @@ class GitRepair:
         # An index that is whole can make the newest trees again.
         if self.actions and not damage.bad_index():
             self._repository.attempt("write-tree", "--missing-ok")
-        moved_back = self._mend_refs(damage)
+        mend_refs = self._mend_reftable if self._repository.uses_reftable() else self._mend_refs
+        moved_back = mend_refs(damage)
         if moved_back or damage.bad_index():
             self._rebuild_index()
         if self.actions:
@@ -80,13 +93,17 @@ class GitRepair:
 
     def _mend_head(self) -> None:
         """Point HEAD at the branch whose reflog ends where HEAD's does."""
+        if self._repository.uses_reftable():
+            files.replace(self._git_dir / "HEAD", b"ref: refs/heads/.invalid\n")  # as git writes it
+            self.actions[self._git_dir / "HEAD"] = "Wrote it again."
+            return
         logs = self._git_dir / "logs"
         logged = [path.relative_to(logs).as_posix() for path in (logs / "refs/heads").rglob("*")]
         loose = [path.relative_to(self._git_dir).as_posix() for path in self._look().loose_refs()]
         branches = {name for name in logged if (logs / name).is_file()}
         branches |= {name for name in loose if name.startswith("refs/heads/")}
         last = self._repository.reflog("HEAD")[:1]
-        log = (logs / "HEAD").read_text(errors="replace") if (logs / "HEAD").is_file() else ""
+        log = (logs / "HEAD").read_text("utf-8", "replace") if (logs / "HEAD").is_file() else ""
         switched = [f"refs/heads/{name}" for name in re.findall(r"\tcheckout: moving from \S+ to (\S+)", log)]
 
         def likelihood(name: str) -> tuple[bool, ...]:
@@ -98,7 +115,7 @@ class GitRepair:
 
     def _mend_settings(self, path: Path) -> None:
         kept = f" The old file is {self._recovered.copy(path)}." if path.is_file() else ""
-        files.replace(path, b"[core]\n\trepositoryformatversion = 0\n\tbare = false\n")
+        files.replace(path, _REFTABLE_SETTINGS if self._repository.uses_reftable() else _SETTINGS)
         configure(self._repository)
         self.actions[path] = f"Wrote webspace's settings. Add your remotes again.{kept}"
 
@@ -107,8 +124,8 @@ class GitRepair:
             return
         index = pack.with_suffix(".idx")
         for derived in (index, pack.with_suffix(".rev"), pack.with_suffix(".bitmap")):
-            derived.unlink(missing_ok=True)
-        (pack.parent / "multi-pack-index").unlink(missing_ok=True)
+            files.remove(derived)
+        files.remove(pack.parent / "multi-pack-index")
         if self._repository.attempt("index-pack", str(pack))[0] == 0:
             self.actions[index] = "Built it again from the pack."
             return
@@ -142,9 +159,31 @@ class GitRepair:
             self.actions = {p: outcome if a == _TAKEN_OUT else a for p, a in self.actions.items()}
             self.actions[path] = self.actions[objects.loose_path(self._git_dir, was or "0" * 40)] = outcome
         if moved_back:
-            keep_all = ("--expire=never", "--expire-unreachable=never")
-            self._repository.attempt("reflog", "expire", "--stale-fix", *keep_all, "--all")
+            self._repository.attempt(*_DROP_STALE_LOG_ENTRIES)
         return moved_back
+
+    def _mend_reftable(self, damage: GitDamage) -> bool:
+        """Like `_mend_refs`. A damaged table cannot be read in part, so only one branch comes back."""
+        repository, tables = self._repository, self._git_dir / REFTABLE
+        done = ""
+        if damage.bad_refs():
+            kept = self._recovered.move(tables)
+            done = f"Started it again without other branches and tags. The old one is {kept}. "
+            tables.mkdir()
+            repository.run("symbolic-ref", "HEAD", "refs/heads/main")
+        elif repository.is_unborn() or self._is_readable("HEAD"):
+            return False
+        lost = repository.object_id("HEAD")
+        commit = next(filter(self._is_readable, self._commits_by_age()), None)
+        if commit:
+            repository.run("update-ref", "HEAD", commit)
+            done += f"Pointed the branch at commit {commit[:8]}, the newest that can be read."
+        else:
+            repository.run("update-ref", "-d", "HEAD")
+            done += "No commit can be read, so the branch starts again."
+        self.actions[tables] = self.actions[objects.loose_path(self._git_dir, lost or "0" * 40)] = done
+        repository.attempt(*_DROP_STALE_LOG_ENTRIES)
+        return True
 
     def _move_ref(self, name: str, commit: str | None) -> None:
         """By hand, because git refuses to update a ref that it cannot read."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -12,11 +11,12 @@ from pathlib import Path
 from webspace import clock
 from webspace.errors import WebspaceError
 from webspace.hints import Command, Hint
+from webspace.programs import find_program
 from webspace.store import files, objects, ownership, packing, user_git, vetting
 from webspace.store.layout import LEDGER, PRIVATE, PRIVATE_SOURCES, Layout
 from webspace.store.private import PrivateFolder
 from webspace.store.reading import Commit, Reader
-from webspace.store.repository import Repository
+from webspace.store.repository import REFTABLE, Repository
 
 _NAME, _EMAIL = "webspace", ownership.COMMITTER_EMAIL
 _COMMITTER = {"GIT_COMMITTER_NAME": _NAME, "GIT_COMMITTER_EMAIL": _EMAIL}
@@ -69,13 +69,13 @@ class History:
 
     def create(self) -> Repository:
         # Built aside and renamed, so that a crash cannot leave half a repository.
-        shutil.rmtree(self._layout.path(f"{PRIVATE}/new-git"), ignore_errors=True)
+        files.remove(self._layout.path(f"{PRIVATE}/new-git"))
         scratch = self._layout.folder(f"{PRIVATE}/new-git")
         new = Repository(scratch / ".git", scratch)
-        new.run("init", "--quiet", "--template=", "--initial-branch=main", "--object-format=sha1")
+        new.init()
         configure(new)
         (new.git_dir / "info").mkdir()
-        (new.git_dir / "info/attributes").write_text(ownership.LEDGER_ATTRIBUTE)
+        (new.git_dir / "info/attributes").write_bytes(ownership.LEDGER_ATTRIBUTE.encode())
         (new.git_dir / "hooks").mkdir()
         _touch(new.git_dir / _MADE_HERE)
         _touch(new.git_dir / ownership.OWNED)
@@ -167,7 +167,7 @@ class History:
         """The files of the private folder that a repository tracks, so that no .gitignore hides them."""
         folder = self._layout.root / PRIVATE_SOURCES
         tracked: list[str] = []
-        for repository in self.readable() if shutil.which("git") else ():
+        for repository in self.readable() if find_program("git") else ():
             listing = repository.attempt("ls-files", "-z", "--", str(folder))[1]
             tracked += filter(None, os.fsdecode(listing).split("\0"))
         return tracked
@@ -210,6 +210,21 @@ class History:
         return tree if staged == expected else _tree_with(repository, head, _index_info(staged))
 
 
+def try_a_commit() -> None:
+    """Commit a file in a scratch folder and read it back. A git that runs may still be unable to."""
+    import tempfile
+
+    with tempfile.TemporaryDirectory(prefix="webspace-") as folder:
+        history = History(Layout(Path(folder)))
+        Path(folder, "probe").write_bytes(b"probe")
+        repository = history.create()
+        history.commit(repository, ["probe"], "Try a commit")
+        if not repository.holds("HEAD:probe", objects.blob_id(b"probe")):
+            raise WebspaceError(
+                "git_error", "git does not give back what was committed.", "Install it again."
+            )
+
+
 def configure(repository: Repository) -> None:
     repository.run("config", "core.quotepath", "false")
     repository.run("config", "diff.ledger.textconv", user_git.LEDGER_IN_BRIEF)
@@ -230,7 +245,7 @@ def _damaged(message: str) -> WebspaceError:
 
 
 def unfinished(repository: Repository) -> str | None:
-    return next((name for name in _UNFINISHED if (repository.git_dir / name).exists()), None)
+    return next((name for name in _UNFINISHED if repository.has_state(name)), None)
 
 
 def _index_info(blobs: Mapping[str, str]) -> bytes:
@@ -268,6 +283,7 @@ def _wait_for_locks(repository: Repository, left_by_us: bool) -> None:
     """Wait for git's lock files to go. Remove those that are old, or that our own killed git left."""
     git_dir = repository.git_dir
     locks = [git_dir / "index.lock", git_dir / "HEAD.lock", *(git_dir / "refs/heads").rglob("*.lock")]
+    locks += (git_dir / REFTABLE).glob("*.lock")
     give_up = clock.monotonic() + _LOCK_PATIENCE_SECONDS
     while (held := [lock for lock in locks if lock.exists()]) and clock.monotonic() < give_up:
         clock.sleep(0.05)

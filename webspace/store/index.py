@@ -46,11 +46,12 @@ _LATEST_FIRST = "at > ?, at DESC"
 
 
 class Index:
-    def __init__(self, layout: Layout, *, with_private: bool = True) -> None:
+    def __init__(self, layout: Layout, *, with_private: bool = True, in_memory: bool = False) -> None:
+        """`in_memory` neither reads nor writes a cache in the space."""
         self._layout = layout
         self._ledgers = (LEDGER, PRIVATE_LEDGER) if with_private else (LEDGER,)
         name = "index-2.sqlite" if with_private else "public-index-2.sqlite"
-        self._database = Database(lambda: layout.file_in(PRIVATE, name), _SCHEMA)
+        self._database = Database(None if in_memory else lambda: layout.file_in(PRIVATE, name), _SCHEMA)
 
     def get(self, source_id: str) -> Source | None:
         """The source with this id, even if it was removed."""
@@ -103,6 +104,15 @@ class Index:
         names = (public_name(file), private_name(file))
         found = self._sources("SELECT id FROM sources WHERE file IN (?, ?) OR twin IN (?, ?)", *names, *names)
         return found[0] if found else None
+
+    def has_key(self, key: str) -> bool:
+        """Whether a row ever gave this citation key. It is quicker than reading all the works."""
+        for (text,) in self._query("SELECT json FROM rows WHERE instr(json, ?)", json.dumps(key)):
+            fields = json.loads(text).get("fields", {})
+            others = fields.get("other-keys")
+            if fields.get("citation-key") == key or (isinstance(others, list) and key in others):
+                return True
+        return False
 
     def has_private_rows(self) -> bool:
         return PRIVATE_LEDGER in self._ledgers and bool(self.stamp_of(PRIVATE_LEDGER))

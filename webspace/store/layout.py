@@ -67,7 +67,7 @@ class Layout:
             and f"/{top}/".encode() in shared.read_bytes().split()
         )
         if top == PRIVATE or not listed:
-            own.write_text("*\n")
+            own.write_bytes(b"*\n")
 
 
 def is_special(path: Path) -> bool:

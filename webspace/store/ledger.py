@@ -26,6 +26,9 @@ class Row(TypedDict, total=False):
     step: int
     # The row is in the private ledger.
     private: bool
+    # When `import` copied the row from another space, and that space's name.
+    imported_at: str
+    imported_from: str
     # A version's files.
     file: str
     bytes: int
@@ -94,6 +97,7 @@ class Row(TypedDict, total=False):
     remove_tags: list[str]
     note: str
     add_note: str
+    replaces: str
     # A `described` row.
     by: str
     fields: dict[str, Any]
@@ -157,6 +161,25 @@ def is_private(rows: list[Row]) -> bool:
     """Whether one id's rows are those of a private source, or of a private entry that has no text."""
     versions = [row for row in rows if stores_text(row)]
     return any(row.get("private") for row in versions or rows)
+
+
+def is_removed(rows: list[Row]) -> bool:
+    """Whether one id's rows leave it removed, be it a source or an entry that has no text."""
+    if source := fold(rows):
+        return source.removed
+    events = [row["event"] for row in in_time_order(rows) if row["event"] in ("described", "removed")]
+    return events[-1:] == ["removed"]
+
+
+def is_signed_in_unshared(rows: list[Row]) -> bool:
+    """Whether the public ledger has a version that was captured with a login, and `share` was never asked."""
+    unshared = False
+    for row in in_time_order(public_rows(rows)):
+        if row["event"] == "shared":
+            unshared = False
+        elif row.get("signed_in") and row.get("reason") != "extractor":
+            unshared = True
+    return unshared
 
 
 def public_rows(rows: Iterable[Row]) -> list[Row]:
@@ -257,7 +280,7 @@ def in_time_order(rows: Iterable[Row]) -> list[Row]:
     return sorted(
         listed,
         key=lambda row: (
-            *_place(row),
+            *place_of(row),
             seconds_of(row["fetched_at"]),
             is_tied and json.dumps(row, sort_keys=True),
         ),
@@ -272,7 +295,7 @@ def dating(now: float, earlier: list[Row]) -> dict[str, Any]:
     if not earlier:
         return {"fetched_at": timestamp(now)}
     last = in_time_order(earlier)[-1]
-    latest, step = _place(last)
+    latest, step = place_of(last)
     if latest < now + DRIFT_SECONDS:
         return {"fetched_at": timestamp(max(now, latest + 1e-5))}
     # Rows of one step go by their own dates, so that two clones still merge by time.
@@ -281,7 +304,14 @@ def dating(now: float, earlier: list[Row]) -> dict[str, Any]:
     return {"fetched_at": timestamp(now), "after": after, "step": step if is_in_order else step + 1}
 
 
-def _place(row: Row) -> tuple[float, int]:
+def arrival_of(row: Row) -> float:
+    """When the row came into this space. A row from another space keeps an earlier date."""
+    copied = row.get("imported_at")
+    return seconds_of(copied if copied and _is_date(copied) else row["fetched_at"])
+
+
+def place_of(row: Row) -> tuple[float, int]:
+    """The moment and the step by which a row is ordered."""
     step = row.get("step")
     if type(step) is int and 0 < step < 2**31 and _is_date(row.get("after")):
         return seconds_of(row["after"]), step
@@ -322,7 +352,8 @@ def tags_and_note(rows: Iterable[Row]) -> tuple[tuple[str, ...], str]:
     earlier: list[str] = []
     for row in in_time_order(row for row in rows if row["event"] == "annotated"):
         tags = (tags | _strings(row.get("add_tags"))) - _strings(row.get("remove_tags"))
-        note = row.get("note", note) or ""
+        if "note" in row:
+            note = _note_after(note, row)
         # Another clone's import of the same library neither repeats a note nor brings back a replaced one.
         note = "\n\n".join(filter(None, [note, *new_paragraphs(row.get("add_note", ""), earlier)]))
         earlier += [row.get("note") or "", row.get("add_note", "")]
@@ -336,6 +367,14 @@ def new_paragraphs(note: str, earlier: Iterable[str]) -> list[str]:
     known = f" {' '.join(' '.join(earlier).split())} "
     paragraphs = dict.fromkeys(note.split("\n\n"))
     return [text for text in paragraphs if text.strip() and f" {' '.join(text.split())} " not in known]
+
+
+def _note_after(note: str, row: Row) -> str:
+    """A row replaces only what its writer had seen. What a co-author wrote meanwhile stays, before it."""
+    new = row["note"] or ""
+    seen = {*row.get("replaces", note).split("\n\n"), *new.split("\n\n")}
+    unseen = [paragraph for paragraph in note.split("\n\n") if paragraph not in seen]
+    return "\n\n".join(filter(None, [*unseen, new]))
 
 
 def description(rows: Iterable[Row], by: str | None = None) -> dict[str, Any]:

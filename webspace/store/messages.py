@@ -17,6 +17,7 @@ _VERBS = {
     "unaliased": "drop an alias of",
     "annotated": "annotate",
     "described": "describe",
+    "shared": "share",
     "gone": "mark as gone",
     "returned": "mark as back",
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import tempfile
 from pathlib import Path
 
@@ -21,6 +22,9 @@ _TIPS_TRIED = 3
 
 def is_own(repository: Repository) -> bool:
     """For a repository that has no `OWNED` file yet."""
+    # The ledger names versions by SHA-1, so a space that was converted is read like any outer repository.
+    if repository.uses_sha256():
+        return False
     attributes = repository.git_dir / "info/attributes"
     if attributes.is_file() and LEDGER_ATTRIBUTE.strip().encode() in attributes.read_bytes():
         return True
@@ -28,10 +32,10 @@ def is_own(repository: Repository) -> bool:
         return _is_clone_of_a_space(repository)
     # HEAD is damaged, or there is no commit yet. Look from a stand-in HEAD at where the real one last was.
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "commondir").write_text(f"{repository.git_dir}\n", errors="surrogateescape")
+        Path(folder, "commondir").write_bytes(os.fsencode(f"{repository.git_dir}\n"))
         stand_in = Repository(Path(folder), repository.work_tree)
         for tip in repository.reflog("HEAD")[:_TIPS_TRIED]:
-            Path(folder, "HEAD").write_text(f"{tip}\n")
+            Path(folder, "HEAD").write_bytes(f"{tip}\n".encode())
             if stand_in.head()[0]:
                 return _is_clone_of_a_space(stand_in)
     return False

@@ -11,10 +11,13 @@ from webspace.store.layout import PRIVATE, PRIVATE_SOURCES, Layout
 from webspace.store.repository import OBJECT_ID
 
 VERSIONS = f"{PRIVATE_SOURCES}/versions"
+#: Other data that git must never see, such as the verdicts on private sources.
 DATA = f"{PRIVATE_SOURCES}/data"
+#: The pictures that `fetch --images` keeps, in a folder for each source.
+IMAGES = "input/images"
 
-# Raw bodies, log lines, indexes and displaced files hold private text too.
-_NEVER_IN_GIT = (PRIVATE_SOURCES, PRIVATE, "logs")
+# Raw bodies, log lines, indexes and pictures show what is private too.
+_NEVER_IN_GIT = (PRIVATE_SOURCES, PRIVATE, "logs", IMAGES)
 _IGNORE_ALL = b"*\n"
 
 
@@ -22,19 +25,16 @@ class PrivateFolder:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
 
-    def data_file(self, name: str) -> Path:
-        """Where to write other data that git must never see. To read it, `data_path` makes nothing."""
-        self.hide_from_git()
-        return self._layout.file_in(DATA, name)
-
-    def data_path(self, name: str) -> Path:
-        return self._layout.path(f"{DATA}/{name}")
+    def exposed(self) -> list[str]:
+        """The .gitignore files that are not as `hide_from_git` leaves them, in the folders that exist."""
+        names = (f"{folder}/.gitignore" for folder in _NEVER_IN_GIT if self._layout.path(folder).is_dir())
+        return [name for name in names if not _ignores_all(self._layout.path(name))]
 
     def hide_from_git(self) -> None:
         """Each folder ignores itself, which overrides whatever a .gitignore above it says or lacks."""
         for folder in _NEVER_IN_GIT:
             path = self._layout.file_in(folder, ".gitignore")
-            if not path.is_file() or path.read_bytes() != _IGNORE_ALL:
+            if not _ignores_all(path):
                 files.replace(path, _IGNORE_ALL)
 
     def keep_version(self, path: Path) -> None:
@@ -46,7 +46,7 @@ class PrivateFolder:
         with files.scratch_file(kept.parent) as scratch:
             shutil.copyfile(path, scratch)
             files.sync_file(scratch)
-            scratch.replace(kept)
+            files.rename(scratch, kept)
         files.sync_folder(kept.parent)
 
     def read_version(self, blob: str) -> bytes | None:
@@ -57,3 +57,7 @@ class PrivateFolder:
         except (OSError, WebspaceError):
             return None
         return data if objects.blob_id(data) == blob else None
+
+
+def _ignores_all(path: Path) -> bool:
+    return path.is_file() and path.read_bytes().split() == _IGNORE_ALL.split()

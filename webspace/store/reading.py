@@ -11,9 +11,11 @@ import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from webspace.store import objects
+from webspace.store.layout import LEDGER
 from webspace.store.repository import (
     NEUTRAL_ENVIRONMENT,
     NEUTRAL_SETTINGS,
@@ -22,6 +24,7 @@ from webspace.store.repository import (
     git_failed,
     require_git,
 )
+from webspace.store.sha256 import Sha256Blobs
 
 _RAW_OUTPUT = {"with_extended_output": True, "with_exceptions": False, "stdout_as_string": False}
 _MISSES_PER_PROCESS = 50
@@ -48,14 +51,17 @@ class Reachable:
 
 
 class Reader:
-    """Paths are relative to the space at `root`, which may lie deep inside the repository."""
+    """Paths are relative to the space at `root`, which may lie deep inside the repository.
+
+    A file's content is named by its SHA-1 id, as in the ledger, even if the repository uses SHA-256.
+    """
 
     def __init__(self, repository: Repository, root: Path) -> None:
         require_git()
         from git import Git
 
         self._prefix = "".join(f"{part}/" for part in root.relative_to(repository.work_tree).parts)
-        self._git_dir = repository.git_dir
+        self._repository = repository
         self._lock = threading.Lock()
         self._misses = 0
         self._git = Git(repository.work_tree)
@@ -66,16 +72,23 @@ class Reader:
         """The content with this id. Whatever else git may have under that name counts as missing."""
         if not OBJECT_ID.fullmatch(blob):
             return None
-        if objects.is_damaged(objects.loose_path(self._git_dir, blob)):
+        data: bytes | None
+        if self._sha256:
+            data = self._sha256.content(blob) if self.blobs_present([blob]) else None
+        elif objects.is_damaged(objects.loose_path(self._repository.git_dir, blob)):
             # A pack may have it too. The running git is not asked, as a wrong size would leave both waiting.
-            done = self._git.cat_file("blob", blob, **_RAW_OUTPUT, strip_newline_in_stdout=False)
-            data: bytes | None = done[1]
+            data = self._git.cat_file("blob", blob, **_RAW_OUTPUT, strip_newline_in_stdout=False)[1]
         else:
             data = self._from_running_git(blob)
         return data if data is not None and objects.blob_id(data) == blob else None
 
     def blobs_present(self, blobs: Iterable[str]) -> set[str]:
-        return {blob for blob in blobs if self.blob(blob) is not None}
+        if self._sha256 is None:
+            return {blob for blob in blobs if self.blob(blob) is not None}
+        wanted = set(blobs)
+        if not all(blob in self._sha256 for blob in wanted):
+            self._sha256.sha1_ids(self._sources_ever_committed())
+        return {blob for blob in wanted if blob in self._sha256}
 
     def object_id(self, name: str) -> str | None:
         if not name.isprintable():
@@ -83,7 +96,8 @@ class Reader:
         return self._output("rev_parse", "--quiet", "--verify", "--end-of-options", name).strip() or None
 
     def blob_at(self, revision: str, file: str) -> str | None:
-        return self.object_id(f"{revision}:{self._prefix}{file}")
+        found = self.object_id(f"{revision}:{self._prefix}{file}")
+        return found and self._as_sha1([found])[0]
 
     def file_at(self, revision: str, file: str) -> bytes | None:
         return self.blob(self.blob_at(revision, file) or "")
@@ -92,7 +106,8 @@ class Reader:
         """The files under a folder in a commit, and their ids."""
         listing = self._output("ls_tree", "-r", "-z", commit, "--", self._prefix + folder)
         entries = (entry.partition("\t") for entry in listing.split("\0") if entry)
-        return {path.removeprefix(self._prefix): about.split()[2] for about, _, path in entries}
+        found = {path.removeprefix(self._prefix): about.split()[2] for about, _, path in entries}
+        return dict(zip(found, self._as_sha1(list(found.values())), strict=True))
 
     def versions_of(self, file: str, *tips: str) -> Iterator[bytes]:
         """The versions of a file up to `tips`. One that a later version begins with is left out."""
@@ -101,7 +116,7 @@ class Reader:
         listing = os.fsdecode(self._run("rev_list", *options, *tips, "--", path)[1])
         longest: deque[bytes] = deque(maxlen=_LINES_OF_DESCENT)
         for blob, _, name in (line.partition(" ") for line in listing.split("\n")):
-            data = self.blob(blob) if name == path else None
+            data = self.blob(self._as_sha1([blob])[0]) if name == path else None
             if data and not any(later.startswith(data) for later in longest):
                 longest.append(data)
                 yield data
@@ -140,6 +155,21 @@ class Reader:
     def close(self) -> None:
         with self._lock:
             self._git.clear_cache()
+
+    @cached_property
+    def _sha256(self) -> Sha256Blobs | None:
+        return Sha256Blobs(self._repository) if self._repository.uses_sha256() else None
+
+    def _as_sha1(self, git_ids: list[str]) -> list[str]:
+        return self._sha256.sha1_ids(git_ids) if self._sha256 else git_ids
+
+    def _sources_ever_committed(self) -> list[str]:
+        folder = f"{self._prefix}source/"
+        listing = self._output("rev_list", "--objects", "--all", "--full-history", "--", folder)
+        named = (line.partition(" ") for line in listing.split("\n"))
+        return [
+            git_id for git_id, _, path in named if path.startswith(folder) and path != self._prefix + LEDGER
+        ]
 
     def _from_running_git(self, blob: str) -> bytes | None:
         with self._lock:

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 import subprocess
 import threading
 from collections.abc import Mapping
@@ -16,6 +15,7 @@ from pathlib import Path
 
 from webspace.errors import WebspaceError
 from webspace.hints import Command, Hint
+from webspace.programs import find_program
 from webspace.store import objects
 
 NEUTRAL_SETTINGS = (
@@ -41,12 +41,15 @@ NEUTRAL_ENVIRONMENT = {
     "GIT_NO_REPLACE_OBJECTS": "1",
     "LC_ALL": "C",
 }
+#: The folder that holds the refs and their logs, if they are not one file each.
+REFTABLE = "reftable"
 OBJECT_ID = re.compile(r"[0-9a-f]{40}")
+_STATES_IN_A_REFTABLE = ("CHERRY_PICK_HEAD", "REVERT_HEAD")
 _BRANCH = re.compile(r"ref: (refs(?:/[^./\\:\s\0][^/\\:\s\0]*)+)\s*")
 
 
 def require_git() -> str:
-    if program := shutil.which("git"):
+    if program := find_program("git"):
         return program
     raise WebspaceError(
         "git_missing",
@@ -56,10 +59,10 @@ def require_git() -> str:
 
 
 def git_version() -> str:
-    answer = subprocess.run([require_git(), "--version"], capture_output=True, text=True)
+    answer = subprocess.run([require_git(), "--version"], capture_output=True)
     if answer.returncode:
         raise WebspaceError("git_missing", f"{require_git()} does not run.", "Install git again.")
-    return answer.stdout.strip().removeprefix("git version ")
+    return answer.stdout.decode(errors="replace").strip().removeprefix("git version ")
 
 
 def git_failed(command: str, status: int, complaints: str) -> WebspaceError:
@@ -82,12 +85,12 @@ class Repository:
 
     def environment(self) -> dict[str, str]:
         """Overrides what a git hook or a shell may have left in the environment."""
-        place = {
-            "GIT_DIR": self.git_dir,
-            "GIT_WORK_TREE": self.work_tree,
+        place = {"GIT_DIR": self.git_dir, "GIT_WORK_TREE": self.work_tree}
+        inherited = {
             "GIT_INDEX_FILE": self.git_dir / "index",
+            "GIT_COMMON_DIR": self.git_dir,
+            "GIT_OBJECT_DIRECTORY": self.git_dir / "objects",
         }
-        inherited = {"GIT_COMMON_DIR": self.git_dir, "GIT_OBJECT_DIRECTORY": self.git_dir / "objects"}
         place |= {name: path for name, path in inherited.items() if name in os.environ}
         return {name: str(path) for name, path in place.items()}
 
@@ -103,6 +106,11 @@ class Repository:
             capture_output=True,
         )
         return done.returncode, done.stdout, done.stderr.decode(errors="replace")
+
+    def init(self) -> None:
+        """Make the repository. Its formats are those that every git reads, and that `check` can mend."""
+        options = ("--quiet", "--template=", "--initial-branch=main", "--object-format=sha1")
+        self.run("init", *options, env={"GIT_DEFAULT_REF_FORMAT": "files"})
 
     def start(self, *arguments: str) -> None:
         """Start git in the background. It may outlive this process."""
@@ -138,25 +146,47 @@ class Repository:
         status, data, _ = self.attempt("cat-file", "blob", name)
         return status == 0 and objects.blob_id(data) == blob
 
-    # The next four read git's files directly, because they are needed when git itself cannot start.
+    def uses_sha256(self) -> bool:
+        return self.attempt("rev-parse", "--show-object-format")[1].strip() == b"sha256"
+
+    def uses_reftable(self) -> bool:
+        return (self.git_dir / REFTABLE).is_dir()
+
+    # The rest read git's files directly, because they are needed when git itself cannot start.
+    # Only git can read a reftable.
 
     def branch(self) -> str | None:
         """The ref that HEAD names, such as refs/heads/main."""
+        if self.uses_reftable():
+            return next(iter(self._lines("symbolic-ref", "--quiet", "HEAD")), None)
         named = _BRANCH.fullmatch(self._text_of("HEAD"))
         return named[1] if named else None
 
     def reflog(self, ref: str) -> list[str]:
         """The commits that a ref has named, newest first."""
+        if self.uses_reftable():
+            return self._lines("rev-list", "--walk-reflogs", ref, "--")
         logged = re.findall(r"^[0-9a-f]{40} (?!0{40})([0-9a-f]{40}) ", self._text_of(f"logs/{ref}"), re.M)
         return logged[::-1]
 
     def has_ref(self, ref: str) -> bool:
+        if self.uses_reftable():
+            return self.attempt("show-ref", "--exists", ref)[0] == 0
         return (self.git_dir / ref).exists() or f" {ref}\n" in self._text_of("packed-refs")
+
+    def has_state(self, name: str) -> bool:
+        """Whether git has left this mark of work in progress, such as REVERT_HEAD. A reftable holds some."""
+        if (self.git_dir / name).exists():
+            return True
+        return name in _STATES_IN_A_REFTABLE and self.uses_reftable() and self.has_ref(name)
 
     def is_unborn(self) -> bool:
         """Whether the current branch has yet to get its first commit, rather than having lost it."""
         branch = self.branch()
         return branch is not None and not self.has_ref(branch) and not self.reflog(branch)
+
+    def _lines(self, *arguments: str) -> list[str]:
+        return os.fsdecode(self.attempt(*arguments)[1]).splitlines()
 
     def _text_of(self, name: str) -> str:
         path = self.git_dir / name

@@ -25,7 +25,8 @@ from webspace.store.writer import Writer
 
 
 class Store:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, *, visiting: bool = False) -> None:
+        """`visiting` is for reading another space, in which nothing is to be left behind."""
         self.layout = layout = Layout(root)
         self.root = layout.root
         manifest = config.read_toml(layout.path(MANIFEST))
@@ -34,7 +35,7 @@ class Store:
         self.topic = str(manifest.pop("topic", ""))
         #: The rest of webspace.toml.
         self.settings = manifest
-        self.index = Index(layout)
+        self.index = Index(layout, in_memory=visiting)
         self.history = History(layout)
         self.writer = Writer(layout, self.index, self.history)
         self.logs = Logs(layout)
@@ -60,7 +61,8 @@ class Store:
         name = name.strip()
         if source := self.index.get(name.lower()) or self._by_path(name) or self.index.for_url(name):
             return source
-        if not re.fullmatch(r"[0-9a-fA-F]+", name):
+        # IEEE's citation keys are digits alone, as an id prefix may be. The key is meant.
+        if not re.fullmatch(r"[0-9a-fA-F]+", name) or self.index.has_key(name):
             return self.by_other_name(name)
         matches = self.index.with_prefix(name.lower())
         matches = [source for source in matches if not source.removed] or matches

@@ -28,7 +28,8 @@ _HARMLESS_SETTING = re.compile(
     r"|remote\..+\.(url|pushurl|fetch|push|prune|tagopt|promisor|partialclonefilter|gh-resolved)"
     r"|branch\..+\.(remote|pushremote|merge|rebase|description|vscode-merge-base)"
     r"|user\.(name|email)|pull\.(rebase|ff)|push\.(default|autosetupremote)|fetch\.prune|gc\.auto"
-    r"|init\.defaultbranch|extensions\.objectformat|lfs\.repositoryformatversion|(color|advice)\..+"
+    r"|init\.defaultbranch|extensions\.(objectformat|refstorage)|lfs\.repositoryformatversion"
+    r"|(color|advice)\..+"
 )
 
 

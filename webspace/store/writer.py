@@ -248,7 +248,18 @@ class Writer:
             unmoved = [file for file, name in intent["staged"].items() if (staging / name).exists()]
             self.keep_in_history([*unmoved, *intent["delete"]])
             self._carry_out(intent)
-        shutil.rmtree(staging)
+        files.remove(staging)
+
+    def prepare_private_folder(self) -> None:
+        """Call this before writing anything in it."""
+        if not self._is_known_untracked and (tracked := self._history.tracked_private_files()):
+            raise WebspaceError(
+                "unsafe_path",
+                f"git tracks {tracked[0]!r}, so what is written there would not stay private.",
+                f"Run `git rm -r --cached {PRIVATE_SOURCES}` in the space, commit, and try again.",
+            )
+        self._is_known_untracked = True
+        self._private.hide_from_git()
 
     @cached_property
     def _lock(self) -> BaseFileLock:
@@ -263,6 +274,11 @@ class Writer:
         is_signed_in = fields.get("signed_in") and fields.get("reason") != "extractor"
         if self._writes_privately or is_signed_in or ledger.is_private(earlier):
             return True
+        # A note or a description is written on top of the one before, and may repeat it.
+        if event.event in ("annotated", "described") and any(
+            row.get("private") and row["event"] == event.event for row in earlier
+        ):
+            return True
         return self._index.is_private_address(event.url)
 
     def _keep_private(self, file: str, path: Path) -> None:
@@ -273,16 +289,6 @@ class Writer:
             log.warning(
                 "%s is not as it was captured. A copy is in %s.", file, Recovered(self._layout).copy(path)
             )
-
-    def _prepare_private_folder(self) -> None:
-        if not self._is_known_untracked and (tracked := self._history.tracked_private_files()):
-            raise WebspaceError(
-                "unsafe_path",
-                f"git tracks {tracked[0]!r}, so what is written there would not stay private.",
-                f"Run `git rm -r --cached {PRIVATE_SOURCES}` in the space, commit, and try again.",
-            )
-        self._is_known_untracked = True
-        self._private.hide_from_git()
 
     def _may_commit(self, file: str) -> bool:
         """Whether this is the ledger, a file that it names, or a file of `source/` that is gone."""
@@ -310,7 +316,10 @@ class Writer:
 
     def _begin(self, rows: list[Row], staged: dict[str, str], delete: list[str]) -> None:
         if any(row.get("private") for row in rows) or any(map(is_private_file, staged)):
-            self._prepare_private_folder()
+            self.prepare_private_folder()
+        # Once it is recorded, a write that cannot be finished would stand in the way of every other.
+        for file in (*staged, *delete):
+            files.require_free(self._layout.source_path(file))
         self._layout.folder(_STAGING)
         intent = self._seals.sealed({"rows": rows, "staged": staged, "delete": delete})
         files.replace(self._layout.path(_INTENT), files.json_line(intent), sync=False)
@@ -324,7 +333,7 @@ class Writer:
             if (staged := self._layout.path(f"{_STAGING}/{name}")).exists():
                 if is_private_file(file):
                     self._private.keep_version(staged)
-                staged.replace(self._layout.source_path(file))
+                files.rename(staged, self._layout.source_path(file))
         for folder in {self._layout.source_path(file).parent for file in intent["staged"]}:
             files.sync_folder(folder)
         known = self._index.rows_by_id(row["id"] for row in rows)
@@ -334,7 +343,8 @@ class Writer:
         if private := [row for row in new if row.get("private")]:
             self._index.append(private, PRIVATE_LEDGER)
         for file in intent["delete"]:
-            self._layout.source_path(file).unlink(missing_ok=True)
+            if (path := self._layout.source_path(file)).is_file():
+                files.remove(path)
         self._await_commit(ledger.public_rows(rows), [*intent["staged"], *intent["delete"]])
         self._layout.path(_INTENT).unlink()
 

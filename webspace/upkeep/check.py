@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 import os
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 
 from webspace.context.context import Context
 from webspace.context.versions import require_moment
+from webspace.context.works.catalogue import Works
 from webspace.errors import WebspaceError
-from webspace.hints import Command, Hint, Option
+from webspace.hints import Command, Hint, Option, joined
+from webspace.library.sources import SourceEntry
 from webspace.results import Result, counted
 from webspace.store import damage, prune as pruning
 from webspace.store.damage import Damage, Survey
-from webspace.store.layout import PRIVATE
+from webspace.store.index import Index
+from webspace.store.layout import LEDGER, PRIVATE
+from webspace.store.private_damage import PrivateSurvey
 from webspace.store.repair import Repair
 from webspace.store.store import Store
+from webspace.terminal import one_line
 
 _MOST_SHOWN = 50
+_NOT_FOR_REPAIR = ("key_clash", "private_in_git")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +38,7 @@ class Problem(Result):
 
     def __str__(self) -> str:
         place = self.path + (f":{self.line}" if self.line else "")
-        return f"{place}: {self.kind}: {self.message} {self.action}".rstrip()
+        return joined(" ", [f"{place}: {self.kind}:", self.message, self.action])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +50,8 @@ class Checked(Result):
     unavailable_versions: int
     #: Rows that a wrong clock dated in the future. They leave `ok` true.
     future_rows: int
+    #: Sources that were captured while signed in and are in git, though never shared. They leave `ok` true.
+    signed_in: list[SourceEntry]
     pruned_files: int
     pruned_bytes: int
     _repairing: bool
@@ -60,13 +68,25 @@ class Checked(Result):
             lines.append(
                 Hint(f"and {len(problems) - _MOST_SHOWN:,} more; ", Option("json", True), " lists them all")
             )
+        lines += [f"signed in: {s.id}  {one_line(s.title, 70)}  {s.url}" for s in self.signed_in]
         lines.append(f"Checked {counted(self.sources, 'source')}: {self._verdict()}.")
-        if problems and not self._repairing:
+        if not self._repairing and any(problem.kind not in _NOT_FOR_REPAIR for problem in problems):
             lines.append(Hint(Command("check", repair=True), " mends what it can, and discards no text."))
         if self.unavailable_versions:
             lines.append(
                 "Quotes from a missing version cannot be checked. Get the full history from where the space "
                 "was made; in a shallow clone, run `git fetch --unshallow`."
+            )
+        if self.signed_in:
+            purge, share = Command("remove", "SOURCE", purge=True), Command("share", "SOURCE")
+            lines.append(
+                Hint(
+                    "Every clone has those. ",
+                    purge,
+                    " takes one out of history; ",
+                    share,
+                    " says that it may stay.",
+                )
             )
         if self.future_rows:
             lines.append("Either this machine's clock is wrong, or the clock that dated them was.")
@@ -80,6 +100,8 @@ class Checked(Result):
             findings[0] += f", {sum(problem.repaired for problem in self.problems):,} repaired"
         if self.unavailable_versions:
             findings.append(f"this copy's history lacks {counted(self.unavailable_versions, 'version')}")
+        if self.signed_in:
+            findings.append(f"git has {counted(len(self.signed_in), 'source')} captured while signed in")
         if self.future_rows:
             findings.append(f"the ledger has {counted(self.future_rows, 'row')} dated in the future")
         return "; ".join(findings) or "no problems"
@@ -97,21 +119,29 @@ def check(ctx: Context, *, repair: bool = False, prune: bool = False, older_than
     if repair:
         mending.remove_unsafe(unsafe)
     elif any(not found.path.endswith(".md") for found in unsafe):
-        return _result(unsafe, unsafe, {}, None, repair, None)
+        return _result(unsafe, unsafe, {}, None, None, repair, None)
     writes = repair or prune
     # A check alone takes the lock only if it can: it must work on a read-only space, and create nothing.
     with store.writer.locked(recover=False) if writes or _may_lock(store) else nullcontext():
-        survey = Survey(store)
-        found = left = unsafe + survey.damage()
+        survey, private = Survey(store), PrivateSurvey(store)
+        found = left = unsafe + survey.damage() + private.damage()
         if repair and found:
             stopped = _attempt(mending, survey)
-            survey = Survey(store)
-            left = survey.damage() + stopped + mending.lost_versions(found, survey)
+            mending.actions |= PrivateSurvey(store).mend()
+            survey, private = Survey(store), PrivateSurvey(store)
+            left = survey.damage() + private.damage() + stopped + mending.lost_versions(found, survey)
         # A damaged ledger cannot say which bodies are needed.
         pruned = pruning.prune(store, cutoff) if prune and not left else None
+        clashes = _key_clashes(ctx, store) if survey.has_descriptions or private.sources else []
     if pruned:
         ctx.user_cache.prune()
-    return _result(found, left, mending.actions, survey, repair, pruned)
+    return _result(found, left + clashes, mending.actions, survey, private, repair, pruned)
+
+
+def _key_clashes(ctx: Context, store: Store) -> list[Damage]:
+    with closing(Index(store.layout, in_memory=True)) as index:
+        clashes = Works(index, ctx.settings.resolvers).contested()
+        return [Damage("key_clash", LEDGER, joined(" ", [clash.message, clash.hint])) for clash in clashes]
 
 
 def _attempt(mending: Repair, survey: Survey) -> list[Damage]:
@@ -135,20 +165,27 @@ def _result(
     left: list[Damage],
     actions: dict[str, str],
     survey: Survey | None,
+    private: PrivateSurvey | None,
     repairing: bool,
     pruned: tuple[int, int] | None,
 ) -> Checked:
     unmended = set(left)
     problems = [
-        Problem(**vars(item), repaired=item not in unmended, action=actions.get(item.path, ""))
+        Problem(
+            **vars(item),
+            repaired=item not in unmended,
+            action="" if item.kind in _NOT_FOR_REPAIR else actions.get(item.path, ""),
+        )
         for item in dict.fromkeys(found + left)
     ]
+    sources = [*survey.sources, *private.sources] if survey and private else []
     return Checked(
         ok=not left,
-        sources=sum(not source.removed for source in survey.sources) if survey else 0,
+        sources=len({source.id for source in sources if not source.removed}),
         problems=problems,
-        unavailable_versions=len(survey.unavailable()) if survey else 0,
+        unavailable_versions=len(survey.unavailable() | private.unavailable()) if survey and private else 0,
         future_rows=survey.future_rows if survey else 0,
+        signed_in=[SourceEntry.of(source) for source in survey.signed_in] if survey else [],
         pruned_files=pruned[0] if pruned else 0,
         pruned_bytes=pruned[1] if pruned else 0,
         _repairing=repairing,

@@ -25,6 +25,7 @@ from webspace.net.identity import how_to_give_contact, lacks_contact, user_agent
 from webspace.net.proxies import proxy_for
 from webspace.net.tls import tls_context
 from webspace.results import Result, counted
+from webspace.store.history import try_a_commit
 from webspace.store.repository import git_version
 
 _LAUNCH_SECONDS = 60
@@ -65,7 +66,7 @@ def doctor(ctx: Context, *, online: bool = False) -> Diagnosis:
         ("webspace", lambda _: f"{__version__}, on Python {platform.python_version()}", None),
         ("config", _config, None),
         ("space", _space, None),
-        ("git", lambda _: git_version(), None),
+        ("git", _git, None),
         ("sqlite", _sqlite, "`find` needs it."),
         ("browser", _browser, "Without one, pages are fetched but not rendered; all else works."),
         ("display", _display, Hint("`login URL` and ", Option("headless", False), " need one.")),
@@ -129,6 +130,19 @@ def _space(ctx: Context) -> str:
     if ctx.store is None:
         return Hint("none here, so nothing would be stored; ", Command("init", "NAME"), " makes one")
     return f"{ctx.store.root}{'' if os.access(ctx.store.root, os.W_OK) else ' (read-only)'}"
+
+
+def _git(ctx: Context) -> str:
+    version = git_version()
+    try_a_commit()
+    repository = ctx.store and ctx.store.history.repository()
+    if repository and not repository.is_unborn() and repository.head()[0] is None:
+        message = f"git {version} cannot read this space's history, so nothing is committed."
+        hint = Hint(
+            "If a newer git made this clone, install that. Otherwise run ", Command("check", repair=True), "."
+        )
+        raise WebspaceError("git_error", message, hint)
+    return version
 
 
 def _sqlite(_: Context) -> str:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import logging
 import os
-import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +14,7 @@ from webspace import config
 from webspace.context.spaces import place_for, register
 from webspace.errors import WebspaceError, file_errors, require
 from webspace.hints import Command, Hint, joined
+from webspace.programs import find_program
 from webspace.results import Result
 from webspace.store import files, nesting
 from webspace.store.layout import LEDGER, MANIFEST, PRIVATE, Layout
@@ -139,7 +139,7 @@ def _add_mcp_server(layout: Layout) -> bool:
         if "webspace" in servers:
             return False
         # The client may not share this shell's PATH or working directory.
-        command = shutil.which("webspace", path=str(Path(sys.executable).parent)) or "webspace"
+        command = find_program("webspace", [str(Path(sys.executable).parent)]) or "webspace"
         servers["webspace"] = {"command": command, "args": ["--space", str(layout.root), "mcp"]}
     except (ValueError, AttributeError, TypeError):
         raise WebspaceError(
