@@ -11,7 +11,7 @@ from programs import need
 import webspace
 from spaces import WEBSPACE
 
-pytest_plugins = ["capture_fixtures", "reader_fixtures"]
+pytest_plugins = ["capture_fixtures", "git_formats", "reader_fixtures"]
 
 # A shell's background job ignores Ctrl-C, and the commands that the tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -31,7 +31,19 @@ ORDER = [
     {"net", "extract", "store"},
 ]
 #: The last row. These may import each other.
-BASICS = {"text", "errors", "clock", "config", "escaping", "hints", "results", "settings", "terminal", "urls"}
+BASICS = {
+    "text",
+    "errors",
+    "clock",
+    "config",
+    "escaping",
+    "hints",
+    "programs",
+    "results",
+    "settings",
+    "terminal",
+    "urls",
+}
 ROW = {name: row for row, names in enumerate([*ORDER, BASICS]) for name in names}
 MAX_PRIMITIVES = 25
 

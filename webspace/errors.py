@@ -8,6 +8,9 @@ from contextlib import contextmanager
 
 from webspace.hints import Command, Hint
 
+# Windows' own codes for a file that another program has open, which Python gives as EACCES.
+_SHARING_VIOLATIONS = (32, 33)
+
 
 class WebspaceError(Exception):
     """A failure with a stable `code`, a `message` that names the cause and a `hint` for the next step."""
@@ -61,6 +64,8 @@ def from_os_error(error: OSError) -> WebspaceError:
         return WebspaceError(
             "disk_full", message, Hint("Free some room (", Command("check", prune=True), " helps) and retry.")
         )
+    if error.errno == errno.EBUSY or getattr(error, "winerror", None) in _SHARING_VIOLATIONS:
+        return WebspaceError("file_in_use", message, "Close the file in that program, and try again.")
     if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
         return WebspaceError("permission_denied", message, "Check the permissions, or use a writable folder.")
     if error.errno == errno.ENOENT:

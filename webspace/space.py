@@ -591,15 +591,33 @@ class Space:
             reset=reset,
         )
 
-    def remove(self, sources: Iterable[str] | str) -> builtins.list[webspace.SourceEntry]:
+    def remove(
+        self,
+        sources: Iterable[str] | str,
+        *,
+        purge: bool = False,
+        confirm: Callable[[str], bool] | None = None,
+    ) -> builtins.list[webspace.SourceEntry]:
         """Take sources out of the space, in one commit. History keeps their text.
 
         Args:
             sources: One source, or several.
+            purge: Take them out of the whole history too. The last entry's `advice` says what is left to do.
+            confirm: Is told what a purge will rewrite, and says whether to go on. By default it is logged.
         """
-        from webspace.library.sources import remove
+        from webspace.library.remove import remove
 
-        return self._run(remove, sources)
+        return self._run(remove, sources, purge=purge, confirm=confirm)
+
+    def share(self, source: str) -> webspace.SourceEntry:
+        """Commit a private source with all its versions, tags and notes. Reports and exports then have it.
+
+        Args:
+            source: The source, or the key of a work.
+        """
+        from webspace.library.share import share
+
+        return self._run(share, source)
 
     def log(
         self, source: str | None = None, *, fetches: bool = False, limit: int | None = None
@@ -697,6 +715,7 @@ class Space:
         self,
         inputs: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
         *,
+        sources: Iterable[str] | str = (),
         tags: Iterable[str] = (),
         dry_run: bool = False,
         restore: bool = False,
@@ -710,6 +729,8 @@ class Space:
 
         Args:
             inputs: Files of BibTeX, RIS, CSL JSON, CSV, bookmarks, OPML or URLs; folders; addresses of feeds.
+                Another space's folder gives its sources, with their versions and dates.
+            sources: Of another space, copy only these.
             tags: Tags to give every entry.
             dry_run: Say what would be captured, and change nothing.
             restore: Bring back entries that were removed from the space.
@@ -724,6 +745,7 @@ class Space:
         return self._run(
             import_sources,
             inputs,
+            sources=sources,
             tags=tags,
             dry_run=dry_run,
             restore=restore,

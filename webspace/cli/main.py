@@ -35,6 +35,7 @@ COMMANDS = {
         "tag": "Set a source's tags and note.",
         "edit": "Correct a source's title, authors, date or key.",
         "remove": "Take sources out; history keeps their text.",
+        "share": "Commit a private source.",
     },
     "Discovery": {
         "search": "Search the web and the news.",

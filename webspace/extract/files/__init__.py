@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
@@ -11,6 +10,7 @@ from webspace import clock
 from webspace.extract.document import Document
 from webspace.extract.files.failures import check_size
 from webspace.extract.files.model import DocumentFile
+from webspace.programs import find_program
 
 if TYPE_CHECKING:
     from webspace.results import Progress
@@ -52,10 +52,10 @@ def read_file(
         with_links=with_links,
         with_comments=with_comments,
     )
-    if ocr and ocr.enabled and (tesseract := shutil.which("tesseract")):
+    if ocr and ocr.enabled and (tesseract := find_program("tesseract")):
         file = replace(
             file,
-            tesseract=str(Path(tesseract).absolute()),
+            tesseract=tesseract,
             languages=ocr.languages,
             ocr_seconds=clock.budget_left() - _RESERVE_SECONDS,
         )
