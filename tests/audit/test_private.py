@@ -50,3 +50,15 @@ def test_word_comments_have_none_of_its_words(space, cell, memo):
     assert comments.count("<w:comment ") == 3 and "It cites a private source" in comments
     assert not any(word in comments for word in ("zanzibar", "Quillfeather", "board-memo", memo.id))
     assert "412" not in next(iter(docx.Document("checked.docx").comments)).text
+
+
+def test_a_credential_in_a_sentences_own_words_is_in_no_result(space, cell):
+    address = f"{cell.url}?share_token=Zx81kQpLm02aBcDe99Xy"
+    text = (
+        f'They say "open {address} to see the cell" ([source]({cell.url})).\n\n'
+        f"Call `{address}` to get 12 cells ([source]({cell.url})).\n\nRun `curl {address}` 44 times."
+    )
+    audited = space.audit(text=text, uncited=True)
+    recorded = [space.verdict(claim.id, "unsupported") for claim in audited.claims]
+    assert len(recorded) == 2 and len(audited.uncited_sentences) == 1
+    assert "Zx81" not in str(audited.to_dict()) + git(space.path, "log", "-p")

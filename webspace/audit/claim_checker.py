@@ -29,6 +29,7 @@ from webspace.notes.claims import NoteClaim
 from webspace.notes.quotations import is_name, is_term, word_count
 from webspace.results import Failure, Progress
 from webspace.store.ledger import Row, Source
+from webspace.urls import without_credentials
 
 _MAX_EARLIER_VERSIONS = 20
 _INDEXES_KEPT = 64
@@ -60,6 +61,7 @@ class ClaimChecker:
 
     def check_all(self, found: list[tuple[str, NoteClaim]], progress: Progress | None = None) -> list[Claim]:
         """Each of `found` is the name of a report and one of its claims."""
+        found = [(file, _without_credentials(note)) for file, note in found]
         # Source by source, so that few texts are held in memory.
         order = sorted(range(len(found)), key=lambda position: found[position][1].urls)
         notes = (found[position][1] for position in order)
@@ -227,6 +229,12 @@ class ClaimChecker:
             quotable = self._sources.text(version)
             self._texts[key] = PreparedText(source, quotable) if quotable else None
         return self._texts[key]
+
+
+def _without_credentials(note: NoteClaim) -> NoteClaim:
+    """A sentence may spell out an address, and a reason repeats a sentence's words."""
+    quotations = [replace(each, quote=without_credentials(each.quote)) for each in note.quotations]
+    return replace(note, text=without_credentials(note.text), quotations=quotations)
 
 
 def _elsewhere(claim: Claim, other: Source) -> Claim:

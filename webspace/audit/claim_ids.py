@@ -45,7 +45,8 @@ class Wording(NamedTuple):
 
 def claim_id(text: str, addresses: Iterable[str]) -> str:
     """Verdicts are stored under this, so it must never change for a claim that has not."""
-    return urls.name_id("\n".join([" ".join(words_of(text)), *sorted(address_names(addresses))]))
+    words = words_of(urls.without_credentials(text))
+    return urls.name_id("\n".join([" ".join(words), *sorted(address_names(addresses))]))
 
 
 def words_of(text: str) -> list[str]:

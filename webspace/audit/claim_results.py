@@ -9,7 +9,6 @@ from typing import Literal
 from webspace.audit.quote_checker import Verdict
 from webspace.results import Result
 from webspace.terminal import one_line
-from webspace.urls import without_credentials
 
 ClaimStatus = Literal["quoted", "found", "outdated", "doubtful", "uncaptured", "misquoted"]
 #: From best to worst.
@@ -239,13 +238,7 @@ class Claim(Result):
     def public(self) -> Claim:
         """The claim with nothing of a private source, for whatever may leave this machine."""
         verdicts = [_without_words(v) if v.private or self.is_private else v for v in self.verdicts]
-        claim = replace(
-            self,
-            text=without_credentials(self.text),
-            unsupported=list(map(without_credentials, self.unsupported)),
-            verdicts=verdicts,
-            verdict=next(iter(verdicts), None),
-        )
+        claim = replace(self, verdicts=verdicts, verdict=next(iter(verdicts), None))
         if self._other_is_private or self.is_private:
             claim = replace(claim, other_id=None, other_url=None)
         # A quotation may name another source of its own, and only the claim's is known to be public.

@@ -13,6 +13,7 @@ from webspace.audit.source_texts import backing_for, quoted_in
 from webspace.context.context import Context
 from webspace.notes.quotations import is_name, is_term, quotation_spans
 from webspace.notes.report import ReadReport
+from webspace.urls import without_credentials
 
 #: "One reason is…" and "the two options" are turns of phrase, not figures that need a source.
 _LARGEST_TURN_OF_PHRASE = 3
@@ -25,18 +26,19 @@ def uncited_sentences(ctx: Context, reports: Mapping[str, ReadReport]) -> list[U
         for label, report in reports.items():
             for sentence in report.uncited:
                 clock.check_cancelled()
-                figures, quotations = _figures(sentence.text), _quotations(sentence.text)
+                text = without_credentials(sentence.text)
+                figures, quotations = _figures(text), _quotations(text)
                 if not figures and not quotations:
                     continue
                 if quotations:
                     evidence = quoted_in(sources, max(quotations, key=len))
                 else:
-                    evidence = backing_for(sources, sentence.text)
+                    evidence = backing_for(sources, text)
                 found.append(
                     UncitedSentence(
                         file=label,
                         line=sentence.line,
-                        text=sentence.text,
+                        text=text,
                         states=figures + quotations,
                         evidence=[evidence] if evidence else [],
                     )

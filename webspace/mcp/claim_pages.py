@@ -35,7 +35,7 @@ def of_audit(audited: Audited, offset: int, limit: int) -> str:
     decided: list[Claim] = []
     room, end = _PAGE_CHARS, offset
     for item in items[offset:]:
-        if isinstance(item, Claim) and item.standing and item.status != "misquoted":
+        if isinstance(item, Claim) and (item.is_cleared or "unsupported" in item.standing):
             decided.append(item)
         else:
             text = _in_full(item)

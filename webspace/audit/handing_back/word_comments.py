@@ -17,7 +17,6 @@ from docx.opc.exceptions import OpcError
 from docx.oxml.parser import parse_xml
 
 from webspace.audit.audited import UncitedSentence
-from webspace.audit.cited_sources import without_credentials
 from webspace.audit.claim_results import Claim
 from webspace.audit.handing_back import comment_texts
 from webspace.audit.handing_back.word_places import Letters, Span, W
@@ -25,6 +24,7 @@ from webspace.audit.handing_back.word_ranges import mark_run, mark_spans
 from webspace.errors import WebspaceError
 from webspace.notes.report import ReadReport
 from webspace.terminal import one_line
+from webspace.urls import without_credentials
 
 _AUTHOR, _INITIALS = "webspace", "ws"
 #: LibreOffice 7.4 loses the text of footnotes when comments between them are numbered from 0.
@@ -109,7 +109,8 @@ def _sentences(
         sentences.append(_Sentence(claim.line, claim.text, comment))
     listed = {(each.line, each.text): comment_texts.of_uncited(each) for each in uncited}
     for each in report.uncited:
-        sentences.append(_Sentence(each.line, each.text, listed.get((each.line, each.text), [])))
+        comment = listed.get((each.line, without_credentials(each.text)), [])
+        sentences.append(_Sentence(each.line, each.text, comment))
     return sorted(sentences, key=lambda sentence: sentence.line)
 
 

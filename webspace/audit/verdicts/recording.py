@@ -177,7 +177,7 @@ def _checked(
         _require_supportable(claim, cited, candidates, lacks_evidence=agent and not evidence)
     require(evidence or not named, "A source was given with no evidence.", "Add its words, or leave it out.")
     record = VerdictRecord(
-        text=without_credentials(claim.text),
+        text=claim.text,
         verdict=value,
         by=by,
         at="",
