@@ -117,7 +117,7 @@ def append_to_note(path: Path, text: str) -> None:
     with path.open("ab") as file:
         file.write(data)
         file.flush()
-        os.fsync(file.fileno())
+        files.sync_descriptor(file.fileno())
 
 
 def _create(path: Path, data: bytes) -> bool:
