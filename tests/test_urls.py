@@ -113,7 +113,7 @@ def test_an_ordinary_id_stays(tail):
 @pytest.mark.parametrize(
     ("prose", "safe"),
     [
-        ("See [it](https://a.example/b_(c)?sessionid=k3y).", "See [it](https://a.example/b_(c))."),
+        ("See [it](https://a.example/b_(c)?api_key=k3y).", "See [it](https://a.example/b_(c))."),
         ("At https://me:pw@a.example/b, twice", "At https://a.example/b, twice"),
         ("https://a.example/b?utm_source=x#part stays", "https://a.example/b?utm_source=x#part stays"),
     ],

@@ -112,3 +112,8 @@ def test_a_crawl_follows_links_that_carry_its_own_token_and_no_other(space, site
 def test_a_query_is_logged_without_it(space):
     space.find(f"https://a.example/minutes?feed_token={SECRET}")
     assert SECRET not in (space.path / "logs/webfetch-history.jsonl").read_text()
+
+
+def test_a_session_that_chooses_the_page_keeps_pages_apart(space, site):
+    talks = [site.serve(f"/talk?sessionId={n}", article(f"Talk {n}")) for n in (4410021, 4410022)]
+    assert [space.fetch(url).title for url in talks] == ["Talk 4410021", "Talk 4410022"]

@@ -42,3 +42,11 @@ def test_refresh_gets_a_changed_pages_pictures_again(space, site):
     page_with(site, "/chart.png", site.serve("/more.png", PNG, headers={}))
     assert [revisit.status for revisit in space.refresh().sources] == ["changed"]
     assert kept_image(space._context.store, page.id, chart)[0].read_bytes().endswith(b"next year")
+
+
+def test_a_picture_is_found_however_markdown_writes_it(space, site):
+    for name in "abc":
+        site.serve(f"/docs/{name}.png", PNG, headers={})
+    text = "# Tides\n\n[![Chart [1]](a.png)](/full) ![Second][b] `![Code](c.png)`\n\n[b]: /docs/b.png\n"
+    url = site.serve("/docs/tides.md", text, headers={"Content-Type": "text/markdown"})
+    assert "Kept 2 of 2 pictures" in str(space.fetch(url, images=True))

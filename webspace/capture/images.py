@@ -19,7 +19,7 @@ from webspace.errors import WebspaceError
 from webspace.results import counted
 from webspace.settings import MEGABYTE
 from webspace.store import files
-from webspace.store.ledger import Source
+from webspace.store.ledger import Row, Source
 from webspace.store.store import Store
 
 FOLDER = "input/images"
@@ -28,12 +28,6 @@ MAX_PICTURE_MB = 5
 
 _PICTURE_SECONDS = 15
 _PAGE_SECONDS = 90
-_IMAGE = re.compile(
-    r"""!\[(?:\\.|[^\]\\\n])*\]                        # the description
-        \(<?(https?://(?:[^\s()<>]|\([^\s()]*\))+)    # the address, in which brackets come in pairs
-    """,
-    re.VERBOSE,
-)
 # Told by the bytes, because servers give pictures every Content-Type and error pages a picture's.
 _KINDS = {
     ".png": ("image/png", rb"\x89PNG\r\n"),
@@ -67,7 +61,9 @@ def keep_images(ctx: Context, outcome: Outcome, use: ArchiveUse) -> Outcome:
     store, source = ctx.store, outcome.source
     if not (store and source and source.text_file):
         return _noted(outcome, "No pictures were kept: they are kept only with a source in a space.")
-    listed = list(dict.fromkeys(_IMAGE.findall(store.text(source).body)))
+    listed = _pictures_in(store.text(source).body, source.current)
+    if not listed:
+        return _noted(outcome, "The page's text shows no pictures, so none were kept.")
     room, deadline = int(ctx.settings.fetch.max_images_mb * MEGABYTE), Deadline(_PAGE_SECONDS)
     # A new version may show another chart at the same address.
     asks_again = outcome.status == "changed" or outcome.request.force
@@ -88,6 +84,22 @@ def keep_images(ctx: Context, outcome: Outcome, use: ArchiveUse) -> Outcome:
     note = f"Kept {kept} of {counted(len(listed), 'picture')} in {FOLDER}/{source.id}/."
     why = "; ".join(list(dict.fromkeys(reasons))[:3])
     return _noted(outcome, f"{note} Left out: {why}." if why else note)
+
+
+def picture_address(version: Row, written: str) -> str | None:
+    """The web address of a picture in this version's text. A site's own Markdown has relative ones."""
+    try:
+        return urls.join(version.get("markdown_url") or version.get("final_url") or version["url"], written)
+    except WebspaceError:
+        return None
+
+
+def _pictures_in(markdown: str, version: Row) -> list[str]:
+    from markdown_it import MarkdownIt
+
+    tokens = (token for block in MarkdownIt("js-default").parse(markdown) for token in block.children or ())
+    found = (picture_address(version, str(token.attrs["src"])) for token in tokens if token.type == "image")
+    return list(dict.fromkeys(filter(None, found)))
 
 
 def _get(ctx: Context, source: Source, url: str, room: int, deadline: Deadline, use: ArchiveUse) -> bytes:

@@ -40,6 +40,11 @@ _PAYWALL_WORDS = re.compile(
     r"|有料会員|会員限定|付[费費](?:后|後)?[阅閱][读讀]|[订訂][阅閱].{0,8}[阅閱][读讀]全文",
     re.IGNORECASE,
 )
+_OFFER_WORDS = re.compile(
+    r"subscri(?:be|ption)|become a member|members(?: get|[ -]only)|unlock (?:this|the full|all)"
+    r"|\babo\b|abonn|suscr[ií]b",
+    re.IGNORECASE,
+)
 _BREAKS_OFF = re.compile(r"(?:continue|keep|finish) reading|read the (?:full|rest|whole)", re.IGNORECASE)
 _NOT_FREE = re.compile(rb"(?i)isAccessibleForFree\W{1,8}false")
 _SCRIPT_OR_STYLE = re.compile(rb"(?is)<(script|style)\b.*?(?:</\1>|\Z)")
@@ -138,7 +143,8 @@ def is_teaser(document: Document, html: bytes) -> bool:
 
 
 def asks_to_subscribe(text: str) -> bool:
-    return bool(_PAYWALL_WORDS.search(text))
+    """For words that have taken the place of an article's end. On a page by itself they show too little."""
+    return bool(_PAYWALL_WORDS.search(text) or _OFFER_WORDS.search(text))
 
 
 def _shown(html: bytes) -> str:

@@ -70,6 +70,7 @@ _SHELL_WORDS = re.compile(
     r"(?:required|disabled|enabled|not available|turned off)|without javascript enabled",
     re.IGNORECASE | re.MULTILINE,
 )
+_TITLE_TAG = re.compile(rb"<title>([^<]{1,200})</title>", re.IGNORECASE)
 _QUOTED = re.compile(r"[\"“「][^\"”」\n]*[\"”」]")
 _HEADING_LINE = re.compile(r"^#.*", re.MULTILINE)
 _END_OF_OPENING = re.compile(r"[|–—!。]|\.(?: |$)| - ")
@@ -90,7 +91,9 @@ def is_error_title(title: str) -> bool:
 
 
 def is_challenge(title: str, text: str, html: bytes, *, is_thin: bool, is_very_short: bool) -> bool:
-    is_titled = _CHALLENGE_TITLE.fullmatch(title) and (is_thin or _CHALLENGE_WORDS.search(text))
+    # Radware's page has the heading "We apologize for the inconvenience...", which extraction takes as title.
+    titles = [title, *(found.decode(errors="replace").strip() for found in _TITLE_TAG.findall(html)[:1])]
+    is_titled = any(map(_CHALLENGE_TITLE.fullmatch, titles)) and (is_thin or _CHALLENGE_WORDS.search(text))
     # An article about bot checks quotes their words.
     is_worded = is_very_short and _CHALLENGE_WORDS.search(_QUOTED.sub("", text))
     return bool(is_titled or is_worded or _CHALLENGE_MARKUP.search(html))

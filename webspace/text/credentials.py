@@ -24,7 +24,7 @@ _BARE_SECRET_NAME = re.compile(r"token|secret|sig|signature|jwt", re.IGNORECASE)
 
 # The patterns below are searched in a name that is in lower case, with its words joined by "_".
 _SESSION_OR_PASSWORD = re.compile(
-    r"""sess(?:ion)?_?(?:id|key|token)         # jsessionid, PHPSESSID, ASPSESSIONIDQQ, session_key
+    r"""^(?:j|php|asp|asp_net)_?sess(?:ion)?_?id   # jsessionid, PHPSESSID, ASPSESSIONIDQQ
       | pass_?(?:word|wd|phrase|code)$ | (?:^|_)pwd?$
     """,
     re.VERBOSE,
@@ -33,6 +33,8 @@ _SAYS_SECRET = re.compile(
     r"""(?:token|secret|signature|credentials?|jwt|hmac|bearer)(?:_?\d*|_id|_key|_value)$   # feed_token
       | (?:^|_)(?:o?auth[nz]?|authori[sz]ation|authentication|sig|otp|sso|pass)$            # auth, not author
       | (?:auth|api|access|secret|private|licen[cs]e|subscription)_?(?:key|code|hash)$      # authkey
+      | (?:feed|rss|app|client|consumer|share|user)_?key$
+      | sess(?:ion)?_?(?:id|key)    # it may choose the page: a conference has a sessionId for each talk
     """,
     re.VERBOSE,
 )
@@ -40,7 +42,7 @@ _MAY_BE_SECRET = re.compile(
     r"""(?:key|code|ticket|nonce|session|sess)$    # Dropbox's rlkey, OAuth's code, a CAS ticket
       | (?:^|_)(?:sid|sk|k|tk|tok|pin)$
       | auth(?!or) | access(?!ion) | login | share | invit | gift | unlock | magic | verif | confirm | reset
-      | secur | priv | sign(?:ed)?(?:_|$) | cred(?!it) | token | secret
+      | secur | priv | sign(?:ed)?(?:_|$) | cred(?!it) | token | secret | [cx]srf
     """,
     re.VERBOSE,
 )
@@ -61,6 +63,8 @@ _ISSUED_TOKEN = re.compile(
 )
 # `auth=1`, `sessionid=42` and `session_id=2023-24` are switches and numbers of a site's own.
 _PLAIN_VALUE = re.compile(r"\d{1,5}|\d{4}-\d{2,4}|true|false|yes|no|on|off|none|null", re.IGNORECASE)
+# A long run of letters and digits. A parliament's or a conference's session is `2023R1` or `spring-2024`.
+_SESSION_TOKEN = re.compile(r"(?=.*\d)(?=.*[a-z])[a-z\d]{12,}", re.IGNORECASE)
 _TOKEN_CHARACTERS = re.compile(r"[\w+/=.~-]+", re.ASCII)
 _INNER_PAIR = re.compile(r"[?&;#]([\w.-]{1,60})=([^&;#]*)")
 _INNER_LOGIN = re.compile(r"://[^/@\s:]*:[^/@\s]+@")
@@ -106,6 +110,8 @@ def _by_looks(name: str, value: str) -> Kind | None:
     if not _TOKEN_CHARACTERS.fullmatch(value):
         return None
     if _MAY_BE_SECRET.search(words) and len(value) >= _SUSPECT_NAME_CHARS and _is_made_by_machine(value):
+        return "secret"
+    if words == "session" and _SESSION_TOKEN.fullmatch(value):
         return "secret"
     # Under a name that says nothing, hexadecimal is taken for a hash or a UUID, which name things.
     is_random = len(value) >= _ANY_NAME_CHARS and _is_random_base62(value)

@@ -16,6 +16,9 @@ PMC = """<html><head><title>Preparing to download ...</title></head><body>
 RADWARE = """<title>Radware Bot Manager Captcha</title><h1>We apologize for the inconvenience...</h1>
 <p>To ensure we keep this website safe,
 please can you confirm you are a human by ticking the box below.</p>"""
+RADWARE_AT_LENGTH = f"""<title>Radware Captcha Page</title><h1>We apologize for the inconvenience...</h1>
+<p>...but your activity and behavior on this site made us think that you are a bot.</p>
+<p>{"If you use an anonymous proxy, please turn that off and try the site again. " * 5}</p>"""
 OPENREVIEW = "<title>Verifying your browser | OpenReview</title><p>Complete the check below to continue.</p>"
 
 
@@ -65,7 +68,7 @@ def test_a_saved_page_never_outranks_a_capture(space, site, tmp_path, saved_firs
     assert "claims to be saved from" in str(space.add(tmp_path / "quay.html")[0])
 
 
-@pytest.mark.parametrize("page", [PMC, RADWARE, OPENREVIEW])
+@pytest.mark.parametrize("page", [PMC, RADWARE, RADWARE_AT_LENGTH, OPENREVIEW])
 def test_a_bot_check_is_neither_a_page_nor_the_pdf(space, site, page):
     url = site.serve("/articles/main.pdf", page)
     for call in (space.fetch, space.download, lambda url: space.download(url, section="source")):
@@ -91,3 +94,14 @@ def test_a_teaser_never_replaces_the_article(space, site, call, length):
     space.fetch(url), space.download(url, section="source")
     site.serve("/a", article("Tides", *paragraphs[:5], call))
     assert [revisit.status for revisit in space.refresh().sources] == ["held", "held"]
+
+
+@pytest.mark.parametrize(
+    ("ending", "status"),
+    [("Unlock this story for £1 a week.", "held"), ("Members of the board met in May.", "changed")],
+)
+def test_an_offer_in_place_of_the_last_paragraph_is_held_and_an_edit_is_not(space, site, ending, status):
+    paragraphs = [f"Part {n} says that the tide rose again over the old stone quay. " * 2 for n in range(12)]
+    space.fetch(site.serve("/a", article("Tides", *paragraphs)))
+    site.serve("/a", article("Tides", *paragraphs[:11], ending))
+    assert [revisit.status for revisit in space.refresh().sources] == [status]
