@@ -187,13 +187,15 @@ def _compare(store: Store, plan: Plan, source: Source, capture: Capture) -> _Dec
 def _has_same_text(store: Store, plan: Plan, row: Row, capture: Capture) -> bool:
     """Whether the title and the text are the version's. Unless the user accepts, noise does not count."""
     title, document = row.get("title", ""), capture.document
-    if title == document.title and row.get("content") == writing.content_hash(plan.job, capture):
+    stored = store.version_text(row)
+    # A row from a clone or another space may give the true page's hash for any text.
+    has_same_hash = title == document.title and row.get("content") == writing.content_hash(plan.job, capture)
+    if has_same_hash and (stored is None or stored.body.split() == document.markdown.split()):
         return True
     if plan.request.accept or row.get("archived_at"):
         return False
     from webspace.capture.volatile import same_text
 
-    stored = store.version_text(row)
     return (
         stored is not None and same_text(title, document.title) and same_text(stored.body, document.markdown)
     )

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from webspace.errors import WebspaceError
+from webspace.programs import find_program
 
 _COMMANDS = (
     *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"),
@@ -36,14 +36,14 @@ _ON_UBUNTU = "Install Google Chrome from its .deb, or run `sudo snap install chr
 def find_browser(configured: str) -> str:
     """The setting; else an installed Chromium, Chrome or Edge; else a snap; else Playwright's own."""
     if configured:
-        if found := shutil.which(os.path.expanduser(configured)):
+        if found := find_program(os.path.expanduser(configured)):
             return found
         raise WebspaceError(
             "browser_missing",
             f"browser.path is {configured}, which is not a program.",
             "Correct it, or remove it so that PATH is searched.",
         )
-    installed = list(filter(None, map(shutil.which, (*_COMMANDS, *_usual_places()))))
+    installed = list(filter(None, map(find_program, (*_COMMANDS, *_usual_places()))))
     ordinary = (program for program in installed if not snap_command(program))
     # Ubuntu's chromium-browser script is there even when the snap that it starts is not.
     snaps = (program for program in installed if os.path.exists(snap_command(program) or ""))
