@@ -21,7 +21,6 @@ from webspace.text.tex import without_formulas
 
 _HTML = re.compile(r"</(?:p|div|h\d|span|b|i|em|strong|a)>|<br ?/?>", re.IGNORECASE)
 _WITH_MARKUP = ("title", "title-short", "container-title", "collection-title", "publisher", "abstract")
-_ADDRESS_IN_TEXT = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:)]")
 # Zotero keeps what it has no field for as lines of "Extra", and exports them as the note.
 _EXTRA = re.compile(r"(?<!\S)(Citation Key|DOI|arXiv|PMID|PMCID): ?(\S+)(?: \[[\w.-]+\])?")
 
@@ -124,7 +123,7 @@ class Draft:
         for name in _WITH_MARKUP:
             if isinstance(text := given.get(name), str):
                 text = plain_text(text if self.is_from_tex else without_formulas(text))
-                given[name] = _without_credentials(text)
+                given[name] = urls.without_credentials(text)
 
     def _take_extra(self, given: dict[str, Any]) -> None:
         for label, value in _EXTRA.findall(str(given.get("note", ""))):
@@ -132,7 +131,7 @@ class Draft:
                 self.key = self.key or value
             else:
                 given.setdefault("arxiv" if label == "arXiv" else label, value)
-        given["note"] = _without_credentials(without_extra(str(given.get("note", ""))))
+        given["note"] = urls.without_credentials(without_extra(str(given.get("note", ""))))
 
     def _warn_of_losses(self, given: Mapping[str, Any], fields: Fields) -> None:
         if self.key and not keys.is_key(self.key):
@@ -199,13 +198,4 @@ def _without_address(line: int | None, address: str) -> Unreadable:
 def _plain(note: str) -> str:
     """Zotero writes its notes as HTML."""
     text = parse_fragment(note).to_text() if _HTML.search(note) else note
-    return unicodedata.normalize("NFC", _without_credentials(printable(text))).strip()
-
-
-def _without_credentials(text: str) -> str:
-    """A note often repeats the entry's address, and the ledger is shared."""
-
-    def safe(match: re.Match[str]) -> str:
-        return urls.redact(match[0]) if urls.has_credential(match[0]) else match[0]
-
-    return _ADDRESS_IN_TEXT.sub(safe, text)
+    return unicodedata.normalize("NFC", urls.without_credentials(printable(text))).strip()
