@@ -15,6 +15,7 @@ from webspace import clock, urls
 from webspace.bibliography.formats.entries import Entry, Unreadable
 from webspace.bibliography.formats.feeds import Subscription
 from webspace.bibliography.importing.attachments import attached_file
+from webspace.bibliography.importing.from_space import import_space, space_named
 from webspace.bibliography.importing.inputs import Input, open_inputs, read_ahead
 from webspace.bibliography.importing.moving import left_behind
 from webspace.bibliography.importing.recorder import Recorded, Recorder
@@ -47,6 +48,7 @@ def import_sources(
     ctx: Context,
     inputs: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
     *,
+    sources: Iterable[str] | str = (),
     tags: Iterable[str] = (),
     dry_run: bool = False,
     restore: bool = False,
@@ -61,13 +63,27 @@ def import_sources(
     names = [os.fspath(name) for name in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
     require(names, "There is nothing to import.", "Name a file, a folder or an address.")
     require(jobs is None or 1 <= jobs <= MAX_JOBS, f"jobs must be from 1 to {MAX_JOBS}.")
+    spaces = {name: root for name in names if (root := space_named(ctx, name))}
+    sources = [sources] if isinstance(sources, str) else list(sources)
+    require(
+        not sources or len(spaces) == len(names) == 1,
+        "Single sources can be chosen only from one other space.",
+        "Name that space's folder, and nothing else.",
+    )
     counts: Counter[str] = Counter()
     kept: list[ImportedEntry] = []
     with ExitStack() as exits:
         if not dry_run:
             exits.callback(ctx.commit)
         scratch = Path(exits.enter_context(TemporaryDirectory(prefix="webspace-")))
-        opened = open_inputs(ctx, names, scratch)
+        others = [name for name in names if name not in spaces]
+        opened = open_inputs(ctx, others, scratch) if others else []
+        for root in spaces.values():
+            for entry in import_space(
+                ctx, root, sources, tags=tag_names(tags), dry_run=dry_run, restore=restore, private=private
+            ):
+                counts[entry.status] += 1
+                (on_result or kept.append)(entry)
         # A progress bar needs the total, and so a second pass.
         opened = [read_ahead(origin, scratch) for origin in opened] if progress else opened
         total = sum(1 for _ in _tasks(opened)) if progress else 0

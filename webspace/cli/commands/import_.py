@@ -11,7 +11,10 @@ if TYPE_CHECKING:
 
 
 @subcommand()
-@click.argument("inputs", nargs=-1, required=True, type=click.Path(), metavar="FILE|FOLDER|URL...")
+@click.argument("inputs", nargs=-1, required=True, type=click.Path(), metavar="FILE|FOLDER|URL|SPACE...")
+@click.option(
+    "--source", "sources", multiple=True, metavar="SOURCE", help="Of a space, copy only this source."
+)
 @click.option("--tag", "tags", multiple=True, help="Give every entry this tag.")
 @click.option("--dry-run", is_flag=True, help="List what would be captured, and change nothing.")
 @click.option("--restore", is_flag=True, help="Bring back entries that were removed from the space.")
@@ -19,7 +22,7 @@ if TYPE_CHECKING:
 @click.option("--signed-in", is_flag=True, help="Use your logins for its links. Such pages are private.")
 @click.option("--jobs", "-j", type=int, metavar="N", help="How many to capture at once.")
 def command(terminal: Terminal, inputs: tuple[str, ...], **chosen: Any) -> None:
-    """Bring in a library, bookmarks, a list of URLs, a folder or a feed.
+    """Bring in a library, bookmarks, a list of URLs, a folder, a feed or another space's sources.
 
     A library may be BibTeX, RIS, CSL JSON, CSV, or an export of PubMed, Web of Science or EndNote.
 

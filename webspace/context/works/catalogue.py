@@ -17,7 +17,7 @@ from webspace.hints import Command, Hint
 from webspace.settings import Resolvers
 from webspace.store import ledger
 from webspace.store.index import Index
-from webspace.store.ledger import Row, Source
+from webspace.store.ledger import Source
 from webspace.text import identifiers
 
 # Many entries of a library may give one address, such as a publisher's home page.
@@ -248,7 +248,7 @@ class Works:
             key = keys.id_key(home if members[0].has_text else members[0].id)
         before_any_key = (member.id for member in members if not claims or member.since < claims[0][0])
         former = dict.fromkeys([*given, *map(keys.id_key, before_any_key)])
-        removed = not sources if own else all(map(_is_removed_record, histories.values()))
+        removed = not sources if own else all(map(ledger.is_removed, histories.values()))
         others = tuple(other for other in former if other != key)
         return Work(home, histories, tuple(sources), key, others, removed, self._resolvers)
 
@@ -285,8 +285,3 @@ def _is_same_paper(one: _Group, other: _Group) -> bool:
 
 def _differ(one: str, other: str) -> bool:
     return bool(one and other and one != other)
-
-
-def _is_removed_record(rows: list[Row]) -> bool:
-    events = [row["event"] for row in ledger.in_time_order(rows) if row["event"] in ("described", "removed")]
-    return events[-1:] == ["removed"]

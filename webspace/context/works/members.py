@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from webspace.clock import seconds_of
 from webspace.context.works import keys
 from webspace.context.works.fields import Fields, clean, of_version
 from webspace.context.works.work import ENTRY, KEY, OTHER_KEYS, RELEASED_KEYS, TEXT_IN, site_of
@@ -43,7 +42,7 @@ class Member:
         described = ledger.description(descriptions)
         if not (source or described.keys() - {RELEASED_KEYS}):
             return None
-        since = min(seconds_of(row["fetched_at"]) for row in rows)
+        since = min(map(ledger.arrival_of, rows))
         imported = ledger.description(descriptions, "import")
         names = _names(source, described, resolvers)
         return cls(
@@ -117,7 +116,7 @@ def _standing_claims(descriptions: list[Row]) -> tuple[tuple[float, str], ...]:
 def _claims(row: Row) -> list[tuple[float, str]]:
     fields = row.get("fields")
     given = [fields.get(KEY), *_strings(fields.get(OTHER_KEYS))] if isinstance(fields, dict) else []
-    return [(seconds_of(row["fetched_at"]), str(key)) for key in given if keys.is_key(key)]
+    return [(ledger.arrival_of(row), str(key)) for key in given if keys.is_key(key)]
 
 
 def _strings(value: object) -> list[str]:
