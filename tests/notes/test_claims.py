@@ -2,15 +2,22 @@ import random
 
 import pytest
 
-from webspace.notes.claims import claims_in, references_in
+from webspace.notes.library import NoLibrary
+from webspace.notes.reading import references_in
+from webspace.notes.report import parse_report
 
 A, B, C = (f"https://e.com/{name}" for name in "abc")
 CLAIM = "The cell lasts 4,000 cycles."
 
 
+class Knowing(NoLibrary):
+    def __init__(self, *keys):
+        self.is_known = set(keys).__contains__
+
+
 def found(note):
     note = note.replace("<A>", A).replace("<B>", B).replace("<C>", C)
-    return [(claim.text, claim.urls) for claim in claims_in(note).claims]
+    return [(claim.text, claim.urls) for claim in parse_report(note).claims]
 
 
 @pytest.mark.parametrize(
@@ -74,7 +81,7 @@ def test_lists_and_ranges_of_numbers():
 
 def test_a_mark_after_a_paragraph_covers_it():
     assert found("One is so. Dr. Two is so. [1] Three is so. [2]\n\nFour is so.\n\n[1] <A>\n[2] <B>") == [
-        ("One is so.", [A, B]),
+        ("One is so.", [A]),
         ("Dr. Two is so.", [A]),
         ("Three is so.", [B]),
     ]
@@ -111,7 +118,7 @@ def test_the_links_in_a_source_column_are_no_part_of_the_claim():
 
 def test_keys_and_identifiers():
     note = "It is so [see @a2020, p. 3; -@b]. @c and @d agree (doi:10.1000/x_1; arXiv:2401.01234v2)."
-    assert references_in(note, {"@c"}.__contains__) == [
+    assert references_in(note, Knowing("@c")) == [
         "@a2020",
         "@b",
         "@c",
@@ -124,13 +131,13 @@ def test_keys_and_identifiers():
 def test_a_mark_may_be_the_subject_of_its_sentence():
     note = "It is so [1]. [2] says otherwise. Lind et al. [1] agree.\n\n## References\n\n[1] <A>\n[2] <B>"
     assert found(note) == [("It is so.", [A]), ("says otherwise.", [B]), ("Lind et al. agree.", [A])]
-    claims = claims_in("It is so [@a]. @b says otherwise.", {"@b"}.__contains__).claims
+    claims = parse_report("It is so [@a]. @b says otherwise.", Knowing("@b")).claims
     assert [claim.urls for claim in claims] == [["@a"], ["@b"]]
 
 
 def test_a_number_with_no_reference_is_kept():
-    (claim,) = claims_in(f"It is so [2][9].\n\n## References\n\n[1] {A}\n[2] Smith, a book, 1990.").claims
-    assert (claim.urls, claim.dangling) == ([], ["2", "9"])
+    (claim,) = parse_report(f"It is so [2][9].\n\n## References\n\n[1] {A}\n[2] Smith, a book, 1990.").claims
+    assert (claim.urls, [mark.written for mark in claim.marks if mark.problem]) == ([], ["[2]", "[9]"])
 
 
 def test_each_section_may_number_its_own_references():
@@ -152,6 +159,6 @@ def test_any_note_gives_claims_on_its_own_lines():
     ]
     for _ in range(1500):
         note = "".join(rng.choices(pieces, k=16))
-        for claim in claims_in(note).claims:
+        for claim in parse_report(note).claims:
             assert 1 <= claim.line <= claim.end_line <= note.count("\n") + 1, note
-            assert claim.text and (claim.urls or claim.dangling) and claim.text.isprintable(), note
+            assert claim.text and claim.marks and claim.text.isprintable(), note

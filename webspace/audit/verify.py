@@ -14,8 +14,8 @@ from webspace.audit.quote_checker import STATUSES, CitationChecker, Verdict
 from webspace.context.context import Context
 from webspace.hints import Command, Hint, InShell
 from webspace.notes.cited_quotes import Citation, parse_citations, quotations_in
-from webspace.notes.claims import citing_blocks, references_in
 from webspace.notes.files import Names, chosen_notes, read_note, readable_notes
+from webspace.notes.reading import read_citations, references_in
 from webspace.results import Result, counted
 from webspace.store.layout import enclosing_space
 from webspace.store.store import Store
@@ -118,14 +118,14 @@ def _citations(
     """Each citation, with its note's name. Quotations with no link, and links with none, are counted."""
     citations = []
     for label, note in notes:
-        blocks = citing_blocks(note, sources.is_known)
+        blocks = read_citations(note, sources).blocks
         quotations = list(quotations_in(blocks))
-        citations += [(label, quotation.citation()) for quotation in quotations if quotation.links]
+        citations += [(label, quotation.citation()) for quotation in quotations if quotation.has_address]
         used = {id(link) for quotation in quotations for link in quotation.links}
         prose = [block for block in blocks if not block.is_reference]
-        unchecked["links"] += sum(id(link) not in used for block in prose for link in block.links)
+        unchecked["links"] += sum(id(link) not in used for block in prose for link in block.links if link.url)
         unchecked["quotations"] += sum(
-            not (quotation.links or quotation.blocks[0].is_reference) for quotation in quotations
+            not (quotation.has_address or quotation.blocks[0].is_reference) for quotation in quotations
         )
     return citations
 

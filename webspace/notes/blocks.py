@@ -1,91 +1,120 @@
-"""Parse a Markdown note into blocks of plain text, with their links and citation marks."""
+"""Parse Markdown into blocks of plain text, with the links and footnotes that Markdown itself knows."""
 
 from __future__ import annotations
 
+import functools
+import html
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
-from webspace.notes import references
 from webspace.notes.citations import set_citations_apart
-from webspace.notes.model import CELL_EDGE, LINK, LINK_END, Link, NoteBlock
+from webspace.notes.model import CELL_EDGE, FILLER, LINK, LINK_END, Link, NoteBlock, Skipped, unlinked
+from webspace.text.markdown import without_front_matter
 
 if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-# The parser has no footnotes. A definition is handed to it as a list item, which nests the same way, and
-# both ends are tagged with noncharacters.
-_DEFINITION = re.compile(r"^ {0,3}\[\^([^\[\]\s]++)\]:[ \t]*", re.MULTILINE)
-_REFERENCE = re.compile(r"(?<!\\)\[\^([^\[\]\s]++)\]")
-_TAGGED_DEFINITION = re.compile("\ufdd0([0-9a-f]*)\ufdd1")
-_TAGGED_REFERENCE = re.compile("\ufdd2(?P<footnote>[0-9a-f]*)\ufdd1")
 # With `[2]: URL` below, Markdown would read `[1][2]` as one link, so this is put between the two.
 _APART = "\ufdd3"
 _ADJACENT_NUMBERS = re.compile(r"(\[\d{1,3}\])(?=\[\d{1,3}\])")
-_KEY = r"@(?:\{([^{}\n]{1,100})\}|(\w(?:[\w:./+-]{0,100}\w)?))"
-_ADDRESS_END = r"(?:[^\s<>()\"“”「」『』（）【】《》。，、；！？\ufdd2]|\([^\s()]*+\))++"
-_IN_TEXT = re.compile(
-    rf"{_TAGGED_REFERENCE.pattern}"
-    rf"|(?P<url>https?://{_ADDRESS_END})"
-    rf"|(?P<identifier>(?i:doi): ?10\.\d{{4,9}}/{_ADDRESS_END}"
-    r"|(?i:arxiv): ?(?:\d{4}\.\d{4,5}|[a-z-]+(?:\.[A-Z]{2})?/\d{7})(?:v\d+)?)"
-    rf"|(?P<numbers>{references.NUMBER_MARK})"
-    r"|(?P<keys>\[(?:[^\[\]@]{0,80}[ ;-])?@[\w{][^\[\]]{0,300}\])"
-    rf"|(?<![\w/])(?P<key>{_KEY})"
+# A class of a regular expression, as in `[^a-z]` or `[^"]`, is no footnote.
+_NO_FOOTNOTE = re.compile(
+    r"(?<!\\)(?=\[\^)(?!\[\^[^\[\]\s]{1,100}\])|(?<!\\)(?=\[\^(?:a-z|A-Z|0-9|[\\\"'/<>,]))"
 )
-_FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:)(?:.+\n)+?---(?:\n|$)")
 # Agents often hand over a whole report inside one code fence.
 _WHOLE_FENCE = re.compile(r"(\s*)(`{3,})(?:markdown|md)[ \t]*(\n.*\n)\2\s*", re.DOTALL)
 _TASK_BOX = re.compile(r"^\[[ xX]\] +")
 _KEPT_TAG = re.compile(r"</?su[pb]>")
 _ANCHOR = re.compile(r"<a\s[^<>]*?href=[\"']([^\"']+)")
 _SOURCE_COLUMN = re.compile(
-    r"[\W_]*(?:(?:data )?sources?|links?|urls?|ref(?:erence)?s?|citations?|quellen?"
-    r"|(?:[资資]料|数据)?[来來]源|出典|出处|参考|參考|链接|リンク)[\W_]*",
-    re.I,
+    r"""[\W_]*(?:(?:key|main|data|relevant|supporting|primary)\ )?
+    (?:sources?|links?|urls?|ref(?:erence)?s?|citations?|snippets?|quellen?|fuentes?|fontes?
+      |(?:[资資]料|数据)?[来來]源|出典|出处|参考|參考|链接|リンク)
+    (?:\(s\))?(?:\ (?:snippets?|ids?|no)(?:\(s\))?)?[\W_]*""",
+    re.I | re.X,
 )
-_NOT_PROSE = re.compile(r"\s*<(?:[!?]|pre|script|style|textarea)", re.I)
+_NOT_PROSE = re.compile(r"\s*<(?:(?P<comment>!--)|(?P<tag>pre|script|style|textarea)|[!?])", re.I)
+_NUMBERS = re.compile(r"\d{1,3}(?:[,–-] ?\d{1,3})*")
 
 
-def read_blocks(note: str, is_key: Callable[[str], object] = lambda key: False) -> list[NoteBlock]:
-    """The note's text outside code blocks, with footnotes and numbered marks resolved to addresses.
+@dataclass
+class Parsed:
+    blocks: list[NoteBlock] = field(default_factory=list)
+    #: Markdown's own definitions, such as `[3]: URL`: the address and line of each label.
+    definitions: dict[str, tuple[str, int]] = field(default_factory=dict)
+    skipped: list[Skipped] = field(default_factory=list)
 
-    `[@key]` is always a citation. Without brackets it may be a handle, and `is_key("@key")` decides.
-    """
-    from markdown_it import MarkdownIt
 
-    note, line_numbers = set_citations_apart(_prepared(note))
-    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-    # Addresses are compared with the ledger's, never rendered, so they stay as written.
-    parser.normalizeLink = lambda url: url  # type: ignore[method-assign]
-    parser.validateLink = lambda url: True  # type: ignore[method-assign]
-    environment: dict[str, dict[str, dict[str, str]]] = {}
-    blocks = []
-    for block, tokens in _blocks(parser.parse(note, environment)):
+def tidied(note: str) -> str:
+    """The note with one kind of line ending, and without what wraps it. Line numbers hold."""
+    note = re.sub("[\x01-\x03\ufdd3]", "", re.sub(r"\r\n?", "\n", note.removeprefix("\ufeff")))
+    if fenced := _WHOLE_FENCE.fullmatch(note):
+        return fenced[1] + fenced[3]
+    return note
+
+
+def parse_blocks(note: str) -> Parsed:
+    """The text of a `tidied` note, outside its code blocks."""
+    note = _ADJACENT_NUMBERS.sub(rf"\1{_APART}", without_front_matter(note))
+    note, line_numbers = set_citations_apart(_NO_FOOTNOTE.sub(r"\\", note))
+    environment: dict[str, Any] = {}
+    tokens = _parser().parse(note, environment)
+    parsed = Parsed()
+    for block, contents in _blocks(tokens):
         block.line = line_numbers[block.line]
-        for token in tokens:
-            start = len(block.text)
-            inline = parser.parseInline(token.content.strip())[0] if token.type == "html_block" else token
-            _append(block, inline.children or [], is_key)
+        inline_notes: list[NoteBlock] = []
+        for token in contents:
+            start, children = len(block.text), token.children
+            if token.type == "html_block":
+                children = _parser().parseInline(token.content.strip(), environment)[0].children
+            inline_notes += _TextWriter(block, environment).write(children or [])
             if _SOURCE_COLUMN.fullmatch(token.meta.get("column", "")):
                 block.source_cells.append((start, len(block.text)))
-        blocks.append(block)
-    definitions = {label: target["href"] for label, target in environment.get("references", {}).items()}
-    references.resolve(blocks, definitions)
-    return blocks
+        parsed.blocks += [block, *inline_notes]
+    for label, target in environment.get("references", {}).items():
+        parsed.definitions[label] = target["href"], line_numbers[target["map"][0]]
+    for token in tokens:
+        if token.map and (unclosed := _left_open(token)):
+            advice = f"{unclosed} is never closed, so the text after it was not read. Close it."
+            parsed.skipped.append(Skipped("unclosed_fence", line_numbers[token.map[0]], advice))
+    return parsed
 
 
-def _prepared(note: str) -> str:
-    """The note as the parser should see it, line for line."""
-    note = re.sub("[\x01\x02\ufdd0-\ufdd3]", "", re.sub(r"\r\n?", "\n", note.removeprefix("\ufeff")))
-    if fenced := _WHOLE_FENCE.fullmatch(note):
-        note = fenced[1] + fenced[3]
-    if front := _FRONT_MATTER.match(note):
-        note = "\n" * front[0].count("\n") + note[front.end() :]
-    note = _ADJACENT_NUMBERS.sub(rf"\1{_APART}", references.with_brackets(note))
-    note = _DEFINITION.sub(lambda match: f"- \ufdd0{_tag(match[1])}\ufdd1", note)
-    return _REFERENCE.sub(lambda match: f"\ufdd2{_tag(match[1])}\ufdd1", note)
+@functools.cache
+def _parser() -> MarkdownIt:
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.footnote import footnote_plugin
+
+    class AsWritten(MarkdownIt):
+        """Addresses are compared with the ledger's and never rendered, so they stay as they are."""
+
+        def normalizeLink(self, url: str) -> str:
+            return url
+
+        def validateLink(self, url: str) -> bool:
+            return True
+
+    parser = AsWritten("commonmark").enable(["table", "strikethrough"])
+    return parser.use(footnote_plugin, move_to_end=False, always_match_refs=True)
+
+
+def _left_open(token: Token) -> str:
+    """What a block of code or HTML is called, if it has swallowed text for want of its end."""
+    if token.type == "fence" and token.map and token.content.strip():
+        first, last = token.map
+        has_closing_line = last - first > len(token.content.removesuffix("\n").split("\n")) + 1
+        # The end of a later block closes a fence that was left open, and that block's start is then inside.
+        holds_an_opening = re.search(rf"^ *{token.markup}[A-Za-z]+ *$", token.content, re.M)
+        return "A code fence" if holds_an_opening or not has_closing_line else ""
+    opening = _NOT_PROSE.match(token.content) if token.type == "html_block" else None
+    if opening and opening["comment"] and "-->" not in token.content:
+        return "An HTML comment"
+    if opening and opening["tag"] and f"</{opening['tag']}>".lower() not in token.content.lower():
+        return f"A <{opening['tag']}> tag"
+    return ""
 
 
 def _blocks(tokens: list[Token]) -> Iterator[tuple[NoteBlock, list[Token]]]:
@@ -95,103 +124,154 @@ def _blocks(tokens: list[Token]) -> Iterator[tuple[NoteBlock, list[Token]]]:
     cells: list[Token] = []
     columns: list[str] = []
     footnote = ""
+    numbers = _item_numbers(tokens)
     for index, token in enumerate(tokens):
         name, _, edge = token.type.rpartition("_")
+        previous = tokens[index - 1]
         if name in ("blockquote", "bullet_list", "ordered_list", "table"):
             stack = quotes if name == "blockquote" else groups
-            stack.append(index) if edge == "open" else stack.pop()
-        elif token.type == "list_item_close":
-            footnote = ""
-        elif token.type == "inline" and tokens[index - 1].type == "th_open":
+            if edge == "open":
+                stack.append(index)
+            else:
+                stack.pop()
+        elif name == "footnote_reference":
+            footnote = _footnote_label(token) if edge == "open" else ""
+        elif token.type == "inline" and previous.type == "th_open":
             columns[len(cells) :] = [token.content]
             cells.append(token)
-        elif token.type == "inline" and tokens[index - 1].type == "td_open":
+        elif token.type == "inline" and previous.type == "td_open":
             token.meta["column"] = columns[len(cells)]
             cells.append(token)
-        elif token.type in ("inline", "tr_close") or (
-            token.type == "html_block" and not _NOT_PROSE.match(token.content)
-        ):
+        elif token.type in ("inline", "tr_close") or _is_html_prose(token):
             content, cells = cells or [token], []
-            if definition := _TAGGED_DEFINITION.match(token.content):
-                footnote = _label(definition[1])
             block = NoteBlock(
                 line=(content[0].map or [0])[0],
-                kind="row" if token.type == "tr_close" else "item" if groups else "paragraph",
+                kind="item" if groups else "paragraph",
                 quote_id=quotes[0] if quotes else None,
                 group_id=groups[0] if groups else None,
                 footnote=footnote,
             )
-            if tokens[index - 1].type == "heading_open":
-                block.kind = "heading"
+            if token.type == "tr_close":
+                block.kind = "row"
+            elif previous.type == "heading_open":
+                block.kind, block.level = "heading", int(previous.tag[1])
             elif index >= 2 and tokens[index - 2].type == "list_item_open":
-                block.number = tokens[index - 2].info
+                block.number = numbers.get(index - 2, "")
                 first = (token.children or [token])[0]
                 first.content = _TASK_BOX.sub("", first.content)
             yield block, content
 
 
-def _append(block: NoteBlock, tokens: list[Token], is_key: Callable[[str], object]) -> None:
-    pieces = [block.text, CELL_EDGE if block.text else ""]
-    size = sum(map(len, pieces))
-    opened: Link | None = None
-
-    def add(text: str) -> int:
-        nonlocal size
-        pieces.append(text.replace(_APART, ""))
-        size += len(pieces[-1])
-        return size
-
-    previous = ""
-    for token in tokens:
-        tag = token.content if token.type == "html_inline" else ""
-        if token.type == "link_open":
-            opened = Link(size, add(LINK), str(token.attrs["href"]), str(token.attrs.get("title", "")))
-        elif anchor := _ANCHOR.match(tag):
-            opened = Link(size, add(LINK), anchor[1].replace("&amp;", "&"))
-        elif opened and (token.type == "link_close" or tag == "</a>"):
-            block.links.append(replace(opened, end=add(LINK_END)))
-            opened = None
-        elif token.type in ("softbreak", "hardbreak"):
-            block.breaks += [size] if token.type == "hardbreak" or previous == "strong_close" else []
-            add("\n")
-        elif token.type == "code_inline":
-            code = _TAGGED_REFERENCE.sub(lambda match: f"[{_label(match[1])}]", token.content)
-            block.code.append((size, add(code)))
-        elif tag:
-            add(tag if _KEPT_TAG.match(tag) else " " if tag.startswith("<br") else "")
-        elif token.type == "text":
-            text, position = _TAGGED_DEFINITION.sub("", token.content), 0
-            for match in () if opened else _IN_TEXT.finditer(text):
-                if match["key"] and not is_key(_keys(match[0])[0]):
-                    continue
-                shown, targets = _targets(match)
-                start, end = add(text[position : match.start()]), add(LINK + shown + LINK_END)
-                block.links += [Link(start, end, url, label=label) for url, label in targets]
-                position = match.start() + len(shown) if shown else match.end()
-            add(text[position:])
-        previous = previous if token.type == "text" and not token.content else token.type
-    block.text = "".join(pieces)
+def _item_numbers(tokens: list[Token]) -> dict[int, str]:
+    """The number of each item of an ordered list, by its token. "1. 1. 1." is shown as 1, 2, 3."""
+    numbers: dict[int, str] = {}
+    last: dict[int, tuple[str, int]] = {}
+    for index, token in enumerate(tokens):
+        if token.type == "ordered_list_open":
+            last.pop(token.level + 1, None)
+        elif token.type == "list_item_open" and token.info:
+            written, shown = last.get(token.level, ("", 0))
+            shown = shown + 1 if token.info == written else int(token.info)
+            last[token.level], numbers[index] = (token.info, shown), str(shown)
+    return numbers
 
 
-def _targets(match: re.Match[str]) -> tuple[str, list[tuple[str, str]]]:
-    """The text that a match of `_IN_TEXT` keeps, and the address or the label of each thing that it cites."""
-    if match["footnote"] is not None:
-        return "", [("", _label(match["footnote"]))]
-    if match["numbers"]:
-        return match[0], [("", number) for number in references.numbers_in(match[0])]
-    if match["keys"] or match["key"]:
-        return match[0], [(key, "") for key in _keys(match[0])]
-    shown = match[0].rstrip(".,;:!?'’]")
-    return shown, [(shown.replace(" ", ""), "")]
+def _is_html_prose(token: Token) -> bool:
+    if token.type != "html_block":
+        return False
+    opening = _NOT_PROSE.match(token.content)
+    # Markdown counts what follows a comment on its line as HTML too, and a reader sees it.
+    return not opening or bool(opening["comment"] and token.content.partition("-->")[2].strip())
 
 
-def _keys(text: str) -> list[str]:
-    return [f"@{braced or bare}" for braced, bare in re.findall(_KEY, text)]
+def _footnote_label(token: Token) -> str:
+    if "label" in token.meta:
+        return f"^{token.meta['label'].casefold()}"
+    return f"^inline note {token.meta['id']}"
 
 
-def _tag(label: str) -> str:
-    return label.casefold().encode(errors="replace").hex()
+class _TextWriter:
+    """Adds the text and the links of inline tokens to a block."""
+
+    def __init__(self, block: NoteBlock, environment: dict[str, Any]) -> None:
+        self._block = block
+        self._environment = environment
+        self._pieces = [block.text, CELL_EDGE if block.text else ""]
+        self._size = sum(map(len, self._pieces))
+        #: The link that is open, and the index of its first piece.
+        self._opened: tuple[Link, int] | None = None
+
+    def write(self, tokens: list[Token]) -> list[NoteBlock]:
+        """Gives the footnotes that are written in place, as in pandoc's `^[…]`."""
+        block, notes, previous = self._block, [], ""
+        for token in tokens:
+            tag = token.content if token.type == "html_inline" else ""
+            if token.type == "link_open":
+                self._open(str(token.attrs["href"]), str(token.attrs.get("title", "")))
+            elif anchor := _ANCHOR.match(tag):
+                self._open(html.unescape(anchor[1]), "")
+            elif token.type == "link_close" or tag == "</a>":
+                self._close()
+            elif token.type == "footnote_ref":
+                notes += self._footnote(token)
+            elif token.type in ("softbreak", "hardbreak"):
+                if token.type == "hardbreak" or previous == "strong_close":
+                    block.breaks.append(self._size)
+                self._add("\n")
+            elif token.type == "code_inline":
+                block.code.append((self._size, self._add(token.content)))
+            elif token.type == "text" or _KEPT_TAG.match(tag):
+                self._add(token.content)
+            elif re.match(r"<br|</(?:p|li|t[dh]|div|h\d)>", tag):
+                self._add(" ")
+            if token.type != "text" or token.content:
+                previous = token.type
+        self._close()
+        block.text = "".join(self._pieces)
+        return notes
+
+    def _add(self, text: str) -> int:
+        self._pieces.append(re.sub(f"[\x01-\x03{_APART}{FILLER}]", "", text))
+        self._size += len(self._pieces[-1])
+        return self._size
+
+    def _add_edge(self, edge: str) -> int:
+        self._pieces.append(edge)
+        self._size += 1
+        return self._size
+
+    def _open(self, url: str, title: str) -> None:
+        self._close()
+        self._opened = Link(self._size, self._size, url, title), len(self._pieces)
+        if _leads_out(url):
+            self._add_edge(LINK)
+
+    def _close(self) -> None:
+        if not self._opened:
+            return
+        (link, first), self._opened = self._opened, None
+        if _leads_out(link.url):
+            self._block.links.append(replace(link, end=self._add_edge(LINK_END)))
+            return
+        # A number that leads to the references is a mark, unless it stands in brackets or raised already.
+        is_set_off = "".join(self._pieces[max(0, first - 2) : first]).rstrip().endswith(tuple("[(,–>"))
+        if not is_set_off and _NUMBERS.fullmatch(unlinked("".join(self._pieces[first:]))):
+            self._pieces.insert(first, "[")
+            self._size += 1
+            self._add("]")
+
+    def _footnote(self, token: Token) -> list[NoteBlock]:
+        self._close()
+        label = _footnote_label(token)
+        self._block.links.append(Link(self._size, self._add_edge(LINK) + 1, "", label=label))
+        self._add_edge(LINK_END)
+        if "label" in token.meta:
+            return []
+        note = NoteBlock(self._block.line, footnote=label)
+        written = self._environment["footnotes"]["list"][token.meta["id"]]["tokens"]
+        return [note, *_TextWriter(note, self._environment).write(written)]
 
 
-def _label(tag: str) -> str:
-    return "^" + bytes.fromhex(tag).decode()
+def _leads_out(url: str) -> bool:
+    """A link within the note cites nothing by itself."""
+    return bool(url) and not url.startswith("#")

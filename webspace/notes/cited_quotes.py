@@ -7,12 +7,11 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
-from urllib.parse import unquote
 
-from webspace.notes.blocks import read_blocks
 from webspace.notes.fragments import with_fragment
-from webspace.notes.model import LINK, LINKS, Link, NoteBlock, unlinked
+from webspace.notes.model import LINK, LINKS, Link, NoteBlock, cited_address, unlinked
 from webspace.notes.quotations import INTRODUCES_A_QUOTE, PAIRS, is_term, quotation_spans, word_count
+from webspace.notes.reading import read_citations
 from webspace.text.sentences import sentence_spans
 
 _PINNED_VERSION = re.compile(r"\bversion ([\w.:-]+)$")
@@ -56,8 +55,12 @@ class Quotation:
     #: Empty if it cites nothing.
     links: Sequence[Link] = ()
 
+    @property
+    def has_address(self) -> bool:
+        return any(link.url for link in self.links)
+
     def citation(self) -> Citation:
-        link, *others = self.links
+        link, *others = (link for link in self.links if link.url)
         page = re.search(r"#page=(\d{1,9})$", with_fragment(link.url, ""))
         version = _PINNED_VERSION.search(link.title)
         return Citation(
@@ -72,13 +75,8 @@ class Quotation:
 
 def parse_citations(note: str) -> list[Citation]:
     """Every quotation or block quote that has a link or a footnote for its source, in order."""
-    return [quotation.citation() for quotation in quotations_in(read_blocks(note)) if quotation.links]
-
-
-def cited_address(link: Link) -> str:
-    """What a link cites, without the part that points at a passage or a page."""
-    url = re.sub(r"#page=\d{1,9}$", "", with_fragment(link.url, ""))
-    return url if "://" in url else unquote(url)
+    quotations = quotations_in(read_citations(note).blocks)
+    return [quotation.citation() for quotation in quotations if quotation.has_address]
 
 
 def quotations_in(blocks: list[NoteBlock]) -> Iterator[Quotation]:
@@ -148,7 +146,7 @@ def _block_quotes(
         inline = [] if is_pinned or pending[:-1] else [q for q in _inline_quotes(block, None) if q.links]
         if inline and (len(inline) > 1 or quote[:1] in PAIRS):
             yield from inline
-        elif quote:
+        elif unlinked(quote):
             # `cite` adds no quotation marks, so any that are there belong to the source.
             text = unlinked(quote if is_pinned else _unwrap(quote))
             yield Quotation(pending, None, line, text, _with_neighbours(block, link))
@@ -228,8 +226,7 @@ def _inline_quotes(block: NoteBlock, following: NoteBlock | None) -> Iterator[Qu
     line, counted = block.line, 0
     for start, end in spans:
         line, counted = line + text.count("\n", counted, start), start
-        # A mark just inside the closing quotation mark is the writer's.
-        words = re.sub(rf"(?:{LINK}[\[【][^\x02]*\x02)+$", "", text[start + 1 : end - 1])
+        words = text[start + 1 : _end_of_words(block, end - 1)]
         found.append(Quotation([block], (start, end), line, unlinked(words or text[start + 1 : end - 1])))
     # From the last to the first, because one link may serve several quotations before it.
     for index in reversed(range(len(found))):
@@ -241,6 +238,16 @@ def _inline_quotes(block: NoteBlock, following: NoteBlock | None) -> Iterator[Qu
             links = _with_neighbours(following, following.links[0])
         found[index] = replace(found[index], links=links)
     yield from found
+
+
+def _end_of_words(block: NoteBlock, end: int) -> int:
+    """A mark just inside the closing quotation mark, which stands at `end`, is the writer's."""
+    for index in reversed(range(bisect_right(block.links, end, key=lambda link: link.end))):
+        link = block.links[index]
+        if link.end < end or not (link.is_mark or link.written.startswith(("[", "【"))):
+            break
+        end = link.start
+    return end
 
 
 def _source_of(

@@ -1,21 +1,19 @@
-"""Find the claims in a note: each sentence, list item and table row that cites something."""
+"""Cut a report into claims: each sentence, list item and table row that cites something."""
 
 from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice, takewhile
 
-from webspace.notes.blocks import read_blocks
-from webspace.notes.cited_quotes import Citation, Quotation, cited_address, quotations_in
-from webspace.notes.model import Link, Mark, NoteBlock, unlinked
+from webspace.notes.cited_quotes import Citation, Quotation, quotations_in
+from webspace.notes.model import Link, Mark, NoteBlock, cited_address, unlinked
 from webspace.notes.quotations import is_term, word_count
 from webspace.notes.sentences import NoteSentence, sentences_of
 
-_CITABLE = re.compile(r"https?://|@|doi:|arxiv:|(?:.*[/\\])?source[/\\][^/\\]+$", re.I)
 _NAMES_A_SOURCE = re.compile(r"\W*(?:sources?|quelle|[资資]料[来來]源|[来來]源|出典|出处)\s*[:：]", re.I)
 _NAME_IN_A_SENTENCE = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 _MAX_LABEL_WORDS = 5
@@ -28,8 +26,6 @@ class NoteClaim:
     #: Plain text, without its citation marks.
     text: str
     urls: list[str]
-    #: The numbers that it cites, but for which the list of references has no address.
-    dangling: list[str] = field(default_factory=list)
     #: Each of its citations, with an address or without.
     marks: list[Mark] = field(default_factory=list)
     #: The texts of links inside it. They often name the source, which the source itself need not do.
@@ -39,6 +35,8 @@ class NoteClaim:
     is_quote: bool = False
     #: Whether the note has its first word with a capital inside a sentence too, and never without.
     starts_with_name: bool = False
+    #: In a LaTeX paper that includes files, where to edit it: "chapters/one.tex:12".
+    place: str = ""
 
 
 @dataclass(frozen=True)
@@ -50,26 +48,15 @@ class Uncited:
     text: str
 
 
-@dataclass(frozen=True)
-class NoteClaims:
-    claims: list[NoteClaim]
-    uncited_sentences: list[Uncited]
-
-    @property
-    def uncited(self) -> int:
-        return len(self.uncited_sentences)
-
-
-def claims_in(note: str, is_source: Callable[[str], object] = lambda address: False) -> NoteClaims:
-    """Web addresses, identifiers and `[@key]` always cite; `is_source` says which other targets do."""
-    blocks = citing_blocks(note, is_source)
+def cut_claims(blocks: list[NoteBlock]) -> tuple[list[NoteClaim], list[Uncited]]:
+    """The claims of blocks whose marks have been joined, and the sentences that cite nothing."""
     inline: dict[NoteBlock, list[Quotation]] = defaultdict(list)
     quoted: set[NoteBlock] = set()
     claims = []
     for quotation in quotations_in(blocks):
         if quotation.span:
             inline[quotation.blocks[0]].append(quotation)
-        elif quotation.links:
+        elif quotation.links and quotation.text:
             quoted.update(quotation.blocks)
             claims.append(_quote_claim(quotation))
     sentences = {block: [] if block in quoted else sentences_of(block) for block in blocks}
@@ -87,23 +74,10 @@ def claims_in(note: str, is_source: Callable[[str], object] = lambda address: Fa
                 continue
             links = [*links, *(link for quotation in own for link in quotation.links)]
             if links:
-                claims.append(_claim(block, sentence, links, own, names))
-            elif block.kind != "heading":
+                claims.append(_claim(sentence, links, own, names))
+            elif block.kind != "heading" and not block.is_reference:
                 uncited.append(Uncited(sentence.line, sentence.end_line, sentence.text))
-    return NoteClaims(sorted(claims, key=lambda claim: claim.line), uncited)
-
-
-def references_in(note: str, is_source: Callable[[str], object] = lambda address: False) -> list[str]:
-    """Every address, identifier and `@key` that the note cites, once each."""
-    return _addresses(link for block in citing_blocks(note, is_source) for link in block.links)
-
-
-def citing_blocks(note: str, is_source: Callable[[str], object]) -> list[NoteBlock]:
-    """The note's blocks, without links that cite nothing, such as those to other notes."""
-    blocks = read_blocks(note, is_source)
-    for block in blocks:
-        block.links = [x for x in block.links if _CITABLE.match(x.url) or is_source(cited_address(x))]
-    return blocks
+    return sorted(claims, key=lambda claim: claim.line), uncited
 
 
 def _lent_links(
@@ -112,7 +86,7 @@ def _lent_links(
     """The links that a block takes from a line such as "Source: …" below it, or "[1] lists these:" above."""
     lent: dict[NoteBlock, list[Link]] = defaultdict(list)
     for index, block in enumerate(blocks):
-        links = [*block.links, *block.dangling]
+        links = block.links
         if not links or block.is_reference or block in quoted:
             continue
         if not sentences[block] and (block.kind == "paragraph" or _NAMES_A_SOURCE.match(block.text)):
@@ -137,19 +111,33 @@ def _group(blocks: Iterator[NoteBlock]) -> list[NoteBlock]:
 def _with_links(
     block: NoteBlock, sentences: list[NoteSentence], lent: list[Link]
 ) -> Iterator[tuple[NoteSentence, list[Link]]]:
-    """If a paragraph ends with marks, a sentence that has none takes those, and the next ones after it."""
-    last = sentences[-1] if sentences else None
-    closing = [] if last is None else last.links if block.kind == "item" else last.marks_after
-    marked = [index for index, sentence in enumerate(sentences) if sentence.marks_after]
+    """Each sentence with what it cites: its own links, or else those that stand for a run of sentences."""
+    closing = _closing_links(block, sentences)
+    # Marks that are set off from the stop close a run of sentences: "One. Two. [1] Three. [2]".
+    run_ends = [index for index, sentence in enumerate(sentences) if sentence.marks_after]
     for index, sentence in enumerate(sentences):
-        position = bisect_right(marked, index)
-        next_marks = sentences[marked[position]].marks_after if closing and position < len(marked) else []
-        if sentence.links:
+        position = bisect_right(run_ends, index)
+        shared = closing
+        if closing and position < len(run_ends):
+            shared = [link for link in sentences[run_ends[position]].marks_after if link.covers_paragraph]
+        if any(link.is_mark for link in sentence.links) or sentence.marks_after:
+            yield sentence, sentence.links
+        elif sentence.links or not _is_label(sentence, is_last=index == len(sentences) - 1):
             # A link in the sentence may only explain a word, and leave the claim to the paragraph's source.
-            is_marked = any(link.is_mark for link in sentence.links) or sentence.marks_after
-            yield sentence, sentence.links + ([] if is_marked else closing + lent)
-        elif not _is_label(sentence, is_last=sentence is last):
-            yield sentence, next_marks + closing + lent
+            yield sentence, sentence.links + shared + lent
+
+
+def _closing_links(block: NoteBlock, sentences: list[NoteSentence]) -> list[Link]:
+    """The links that end a paragraph or an item and cite for all of it. Empty if it cites by the sentence."""
+    if not sentences:
+        return []
+    last = sentences[-1]
+    closing = last.links if block.kind == "item" else last.marks_after
+    is_set_off = bool(last.marks_after) and block.text[last.end : last.end + 1].isspace()
+    has_other_marks = any(len(each.links) > len(each.links_in_text) for each in sentences[:-1])
+    if has_other_marks and not is_set_off:
+        return []
+    return [link for link in closing if link.covers_paragraph]
 
 
 def _is_label(sentence: NoteSentence, is_last: bool) -> bool:
@@ -166,30 +154,30 @@ def _names(blocks: list[NoteBlock]) -> set[str]:
     return {word for word in _NAME_IN_A_SENTENCE.findall(prose) if word.lower() not in words}
 
 
-def _claim(
-    block: NoteBlock, sentence: NoteSentence, links: list[Link], own: list[Quotation], names: set[str]
-) -> NoteClaim:
-    cited = [link for link in links if link.url]
+def _claim(sentence: NoteSentence, links: list[Link], own: list[Quotation], names: set[str]) -> NoteClaim:
+    links = [link for link in links if not link.is_remark] or links
     in_sentence = set(sentence.links)
-    borrowed = [link for link in cited if link not in in_sentence]
+    borrowed = [link for link in links if link not in in_sentence]
+    quotations = [replace(each, links=[*each.links, *borrowed] if each.links else links) for each in own]
     return NoteClaim(
         line=sentence.line,
         end_line=sentence.end_line,
         text=sentence.text,
-        urls=_addresses(cited),
-        dangling=list(dict.fromkeys(link.label for link in links if not link.url)),
-        marks=[_mark(block, link) for link in links],
-        link_texts=[unlinked(block.text[link.start : link.end]) for link in sentence.links_in_text],
-        quotations=[
-            replace(q, links=[*q.links, *borrowed] if q.links else cited).citation() for q in own if cited
-        ],
+        urls=_addresses(links),
+        marks=_marks(links),
+        link_texts=[link.written for link in sentence.links_in_text]
+        + [link.names for link in sentence.links if link.names],
+        quotations=[each.citation() for each in quotations if each.has_address],
         starts_with_name=re.split(r"\W", sentence.text)[0] in names,
     )
 
 
-def _mark(block: NoteBlock, link: Link) -> Mark:
-    problem = "" if link.url else f"The list of references gives no address for [{link.label}]."
-    return Mark(unlinked(block.text[link.start : link.end]), cited_address(link), problem=problem)
+def _marks(links: Iterable[Link]) -> list[Mark]:
+    marks = (
+        Mark(link.written, cited_address(link), link.entry.reference if link.entry else None, link.problem)
+        for link in links
+    )
+    return list(dict.fromkeys(marks))
 
 
 def _quote_claim(quotation: Quotation) -> NoteClaim:
@@ -199,10 +187,11 @@ def _quote_claim(quotation: Quotation) -> NoteClaim:
         end_line=last.line + last.text.count("\n"),
         text=quotation.text,
         urls=_addresses(quotation.links),
-        quotations=[quotation.citation()],
+        marks=_marks(quotation.links),
+        quotations=[quotation.citation()] if quotation.has_address else [],
         is_quote=True,
     )
 
 
 def _addresses(links: Iterable[Link]) -> list[str]:
-    return list(dict.fromkeys(map(cited_address, links)))
+    return list(dict.fromkeys(cited_address(link) for link in links if link.url))

@@ -37,6 +37,8 @@ _MARK_AND_SPACE = re.compile(rf"(?:(?<! ) ++)?{_GONE}+(?: +(?=[.,;:!?。，；�
 _WRAP = re.compile(rf"(?<![:：{_GONE}])\n(?![•·▪●◦] ?|\(?\d{{1,2}}[.)）、] ?\D)|\n(?=[a-z{_GONE}])")
 # A mark that is the subject of its sentence, as in "@lind2021 shows" or "[3] reports".
 _MARK_AS_SUBJECT = re.compile(rf"(?<=[.!?] ){_GONE}(?={_GONE}*+ [a-z])")
+# After "the U.S." or "vitamin C.", only a mark shows that the sentence has ended.
+_STOP_BEFORE_MARK = re.compile(rf"(?<!\bal)(?<!e\.g)(?<!i\.e)(?<!\bcf)\.(?={_GONE}++ [A-Z])")
 _CJK_BREAK = re.compile(rf"(?<=[{UNSPACED}])\n(?=[{UNSPACED}])")
 _CONTEXT = 60
 _MAX_ATTRIBUTION_WORDS = 6
@@ -59,7 +61,7 @@ class NoteSentence:
 
 def sentences_of(block: NoteBlock) -> list[NoteSentence]:
     """The sentences that have words of their own. A table row is one sentence."""
-    links = sorted([*block.links, *block.dangling], key=lambda link: link.start)
+    links = block.links
     text = _without_marks(block, links)
     spans = [(0, len(text))] if block.kind == "row" else sentence_spans(_for_splitting(text, block))
     breaks = [match.start() for match in re.finditer("\n", text)]
@@ -132,7 +134,7 @@ def _for_splitting(text: str, block: NoteBlock) -> str:
         chars[inside] = re.sub(r"[.!?。！？\n]", "_", "".join(chars[inside]))
     for _, end in quotations:
         chars[end - 1] = "”"
-    text = _MARK_AS_SUBJECT.sub("_", "".join(chars))
+    text = _STOP_BEFORE_MARK.sub("?", _MARK_AS_SUBJECT.sub("_", "".join(chars)))
     return text.replace(_GONE, " ").replace(LINK, "_").replace(LINK_END, "”")
 
 

@@ -1,0 +1,1 @@
+"""How well the citations of exported reports are read."""
