@@ -32,7 +32,7 @@ class DocumentFile:
     #: OCR starts no page after this many seconds.
     ocr_seconds: float = math.inf
     progress: Progress = _ignore
-    #: Whether a PDF's links behind words are kept. Other formats always keep theirs.
+    #: Whether a PDF's links behind words are kept, and the works in a Word file's citation fields.
     with_links: bool = False
     #: Whether an Office file's comments are kept, as footnotes.
     with_comments: bool = True

@@ -10,6 +10,7 @@ from webspace.escaping import escape_line
 from webspace.extract.files.failures import broken
 from webspace.extract.files.model import DocumentFile
 from webspace.extract.files.office.prepared import Prepared, script_of_shift, spelled_out
+from webspace.extract.files.office.word_citations import citations_as_footnotes
 from webspace.extract.files.office.word_lists import continue_restarted_lists
 from webspace.extract.files.package import attribute, open_package, text_of
 from webspace.extract.files.symbols import as_drawn, is_symbol_font
@@ -37,6 +38,8 @@ def prepare(file: DocumentFile) -> Prepared:
             raise broken(file.name, "it has no body")
         continue_restarted_lists(roots[main], package.xml("word/numbering.xml"), style_sheet)
         _join_drop_caps(roots[main])
+        if file.with_links:
+            citations_as_footnotes(roots.values(), prepared)
         for root in roots.values():
             _spell_out(root, styles, marks, prepared)
         for kind in ("header", "footer"):
