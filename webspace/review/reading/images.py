@@ -7,7 +7,7 @@ import mimetypes
 from pathlib import Path
 
 from webspace import urls
-from webspace.capture.images import kept_image
+from webspace.capture.images import kept_image, picture_address
 from webspace.clock import Deadline
 from webspace.context.context import Context
 from webspace.context.paths import permitted
@@ -31,7 +31,10 @@ def own_image(ctx: Context, file: str) -> tuple[Path, str]:
 
 def source_image(store: Store, source: Source, version: Row, url: str) -> tuple[Path, str] | None:
     """One that `fetch --images` kept. An earlier version gets none: it may have had another chart there."""
-    return kept_image(store, source.id, url) if version == source.current else None
+    address = picture_address(version, url)
+    if address is None or version != source.current:
+        return None
+    return kept_image(store, source.id, address)
 
 
 def as_address(data: bytes, media_type: str) -> str:
