@@ -22,6 +22,7 @@ from webspace.store.store import Store
 from webspace.text import identifiers
 
 if TYPE_CHECKING:
+    from webspace.bibliography.for_reports import SpaceBibliography
     from webspace.context.works.catalogue import Works
     from webspace.store.passages.index import PassageIndex
 
@@ -60,6 +61,12 @@ class CitedSources:
         if address.startswith("@") and (self.works.named(address) or self.works.clash(address)):
             return True
         return bool(self.at(address))
+
+    @functools.cached_property
+    def bibliography(self) -> SpaceBibliography:
+        from webspace.bibliography.for_reports import SpaceBibliography
+
+        return SpaceBibliography(self._ctx, lambda: self.works)
 
     def web_address(self, address: str) -> str:
         """Where to fetch what a link, an identifier or a key cites; empty if nothing says."""

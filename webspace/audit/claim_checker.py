@@ -87,6 +87,8 @@ class ClaimChecker:
         cited, links = self._cited(note), self._links.of(note.urls, note.marks)
         unaddressed = [mark for mark in note.marks if mark.problem]
         remarks = [mark.problem for mark in unaddressed] + [each for link in links for each in link.remarks]
+        if note.place:
+            remarks.append(f"It stands at {note.place}.")
         claim = Claim(
             id=claim_id(note.text, note.urls),
             file=file,
