@@ -34,8 +34,8 @@ _SESSION_FOLDER = re.compile(r"/\((?:[A-Z]\([\w-]+\))*[SF]\([\w-]{20,}\)(?:[A-Z]
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _ADDRESS_IN_PROSE = re.compile(
     r"""https?://
-        (?: [^\s<>"()\[\]] | \( [^\s<>"()\[\]]* \) )+   # round brackets only in pairs: a link ends with one
-        (?<! [.,;:!?] )                                # the sentence's own punctuation is no part of it
+        (?: [^\s<>"`()\[\]] | \( [^\s<>"()\[\]]* \) )+  # round brackets only in pairs: a link ends with one
+        (?<! [.,;:!?*] )                                # the sentence's own punctuation is no part of it
     """,
     re.VERBOSE | re.IGNORECASE,
 )
