@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from webspace.bibliography.for_reports import SpaceBibliography
 from webspace.context.context import Context
 from webspace.context.works.work import Work
-from webspace.notes.claims import references_in
 from webspace.notes.files import readable_notes
+from webspace.notes.reading import references_in
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,15 @@ class CitedWorks:
     #: For the id of each work that is cited, the keys that the notes use. Empty if they only link to it.
     keys: dict[str, list[str]] = field(default_factory=dict)
     unknown_keys: list[str] = field(default_factory=list)
+
+
+class _Library:
+    def __init__(self, ctx: Context) -> None:
+        self._works = ctx.works
+        self.bibliography = SpaceBibliography(ctx, lambda: self._works)
+
+    def is_known(self, address: str) -> bool:
+        return address.startswith("@") and bool(self._works.named(address))
 
 
 def cited_works(ctx: Context, *, keys_only: bool) -> CitedWorks:
@@ -30,11 +40,11 @@ def cited_works(ctx: Context, *, keys_only: bool) -> CitedWorks:
 
 
 def _references(ctx: Context, keys_only: bool) -> list[str]:
-    works = ctx.works
+    library = _Library(ctx)
     found: dict[str, None] = {}
     for _, note in readable_notes(ctx):
-        if "@" in note or not keys_only:
-            found |= dict.fromkeys(references_in(note, lambda name: name[:1] == "@" and works.named(name)))
+        if "@" in note or "cite" in note or not keys_only:
+            found |= dict.fromkeys(references_in(note, library))
     return list(found)
 
 
