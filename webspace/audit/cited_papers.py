@@ -11,6 +11,7 @@ from webspace.audit.cited_sources import CitedSources
 from webspace.audit.claim_results import ClaimLink
 from webspace.capture.papers.completing import has_only_abstract
 from webspace.capture.papers.rechecking import recheck
+from webspace.capture.papers.registry import Registry
 from webspace.context.context import Context
 from webspace.context.works.fields import Fields, first_creator
 from webspace.context.works.standing import standing_of
@@ -49,8 +50,7 @@ class CitedPapers:
 
     def completed(self, link: ClaimLink, address: str, marks: Sequence[Mark]) -> ClaimLink:
         if address.startswith("@") and (clash := self._sources.works.clash(address)):
-            doubt = Hint(f"{clash.message} ", clash.hint)
-            return replace(link, doubts=[doubt], remarks=[doubt])
+            return replace(link, remarks=[Hint(f"{clash.message} ", clash.hint)])
         present = [source for source in self._sources.at(address) or () if not source.removed]
         work = work_of(self._sources, address, present)
         if work is None:
@@ -61,6 +61,9 @@ class CitedPapers:
         remarks = standing.remarks
         if present and all(map(self._has_only_abstract, present)):
             remarks.append("It was checked against the abstract alone.")
+        if standing.unregistered_doi and not present:
+            # The claim stays uncaptured, as it does when a link leads to such a DOI.
+            doubts, remarks = [], doubts + remarks
         said = " ".join(link.remarks)
         return replace(
             link,
@@ -84,12 +87,12 @@ def work_of(sources: CitedSources, address: str, present: list[Source]) -> Work 
     return None
 
 
-def look_up_cited(ctx: Context, reports: Iterable[ReadReport]) -> list[str]:
+def look_up_cited(ctx: Context, reports: Iterable[ReadReport], registry: Registry) -> list[str]:
     """Get the record of each cited paper that has none. Gives a line for each service that did not answer."""
     links = {url for report in reports for claim in report.claims for url in claim.urls}
     sources = CitedSources(ctx.public())
     works = [work_of(sources, link, sources.at(link) or []) for link in sorted(links)]
-    return recheck(ctx, filter(None, works), again=False)[1]
+    return recheck(ctx, filter(None, works), again=False, registry=registry)[1]
 
 
 def _is_identifier(sources: CitedSources, address: str) -> bool:

@@ -40,7 +40,7 @@ class PaperStep:
         try:
             outcome = capture()
         except WebspaceError as error:
-            if not (named and named.scheme == "doi") or self._is_withheld(request):
+            if not (named and named.scheme == "doi") or error.is_private or self._is_withheld(request):
                 raise
             from webspace.capture.papers.completing import instead_of
 

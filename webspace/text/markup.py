@@ -15,18 +15,24 @@ _BLOCKS = r"p|div|sec|title|h\d|li|ul|ol|list|list-item|abstract"
 _INLINE = (
     r"i|b|u|a|em|strong|span|small|font|tt|sc|scp|italic|bold|underline|monospace|sup|sub|inf"
     r"|inline-formula|formula|tex|tex-math|alternatives|named-content|styled-content|ext-link|xref"
-    r"|math|semantics|mi|mn|mo|mtext|mrow|mstyle"
+    r"|math|semantics|mi|mn|mo|mtext|mrow|mstyle|msqrt"
 )
+# MathML whose parts would run together: a half would be 12.
+_FORMULAS = {
+    "msub": "{}<sub>{}</sub>",
+    "msup": "{}<sup>{}</sup>",
+    "msubsup": "{}<sub>{}</sub><sup>{}</sup>",
+    "mfrac": "{}/{}",
+}
 _ELEMENT = re.compile(
     rf"""
-    <(?P<tag>(?:\w+:)?(?P<name>{_BLOCKS}|{_INLINE}|msub|msup))  # as <i>, <jats:p> or <mml:mi>
-    (?:\s[^<>]{{0,300}})?>
+    <(?P<tag>(?:\w+:)?(?P<name>{_BLOCKS}|{_INLINE}|{"|".join(_FORMULAS)}))
+    (?:\s[^<>]{{0,300}})?>                                      # as <i>, <jats:p> or <mml:mi>
     (?P<content>(?:(?!<(?P=tag)[\s>]).)*?)                      # the innermost element of this name
     </(?P=tag)\s*>                                              # unclosed, as in "the <b> tag", it is text
     """,
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )
-_SCRIPTED_MATH = re.compile(r"\s*(?P<base><(?P<tag>[\w:]+)[^<>]*>.*?</(?P=tag)>)(?P<script>.*)", re.DOTALL)
 _EMPTY_ELEMENT = re.compile(r"<br ?/?>|</?(?:jats|mml):[^<>]{1,300}>", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#x[0-9a-f]{1,6}|[a-z]\w{1,30});", re.IGNORECASE)
 _ABSTRACT_HEADING = re.compile(r"<(jats:title|title|h\d)>\s*(?:Abstract|Summary)\W*</\1>", re.IGNORECASE)
@@ -79,8 +85,10 @@ def _without_elements(text: str, depth: int) -> str:
 
 def _content(element: re.Match[str], depth: int) -> str:
     name, content = element["name"].lower(), element["content"]
-    if name in ("msub", "msup") and (parts := _SCRIPTED_MATH.match(content)):
-        return f"{parts['base']}<{name[1:]}>{parts['script']}</{name[1:]}>"
+    if name in _FORMULAS:
+        return _formula(name, content, depth)
+    if name == "msqrt":
+        return f"√({content})"
     if name == "sup":
         return superscript(_without_elements(content, depth))
     if name in ("sub", "inf"):  # Scopus writes <inf>
@@ -88,3 +96,12 @@ def _content(element: re.Match[str], depth: int) -> str:
     if re.fullmatch(_BLOCKS, name):
         return f" {content} "
     return content
+
+
+def _formula(name: str, content: str, depth: int) -> str:
+    parts = [_without_elements(child[0], depth).strip() for child in _ELEMENT.finditer(content)]
+    if len(parts) != _FORMULAS[name].count("{}"):
+        return " ".join(parts) or content
+    if name == "mfrac":
+        parts = [part if part.isalnum() else f"({part})" for part in parts]
+    return _FORMULAS[name].format(*parts)

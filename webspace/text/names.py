@@ -135,13 +135,17 @@ def _split(text: str) -> Name:
     first, *rest = (part.strip() for part in text.split(","))
     suffix = next(filter(_SUFFIX.fullmatch, rest), "")
     # In "Smith, MD" the letters are initials. After a full name they are a degree.
-    has_degrees = not re.fullmatch(rf"{_PARTICLES}\S+", first) or len(rest) > 1
+    has_degrees = not _is_one_surname(first) or len(rest) > 1
     rest = [part for part in rest if part != suffix and not (has_degrees and _DEGREE.fullmatch(part))]
     name: Name | None = None
     if not rest:
         name = _split_natural(first)
     elif len(rest) == 1 and first and _are_family_and_given(first, rest[0]):
         name = {"family": first, "given": rest[0]}
+        # PubMed has no comma before a suffix: "King, Martin L Jr".
+        given, _, last = rest[0].rpartition(" ")
+        if given and _SUFFIX.fullmatch(last):
+            name["given"], suffix = given, last
     if name is None:
         return {"literal": text}
     return {**name, "suffix": suffix} if suffix else name
@@ -176,7 +180,7 @@ def _with_initials_last(text: str) -> Name | None:
     if not match or text.endswith(" AI"):
         return None
     family, initials = match["family"].strip(), match["initials"]
-    is_one_word = re.fullmatch(rf"{_PARTICLES}\S+", family)
+    is_one_word = _is_one_surname(family)
     # "Smith MD" has initials, but "Jane Doe MD" a degree, and "Martin King II" a suffix.
     if _SUFFIX.fullmatch(initials) or (_DEGREE.fullmatch(initials) and not is_one_word):
         return None
@@ -209,7 +213,7 @@ def _split_at_commas(text: str) -> list[str]:
     parts: list[str] = []
     for part in filter(None, map(str.strip, text.split(","))):
         last = parts[-1] if parts else ""
-        is_degree = " " in last and _DEGREE.fullmatch(part) and not re.fullmatch(rf"{_PARTICLES}\S+", last)
+        is_degree = " " in last and _DEGREE.fullmatch(part) and not _is_one_surname(last)
         if last and (_SUFFIX.fullmatch(part) or is_degree):
             parts[-1] += f", {part}"
         else:
@@ -218,8 +222,12 @@ def _split_at_commas(text: str) -> list[str]:
         return _paired_with_initials(parts)
     if all(map(_is_full_name, parts)) or (len(parts) > 1 and _with_initials_last(parts[0])):
         return parts
+    # MLA and Chicago turn only the first name round: "Lind, Ada, Bo Ek".
+    starts_turned = len(parts) > 2 and _is_one_surname(parts[0]) and not _is_full_name(parts[1])
+    if starts_turned and all(map(_is_full_name, parts[2:])):
+        return [", ".join(parts[:2]), *parts[2:]]
     families = parts[::2]
-    are_pairs = len(parts) == 2 or all(re.fullmatch(rf"{_PARTICLES}\S+", family) for family in families)
+    are_pairs = len(parts) == 2 or all(_is_one_surname(family) for family in families)
     if len(parts) % 2 == 0 and (are_pairs or all(part.endswith(".") for part in parts[1::2])):
         return [f"{family}, {given}" for family, given in zip(families, parts[1::2], strict=True)]
     return [text]
@@ -243,3 +251,7 @@ def _is_full_name(text: str) -> bool:
     if _EAST_ASIAN.match(text):
         return len(text) > 1
     return " " in text and not text.islower() and not re.search(r"(?<![^ .-])[A-Z]\.$", text)
+
+
+def _is_one_surname(text: str) -> bool:
+    return bool(re.fullmatch(rf"{_PARTICLES}\S+", text))

@@ -26,6 +26,8 @@ _KNOWN = {
     **{escape.strip("{}"): char for char, escape in _ESCAPES.items()},
     "\\{": "{",
     "\\}": "}",
+    r"\^{}": "^",
+    r"\~{}": "~",
     r"\textbar": "|",
     r"\textquotesingle": "'",
     r"\textquotedbl": '"',

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from libraries import entry, write
+from loopback import article
 
 import webspace
 from spaces import fails_with, git, rows
@@ -42,12 +43,7 @@ def test_another_agency_is_asked_by_negotiation(space, scholarly):
 
 
 def test_a_doi_that_does_not_exist_is_reported_as_that(space, scholarly, claim_on):
-    claim = claim_on(
-        "Naps cure [gout](https://doi.org/10.5555/made.up) in a week.".replace(
-            "https://doi.org", f"{scholarly.services.base}/resolve"
-        ),
-        fetch=True,
-    )
+    claim = claim_on("Naps cure [gout](https://doi.org/10.5555/made.up) in a week.", fetch=True)
     assert claim.status == "uncaptured" and "10.5555/made.up does not exist" in claim.reason
     (result,) = space.import_sources(write("a.bib", entry("a", "Naps", doi="10.5555/made.up"))).entries
     assert (result.status, result.error.code) == ("failed", "unknown_doi")
@@ -69,6 +65,13 @@ def test_a_doi_whose_page_has_gone_does_exist(space, scholarly):
         ("Lind A, Ek B. Sleep and blood-pressure in older men: a cohort. Ward Stud. 2020;12:1-9.", "found"),
         ("A. Lind, B. Ek, Ward Stud. 12, 1 (2020).", "found"),
         ("Ward Studies.", "found"),
+        ('Lind, Ada, and Bo Ek. "Sleep and Blood Pressure in Older Men." *Ward Studies* 12 (2020).', "found"),
+        ("Lind et al. (2020), the Bergen cohort study.", "found"),
+        ("Bergen study of napping among pensioners -", "found"),
+        ("Marsh, E. (2019). Gravel beaches after winter storms. Shore Processes, 44.", "doubtful"),
+        ("Lind, A. (2020). Napping improves memory among shift workers. Ward Studies, 12.", "doubtful"),
+        ('E. Marsh, "Gravel beaches after winter storms," Shore Proc., vol. 44, 2019,', "doubtful"),
+        ("Marsh E, Orr C. Gravel beaches after winter storms. Shore Proc. 2019;44:1-9.", "doubtful"),
     ],
 )
 def test_a_reference_that_names_another_paper_is_doubtful(scholarly, claim_on, reference, status):
@@ -106,6 +109,7 @@ def test_a_claim_on_a_retracted_paper_is_doubtful_through_the_command(space, sch
     done = cli("audit", note, "--fetch", "--strict", cwd=space.path)
     assert done.code == 1 and "doubtful" in done.out
     assert "retracted (Retraction doi:10.5555/retraction of 2023-06-02)" in done.out
+    assert "retracted" in cli("list", cwd=space.path).out
     assert "Retracted" in space.export().text
     assert "10.5555/retraction" in cli("report", "--format", "markdown", cwd=space.path).out
 
@@ -192,3 +196,56 @@ def test_doctor_tries_each_service(space, scholarly):
     found = {check.name: check.status for check in space.doctor(online=True).checks}
     wanted = {"crossref": "ok", "europepmc": "ok", "openalex": "error"}
     assert wanted.items() <= found.items() and "unpaywall" not in found
+
+
+@pytest.mark.parametrize("path", ["/doi/full/", "/article/", "/prl/abstract/", None])
+def test_a_retracted_paper_is_doubtful_even_if_nobody_gives_its_text(space, scholarly, claim_on, path):
+    scholarly.notify("retraction"), scholarly.publish("refused")
+    url = f"https://doi.org/{scholarly.doi}"
+    if path:
+        url = scholarly.publisher.serve(path + scholarly.doi, "Forbidden", 403)
+    for fetch in (True, False):
+        claim = claim_on(f"{scholarly.finding[:-1]} ([study]({url})).", fetch=fetch)
+        assert claim.status == "doubtful" and "doi:10.5555/retraction of 2023-06-01" in claim.reason
+
+
+def test_a_quotation_from_a_retracted_paper_is_doubtful(scholarly, claim_on):
+    scholarly.notify("retraction"), scholarly.publish()
+    text = f'They say "{scholarly.finding}" ([study](https://doi.org/{scholarly.doi})).'
+    assert claim_on(text, fetch=True).status == "doubtful"
+
+
+def test_a_new_papers_page_is_not_blamed_for_a_doi_that_is_not_yet_registered(scholarly, claim_on):
+    url = scholarly.publisher.serve(
+        "/doi/10.5555/new", article("Naps", "<h2>Results</h2>", scholarly.finding)
+    )
+    assert claim_on(f"{scholarly.finding[:-1]} ([study]({url})).", fetch=True).status == "found"
+
+
+def test_a_service_that_is_always_slow_is_given_up(space, scholarly, monkeypatch):
+    monkeypatch.setattr(services, "USUAL_SECONDS", 0)
+    monkeypatch.setattr(services, "PATIENCE_SECONDS", 0)
+    dois = [f"10.5555/p{number}" for number in range(4)]
+    for doi in dois:
+        scholarly.register(doi, f"Paper {doi}"), scholarly.publish(doi=doi, title=f"Paper {doi}")
+    result = space.audit(text="\n\n".join(f"{scholarly.finding[:-1]} (doi:{d})." for d in dois), fetch=True)
+    assert len(scholarly.asked("crossref")) == 1 and "too slow" in result.warnings[0]
+
+
+def test_a_page_that_was_read_with_a_credential_is_never_asked_about(space, scholarly):
+    scholarly.register()
+    url = f"{scholarly.publish('abstract')}?access_token=Zk3v9Qw8Lm2Xr7Tb"
+    space.audit(text=f"{scholarly.abstract[:-1]} ([study]({url})).", fetch=True)
+    space.refresh()
+    assert len(space.list()) == 1 and scholarly.services.hits == []
+
+
+def test_an_export_leaves_private_papers_out(space, scholarly):
+    scholarly.register()
+    space.fetch(scholarly.publish(), private=True)
+    space.import_sources(write("a.bib", entry("a", "Secret plans")), private=True)
+    write(space.path / "draft.md", "It is so [@a].")
+    for format in ("bibtex", "csl-json", "ris", "csv", "markdown"):
+        result = space.export(format=format)
+        assert result.sources == 0 and "Sleep" not in result.text and "Secret" not in result.text
+    assert space.export(cited=True).unknown_keys == ["a"]

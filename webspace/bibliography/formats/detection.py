@@ -31,7 +31,8 @@ Item: TypeAlias = Entry | Unreadable | Subscription
 Reader: TypeAlias = Callable[[TextIO, str], Iterator[Item]]
 
 _HEAD_BYTES = 200_000
-_BINARY = re.compile(r"\A(?:%PDF-|PK\x03\x04|\{\\rtf)|\x00")
+# A database leaves a stray NUL in a field now and then, so a few do not make a file binary.
+_BINARY = re.compile(r"%PDF-|PK\x03\x04|\{\\rtf|(?:[^\x00]*+\x00){10}")
 # Pasted JSON often comes after a comment or a code fence.
 _JSON_START = re.compile(r"(?:(?:```|//|#).*\n\s*)*+(\{|\[\s*[{\]])")
 _PROSE_SUFFIXES = (".md", ".markdown")
@@ -44,8 +45,8 @@ def open_text(path: Path) -> TextIO:
 def reader_for(path: Path) -> Reader | None:
     """None if the file is no library, bookmark file or feed. It may be a document or a list of addresses."""
     with path.open("rb") as file:
-        head = re.sub(r"\r\n?", "\n", decode(file.read(_HEAD_BYTES))).lstrip()
-    if _BINARY.search(head):
+        head = re.sub(r"\r\n?", "\n", decode(file.read(_HEAD_BYTES))).replace("\xa0", " ").lstrip()
+    if _BINARY.match(head):
         return None
     if head.startswith("<"):
         if feeds.OPML_START.match(head):
@@ -71,7 +72,7 @@ def is_list_of_addresses(path: Path) -> bool:
     """Whether most lines of a file hold an address. Prose that has some links is a document."""
     with open_text(path) as file:
         head = file.read(_HEAD_BYTES)
-    if _BINARY.search(head) or head.lstrip().startswith("<!"):
+    if _BINARY.match(head) or head.lstrip().startswith("<!"):
         return False
     lines = [bool(addresses) for _, addresses in urls_by_line(head)]
     return 2 * sum(lines) >= len(lines) and bool(head.strip())
@@ -81,7 +82,7 @@ def is_list_of_works(path: Path) -> bool:
     """Whether a file that no reader takes is a bibliography all the same, and so no document."""
     with open_text(path) as file:
         head = file.read(_HEAD_BYTES)
-    return not _BINARY.search(head) and lists_works(head)
+    return not _BINARY.match(head) and lists_works(head)
 
 
 def read_opml(file: TextIO, base: str) -> Iterator[Item]:

@@ -10,10 +10,10 @@ from webspace.bibliography.formats import tagged
 from webspace.bibliography.formats.entries import Draft, Entry, Unreadable, whole_pages
 from webspace.text import names
 
-START = re.compile(r"^[ \t]*PMID ?- *\d+\s*$", re.MULTILINE)
+START = re.compile(r"^[ \t]*PMID ?[-–] *\d+\s*$", re.MULTILINE)
 
 # A tag is padded to four characters. A line that goes on is indented by six.
-_TAG = re.compile(r" {0,3}([A-Z]{2,4}) {0,2}-(?: |$)")
+_TAG = re.compile(r" {0,3}([A-Z]{2,4}) {0,2}[-–](?: |$)")
 _TEXTS = {
     "container-title": ("JT", "TA"),
     "container-title-short": ("TA",),

@@ -13,6 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TextIO
 
+from webspace.bibliography.formats import web_of_science
 from webspace.bibliography.formats.entries import Draft, Entry, Unreadable, split_list, whole_pages
 from webspace.bibliography.formats.ris import issued_of
 from webspace.context.works.fields import TYPES, default_type, letters_of
@@ -49,6 +50,8 @@ _COLUMNS = {
 }
 # Scopus and Web of Science have a column of initials and one of full names.
 _AUTHOR_COLUMNS = ("authorfullnames", "authors", "author", "authornames", "creator", "bookauthor")
+# Columns of Zotero, Scopus, Web of Science and our own export, where "García López, Ana María" is one person.
+_HAVE_SEMICOLONS = frozenset(("itemtype", "authorfullnames", "citationkey"))
 _YEAR_COLUMNS = ("publicationyear", "year", "pubyear", "publishedyear")
 _TAG_COLUMNS = (
     *("tags", "tag", "manualtags", "automatictags", "documenttags", "keywords", "authorkeywords", "labels"),
@@ -124,7 +127,8 @@ def find_header(lines: Iterable[str]) -> Header | None:
         for delimiter in sorted(rows, key=lambda d: -len(rows[d])):
             columns = [letters_of(cell) for cell in rows[delimiter]]
             lists_works = _has(columns, "title") and set(_AUTHOR_COLUMNS) & set(columns)
-            is_header = len(columns) > 1 and (_has(columns, "URL") or _has(columns, "DOI") or lists_works)
+            has_links = _has(columns, "URL") or _has(columns, "DOI")
+            is_header = len(columns) > 1 and (has_links or lists_works or web_of_science.is_header(columns))
             if is_header and "://" not in line and not line.startswith("#"):
                 return Header(number, delimiter, columns)
     return None
@@ -140,7 +144,10 @@ def read(file: TextIO) -> Iterator[Entry | Unreadable]:
             row = {
                 name: _GUARD.sub("", cell) for name, cell in filled if cell and not _NO_VALUE.fullmatch(cell)
             }
-            yield _draft(line, row, header.columns).finish()
+            if web_of_science.is_header(header.columns):
+                yield web_of_science.read_row(line, row)
+            else:
+                yield _draft(line, row, header.columns).finish()
 
 
 def _rows(file: TextIO, header: Header) -> Iterator[tuple[int, list[str] | str]]:
@@ -158,7 +165,7 @@ def _rows(file: TextIO, header: Header) -> Iterator[tuple[int, list[str] | str]]
             return
         except csv.Error:
             cells = []
-        if header.delimiter == "\t" and not _quotes_pair_up("".join(used), "\t"):
+        if header.delimiter == "\t" and not (cells and _quotes_pair_up("".join(used), "\t")):
             # Tab-separated text is seldom quoted, so this mark is part of a title.
             again.extendleft(reversed(used[1:]))
             del used[1:]
@@ -216,9 +223,8 @@ def _draft(line: int, row: dict[str, str], columns: list[str]) -> Draft:
         fields |= {name: whole_pages(value) for name, value in citation.groupdict().items() if value}
     if "title" in row:
         fields["container-title"] = fields["container-title"] or first("booktitle")
-    # Scopus puts its number for the person after each name.
-    fields["author"] = names.split_byline(re.sub(r"\s*\(\d+\)", "", first(*_AUTHOR_COLUMNS)))
-    fields |= {role: names.split_byline(first(role, f"{role}s")) for role in ("editor", "translator")}
+    fields["author"] = _people(first(*_AUTHOR_COLUMNS), columns)
+    fields |= {role: _people(first(role, f"{role}s"), columns) for role in ("editor", "translator")}
     fields |= _type_fields(row, columns, fields)
     # As in BibTeX, the "number" of a journal's article is its issue, unless that has a column.
     if fields.get("type") == "article-journal" and "number" in row and not _has(columns, "issue"):
@@ -234,6 +240,17 @@ def _draft(line: int, row: dict[str, str], columns: list[str]) -> Draft:
         notes=[row.get(name, "") for name in _NOTE_COLUMNS],
         files=re.split(r";\s+", first("fileattachments")),
     )
+
+
+def _people(cell: str, columns: list[str]) -> list[names.Name]:
+    # Scopus puts its number for the person after each name.
+    cell = re.sub(r"\s*\(\d+\)", "", cell)
+    cell = re.sub(r"(?<![,;])\n|\|", ";", cell)
+    if "pmid" in columns:
+        cell = re.sub(r"(?<=[a-z]{2})\.$", "", cell)  # PubMed ends its list with a full stop
+    if _HAVE_SEMICOLONS.intersection(columns):
+        return names.split_field(cell)
+    return names.split_byline(cell)
 
 
 def _type_fields(row: dict[str, str], columns: list[str], fields: dict[str, Any]) -> dict[str, str]:

@@ -19,6 +19,15 @@ _AUTHOR_FIELDS = {"AU", "A1", "FAU", "A", "author", "authors", "author names"}
 _JOURNAL_FIELDS = {"SO", "JF", "JO", "JT", "T2", "J", "source", "journal", "publication title", "year"}
 # What a database prints once for each record: PubMed's summaries and abstracts, and Scopus's plain text.
 _RECORD_MARK = re.compile(r"\bPMID: ?\d+|^SOURCE: Scopus", re.MULTILINE)
+_OTHER_FORMATS = re.compile(
+    r"""
+      \A\s*(?:\d{5,8}(?:\s+|\Z)){2,}+\Z                           # PubMed's list of ids
+    | \A\s*(?:%.*\n\s*)*+\\(?:begin\{thebibliography\}|bibitem)   # LaTeX
+    | \A\s*(?:---\s*)?references:\s*\n\s*-[ ]                     # CSL YAML
+    | \A\s*(?:<[?!][^>]*>\s*)*+<(?:PubmedArticleSet|modsCollection|b:Sources|rdf:RDF)\b
+    """,
+    re.VERBOSE,
+)
 _PUBMED_START = re.compile(r"\s*1[.:] ")
 _REFERENCE = re.compile(
     r"""
@@ -27,7 +36,7 @@ _REFERENCE = re.compile(
       | (?:[A-Z]\.[ -]?)+[^\W\d][\w'’-]+(?:,|[ ]and|[ ]et[ ]al)       # "A. Lind,"
       | [^\W\d][\w'’-]+,[ ][A-Z]\w+(?:[ ][A-Z])?[.,]                  # "Lind, Ada."
     )
-    .{10,600}?\b(?:1[89]|20)\d\d\b                                # and later a year
+    .{1,600}? \b(?:1[89]|20)\d\d\b                                # and later a year
     """,
     re.VERBOSE | re.DOTALL,
 )
@@ -37,7 +46,7 @@ _SHARE_OF_REFERENCES = 0.7
 
 
 def lists_works(text: str) -> bool:
-    return _has_records(text) or _has_only_references(text)
+    return bool(_OTHER_FORMATS.match(text)) or _has_records(text) or _has_only_references(text)
 
 
 def _has_records(text: str) -> bool:

@@ -18,6 +18,8 @@ _ADDRESS = re.compile(
 _SCHEMELESS = re.compile(
     r"(?:(?:[\w-]+\.)+(?:[^\W\d]{2,}|\d+)|localhost|\[[0-9a-f:]+\])(?::\d+)?(?:[/?#]\S*)?", re.I
 )
+# As a reference ends: "Ward Stud. 2021;13:1-9. doi: 10.5555/b."
+_LABELLED_DOI = re.compile(rf"\bdoi:? ?({identifiers.DOI_START}\S+)", re.IGNORECASE)
 _SEPARATORS = ",;\t"
 
 
@@ -41,7 +43,8 @@ def urls_by_line(text: str) -> Iterator[tuple[int, list[str]]]:
         line = uncommented if line.lower().startswith("http") else line
         cells = _cells(line, separator) if separator else [line]
         addresses = [address for cell in cells for address in _addresses(cell)]
-        yield number, addresses or [word for cell in cells for word in _schemeless(cell)][:1]
+        addresses = addresses or [word for cell in cells for word in _schemeless(cell)][:1]
+        yield number, addresses or [_unwrapped(doi) for doi in _LABELLED_DOI.findall(line)]
 
 
 def _column_separator(lines: list[str]) -> str | None:

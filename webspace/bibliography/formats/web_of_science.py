@@ -1,4 +1,4 @@
-"""Read Web of Science's plain text and its tab-delimited text, which have the same tags."""
+"""Read Web of Science's plain text and the rows of its tab-delimited text, which have the same tags."""
 
 from __future__ import annotations
 
@@ -11,8 +11,7 @@ from webspace.bibliography.formats.entries import Draft, Entry, Unreadable, spli
 from webspace.bibliography.formats.ris import issued_of
 from webspace.text import names
 
-_HEADER = r"[ \"]*(?=.*\bTI\b)(?=.*\bA[UF]\b)[A-Z][A-Z0-9](?:\"?\t\"?[A-Z][A-Z0-9]){2,}[\"\t ]*$"
-START = re.compile(rf"^(?:FN .*\n\s*VR \d|PT [A-Z]\s*\n[A-Z]{{2}} |{_HEADER})", re.MULTILINE)
+START = re.compile(r"^(?:FN\s.*\n\s*VR\s\d|PT\s[A-Z]\s*\n[A-Z]{2}\s)", re.MULTILINE)
 
 # Exports are limited in size, so people join them end to end, each with its byte order mark.
 _TAG = re.compile(r"\ufeff?([A-Z][A-Z0-9])(?: |$)")
@@ -38,11 +37,6 @@ _TYPES = {"J": "article-journal", "B": "book", "S": "chapter", "C": "paper-confe
 
 
 def read(file: TextIO) -> Iterator[Entry | Unreadable]:
-    is_table = re.search(f"^{_HEADER}", file.read(20_000), re.MULTILINE)
-    file.seek(0)
-    if is_table:
-        yield from _read_table(file)
-        return
     for record in tagged.records(file, _TAG, "PT"):
         if len(record.every("TI")) > 1:
             yield Unreadable(record.line, "The entry has two titles, so the next one lacks its PT line.")
@@ -53,24 +47,14 @@ def read(file: TextIO) -> Iterator[Entry | Unreadable]:
             yield draft.finish()
 
 
-def _read_table(file: TextIO) -> Iterator[Entry | Unreadable]:
-    tags: list[str] = []
-    for number, line in enumerate(file, 1):
-        cells = [_unquoted(cell.strip()) for cell in line.lstrip("\ufeff").split("\t")]
-        if re.match(_HEADER, line.lstrip("\ufeff")):
-            tags = cells
-        elif tags and any(cells[len(tags) :]):
-            yield Unreadable(number, "The row has more cells than the header.")
-        elif tags and any(cells) and not line.startswith("```"):
-            fields = [(tag, [cell]) for tag, cell in zip(tags, cells, strict=False)]
-            yield _draft(tagged.Record(number, fields)).finish()
+def is_header(columns: list[str]) -> bool:
+    """For the columns of a table, in lower case."""
+    return "ti" in columns and bool({"au", "af"}.intersection(columns))
 
 
-def _unquoted(cell: str) -> str:
-    """The export quotes nothing, so a title may start with a quotation mark. A spreadsheet quotes it."""
-    if re.fullmatch(r'"(?:[^"]|"")*"', cell):
-        return cell[1:-1].replace('""', '"')
-    return cell
+def read_row(line: int, row: dict[str, str]) -> Entry | Unreadable:
+    fields = [(column.upper(), [cell.removesuffix(".0")]) for column, cell in row.items()]
+    return _draft(tagged.Record(line, fields)).finish()
 
 
 def _draft(record: tagged.Record) -> Draft:

@@ -31,6 +31,7 @@ _PROGRAMS_LAYOUT = re.compile(
 )
 # Folders that hold whatever comes, so that lying in one says nothing about a file.
 _CATCH_ALL_NAMES = ("downloads", "download", "desktop", "documents", "my documents", "inbox", "tmp", "temp")
+_PUBLICATION_SUFFIXES = (".pdf", ".epub")
 #: A shorter title, such as "Tax return", could be a guess at the name of a private file.
 _TELLING_TITLE_WORDS = 3
 _FIRST_PAGE_CHARS = 5000
@@ -81,6 +82,9 @@ def _is_entrys_own(path: Path, folder: Path, entry: Entry) -> bool:
         return True
     is_pdf = path.suffix.lower() == ".pdf"
     is_among_others = _is_catch_all(folder) or any(_is_catch_all(folder / up) for up in inside.parents[:-1])
+    # The sender chooses an entry's names, and could fit them to "passwords-2024.csv".
+    if is_among_others and path.suffix.lower() not in _PUBLICATION_SUFFIXES:
+        return False
     # In a folder made for the library, a PDF needs less to show for itself.
     if is_pdf and not is_among_others:
         named = f"{entry.key} {entry.fields.get('title', '')} {_family_name(entry)}"

@@ -18,6 +18,7 @@ from webspace.context.works.members import names_of
 from webspace.context.works.work import (
     ENTRY,
     KEY,
+    NEEDS_CREDENTIAL,
     OTHER_KEYS,
     RELEASED_KEYS,
     TEXT_IN,
@@ -88,6 +89,8 @@ class Recorder:
             self._described.get(known_id, mark) != mark for known_id in (work.histories if work else ())
         )
         wanted = said | known if is_duplicate else known | said
+        if "URL" in said:
+            wanted[NEEDS_CREDENTIAL] = bool(entry.address) or None
         warnings = []
         if entry.is_reference:
             wanted.setdefault(ENTRY, token(entry.fields))

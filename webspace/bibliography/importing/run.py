@@ -145,7 +145,8 @@ class _Task:
             line=self.line,
             status=self.status,
             title=entry.fields.get("title") or next(iter(entry.files), ""),
-            url=self.url,
+            # The report can be imported again, and would then ask for the address without its credential.
+            url=None if entry.address and self.error else self.url,
             id=self.record.id if self.record else None,
             key=self.record.key if self.record else None,
             error=self.error,

@@ -7,11 +7,10 @@ from dataclasses import replace
 from webspace import urls
 from webspace.capture import answers
 from webspace.capture.model import Outcome, Request
-from webspace.capture.outside import is_private
 from webspace.capture.papers.copies import Search, find_copy
 from webspace.capture.papers.locations import locations_of
 from webspace.capture.papers.records import Record
-from webspace.capture.papers.registry import Registry, unknown_doi
+from webspace.capture.papers.registry import Registry, is_withheld, unknown_doi
 from webspace.capture.papers.texts import is_abstract_alone
 from webspace.context.context import Context
 from webspace.context.works.fields import Fields, clean, of_version
@@ -27,7 +26,14 @@ from webspace.text.identifiers import Identifier
 # The ways in which a publisher does not give a paper. Any other failure is not the publisher's doing.
 _REFUSALS = (
     *("http_error", "challenge", "login_required", "empty_page", "error_page", "timeout", "network_error"),
-    *("dead_link", "never_archived", "no_good_copy", "archive_unavailable"),
+    *(
+        "dead_link",
+        "never_archived",
+        "no_good_copy",
+        "archive_unavailable",
+        "too_many_redirects",
+        "ssrf_blocked",
+    ),
 )
 # These have DOIs too, and their page is short because there is no more to read.
 _WITHOUT_FULL_TEXT = ("dataset", "software", "webpage", "post", "post-weblog", "entry", "figure", "graphic")
@@ -53,7 +59,7 @@ def has_only_abstract(store: Store, source: Source) -> bool:
 def complete(ctx: Context, registry: Registry, outcome: Outcome) -> Outcome:
     """The outcome with what the registry says, or that of an open copy if the page has only the abstract."""
     store, request, source = ctx.require_store(), outcome.request, outcome.source
-    if source is None or is_private(source) or source.current.get("credential"):
+    if source is None or is_withheld(source):
         return outcome
     notes: list[str] = []
     copy = _stored_copy(store, source.id)
@@ -125,7 +131,7 @@ def _take_copy(
     if named and named.scheme == "arxiv":
         # The link is to the preprint itself, perhaps to one version of it.
         preprint, doi = named, ""
-    search = find_copy(ctx, locations_of(registry.services, doi, preprint), doi, known)
+    search = find_copy(registry.services, locations_of(registry.services, doi, preprint), doi, known)
     if search.source and search.location:
         copy = search.source
         if record and record.exists:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from webspace import urls
 from webspace.capture.files import documents, receive
 from webspace.capture.papers.locations import Location
+from webspace.capture.papers.services import Services
 from webspace.capture.papers.texts import is_abstract_alone, is_the_paper
 from webspace.clock import Deadline
 from webspace.context.context import Context
@@ -35,9 +36,12 @@ class Search:
     refusals: list[str] = field(default_factory=list)
 
 
-def find_copy(ctx: Context, locations: Iterable[Location], doi: str, known: Fields) -> Search:
+def find_copy(services: Services, locations: Iterable[Location], doi: str, known: Fields) -> Search:
+    ctx, stalled = services.ctx, services.stalled_hosts
     search, deadline, tried = Search(), Deadline(_TOTAL_SECONDS), set[str]()
     for listed in locations:
+        if listed.holder in stalled:
+            continue
         waiting = deque([listed])
         while waiting and (location := waiting.popleft()).url not in tried:
             tried.add(location.url)
@@ -47,6 +51,8 @@ def find_copy(ctx: Context, locations: Iterable[Location], doi: str, known: Fiel
             except WebspaceError as error:
                 if error.code in _NOT_THE_COPYS_FAULT:
                     raise
+                if error.code == "timeout":
+                    stalled.add(listed.holder)
                 search.refusals.append(f"The open copy at {location.holder} was not taken: {error.message}")
             if search.source or len(tried) >= _MAX_DOWNLOADS or not deadline.left():
                 return search

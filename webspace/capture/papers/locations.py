@@ -38,9 +38,11 @@ class Location:
 
 def locations_of(services: Services, doi: str, preprint: Identifier | None) -> Iterator[Location]:
     """A service is asked only when those before it have named no copy that would do."""
-    for source in (in_europe_pmc, in_openalex, in_unpaywall) if doi else ():
+    for service, source in FINDERS.items() if doi else ():
         with suppress(Unanswered):
-            yield from source(services, doi)
+            found = source(services, doi)
+            services.succeed(service)
+            yield from found
     if preprint and (location := at_arxiv(preprint, services.ctx.settings.resolvers)):
         yield location
 
@@ -54,6 +56,10 @@ def at_arxiv(preprint: Identifier, resolvers: Resolvers) -> Location | None:
 def in_europe_pmc(services: Services, doi: str) -> list[Location]:
     query = f'DOI:"{doi.replace(chr(34), "")}"'
     reply = services.get(EUROPE_PMC, "search", query=query, format="json", resultType="core") or {}
+    # It answers 200 to a query that it cannot read.
+    if "resultList" not in reply:
+        services.fail(EUROPE_PMC, services.endpoint(EUROPE_PMC).unrecognised("a list of results"))
+        raise Unanswered
     results = [
         item for listed in objects_in(reply.get("resultList")) for item in objects_in(listed.get("result"))
     ]
@@ -87,6 +93,10 @@ def in_unpaywall(services: Services, doi: str) -> list[Location]:
     reply = services.get(UNPAYWALL, doi, email=email) or {}
     places = objects_in(reply.get("best_oa_location")) + objects_in(reply.get("oa_locations"))
     return _read(places, ("url_for_pdf", "url", "url_for_landing_page"), services.ctx.settings.resolvers)
+
+
+#: In the order in which they are asked.
+FINDERS = {EUROPE_PMC: in_europe_pmc, OPENALEX: in_openalex, UNPAYWALL: in_unpaywall}
 
 
 def contact_email(settings: Settings) -> str:

@@ -19,11 +19,6 @@ from webspace.settings import Settings
 
 # An open paper in PLOS ONE, which all four know.
 _DOI = "10.1371/journal.pone.0033693"
-_FINDERS = {
-    EUROPE_PMC: locations.in_europe_pmc,
-    OPENALEX: locations.in_openalex,
-    UNPAYWALL: locations.in_unpaywall,
-}
 
 
 def services_in_use(settings: Settings) -> list[Service]:
@@ -41,7 +36,7 @@ def probe(ctx: Context, service: Service) -> str:
     try:
         if service == CROSSREF:
             return _probe_crossref(services)
-        found = _FINDERS[service](services, _DOI)
+        found = locations.FINDERS[service](services, _DOI)
     except Unanswered:
         out_of_time = WebspaceError("timeout", f"There was no time left to ask {service.name}.", "Try again.")
         raise services.errors.get(service, out_of_time) from None

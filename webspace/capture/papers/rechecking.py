@@ -13,12 +13,14 @@ from webspace.store import ledger
 from webspace.terminal import one_line
 
 
-def recheck(ctx: Context, works: Iterable[Work], *, again: bool) -> tuple[list[str], list[str]]:
+def recheck(
+    ctx: Context, works: Iterable[Work], *, again: bool, registry: Registry | None = None
+) -> tuple[list[str], list[str]]:
     """Gives a line for each new notice, and one for each service that did not answer. It commits.
 
     Without `again`, a work that has been asked about once is passed over.
     """
-    store, registry, news = ctx.require_store(), Registry(ctx), list[str]()
+    store, registry, news = ctx.require_store(), registry or Registry(ctx), list[str]()
     try:
         for work in {work.id: work for work in works}.values():
             clock.check_cancelled()
@@ -30,4 +32,4 @@ def recheck(ctx: Context, works: Iterable[Work], *, again: bool) -> tuple[list[s
                 ]
     finally:
         ctx.commit()
-    return news, registry.services.take_problems()
+    return news, registry.services.problems

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -10,7 +10,7 @@ from webspace.capture.outside import is_private
 from webspace.capture.papers.records import Record, look_up
 from webspace.capture.papers.services import Services, Unanswered
 from webspace.context.context import Context
-from webspace.context.works.fields import Fields, clean, of_version
+from webspace.context.works.fields import clean, of_version
 from webspace.context.works.standing import ASKED, COPY_FROM, COPY_VERSION, FULL_TEXT, NOTICES, UNREGISTERED
 from webspace.context.works.titles import is_another_paper
 from webspace.context.works.work import ENTRY, Work
@@ -54,26 +54,25 @@ class Registry:
         doi, is_vouched_for = self.doi_of(source)
         record = self.record_of(doi) if doi else None
         if record:
-            entry = _library_entry(self._store.index.rows(source.id))
-            self.write(source.id, source.url, _layer(record, entry, None if is_vouched_for else source))
+            rows = self._store.index.rows(source.id)
+            self.write(source.id, source.url, _layer(record, rows, None if is_vouched_for else source))
         return record
 
     def describe_work(self, work: Work, *, again: bool = False) -> Record | None:
         """Ask about a work that nobody has asked about, or with `again` any. Nothing private is sent."""
         doi = work.fields.get("DOI", "")
         own = {source.id: source for source in work.sources if source.id in work.histories}
-        if not doi or work.is_private or any(map(is_private, work.sources)):
+        if not doi or work.is_private or any(map(is_withheld, work.sources)):
             return None
         targets = {work.id: work.url} | {source.id: source.url for source in own.values()}
         asked = (ledger.description(work.histories[member_id]).get(ASKED) for member_id in targets)
         if not again and all(str(name).lower() == doi.lower() for name in asked):
             return None
         if record := self.record_of(doi):
-            entry = _library_entry(work.rows)
             is_vouched_for = "DOI" in work.described or any(self.doi_of(source)[1] for source in own.values())
             for member_id, url in targets.items():
                 self.write(
-                    member_id, url, _layer(record, entry, None if is_vouched_for else own.get(member_id))
+                    member_id, url, _layer(record, work.rows, None if is_vouched_for else own.get(member_id))
                 )
         return record
 
@@ -87,7 +86,12 @@ class Registry:
                 self._store.writer.write("described", member_id, url, {"by": "registry", "fields": changes})
 
     def write_record(self, member_id: str, url: str, record: Record) -> None:
-        self.write(member_id, url, _layer(record, _library_entry(self._store.index.rows(member_id)), None))
+        self.write(member_id, url, _layer(record, self._store.index.rows(member_id), None))
+
+
+def is_withheld(source: Source) -> bool:
+    """Whether no service may learn that it was read, not even by its DOI."""
+    return is_private(source) or bool(source.current.get("credential"))
 
 
 def unknown_doi(doi: str) -> WebspaceError:
@@ -107,18 +111,16 @@ def wrong_paper(doi: str, title: str) -> WebspaceError:
     )
 
 
-def _library_entry(rows: Iterable[ledger.Row]) -> Fields:
-    listed = list(rows)
-    imported = ledger.description(listed, "import")
-    return clean(imported | ledger.description(listed, "edit")) if ENTRY in imported else {}
-
-
-def _layer(record: Record, entry: Fields, claimant: Source | None) -> dict[str, Any]:
+def _layer(record: Record, rows: list[ledger.Row], claimant: Source | None) -> dict[str, Any]:
     """`claimant` is the source, if only its own page says that it has this DOI."""
     layer: dict[str, Any] = {ASKED: record.doi}
+    given = ledger.description(rows, "import") | ledger.description(rows, "edit")
     if not record.exists:
-        # A new paper's page is often up before its DOI is, so only a DOI that somebody cited is at fault.
-        return layer if claimant else layer | {UNREGISTERED: True}
+        # A new paper's page is often up before its DOI is, so only a DOI that a person wrote is at fault.
+        if given.get("DOI"):
+            layer[UNREGISTERED] = True
+        return layer
+    entry = clean(given) if ENTRY in given else {}
     if is_another_paper(entry, record.fields):
         # Enough to say which paper the DOI is of. Its notices are not against the entry's.
         return layer | {name: record.fields[name] for name in ("title", "author") if name in record.fields}

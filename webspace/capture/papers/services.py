@@ -26,6 +26,9 @@ _INTERVAL_SECONDS = 0.2
 _MAX_REPLY_BYTES = 20 * MEGABYTE
 #: One bad reply may be about its DOI alone. This many in a row are about the service.
 _BAD_REPLIES = 3
+#: An answer may take this long. A service that has used up `PATIENCE_SECONDS` beyond that is given up.
+USUAL_SECONDS = 2.0
+PATIENCE_SECONDS = 20.0
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,12 @@ class Services:
         self.errors: dict[Service, WebspaceError] = {}
         self._down: set[Service] = set()
         self._bad_replies: Counter[Service] = Counter()
-        self._unreported: list[str] = []
+        self._delays = dict[Service, float]()
+        #: One line for each service that has failed.
+        self.problems: list[str] = []
+        self._problems_taken = 0
+        #: Sites that hold open copies, and that let a download run out of time.
+        self.stalled_hosts: set[str] = set()
 
     def address(self, service: Service, path: str, **query: str) -> str:
         base: str = getattr(self.ctx.settings.resolvers, service.setting)
@@ -86,13 +94,18 @@ class Services:
     @contextmanager
     def asking(self, service: Service) -> Iterator[Deadline]:
         """Wait for the service's turn. A failure in the block is noted, and becomes `Unanswered`."""
-        if service in self._down or not clock.budget_left():
+        if self._delays.get(service, 0) > PATIENCE_SECONDS:
+            self.fail(service, WebspaceError("timeout", "Its answers were too slow.", "Try again later."))
+        elif not clock.budget_left():
+            self.fail(service, WebspaceError("timeout", "This call's time ran out.", "Run it again."))
+        if service in self._down:
             raise Unanswered
         try:
             deadline = Deadline(ANSWER_SECONDS)
             turn = f"papers-turn:{service.setting}"
             wait_for_turn(self.ctx.user_cache, turn, _INTERVAL_SECONDS, deadline, service.name)
             yield deadline
+            self._note_delay(service, deadline.seconds - deadline.left() - USUAL_SECONDS)
         except WebspaceError as error:
             if error.code == "cancelled":
                 raise
@@ -103,7 +116,7 @@ class Services:
         # A host that the user's own list forbids is no outage, and needs no line on every fetch.
         is_forbidden = error.code == "ssrf_blocked" and self.ctx.settings.network.only_allowed_hosts
         if not (is_forbidden or service in self.errors):
-            self._unreported.append(f"{service.name} did not answer, so {service.loss}: {error.message}")
+            self.problems.append(f"{service.name} did not answer, so {service.loss}: {error.message}")
         self.errors[service] = error
         self._bad_replies[service] += 1
         is_bad_reply = error.code in ("http_error", "unrecognised_reply") and error.status != 429
@@ -113,10 +126,13 @@ class Services:
     def succeed(self, service: Service) -> None:
         self._bad_replies[service] = 0
 
+    def _note_delay(self, service: Service, seconds: float) -> None:
+        self._delays[service] = self._delays.get(service, 0) + max(seconds, 0)
+
     def take_problems(self) -> list[str]:
         """One line for each service that has failed since this was last called."""
-        problems, self._unreported = self._unreported, []
-        return problems
+        start, self._problems_taken = self._problems_taken, len(self.problems)
+        return self.problems[start:]
 
 
 def objects_in(value: object) -> list[dict[str, Any]]:

@@ -9,16 +9,18 @@ from dataclasses import dataclass
 from webspace import urls
 from webspace.context.works import keys
 from webspace.context.works.clashes import KeyClash
+from webspace.context.works.fields import clean, first_creator, letters_of
 from webspace.context.works.members import Member, first_readable_key
 from webspace.context.works.standing import FULL_TEXT
-from webspace.context.works.work import KEY, Work
+from webspace.context.works.work import KEY, Work, descriptions_in
 from webspace.errors import WebspaceError
 from webspace.hints import Command, Hint
 from webspace.settings import Resolvers
 from webspace.store import ledger
 from webspace.store.index import Index
 from webspace.store.ledger import Source
-from webspace.text import identifiers
+from webspace.text import dates, identifiers
+from webspace.text.names import in_reading_order
 
 # Many entries of a library may give one address, such as a publisher's home page.
 _MAX_HOLDERS_OF_A_NAME = 20
@@ -195,11 +197,26 @@ class Works:
         works: list[_Group] = []
         for member_id in self._rivals.get(key, ()):
             group = self._groups[member_id]
-            if not any(_is_same_paper(group, other) for other in works):
+            if not any(self._is_same_paper(group, other) for other in works):
                 works.append(group)
         if len(works) > 1:
             return works
         return []
+
+    def _is_same_paper(self, one: _Group, other: _Group) -> bool:
+        """Two clones may each have imported one paper under one key, from libraries that differ a little."""
+        if one is other or (one.doi and other.doi):
+            return one.doi == other.doi
+        first, second = (self._citation(group) for group in (one, other))
+        return one.entry == other.entry != "" or (first == second and all(first))
+
+    def _citation(self, group: _Group) -> tuple[str, str, str]:
+        """The first author, the year and the title that its library gave."""
+        rows = descriptions_in(map(self._index.rows, group.ids))
+        fields = clean(ledger.description(rows, "import"))
+        author = in_reading_order(first_creator(fields)).split()[-1:]
+        year, title = dates.year_of(fields.get("issued", "")), letters_of(fields.get("title", ""))
+        return "".join(author).casefold(), year, title
 
     def _sources_for(self, member: Member) -> list[str]:
         """The ids under which an imported record's text is stored."""
@@ -234,8 +251,7 @@ class Works:
             # Two chapters of one book are two works with one text.
             shared = dict.fromkeys(source_id for member in members for source_id in self._sources_for(member))
             sources = [source for source in map(self._index.get, shared) if source and not source.removed]
-        rows = [row for history in histories.values() for row in history]
-        chosen = ledger.description(rows).get(KEY)
+        chosen = ledger.description(descriptions_in(histories.values())).get(KEY)
         claims = sorted(claim for member in members for claim in member.claims)
         given = [key for _, key in claims if self._keys.owner(key) in histories and not self._claimants(key)]
         if chosen in given:
@@ -274,13 +290,6 @@ def _rank(source: Source, work: Work) -> tuple[bool, ...]:
     """Which of a work's sources to read: the lowest."""
     is_own = source.current.get("tool") == "add" or work.imported.get("URL") in (source.url, *source.aliases)
     return not source.text_file, source.is_second_hand, FULL_TEXT in source.described, not is_own
-
-
-def _is_same_paper(one: _Group, other: _Group) -> bool:
-    """Two clones may each have imported one paper under one key, from libraries that differ a little."""
-    if one.doi and other.doi:
-        return one.doi == other.doi
-    return one is other or one.entry == other.entry != ""
 
 
 def _differ(one: str, other: str) -> bool:

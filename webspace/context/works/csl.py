@@ -68,7 +68,7 @@ def date_of(date: object) -> str:
         first = parts[0] if isinstance(parts[0], list) else parts
         if found := dates.from_parts(*(str(_whole(part)).removesuffix(".0") for part in first)):
             return found
-    return str(_whole(date.get("raw") or date.get("literal") or ""))
+    return str(_whole(date.get("raw") or date.get("literal") or date.get("year") or ""))
 
 
 def _value(name: str, value: object) -> object:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -20,7 +21,7 @@ from webspace.text.names import in_reading_order
 
 #: Fields of a `described` row that are about the entry and are not printed. docs/format.md explains them.
 KEY, OTHER_KEYS, ENTRY, TEXT_IN = "citation-key", "other-keys", "entry", "text-in"
-RELEASED_KEYS = "released-keys"
+RELEASED_KEYS, NEEDS_CREDENTIAL = "released-keys", "needs-credential"
 
 _IN_A_VOLUME = ("article-journal", "paper-conference", "chapter")
 _WHERE_PUBLISHED = ("DOI", "container-title", "volume", "issue", "page")
@@ -58,21 +59,25 @@ class Work:
         return any(row.get("private") for row in self.rows)
 
     @cached_property
+    def _descriptions(self) -> list[Row]:
+        return descriptions_in(self.histories.values())
+
+    @cached_property
     def imported(self) -> dict[str, Any]:
-        return ledger.description(self.rows, "import")
+        return ledger.description(self._descriptions, "import")
 
     @cached_property
     def edited(self) -> dict[str, Any]:
-        return ledger.description(self.rows, "edit")
+        return ledger.description(self._descriptions, "edit")
 
     @cached_property
     def described(self) -> dict[str, Any]:
-        return ledger.description(self.rows)
+        return ledger.description(self._descriptions)
 
     @cached_property
     def record(self) -> Fields:
         """What the registry has under its DOI. That may be another paper than a library's entry names."""
-        registered = ledger.description(self.rows, "registry")
+        registered = ledger.description(self._descriptions, "registry")
         is_current = str(self.described.get("DOI")).lower() == str(registered.get(ASKED)).lower()
         return clean(registered) if is_current else {}
 
@@ -115,7 +120,11 @@ class Work:
     @property
     def address(self) -> str:
         """Where its text can be asked for. "" if it has no address."""
-        return next(iter(addresses_of(self.fields, self.resolvers)), "")
+        fields = self.fields
+        # Without the credential that its library gave, the URL would serve a visitor's page.
+        if self.imported.get(NEEDS_CREDENTIAL) and "URL" not in self.edited:
+            fields = fields | {"URL": ""}
+        return next(iter(addresses_of(fields, self.resolvers)), "")
 
     @cached_property
     def tags_and_note(self) -> tuple[tuple[str, ...], str]:
@@ -148,6 +157,30 @@ class Work:
         """A version made by extracting the stored body again does not change the access date."""
         versions = self.sources[0].versions if self.sources else ()
         return [row for row in versions if row.get("reason") != "extractor"] or list(versions[:1])
+
+
+def descriptions_in(histories: Iterable[list[Row]]) -> list[Row]:
+    """The `described` rows of a work's ids, without those of an entry that has moved away from its id.
+
+    The row that takes such an entry off has nulls, which must not undo the entry that took its place.
+    """
+    standing: list[Row] = []
+    for history in histories:
+        own: list[Row] = []
+        for row in ledger.in_time_order(row for row in history if row["event"] == "described"):
+            if _takes_entry_off(row):
+                own = [earlier for earlier in own if earlier.get("by") != row.get("by")]
+            else:
+                own.append(row)
+        standing += own
+    return standing
+
+
+def _takes_entry_off(row: Row) -> bool:
+    fields = row.get("fields")
+    if not (isinstance(fields, dict) and isinstance(fields.get(RELEASED_KEYS), list)):
+        return False
+    return all(value is None for name, value in fields.items() if name != RELEASED_KEYS)
 
 
 def _where_published(captured: Fields, entry: Fields) -> Fields:
