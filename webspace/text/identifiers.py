@@ -24,9 +24,16 @@ _TYPED = re.compile(
 )
 _DOI_RESOLVER = re.compile(r"(?:https?://)?(?:dx\.|www\.)?doi\.org/", re.IGNORECASE)
 _ARXIV_SITE = re.compile(r"(?:https?://)?(?:www\.|export\.)?arxiv\.org/(?:abs|pdf|html)/", re.IGNORECASE)
-# The paths of Atypon, which hosts Wiley, Science, PNAS, ACM and many more.
 _PUBLISHER_PATH = re.compile(
-    rf"https?://[^/]+/doi/(?:(?:abs|full|e?pdf|pdfdirect)/)?(?={DOI_START}[^/?#]+(?:[?#]|$))"
+    rf"""
+    https?://[^/]+/
+    (?: doi/(?:(?:abs|full|e?pdf|pdfdirect)/)?  # Atypon, which hosts Wiley, Science, PNAS, ACM and many more
+      | (?:article|chapter)/                    # Springer
+      | [a-z]+/abstract/                        # the American Physical Society
+    )
+    (?={DOI_START}[^/?#]+(?:[?#]|$))            # after another slash, the DOI's end would be a guess
+    """,
+    re.VERBOSE,
 )
 
 
@@ -64,7 +71,7 @@ def address(text: str, resolvers: Resolvers) -> str:
 
 
 def in_address(url: str, resolvers: Resolvers) -> Identifier | None:
-    """The paper that a URL names: at a resolver, at arXiv, or in a publisher's `/doi/` path."""
+    """The paper that a URL names: at a resolver, at arXiv, or in a publisher's path."""
     path = re.split(r"[?#]", url, maxsplit=1)[0]
     if match := _DOI_RESOLVER.match(path) or _PUBLISHER_PATH.match(path):
         return parse(unquote(path[match.end() :]))
