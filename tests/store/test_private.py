@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -152,6 +153,15 @@ def test_check_finds_and_mends_damage_to_private_sources(space, site, kind, file
     assert "first draft" in space.read(page.id).text
     assert [kept.read_text() for kept in folder.glob("recovered/*/*")] == ([text] if text else [])
     assert SECRET not in all_that_git_has(space)
+
+
+def test_logs_that_were_deleted_and_made_again_are_no_damage(space, site):
+    page = fetch_privately(space, secret_page(site))
+    shutil.rmtree(space.path / "logs")
+    space.read(page.id)
+    assert space.check().problems == []
+    (space.path / ".gitignore").write_text("/input/\n")
+    assert [problem.path for problem in space.check().problems] == ["logs/.gitignore"]
 
 
 def test_check_mends_a_torn_private_ledger_and_names_a_tracked_one(space, site):

@@ -58,16 +58,15 @@ class Layout:
 
     def keep_out_of_git(self, top: str) -> None:
         """Make an unversioned folder ignore itself, unless the space's .gitignore already names it."""
-        own, shared = self.path(f"{top}/.gitignore"), self.root / ".gitignore"
+        own = self.path(f"{top}/.gitignore")
         if top == "source" or own.exists():
             return
-        listed = (
-            shared.is_file()
-            and not shared.is_symlink()
-            and f"/{top}/".encode() in shared.read_bytes().split()
-        )
-        if top == PRIVATE or not listed:
+        if top == PRIVATE or not self.is_named_in_gitignore(top):
             own.write_bytes(b"*\n")
+
+    def is_named_in_gitignore(self, top: str) -> bool:
+        shared = self.root / ".gitignore"
+        return shared.is_file() and not shared.is_symlink() and f"/{top}/".encode() in shared.read_bytes().split()
 
 
 def is_special(path: Path) -> bool:

@@ -26,9 +26,14 @@ class PrivateFolder:
         self._layout = layout
 
     def exposed(self) -> list[str]:
-        """The .gitignore files that are not as `hide_from_git` leaves them, in the folders that exist."""
-        names = (f"{folder}/.gitignore" for folder in _NEVER_IN_GIT if self._layout.path(folder).is_dir())
-        return [name for name in names if not _ignores_all(self._layout.path(name))]
+        """The .gitignore files that are missing or changed, where nothing else keeps git out."""
+        found = []
+        for folder in _NEVER_IN_GIT:
+            top = folder.partition("/")[0]
+            is_ignored = any(_ignores_all(self._layout.path(f"{name}/.gitignore")) for name in (top, folder))
+            if self._layout.path(folder).is_dir() and not (is_ignored or self._layout.is_named_in_gitignore(top)):
+                found.append(f"{folder}/.gitignore")
+        return found
 
     def hide_from_git(self) -> None:
         """Each folder ignores itself, which overrides whatever a .gitignore above it says or lacks."""

@@ -17,6 +17,7 @@ from webspace.store import ledger, other_space, transfer
 from webspace.store.layout import private_name
 from webspace.store.ledger import Row
 from webspace.store.store import Store
+from webspace.terminal import one_line
 
 
 class Copier:
@@ -135,7 +136,7 @@ class Copier:
         # With these, a refresh could pass the other space's text as unchanged without reading the page.
         copy.pop("etag", None)
         copy.pop("last_modified", None)
-        copy["imported_at"], copy["imported_from"] = self._now, self._other.name
+        copy["imported_at"], copy["imported_from"] = self._now, one_line(self._other.name, 80)
         return copy
 
     def _fitted_fields(self, fields: dict[str, Any]) -> dict[str, Any]:
