@@ -21,6 +21,7 @@ from webspace.audit.support import Judge
 from webspace.audit.uncited import uncited_sentences
 from webspace.audit.verdicts.recent_reports import remember
 from webspace.audit.verdicts.standing import with_verdicts
+from webspace.capture.paper_step import PaperStep
 from webspace.capture.relevance import has_model
 from webspace.context.context import Context
 from webspace.notes.files import Names, chosen_notes, readable_notes, shown_path
@@ -66,10 +67,11 @@ def audit(
     fetched, warnings = 0, []
     failures: dict[str, Failure] = {}
     if fetch:
+        papers = PaperStep(ctx)
         fetched, unreached, failures = capture_links(
-            ctx, reports.values(), signed_in=signed_in, progress=progress
+            ctx, reports.values(), signed_in=signed_in, progress=progress, papers=papers
         )
-        warnings += look_up_cited(ctx, reports.values())
+        warnings += look_up_cited(ctx, reports.values(), papers.registry)
         if unreached:
             warnings.append(f"Time ran out before {counted(unreached, 'link')}. Audit again to go on.")
 

@@ -15,6 +15,7 @@ from webspace.capture.aliases import first_hand, served_at
 from webspace.capture.archive.links import stored_copies
 from webspace.context.context import Context
 from webspace.context.works.standing import FULL_TEXT
+from webspace.context.works.work import addresses_of
 from webspace.errors import WebspaceError
 from webspace.store import ledger
 from webspace.store.ledger import Row, Source
@@ -73,6 +74,9 @@ class CitedSources:
         if address.startswith("@"):
             work = self.works.named(address)
             address = work.address if work else ""
+        elif is_web(address):
+            # A link to doi.org is asked for at the resolver in the settings, as a bare DOI is.
+            address = addresses_of({"URL": address}, self.resolvers)[0]
         address = address and self._ctx.address(address)
         return address if is_web(address) else ""
 

@@ -104,7 +104,9 @@ class ClaimChecker:
         )
         if cited:
             claim = self._with_status(claim, note, cited, support)
-        if claim.status in ("quoted", "found", "outdated") and any(link.doubts for link in links):
+        if claim.status in ("quoted", "found", "outdated", "uncaptured") and any(
+            link.doubts for link in links
+        ):
             claim = replace(claim, status="doubtful")
         if claim.status == "doubtful" and not claim.unsupported:
             claim = replace(claim, unsupported=[claim.text])

@@ -13,6 +13,7 @@ from webspace.audit.cited_sources import CitedSources, shown_address
 from webspace.audit.claim_results import ClaimLink
 from webspace.capture.answers import LinkAnswer, last_answer
 from webspace.capture.outside import is_private
+from webspace.capture.paper_step import PaperStep
 from webspace.capture.provenance import provenance
 from webspace.context.context import Context
 from webspace.context.works.standing import standing_of
@@ -135,6 +136,7 @@ def capture_links(
     *,
     signed_in: bool = False,
     progress: Progress | None = None,
+    papers: PaperStep | None = None,
 ) -> tuple[int, int, dict[str, Failure]]:
     """Fetch the reports' links that have no source, in one commit.
 
@@ -155,6 +157,7 @@ def capture_links(
     addresses, waiting = list(requests), dict.fromkeys(requests)
     captured, failures = 0, {}
     with MixedBatch(ctx, None, None, len(requests)) as batch:
+        batch.papers = papers or batch.papers
         if progress:
             progress(0, len(addresses), addresses[0])
         for position, result in batch.run(requests.values()):
