@@ -11,7 +11,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from pathlib import Path
-from typing import Any, Concatenate, Literal, ParamSpec, Self, TypedDict, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, Self, TypedDict, TypeVar, Unpack
 
 import webspace
 from webspace.context.context import Context
@@ -20,6 +20,9 @@ from webspace.context.spaces import current_space, existing_space
 from webspace.errors import WebspaceError, file_errors
 from webspace.hints import Wording
 from webspace.results import Failure, Progress, worded
+
+if TYPE_CHECKING:
+    from webspace.notes.report import ReadReport
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -34,7 +37,7 @@ def _focused(body: str, query: str, max_chars: int, first_line: int) -> list[tup
     return focused(body, query, max_chars, first_line)
 
 
-def _checked_html(ctx: Context, reports: Mapping[str, str], claims: list[webspace.Claim]) -> str:
+def _checked_html(ctx: Context, reports: Mapping[str, ReadReport], claims: list[webspace.Claim]) -> str:
     from webspace.review.reporting.checked import checked_html
 
     return checked_html(ctx, reports, claims)

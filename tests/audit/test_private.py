@@ -62,3 +62,12 @@ def test_a_credential_in_a_sentences_own_words_is_in_no_result(space, cell):
     recorded = [space.verdict(claim.id, "unsupported") for claim in audited.claims]
     assert len(recorded) == 2 and len(audited.uncited_sentences) == 1
     assert "Zx81" not in str(audited.to_dict()) + git(space.path, "log", "-p")
+
+
+def test_a_private_entry_with_no_text_is_private_too(space, site, tmp_path):
+    entry = f"@misc{{memo, author={{Bo Lind}}, year=2020, title={{Memo}}, url={{{site.base}/zanzibar}}}}"
+    (tmp_path / "library.bib").write_text(entry)
+    space.import_sources(tmp_path / "library.bib", private=True)
+    (claim,) = space.audit(text=f"{CLAIM} (Lind, 2020).").claims
+    assert "zanzibar" in str(claim) and "zanzibar" not in str(claim.public().to_dict())
+    assert space.verdict(claim.id, "unsupported").private

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 
 import pytest
+from loopback import article
 from programs import need
 from reviewed import DOUBTED, EVIDENCE, FOUND, LIFE, MISQUOTED, PAGE, WRONG
 
@@ -235,3 +236,16 @@ def test_refresh_lists_a_reworded_claim_of_a_received_report_until_it_is_judged_
     assert (last["status"], last["claim"], last["lapsed"]) == ("lapsed", before.id, True)
     space.verdict(after.id, "supported", evidence=EVIDENCE)
     assert space.refresh().lapsed_verdicts == []
+
+
+def test_the_id_from_an_audit_that_fetched_is_the_one_that_lasts(space, site, tmp_path):
+    site.serve("/cell", article("K2 cell", *PAGE))
+    moved = site.serve("/old", "", status=301, headers={"Location": "/cell"})
+    (tmp_path / "refs.bib").write_text(f"@misc{{k2, title={{K2 cell}}, url={{{moved}}}}}")
+    (tmp_path / "one.tex").write_text(f"\n{DOUBTED.replace('%', ' percent')} \\cite{{k2}}.\n")
+    paper = tmp_path / "paper.tex"
+    paper.write_text("\\documentclass{article}\\begin{document}\n\\input{one}\n\\bibliography{refs}\\end{document}")
+    claim = only_claim(space, paper, fetch=True)
+    assert claim.place == "one.tex:2" and "one.tex:2: doubtful" in str(claim)
+    space.verdict(claim.id, "supported", evidence=EVIDENCE)
+    assert only_claim(space, paper).is_cleared

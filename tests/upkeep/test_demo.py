@@ -1,7 +1,9 @@
+import os
 import shutil
+import subprocess
 from pathlib import Path
 
-from spaces import assert_sound, git, snapshot
+from spaces import WEBSPACE, assert_sound, git, snapshot
 
 EXAMPLE = Path(__file__).parents[2] / "spaces/example"
 
@@ -44,3 +46,17 @@ def test_the_example_space_verifies_with_no_history(cli, tmp_path):
     assert run.code == 0 and len(run.records) >= 3 and {c["status"] for c in run.records} == {"ok"}
     assert cli("audit", "--strict", cwd=copy).code == 0
     assert cli("find", "cycle life", "--json", cwd=copy).records and not (copy / ".git").exists()
+
+
+def test_the_manuals_whole_round_fails_and_then_passes():
+    shutil.copytree(EXAMPLE, "spaces/example", ignore=shutil.ignore_patterns(".webspace", "logs"))
+    manual = (EXAMPLE.parents[1] / "docs/verdicts.md").read_text()
+    script = manual.partition("```sh\n")[2].partition("```")[0]
+    path = f"{Path(WEBSPACE).parent}{os.pathsep}{os.environ['PATH']}"
+    run = subprocess.run(["sh", "-c", script], env=os.environ | {"PATH": path}, capture_output=True, text=True)
+    assert (run.returncode, run.stderr) == (0, "")
+    assert "2 doubtful" in run.stdout.partition("The strict audit fails.")[0]
+
+
+def test_the_example_space_teaches_agents_what_a_new_one_does(space):
+    assert (EXAMPLE / "AGENTS.md").read_text() == (space.path / "AGENTS.md").read_text()

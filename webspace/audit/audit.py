@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -19,12 +19,12 @@ from webspace.audit.handing_back.output import AsHtml, checked_path, hand_back
 from webspace.audit.second_round import last_round, with_changes
 from webspace.audit.support import Judge
 from webspace.audit.uncited import uncited_sentences
-from webspace.audit.verdicts.recent_reports import remember
+from webspace.audit.verdicts.recent_reports import remember, space_reports
 from webspace.audit.verdicts.standing import with_verdicts
 from webspace.capture.paper_step import PaperStep
 from webspace.capture.relevance import has_model
 from webspace.context.context import Context
-from webspace.notes.files import Names, chosen_notes, readable_notes, shown_path
+from webspace.notes.files import Names, chosen_notes, shown_path
 from webspace.notes.report import ReadReport, parse_report, read_report
 from webspace.results import Failure, Progress, counted
 from webspace.text.pages import PAGE_MARKER, page_at
@@ -58,11 +58,7 @@ def audit(
     destination = None if output is None else checked_path(ctx, output, paths, has_text=text is not None)
     before = None if since is None else last_round(ctx, since, paths)
     judge = Judge.of(ctx)
-    with closing(CitedSources(ctx)) as sources:
-        reports = {label: read_report(path, sources) for label, path in paths.items()}
-        if text is not None:
-            reports["-"] = parse_report(text, sources)
-    remember(ctx, reports, paths)
+    reports = _read(ctx, paths, text)
 
     fetched, warnings = 0, []
     failures: dict[str, Failure] = {}
@@ -74,6 +70,10 @@ def audit(
         warnings += look_up_cited(ctx, reports.values(), papers.registry)
         if unreached:
             warnings.append(f"Time ran out before {counted(unreached, 'link')}. Audit again to go on.")
+    if fetched:
+        # A key means its source once it has one, and the claim's id has to be the one that it keeps.
+        reports = _read(ctx, paths, text)
+    remember(ctx, reports, paths)
 
     claims = audit_reports(
         ctx, reports, judge=judge, look_elsewhere=True, failures=failures, progress=progress
@@ -116,13 +116,11 @@ def audit(
     return result
 
 
-def audit_notes(
-    ctx: Context, paths: Iterable[Path] | None = None, *, look_elsewhere: bool = False
-) -> list[Claim]:
-    """The claims of these notes, or of all in the space. A note that cannot be read is skipped."""
+def audit_notes(ctx: Context) -> list[Claim]:
+    """The claims of the space's notes. A note that cannot be read is skipped."""
     with closing(CitedSources(ctx)) as sources:
-        reports = {label: parse_report(note, sources) for label, note in readable_notes(ctx, paths)}
-    return audit_reports(ctx, reports, look_elsewhere=look_elsewhere)
+        reports = dict(space_reports(ctx, sources))
+    return audit_reports(ctx, reports)
 
 
 def audit_reports(
@@ -145,6 +143,14 @@ def audit_reports(
         claims = with_verdicts(sources, checker.check_all(found, progress))
     paged = {label: report.text for label, report in reports.items() if PAGE_MARKER.search(report.text)}
     return [replace(claim, page=page_at(paged.get(claim.file, ""), claim.line)) for claim in claims]
+
+
+def _read(ctx: Context, paths: Mapping[str, Path], text: str | None) -> dict[str, ReadReport]:
+    with closing(CitedSources(ctx)) as sources:
+        reports = {label: read_report(path, sources) for label, path in paths.items()}
+        if text is not None:
+            reports["-"] = parse_report(text, sources)
+    return reports
 
 
 def _held_to(claim: Claim, *, strict: bool, reviewed: bool) -> Claim:

@@ -69,6 +69,11 @@ class CitedSources:
 
         return SpaceBibliography(self._ctx, lambda: self.works)
 
+    def is_private_work(self, address: str) -> bool:
+        """Whether it names an entry that was imported privately, which need not have a source."""
+        work = self.works.named(address) if self.store.index.has_private_rows() else None
+        return bool(work and work.is_private)
+
     def web_address(self, address: str) -> str:
         """Where to fetch what a link, an identifier or a key cites; empty if nothing says."""
         if address.startswith("@"):

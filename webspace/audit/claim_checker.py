@@ -87,13 +87,12 @@ class ClaimChecker:
         cited, links = self._cited(note), self._links.of(note.urls, note.marks)
         unaddressed = [mark for mark in note.marks if mark.problem]
         remarks = [mark.problem for mark in unaddressed] + [each for link in links for each in link.remarks]
-        if note.place:
-            remarks.append(f"It stands at {note.place}.")
         claim = Claim(
             id=claim_id(note.text, note.urls),
             file=file,
             line=note.line,
             end_line=note.end_line,
+            place=note.place or None,
             text=note.text,
             urls=[link.url for link in links],
             status="uncaptured",

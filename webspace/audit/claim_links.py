@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from webspace import clock
@@ -56,8 +57,10 @@ class Links:
             private = any(map(is_private, sources))
             return ClaimLink(url=url, state="removed", source=sources[0].id, private=private, remarks=remarks)
         if answer := self._last_answer(address):
-            return _failed_link(url, name, answer)
-        return ClaimLink(url=url, state="untried", remarks=[self._of_untried(address, name)])
+            link = _failed_link(url, name, answer)
+        else:
+            link = ClaimLink(url=url, state="untried", remarks=[self._of_untried(address, name)])
+        return replace(link, private=self._sources.is_private_work(address))
 
     def _of_untried(self, address: str, name: str) -> str:
         # Nothing of a private source reaches git, so a clone cannot tell it from one that nobody captured.

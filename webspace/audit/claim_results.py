@@ -167,6 +167,8 @@ class Claim(Result):
     opinion: Opinion | None = None
     #: The page that it is on, in a report that is a PDF.
     page: int | None = None
+    #: In a LaTeX paper that includes other files, where to edit it: "chapters/one.tex:12".
+    place: str | None = None
     #: With `since`: why it has to be read again.
     change: Change | None = None
     #: The figures that the sources have in place of those in `missing`.
@@ -174,6 +176,14 @@ class Claim(Result):
     _strict: bool = field(default=False, repr=False)
     _reviewed: bool = field(default=False, repr=False)
     _other_is_private: bool = field(default=False, repr=False)
+
+    @property
+    def where(self) -> str:
+        if self.place:
+            return f"{self.file}, {self.place}"
+        if self.page:
+            return f"{self.file}:{self.line} (p. {self.page})"
+        return f"{self.file}:{self.line}"
 
     @property
     def standing(self) -> set[VerdictValue]:
@@ -265,8 +275,7 @@ class Claim(Result):
 
     def describe(self, *, passages: int | None = None, passage_chars: int = 300) -> str:
         """A few lines. The claim stands whole on the first, so that it can be searched for."""
-        page = f" (p. {self.page})" if self.page else ""
-        lines = [f"{self.file}:{self.line}{page}: {self.status}: {one_line(self.text, _CLAIM_CHARS)}"]
+        lines = [f"{self.where}: {self.status}: {one_line(self.text, _CLAIM_CHARS)}"]
         lines += [verdict.describe() for verdict in self.verdicts]
         if self.verdict_remark:
             lines.append(self.verdict_remark)

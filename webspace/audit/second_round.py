@@ -26,8 +26,8 @@ from webspace.store.ledger import Source
 from webspace.store.revisions import Revision
 from webspace.terminal import one_line
 
-#: What a LaTeX report takes its text and its references from.
-_PARTS_OF_TEX = (".tex", ".bib", ".bbl")
+#: What a LaTeX report, or one that names a library, takes its text and its references from.
+_PARTS = (".tex", ".bib", ".bbl")
 
 
 @dataclass(frozen=True)
@@ -122,8 +122,8 @@ def _report_at(sources: CitedSources, revision: Revision, path: Path) -> ReadRep
     if data is None:
         return None
     parts = []
-    if path.suffix.lower() == ".tex":
-        parts = [part for part in revision.files_under(path.parent) if part.suffix in _PARTS_OF_TEX]
+    if path.suffix.lower() == ".tex" or b".bib" in data:
+        parts = [part for part in revision.files_under(path.parent) if part.suffix in _PARTS]
     with tempfile.TemporaryDirectory() as folder:
         for part in parts:
             copy = Path(folder, part.relative_to(path.parent))

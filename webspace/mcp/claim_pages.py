@@ -72,7 +72,7 @@ def _in_brief(decided: list[Claim]) -> list[str]:
     """Those that still fail come first."""
     lines, room = [], _DECIDED_CHARS
     for claim in sorted(decided, key=lambda claim: claim.is_cleared):
-        head = f"{claim.file}:{claim.line}: claim {claim.id}, decided: {one_line(claim.text, 120)}"
+        head = f"{claim.where}: claim {claim.id}, decided: {one_line(claim.text, 120)}"
         verdicts = [replace(verdict, evidence=None).describe() for verdict in claim.verdicts]
         text = "\n    ".join(filter(None, [head, *verdicts, claim.verdict_remark]))
         room -= len(text)

@@ -16,8 +16,8 @@ from webspace.context.output import output_path, write_output
 from webspace.errors import require
 from webspace.notes.report import ReadReport
 
-#: Gives one page of these reports, which are Markdown. Typesetting belongs to `review`, which lies above.
-AsHtml: TypeAlias = Callable[[Context, Mapping[str, str], list[Claim]], str]
+#: Gives one page of these reports. Typesetting belongs to `review`, which lies above.
+AsHtml: TypeAlias = Callable[[Context, Mapping[str, ReadReport], list[Claim]], str]
 
 
 def checked_path(
@@ -58,8 +58,7 @@ def hand_back(
         uncited = [_with_public_evidence(ctx, sentence) for sentence in uncited]
         write_output(ctx, path, with_comments(inputs[label], reports[label], claims, uncited))
     elif as_html:
-        texts = {label: report.text for label, report in reports.items()}
-        write_output(ctx, path, as_html(ctx, texts, claims))
+        write_output(ctx, path, as_html(ctx, reports, claims))
     else:
         raise TypeError("Writing HTML needs as_html.")
 

@@ -72,8 +72,12 @@ def remembered_reports(
 def likely_reports(ctx: Context, sources: CitedSources, ids: list[str]) -> Iterator[tuple[str, ReadReport]]:
     """Where to look for the claims with these ids: the reports that had them, then the space's notes."""
     yield from remembered_reports(ctx, sources, ids)
+    yield from space_reports(ctx, sources)
+
+
+def space_reports(ctx: Context, sources: CitedSources) -> Iterator[tuple[str, ReadReport]]:
     for label, note in readable_notes(ctx):
-        yield label, parse_report(note, sources)
+        yield label, parse_report(note, sources, sources.store.root / label)
 
 
 def _read(ctx: Context, sources: CitedSources, entry: _Entry) -> tuple[str, ReadReport]:

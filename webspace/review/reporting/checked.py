@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from webspace import clock
 from webspace.audit.claim_results import Claim
 from webspace.context.context import Context
+from webspace.notes.report import ReadReport
 from webspace.review.reading.rendering import asset, render, status_badge
 from webspace.review.reading.tracing import Tracer, claim_marks, worst_first
 from webspace.review.reporting.html import Links, script
@@ -15,11 +16,12 @@ from webspace.review.typeset.page import Setting, typeset
 from webspace.urls import without_credentials
 
 
-def checked_html(ctx: Context, reports: Mapping[str, str], claims: list[Claim]) -> str:
-    """`reports` has the Markdown of each, by the name that its claims have as their `file`."""
+def checked_html(ctx: Context, reports: Mapping[str, ReadReport], claims: list[Claim]) -> str:
+    """`reports` has each by the name that its claims have as their `file`."""
     tracer, withheld = Tracer(ctx), Withholding(ctx.require_store())
     texts, every = {}, []
-    for number, (name, text) in enumerate(reports.items(), 1):
+    for number, (name, report) in enumerate(reports.items(), 1):
+        text = report.text
         own = [claim for claim in claims if claim.file == name or len(reports) == 1]
         # The whole path would tell the author of the checker's disk.
         shown_name = "The text" if name == "-" else name.replace("\\", "/").rpartition("/")[2]
@@ -34,6 +36,7 @@ def checked_html(ctx: Context, reports: Mapping[str, str], claims: list[Claim]) 
         name=", ".join(texts),
         made=clock.timestamp(),
         texts=texts,
+        skipped=[without_credentials(each.message) for report in reports.values() for each in report.skipped],
         claims=worst_first(every),
         links=Links(tracer, []),
         style=asset("shared/base.css", "shared/text.css", "report/report.css"),
