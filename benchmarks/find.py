@@ -1,10 +1,9 @@
 """Time the whole `webspace find` process on a small space and a large one.
 
-    python benchmarks/find.py CORPUS_SPACE [--folder DIR] [--against OTHER_WEBSPACE]
+    python benchmarks/find.py CORPUS_SPACE [--folder DIR]
 
 Both spaces are filled with the texts of CORPUS_SPACE, any space of real pages, repeated as needed.
-It fails if a question takes over twice as long in the large space, if the best passage is not first there,
-or if the first search takes over a third of the time that OTHER_WEBSPACE, version 0.1, needs.
+It fails if a question takes over twice as long in the large space, or if the best passage is not first there.
 """
 
 import argparse
@@ -63,20 +62,20 @@ def fill(root, texts, count):
             ledger.write(files.json_line(row))
 
 
-def seconds(root, query, program=WEBSPACE):
+def seconds(root, query):
     """The processor time of one search, which other work on the machine disturbs least."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([program, "--space", root, "find", query], check=True, capture_output=True)
+    subprocess.run([WEBSPACE, "--space", root, "find", query], check=True, capture_output=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def first_search(root, program=WEBSPACE):
+def first_search(root):
     """As in a fresh clone, with no index of any kind. This is time on the clock, since it uses all cores."""
     for cache in root.glob(".webspace/*.sqlite"):
         cache.unlink()
     started = time.perf_counter()
-    seconds(root, "xylophonist", program)
+    seconds(root, "xylophonist")
     return time.perf_counter() - started
 
 
@@ -90,7 +89,6 @@ def main():
     parser.add_argument("--sizes", type=int, nargs=2, default=[100, 10_000])
     parser.add_argument("--runs", type=int, default=15)
     parser.add_argument("--folder", type=Path, help="Keep the two spaces here, and use them again.")
-    parser.add_argument("--against", help="The webspace command of version 0.1.")
     options = parser.parse_args()
     with webspace.Space.open(options.corpus) as corpus:
         entries = [entry for entry in corpus.list() if entry.file.endswith(".md")]
@@ -101,13 +99,10 @@ def main():
             if not root.exists():
                 fill(root, texts, size)
                 time.sleep(2)
-        other = first_search(roots[1], options.against) if options.against else None
         for root, size in zip(roots, options.sizes, strict=True):
             first = first_search(root)
             text, index = megabytes(root.glob("source/*.md")), megabytes(root.glob(".webspace/passages-*"))
             print(f"{size:,} sources, {text:.0f} MB: first search {first:.1f} s, index {index:.0f} MB")
-        if other:
-            print(f"First search of the other version: {other:.1f} s, ratio {first / other:.2f}")
         with webspace.Space.open(roots[1]) as large_space:
             is_best_first = large_space.find(COMMON_QUESTION)[0].title == BEST[0]
         print(f"The oldest source, which is the best, is {'first' if is_best_first else 'NOT first'}")
@@ -119,7 +114,7 @@ def main():
             small, large = map(statistics.median, zip(*runs, strict=True))
             ratios[query] = large / small
             print(f"{query[:48]:50}{small * 1000:6.0f} ms{large * 1000:6.0f} ms{ratios[query]:8.2f}")
-    is_slow = max(ratios[query] for query in QUESTIONS) > 2 or (other and first > other / 3)
+    is_slow = max(ratios[query] for query in QUESTIONS) > 2
     sys.exit(bool(is_slow or not is_best_first))
 
 

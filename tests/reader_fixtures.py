@@ -1,27 +1,46 @@
 """Fixtures for the reader and the report: a running reader, a browser, and a note with each kind of claim."""
 
 import threading
+from contextlib import ExitStack
 
 import httpx
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+from reviewed import FOUND
 
 import webspace
 from webspace.reader.server import ReaderServer
 
 
+expect.set_options(timeout=30_000)
+
+
 @pytest.fixture
-def reader(space):
-    """A client of a reader that is running on the space. `reader.url` is the address that `serve` prints."""
-    with webspace.Space.open(space.path) as served:
-        server = ReaderServer(served)
-        thread = threading.Thread(target=server.serve)
-        thread.start()
-        with httpx.Client(base_url=server.url, timeout=120) as client:
+def serve(space):
+    """Start a reader on the space and any reports. Gives a client, whose `url` is what `serve` prints."""
+    with ExitStack() as exits:
+
+        def start(*files):
+            server = ReaderServer(exits.enter_context(webspace.Space.open(space.path)), files=files)
+            thread = threading.Thread(target=server.serve)
+            thread.start()
+            exits.callback(thread.join)
+            exits.callback(server.stop)
+            client = exits.enter_context(httpx.Client(base_url=_top(server.url), timeout=120))
             client.url = server.url
-            yield client
-        server.stop()
-        thread.join()
+            return client
+
+        yield start
+
+
+@pytest.fixture
+def reader(serve):
+    return serve()
+
+
+def _top(address):
+    """Of a reader's address, the part up to its token. A file's is left as it is."""
+    return "/".join(address.split("/")[:4]) + "/" if address.startswith("http") else address
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +58,7 @@ def visit(browser):
     def run(address, **options):
         contexts.append(browser.new_context(**options))
         page = contexts[-1].new_page()
-        page.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent.url))
+        page.on("request", lambda sent: sent.url.startswith(_top(address)) or faults.append(sent.url))
         page.on("console", lambda said: "status of 40" in said.text or faults.append(said.text))
         for event in ("pageerror", "dialog"):
             page.on(event, lambda fault: faults.append(fault))
@@ -75,3 +94,31 @@ def ferry(space, capture_markdown):
         "The harbour was built of granite in 1850 ([history](https://example.com/harbour#:~:text=granite)).\n"
     )
     return capture_markdown("/ferry", text.format(14, ""))
+
+
+@pytest.fixture
+def shown_everywhere(space, reader, visit):
+    """Assert that each page which names this source of `reviewed.PAGE` has these phrases."""
+
+    def check(source, *phrases):
+        (space.path / "n.md").write_text(f"{FOUND} ([maker]({source.url})).")
+        space.report()
+        space.audit(output=space.path / "checked.html")
+        note = visit(f"{reader.url}notes/n.md")
+        note.keyboard.press("j")
+        report, checked = (visit((space.path / name).as_uri()) for name in ("report.html", "checked.html"))
+        places = (
+            visit(f"{reader.url}sources/{source.id}").locator("main > header"),
+            note.locator("#pane"),
+            report.locator("#citations li"),
+            report.locator("#sources li"),
+            checked.locator("#findings li"),
+        )
+        for phrase in phrases:
+            for place in places:
+                expect(place).to_contain_text(phrase, ignore_case=True)
+            assert phrase in space.report(format="markdown").text
+        for listing in (reader.get("").text, str(space.find("Skarvik")[0])):
+            assert phrases[0].lower() in listing.lower()
+
+    return check

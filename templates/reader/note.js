@@ -102,7 +102,7 @@ function setUpNote(main, pane) {
     const [words, shown] = [range ? quoteOf(range) : "", one("output", pane)];
     one("[name=evidence]", pane).value = words;
     shown.dataset.advice ??= shown.innerHTML;
-    if (words) shown.textContent = `Evidence: “${words}”`;
+    if (words) shown.textContent = `Evidence: “${words.length > 90 ? `${words.slice(0, 45)} … ${words.slice(-40)}` : words}”`;
     else shown.innerHTML = shown.dataset.advice;
   }
 

@@ -46,10 +46,7 @@ function bringIntoView(marks, scroller = document.documentElement) {
   const inner = target.closest(".table, pre");
   if (inner) {
     inner.scrollTop += box(target).top - box(inner).top - inner.clientHeight / 2;
-    const cell = box(target.closest("td, th") ?? target);
-    if (cell.right > box(inner).right || cell.left < box(inner).left) {
-      inner.scrollLeft += cell.left - box(inner).left - Math.max(0, inner.clientWidth - cell.width) / 2;
-    }
+    scrollSideways(inner, target.closest("td, th") ?? target);
   }
   const isPage = scroller === document.documentElement;
   const [top, height] = isPage ? [60, freeHeight() - 60] : [box(scroller).top, scroller.clientHeight];
@@ -91,4 +88,4 @@ addEventListener("submit", ({ submitter: button }) => {
 });
 
 onKey("/", () => (one("[name=q]") ? one("[name=q]").select() : location.assign(`${document.body.dataset.base}#search`)));
-document.querySelectorAll(".cards > li").forEach(foldIfLong);
+document.querySelectorAll(".cards > li").forEach(layOutChange);

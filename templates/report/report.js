@@ -48,7 +48,7 @@ function setUp(section) {
     });
     const shown = matching.slice(0, limit);
     shown.forEach((row) => row.classList.add("on"));
-    shown.forEach(foldIfLong);
+    shown.forEach(layOutChange);
     const [some, matches, all] = [shown, matching, rows].map((list) => list.length.toLocaleString("en"));
     count.textContent = matching.length ? `Showing ${some} of ${matches}.` : "Nothing matches.";
     more.hidden = matching.length <= limit;

@@ -5,6 +5,3 @@ function showMark(root, id) {
   const marks = [...root.querySelectorAll("mark[data-marks]")];
   return marks.filter((mark) => mark.classList.toggle("current", mark.dataset.marks.split(" ").includes(id)));
 }
-
-// Paper cannot be unfolded.
-addEventListener("beforeprint", () => document.querySelectorAll(".legend").forEach((legend) => (legend.open = true)));

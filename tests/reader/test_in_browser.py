@@ -4,31 +4,13 @@ import base64
 import html
 
 import pytest
+from looking import fits, select
 from loopback import article
 from playwright.sync_api import expect
 
 PIXEL = base64.b64decode("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==")
 PHONE = {"viewport": {"width": 340, "height": 640}, "color_scheme": "dark"}
 
-expect.set_options(timeout=30_000)
-
-
-def select(page, first, last):
-    """Select from the start of one piece of the text to the end of another."""
-    page.evaluate(
-        """([first, last]) => {
-          const walker = document.createTreeWalker(document.querySelector("#text"), NodeFilter.SHOW_TEXT);
-          const nodes = [];
-          while (walker.nextNode()) nodes.push(walker.currentNode);
-          const [a, b] = [first, last].map((words) => nodes.find((node) => node.data.includes(words)));
-          getSelection().setBaseAndExtent(a, a.data.indexOf(first), b, b.data.indexOf(last) + last.length);
-        }""",
-        [first, last],
-    )
-
-
-def fits(page):
-    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def test_page_text_is_inert_and_an_image_waits_for_a_click(reader, visit, space, site, capture):

@@ -8,7 +8,6 @@ from webspace import config
 from webspace.review.reporting import html as report_html
 from webspace.store import files
 
-expect.set_options(timeout=30_000)
 
 
 def address(space):

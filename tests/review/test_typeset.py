@@ -33,7 +33,11 @@ def test_tables_code_math_footnotes_and_pages():
 
 
 @pytest.mark.parametrize(
-    "text", ["From $5 to $10.", "$5-$10", "$HOME/bin:$PATH", "$ 5 or 6 $", "Cheap ($$) or dear ($$$)"]
+    "text",
+    [
+        *("From $5 to $10.", "$5-$10", "$HOME/bin:$PATH", "$ 5 or 6 $", "Cheap ($$) or dear ($$$)"),
+        *('If "$1" is "$service"', "US$5/US$", "${HOME}/${NAME}", "5$, or 6$ at most", "A$20 (US$)"),
+    ],
 )
 def test_prices_and_variables_are_not_formulas(text):
     assert page_of(text).text_content().strip() == text

@@ -13,10 +13,12 @@ from contextlib import ExitStack, closing
 from typing import TypeAlias
 
 from webspace import urls
+from webspace.capture.provenance import provenance
 from webspace.context.context import Context
 from webspace.context.processes import process_pool, usable_cores
 from webspace.context.spaces import space_roots
 from webspace.context.versions import require_moment
+from webspace.context.works.standing import standing_of
 from webspace.errors import WebspaceError, require
 from webspace.find.best_passages import Found
 from webspace.find.by_label import with_labelled
@@ -30,6 +32,7 @@ from webspace.find.snippets import best_sentence, snippet
 from webspace.hints import Command, Hint, Option
 from webspace.library.sources import tag_names
 from webspace.results import Progress, counted
+from webspace.store.ledger import Source
 from webspace.store.passages.index import PassageIndex
 from webspace.store.passages.model import IndexedFile
 from webspace.store.store import Store
@@ -215,6 +218,7 @@ def _hit(found: Found, query: Query, names_space: bool) -> Hit:
     place, store, body = found.place, found.shelf.store, found.text.body
     sentences = found.candidate.sentences
     best = best_sentence(found.candidate)
+    shown = [sentences[n] for n in found.chosen]
     lines_before = body.count("\n", 0, sentences[best].start)
     source = store.index.get(place.id) if place.id else None
     tags, note = own_words(source, query.telling) if source and found.is_by_label else ([], "")
@@ -234,15 +238,24 @@ def _hit(found: Found, query: Query, names_space: bool) -> Hit:
         also_in=[other for other in dict.fromkeys(found.also_in) if other != place.id],
         tags=tags,
         note=printable(note),
+        marks=_marks(source) if source else [],
         _sentences=tuple(
             (sentences[n].start, sentences[n].end) for n in dict.fromkeys([best, *found.chosen])
         ),
+        _prose="\n\n".join(body[each.start : each.end] for each in shown if each.kind != "code"),
         _names_space=names_space,
         # No one expects every word of a question in its answer, so only keywords get the remark.
         _remark=_share_of_words(found, query)
         if query.is_keywords and not (found.is_complete or found.is_by_label)
         else "",
     )
+
+
+def _marks(source: Source) -> list[str]:
+    marks = [provenance(source.current), *standing_of(source.described).marks]
+    if source.private:
+        marks.append("private")
+    return [mark for mark in marks if mark]
 
 
 def _share_of_words(found: Found, query: Query) -> str:

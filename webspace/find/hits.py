@@ -40,8 +40,12 @@ class Hit(Result):
     #: The user's own tags on the source that have a word of the query, and their note if it has one.
     tags: list[str] = field(default_factory=list)
     note: str = ""
+    #: What to know before citing it, such as "archived copy of 2019-03-04", "retracted" or "private".
+    marks: list[str] = field(default_factory=list)
     #: Where the sentences of `snippet` start and end in the text. The best comes first.
     _sentences: tuple[tuple[int, int], ...] = field(default=(), repr=False)
+    #: Those of them that are not code, as Markdown.
+    _prose: str = field(default="", repr=False)
     _names_space: bool = field(default=False, repr=False)
     _remark: str = field(default="", repr=False)
     #: False when an earlier hit of the same reply has given the title and the address.
@@ -54,11 +58,14 @@ class Hit(Result):
             where,
             one_line(self.title, _TITLE_CHARS) * self._gives_title,
         ]
-        names += [f"> {one_line(self.heading, _HEADING_CHARS)}"] * (self.heading not in ("", self.title))
+        # A page's first heading is often its title without the site's name.
+        if not self.title.startswith(self.heading):
+            names.append(f"> {one_line(self.heading, _HEADING_CHARS)}")
         others = len(self.also_in) - _MOST_NAMED
         also_in = f"also in {' '.join(self.also_in[:_MOST_NAMED])}" + f" and {others} more" * (others > 0)
         remarks = [
             f"p. {self.page}" if self.page else "",
+            *self.marks,
             self._remark,
             also_in if self.also_in else "",
             "edited after capture" if self.edited else "",

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from webspace.find.passages import Sentence, table_header
 from webspace.find.ranking import Candidate, standing
-from webspace.text.plain import BREAK, plain_text, readable
+from webspace.text.plain import ASIDE, ASIDE_END, BREAK, plain_text, readable
 
 # The best sentences of a batch, up to this many characters, are shown. Any other hit gets its best one.
 _WORTH_SHOWING_CHARS = 2800
@@ -21,6 +21,7 @@ _REFERS_BACK = re.compile(
 )
 # Code and escapes are matched only so that the tildes in them are passed over.
 _STRUCK = re.compile(r"`[^`]*+`|\\.|(?P<struck>~~(?=[^\s~])(?:\\.|(?!~~).)++~~)")
+_RAISED_REFERENCES = re.compile(rf"(?<=\S){ASIDE}(\d[\d,–-]*){ASIDE_END}", re.ASCII)
 #: Stands for `~~` while the other markup is removed.
 _STRIKE_MARK = "\ufdd0"
 
@@ -82,6 +83,11 @@ def snippet(body: str, sentences: Sequence[Sentence], chosen: Sequence[int]) -> 
     return text
 
 
+def with_bracketed_references(plain: str) -> str:
+    """A journal's raised 20 would join the word or the figure before it, as in "since 199020"."""
+    return _RAISED_REFERENCES.sub(r"[\1]", plain)
+
+
 def _shown(body: str, sentence: Sentence) -> str:
     markdown = body[sentence.start : sentence.end]
     if sentence.kind == "code":
@@ -89,7 +95,10 @@ def _shown(body: str, sentence: Sentence) -> str:
             line for line in markdown.split("\n") if not line.lstrip(" >").startswith(("```", "~~~"))
         )
     markdown = _with_strike_marks(body, sentence)
-    shown = _row(markdown) if sentence.kind == "row" else readable(plain_text(markdown, excerpt=True))
+    if sentence.kind == "row":
+        shown = _row(markdown)
+    else:
+        shown = readable(with_bracketed_references(plain_text(markdown, excerpt=True)))
     return shown.replace(_STRIKE_MARK, "~~")
 
 
@@ -108,5 +117,5 @@ def _with_strike_marks(body: str, sentence: Sentence) -> str:
 
 
 def _row(markdown: str) -> str:
-    cells = plain_text(markdown, excerpt=True).strip().split(BREAK)
+    cells = with_bracketed_references(plain_text(markdown, excerpt=True)).strip().split(BREAK)
     return " | ".join(map(readable, cells)).strip(" |")

@@ -24,7 +24,7 @@ _GONE = (404, 410)
 
 
 def capture(desk: Desk, asked: Asked) -> Response:
-    """Always visits the page. It uses a login only for a private source, or when the user has said so."""
+    """Always visits the page. It uses a login only if the user says so, or did for this source."""
     require(asked["url"].strip(), "There is no address to capture.", "Paste one first.")
     url = desk.ctx.address(asked["url"].strip())
     known = desk.store.index.for_url(url)
@@ -32,7 +32,7 @@ def capture(desk: Desk, asked: Asked) -> Response:
         url,
         revisit=True,
         accept=bool(asked["accept"]),
-        signed_in=bool(asked["signed_in"] or (known and known.private)),
+        signed_in=bool(asked["signed_in"] or (known and known.current.get("signed_in"))),
         archived="always" if asked["archived"] else "never",
     )
     with MixedBatch(desk.ctx, None, None, 1) as batch:

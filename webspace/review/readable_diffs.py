@@ -6,6 +6,8 @@ import dataclasses
 import re
 from collections.abc import Iterator
 
+from webspace.find.snippets import with_bracketed_references
+from webspace.review.typeset.excerpts import formulas_of
 from webspace.review.word_diffs import Hunk, Segment, diff_words
 from webspace.text.plain import BREAK, CONTROLS, MATH, MATH_END, plain_text, readable
 
@@ -28,13 +30,14 @@ def readable_hunks(old: str, new: str) -> list[Hunk]:
     before, after = _readable_lines(old, stand_ins), _readable_lines(new, stand_ins)
     formulas = {ord(stand_in): tex for tex, stand_in in stand_ins.items()}
     old_heads, new_heads = _heads(before), _heads(after)
-    hunks = []
+    hunks, every_formula = [], formulas_of(old) | formulas_of(new)
     for hunk in diff_words("\n".join(before), "\n".join(after), context=_CONTEXT, whole_rows=True):
         heads = ""
         if all(_is_row(line) for line in f"{hunk.old}\n{hunk.new}".split("\n") if line):
             heads = new_heads.get(hunk.new_line) or old_heads.get(hunk.old_line, "")
         segments = tuple(Segment(each.kind, each.text.translate(formulas)) for each in hunk.segments)
-        hunks.append(dataclasses.replace(hunk, segments=segments, heads=heads.translate(formulas)))
+        heads = heads.translate(formulas)
+        hunks.append(dataclasses.replace(hunk, segments=segments, heads=heads, formulas=every_formula))
     hunks = sorted([*hunks, *_moved_links(old, new)], key=lambda hunk: hunk.new_line)
     # If nothing but the markup differs, the markup is what there is to show.
     return hunks or diff_words(old, new, context=_CONTEXT)
@@ -65,7 +68,7 @@ def _readable_lines(markdown: str, stand_ins: dict[str, str]) -> list[str]:
 
     plain = plain_text(re.sub(r"(?<!~)~~(?!~)", _TILDES, markdown)).replace(_TILDES, "~~")
     lines = []
-    for line in _FORMULA.sub(stand_in, plain).split("\n"):
+    for line in _FORMULA.sub(stand_in, with_bracketed_references(plain)).split("\n"):
         if line.startswith(BREAK) and line.rstrip(" ").endswith(BREAK):
             cells = (readable(cell).replace("|", "¦") for cell in line.strip(" ").split(BREAK)[1:-1])
             line = f"| {' | '.join(cells)} |"

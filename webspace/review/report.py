@@ -80,6 +80,7 @@ def report(
     past = past_of(store, since.strip()) if since else None
     tracer, withheld = Tracer(ctx), Withholding(ctx.require_store())
     reports, unread = _read(ctx, tracer, files, path)
+    unread = list(map(withheld.prose, unread))
     claims = list(map(withheld.claim, tracer.audit(reports, look_elsewhere=format == "html")))
     if format == "markdown":
         reviewed = review(store, past or Past(), claims, withheld)

@@ -44,6 +44,8 @@ class Hunk:
     cut_after: bool = False
     #: If it is rows of a table and was made for reading, the row of column heads.
     heads: str = ""
+    #: If it was made for reading, the formulas of both texts.
+    formulas: frozenset[str] = frozenset()
 
     @property
     def old(self) -> str:

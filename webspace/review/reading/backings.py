@@ -14,7 +14,10 @@ from webspace.audit.claim_results import Claim
 from webspace.audit.quote_checker import Verdict
 from webspace.audit.quotes.matching import Passage
 from webspace.context.versions import version_with_hash
-from webspace.review.typeset.marks import at_words, letters
+from webspace.review.reading.table_rows import TableRow, row_at
+from webspace.review.typeset.excerpts import formulas_of
+from webspace.review.typeset.marks import Pointer, at_words, letters
+from webspace.review.typeset.syntax import formulas_in
 from webspace.store import ledger
 from webspace.store.ledger import Row, Source
 from webspace.store.store import Store
@@ -46,6 +49,11 @@ class Backing:
     fragment: str = ""
     #: The figures in it that the claim's reason names.
     figures: tuple[str, ...] = ()
+    #: Those of its source, if it seems to have any.
+    formulas: frozenset[str] = frozenset()
+    #: If it is a row of a table: that, and the column that the claim is about.
+    row: TableRow | None = None
+    column: int | None = None
     #: The note's wording, if it misquotes the passage.
     misquote: str | None = None
     #: Whether the current version lacks the passage, and what it has in its place, if anything.
@@ -53,6 +61,13 @@ class Backing:
     now: str | None = None
     #: Unique in the space, and fit to be an HTML id.
     key: str = ""
+
+    @property
+    def pointer(self) -> Pointer:
+        """Finds the part of it to open on."""
+        if self.row and self.column is not None:
+            return functools.partial(self.row.place_of, self.column)
+        return at_words(self.figures)
 
 
 class BackingFinder:
@@ -78,7 +93,7 @@ class BackingFinder:
         others = {
             source.current["id"]: source.current for source in cited if source.current["id"] not in shown
         }
-        return found + [self._at(version) for version in others.values()]
+        return [*map(self._with_formulas, found), *map(self._at, others.values())]
 
     def in_version(self, version: Row, backing: Backing) -> Backing | None:
         """The passage in any version of its source, or None if that version lacks it."""
@@ -114,18 +129,30 @@ class BackingFinder:
 
     def _with_figures(self, claim: Claim, found: list[Backing]) -> list[Backing]:
         """Put first the passage with the figure that the reason names, which need not be the closest one."""
-        named = [*claim._instead, *claim.missing]
         sought = claim._instead or [each for each in claim.missing if len(each) >= _LEAST_TELLING_FIGURE]
         if sought and not any(_figures_in(backing.text, sought[:1]) for backing in found):
             with_it = (self._nearest_with(backing, sought[0], claim) for backing in found)
             found = [*islice(filter(None, with_it), 1), *found]
-        marked = []
-        for backing in found:
-            figures = _figures_in(backing.text, named)
-            if not figures and " | " in backing.text:  # so that a wide row opens on the claim's cell
-                figures = _figures_in(backing.text, _NUMBER.findall(claim.text))
-            marked.append(replace(backing, figures=figures))
+        marked = [self._pointed(backing, claim) for backing in found]
+        # A title or a table's heads say little by themselves, and a row is shown under its heads.
+        marked = [each for each in marked if each.is_outdated or not _is_label(each)] or marked
         return sorted(marked, key=lambda backing: not _figures_in(backing.text, sought[:1]))
+
+    def _pointed(self, backing: Backing, claim: Claim) -> Backing:
+        """With the figures that the reason names, and in a table the cell that the claim is about."""
+        figures = _figures_in(backing.text, [*claim._instead, *claim.missing])
+        text = self.text(backing.version) if " | " in backing.text else None
+        row = row_at(text.text.body, (backing.line or 0) - text.text.first_line + 1) if text else None
+        if row is None:
+            return replace(backing, figures=figures)
+        if not claim.missing:
+            figures = _figures_in(backing.text, _NUMBER.findall(claim.text))
+        return replace(backing, figures=figures, row=row, column=row.column_for(claim.text, figures))
+
+    def _with_formulas(self, backing: Backing) -> Backing:
+        if any(formulas_in(backing.text)) and (text := self.text(backing.version)):
+            return replace(backing, formulas=formulas_of(text.text.body))
+        return backing
 
     def _nearest_with(self, near: Backing, figure: str, claim: Claim) -> Backing | None:
         if (text := self.text(near.version)) is None:
@@ -165,6 +192,13 @@ class BackingFinder:
     def _at(self, version: Row) -> Backing:
         """With the source that stores the version. A link may have served versions of several sources."""
         return Backing(self._store.source(version["id"], removed=True), version)
+
+
+def _is_label(backing: Backing) -> bool:
+    if backing.figures and not backing.row:
+        return False
+    is_title = letters(backing.text) == letters(backing.version.get("title") or "")
+    return is_title or bool(backing.row and backing.row.is_header)
 
 
 def _fit(place: Passage, written: str, claim: Claim) -> tuple[bool, bool, int]:

@@ -13,8 +13,9 @@ from webspace.audit.cited_sources import is_web
 from webspace.context.versions import require_moment
 from webspace.context.works.standing import standing_of
 from webspace.errors import WebspaceError, require_choice
+from webspace.find.snippets import with_bracketed_references
 from webspace.review import changes
-from webspace.review.typeset.excerpts import shortened
+from webspace.review.typeset.excerpts import excerpt, formulas_of, shortened
 from webspace.store import source_file
 from webspace.store.ledger import Source
 from webspace.store.store import Store
@@ -119,10 +120,12 @@ def site_of(source: Source) -> str:
 
 
 def opening_words(store: Store, source: Source) -> str:
-    """The first words of the text that are not a heading or an image."""
+    """The first words of the text that are not a heading or an image, as HTML."""
     with suppress(WebspaceError, OSError):
         with store.layout.source_path(source.text_file or "").open("rb") as file:
             lines = source_file.parse(file.read(4000)).body.split("\n")
         prose = [line for line in lines if not line.startswith(("#", "![", "[![", "|"))]
-        return shortened(readable(plain_text("\n".join(prose)[:1200])), 200)
+        start = "\n".join(prose)[:1200]
+        words = readable(with_bracketed_references(plain_text(start)))
+        return excerpt(shortened(words, 200), among=formulas_of(start))
     return ""

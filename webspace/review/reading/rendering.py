@@ -21,7 +21,7 @@ from webspace.review.reading.landing import mark_id
 from webspace.review.reading.texts import has_original
 from webspace.review.reading.tracing import TracedClaim, missing_links, worst_first
 from webspace.review.reading.wording import PageWording
-from webspace.review.typeset.excerpts import excerpt, shortened
+from webspace.review.typeset.excerpts import excerpt, formulas_of, shortened
 from webspace.review.typeset.marks import at_words
 from webspace.review.word_diffs import Segment, diff_segments
 from webspace.terminal import one_line, printable
@@ -76,6 +76,7 @@ def _environment() -> jinja2.Environment:
         "day": day,
         "excerpt": excerpt,
         "file_kind": lambda version: PurePosixPath(version["file"]).suffix[1:].upper() or "File",
+        "formulas": formulas_of,
         "line": lambda text, limit=300: one_line(str(text), limit),
         "moment": moment,
         "missing_links": missing_links,

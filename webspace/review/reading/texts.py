@@ -12,7 +12,7 @@ from webspace.audit.captured import captured_text
 from webspace.errors import WebspaceError
 from webspace.review.reading.backings import Backing
 from webspace.review.reading.tracing import TracedClaim, Tracer
-from webspace.review.typeset.marks import Mark, at_words, letters
+from webspace.review.typeset.marks import Mark, letters
 from webspace.review.typeset.page import OutlineEntry, Setting, typeset
 from webspace.store import files, ledger
 from webspace.store.ledger import Row, Source
@@ -64,10 +64,8 @@ def set_text(
         # A line above the text is the title, which the text may or may not start with.
         if here.line >= text.first_line or letters(backing.text) in letters(text.body[:500]):
             line, after = max(1, here.line - text.first_line + 1), badge(traced) if badge else ""
-            pointer = at_words(backing.figures)
-            marks.append(
-                Mark(backing.key, backing.text, line, None, traced.tone, after, here.nth, pointer, "figure")
-            )
+            mark = Mark(backing.key, backing.text, line, None, traced.tone, after, here.nth)
+            marks.append(replace(mark, pointer=backing.pointer, pointed_class="figure"))
     setting = replace(
         setting, title=version.get("title") or "", dollars_are_escaped=_escapes_dollars(version)
     )

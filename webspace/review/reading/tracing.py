@@ -48,12 +48,20 @@ class TracedClaim:
         return any(letters(quoted.quote) == letters(self.claim.text) for quoted in self.claim.quotations)
 
     @property
+    def lacks_a_source(self) -> bool:
+        """Whether all that is wrong with it is that one of its several citations leads to no source."""
+        is_borne_out = self.claim.status in ("found", "quoted") and not self.claim.standing
+        return is_borne_out and self.claim.needs_attention
+
+    @property
     def tone(self) -> str:
         """The classes that colour it: its status, and what a verdict has made of that."""
         if self.claim.is_cleared:
             return f"{self.claim.status} cleared"
         if "unsupported" in self.claim.standing:
             return f"{self.claim.status} rejected"
+        if self.lacks_a_source:
+            return f"{self.claim.status} warn"
         return self.claim.status
 
     def as_written(self, url: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from webspace import clock
 from webspace.audit.claim_results import Claim
@@ -22,7 +23,8 @@ def checked_html(ctx: Context, reports: Mapping[str, ReadReport], claims: list[C
     texts, every = {}, []
     for number, (name, report) in enumerate(reports.items(), 1):
         text = report.text
-        own = [claim for claim in claims if claim.file == name or len(reports) == 1]
+        # Which other source has a claim is the space's own knowledge.
+        own = [replace(claim, other_url=None) for claim in claims if claim.file == name or len(reports) == 1]
         # The whole path would tell the author of the checker's disk.
         shown_name = "The text" if name == "-" else name.replace("\\", "/").rpartition("/")[2]
         shown_name += f" ({number})" if shown_name in texts else ""

@@ -125,7 +125,7 @@ def report_as_html(
 
 def script(name: str) -> dict[str, str]:
     """A page's script, and its hash. The page's policy lets that one script run, and nothing be loaded."""
-    code = asset("shared/marks.js", "shared/fold.js", name)
+    code = asset("shared/marks.js", "shared/wide.js", "shared/fold.js", name)
     return {"script": code, "script_hash": base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()}
 
 

@@ -31,13 +31,20 @@ class Withholding:
         self._removed = {source.id for source in self.public if source.removed}
         self._withheld = self._removed | self.private.keys()
 
+    def prose(self, text: str) -> str:
+        """Words from a note that are no claim, and so may name any source."""
+        for source in self.private.values() if text else ():
+            for name in _names(source):
+                text = _replaced(text, name, _NAME)
+        return without_credentials(text)
+
     def claim(self, traced: TracedClaim) -> TracedClaim:
         claim = self._without_removed(traced.claim.public())
-        lead_in = without_credentials(traced.lead_in)
+        lead_in = self.prose(traced.lead_in)
         backings = []
         for backing in traced.backings:
             if backing.source.id in self._removed:
-                backing = replace(backing, text="", misquote=None, now=None)
+                backing = replace(backing, text="", row=None, misquote=None, now=None)
             if backing.source.id not in self.private:
                 backings.append(replace(backing, source=self._as_in_a_clone[backing.source.id]))
         if not traced.claim.is_private:
@@ -49,7 +56,7 @@ class Withholding:
             if quoted.id is None or quoted.id in self.private:
                 text = _replaced(text, quoted.quote, _WORDS)
         for name in (name for source in cited for name in _names(source)):
-            text, lead_in = _replaced(text, name, _NAME), _replaced(lead_in, name, _NAME)
+            text = _replaced(text, name, _NAME)
         unsupported = [words for words in claim.unsupported if words in text]
         claim = replace(claim, text=text, unsupported=unsupported)
         missing = [link for link in traced.missing_links if not link.private]

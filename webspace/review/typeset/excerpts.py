@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Container
 from html import escape
 
 from markupsafe import Markup
@@ -10,15 +11,31 @@ from markupsafe import Markup
 from webspace.review.typeset.formulas import formula_html
 from webspace.review.typeset.marks import Pointer
 from webspace.review.typeset.syntax import formulas_in
+from webspace.text.plain import MATH, MATH_END, plain_text, readable
 
+_FORMULA = re.compile(f"{MATH}([^{MATH}{MATH_END}]*+){MATH_END}")
 _STRUCK = re.compile(r"~~(?=\S)(.+?)(?<=\S)~~")
 
 
-def excerpt(text: str, pointer: Pointer | None = None, pointed_class: str = "sought") -> Markup:
-    """HTML, with a mark around each part that `pointer` finds outside a formula."""
+def formulas_of(markdown: str) -> frozenset[str]:
+    """As an excerpt has them. Once code and escapes are gone, `^a$|^b$` would look like one too."""
+    return frozenset(map(readable, _FORMULA.findall(plain_text(markdown))))
+
+
+def excerpt(
+    text: str,
+    pointer: Pointer | None = None,
+    pointed_class: str = "sought",
+    among: Container[str] | None = None,
+) -> Markup:
+    """HTML, with a mark around each part that `pointer` finds outside a formula.
+
+    `among` has the formulas of the Markdown that the text came from, if that is known.
+    """
     formulas = {
         match.span(): formula_html((match["display"] or match["inline"]).strip(), "$")
         for match in formulas_in(text)
+        if among is None or readable(match[0]) in among
     }
     struck = [match.span() for match in _STRUCK.finditer(text)]
     pointed = {
