@@ -12,6 +12,7 @@ from webspace.audit.captured import Quotable, quotable
 from webspace.audit.cited_sources import dated
 from webspace.audit.quote_checker import GET_THE_HISTORY, STRUCK_OUT, is_struck_out
 from webspace.audit.quotes.matching import Passage
+from webspace.capture.provenance import provenance
 from webspace.context.context import Context
 from webspace.context.versions import pick_version, pin
 from webspace.errors import WebspaceError, require
@@ -20,7 +21,7 @@ from webspace.hints import Hint, Option
 from webspace.notes.citations import format_citation
 from webspace.notes.cited_quotes import parse_citations
 from webspace.notes.files import read_note, shown_path
-from webspace.notes.save_note import append_to_note, note_path
+from webspace.notes.save_note import append_to_note, note_path, one_writer
 from webspace.results import Result
 from webspace.store.ledger import Row, Source, text_file
 from webspace.store.store import Store
@@ -81,7 +82,8 @@ def cite(
         "Close its code block or HTML comment.",
     )
     if to is not None:
-        cited = replace(cited, note=_append(ctx, note_path(ctx, to), cited))
+        with one_writer(ctx):
+            cited = replace(cited, note=_append(ctx, note_path(ctx, to), cited))
     ctx.log("cite", url=cited.url, status="ok", id=cited.id)
     return cited
 
@@ -159,6 +161,7 @@ def _written(source: Source, version: Row, title: str, wording: str, passage: Pa
         page=passage.page,
         page_label=passage.page_label,
         ocr=passage.ocr,
+        provenance=provenance(version),
     )
 
 

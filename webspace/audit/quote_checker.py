@@ -13,6 +13,7 @@ from webspace.audit.captured import Quotable
 from webspace.audit.cited_sources import CitedSources, dated, shown_address
 from webspace.audit.quotes.matching import Passage, QuoteFinder, find_quote
 from webspace.audit.quotes.successors import successor
+from webspace.capture.provenance import provenance
 from webspace.context.versions import pin, version_with_hash
 from webspace.errors import WebspaceError
 from webspace.notes.cited_quotes import Citation
@@ -207,6 +208,8 @@ def _remark(source: Source, citation: Citation, text: Quotable, passage: Passage
         return f"It is on page {passage.page}{printed}, not {citation.page}."
     if citation.version and not _pinned(source, citation):
         return _no_such_version(citation)
+    if stand_in := provenance(text.version):
+        return f"Checked against {'an ' if stand_in.startswith('archived') else ''}{stand_in}."
     if source.gone:
         return "The page has gone from the web; its captured text has the quote."
     return (

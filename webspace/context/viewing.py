@@ -92,9 +92,11 @@ def select(
 
 
 def as_html(markdown: str) -> str:
-    from markdown_it import MarkdownIt
+    from webspace.text.markdown import new_parser
 
-    html: str = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).render(markdown)
+    # Footnotes, formulas, page markers and tags need the reader's own renderer. Here they stay as text.
+    plain = ["footnote_def", "footnote_ref", "math_block", "math_inline", "page", "kept_tag"]
+    html: str = new_parser().disable(plain).render(markdown)
     # The only tags that the extractor writes. Any other is page text, and stays escaped.
     return re.sub(r"<code[^<]*|&lt;(/?su[bp]|br)&gt;", lambda m: f"<{m[1]}>" if m[1] else m[0], html)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import html
 import re
 from collections.abc import Iterator
@@ -11,10 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from webspace.notes.citations import set_citations_apart
 from webspace.notes.model import CELL_EDGE, FILLER, LINK, LINK_END, Link, NoteBlock, Skipped, unlinked
-from webspace.text.markdown import without_front_matter
+from webspace.text.markdown import cells_of, note_parser, without_front_matter
 
 if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
 # With `[2]: URL` below, Markdown would read `[1][2]` as one link, so this is put between the two.
@@ -26,8 +24,6 @@ _NO_FOOTNOTE = re.compile(
 )
 # Agents often hand over a whole report inside one code fence.
 _WHOLE_FENCE = re.compile(r"(\s*)(`{3,})(?:markdown|md)[ \t]*(\n.*\n)\2\s*", re.DOTALL)
-_TASK_BOX = re.compile(r"^\[[ xX]\] +")
-_KEPT_TAG = re.compile(r"</?su[pb]>")
 _ANCHOR = re.compile(r"<a\s[^<>]*?href=[\"']([^\"']+)")
 _SOURCE_COLUMN = re.compile(
     r"""[\W_]*(?:(?:key|main|data|relevant|supporting|primary)\ )?
@@ -37,6 +33,7 @@ _SOURCE_COLUMN = re.compile(
     re.I | re.X,
 )
 _NOT_PROSE = re.compile(r"\s*<(?:(?P<comment>!--)|(?P<tag>pre|script|style|textarea)|[!?])", re.I)
+_CITES = re.compile(r"\]\(https?://|[a-z]{2} [a-z]+\.? ?\[\^?\d{1,3}\](?:\.| [A-Z]|$)", re.MULTILINE)
 _NUMBERS = re.compile(r"\d{1,3}(?:[,–-] ?\d{1,3})*")
 
 
@@ -61,15 +58,17 @@ def parse_blocks(note: str) -> Parsed:
     note = _ADJACENT_NUMBERS.sub(rf"\1{_APART}", without_front_matter(note))
     note, line_numbers = set_citations_apart(_NO_FOOTNOTE.sub(r"\\", note))
     environment: dict[str, Any] = {}
-    tokens = _parser().parse(note, environment)
-    parsed = Parsed()
+    tokens = note_parser().parse(note, environment)
+    parsed, lines = Parsed(), note.split("\n")
     for block, contents in _blocks(tokens):
+        if block.kind == "row":
+            contents += _surplus_cells(lines[block.line], len(contents), environment)
         block.line = line_numbers[block.line]
         inline_notes: list[NoteBlock] = []
         for token in contents:
             start, children = len(block.text), token.children
             if token.type == "html_block":
-                children = _parser().parseInline(token.content.strip(), environment)[0].children
+                children = note_parser().parseInline(token.content.strip(), environment)[0].children
             inline_notes += _TextWriter(block, environment).write(children or [])
             if _SOURCE_COLUMN.fullmatch(token.meta.get("column", "")):
                 block.source_cells.append((start, len(block.text)))
@@ -80,25 +79,16 @@ def parse_blocks(note: str) -> Parsed:
         if token.map and (unclosed := _left_open(token)):
             advice = f"{unclosed} is never closed, so the text after it was not read. Close it."
             parsed.skipped.append(Skipped("unclosed_fence", line_numbers[token.map[0]], advice))
+        elif token.map and token.type == "code_block" and _CITES.search(token.content):
+            advice = "This text cites a source, but is indented, which makes it code. Take the indent away."
+            parsed.skipped.append(Skipped("indented", line_numbers[token.map[0]], advice))
     return parsed
 
 
-@functools.cache
-def _parser() -> MarkdownIt:
-    from markdown_it import MarkdownIt
-    from mdit_py_plugins.footnote import footnote_plugin
-
-    class AsWritten(MarkdownIt):
-        """Addresses are compared with the ledger's and never rendered, so they stay as they are."""
-
-        def normalizeLink(self, url: str) -> str:
-            return url
-
-        def validateLink(self, url: str) -> bool:
-            return True
-
-    parser = AsWritten("commonmark").enable(["table", "strikethrough"])
-    return parser.use(footnote_plugin, move_to_end=False, always_match_refs=True)
+def _surplus_cells(row: str, columns: int, environment: dict[str, Any]) -> list[Token]:
+    """Markdown drops the cells of a row that has more than its header, and a citation may be in them."""
+    cells = cells_of(row.strip().lstrip("> ").removeprefix("|"))[columns:]
+    return [note_parser().parseInline(cell.strip(), environment)[0] for cell in cells if cell.strip()]
 
 
 def _left_open(token: Token) -> str:
@@ -157,8 +147,6 @@ def _blocks(tokens: list[Token]) -> Iterator[tuple[NoteBlock, list[Token]]]:
                 block.kind, block.level = "heading", int(previous.tag[1])
             elif index >= 2 and tokens[index - 2].type == "list_item_open":
                 block.number = numbers.get(index - 2, "")
-                first = (token.children or [token])[0]
-                first.content = _TASK_BOX.sub("", first.content)
             yield block, content
 
 
@@ -206,6 +194,8 @@ class _TextWriter:
         block, notes, previous = self._block, [], ""
         for token in tokens:
             tag = token.content if token.type == "html_inline" else ""
+            if token.type == "kept_tag":
+                tag = f"<{token.tag}>"
             if token.type == "link_open":
                 self._open(str(token.attrs["href"]), str(token.attrs.get("title", "")))
             elif anchor := _ANCHOR.match(tag):
@@ -220,8 +210,10 @@ class _TextWriter:
                 self._add("\n")
             elif token.type == "code_inline":
                 block.code.append((self._size, self._add(token.content)))
-            elif token.type == "text" or _KEPT_TAG.match(tag):
-                self._add(token.content)
+            elif token.type == "math_inline":
+                block.code.append((self._size, self._add(token.markup + token.content + token.markup)))
+            elif token.type == "text" or re.fullmatch("</?su[pb]>", tag):
+                self._add(tag or token.content)
             elif re.match(r"<br|</(?:p|li|t[dh]|div|h\d)>", tag):
                 self._add(" ")
             if token.type != "text" or token.content:

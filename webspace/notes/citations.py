@@ -27,12 +27,14 @@ def format_citation(
     page: int | None = None,
     page_label: str | None = None,
     ocr: bool = False,
+    provenance: str | None = None,
 ) -> str:
     """A block quote and its source. It gives a page's printed label, and links to its sheet in the file."""
     address = with_fragment(f"{url.partition('#')[0]}#page={page}" if page else url, fragment)
     link = f'[{escape_line(title.strip() or url)}]({escape_address(address)} "webspace version {version}")'
     place = f", p. {page_label or page}" if page else ""
-    return f"> {escape_line(quote)}\n>\n> — {link}{place}" + (f" ({OCR_REMARK})" if ocr else "")
+    remarks = "; ".join(filter(None, (provenance, OCR_REMARK if ocr else "")))
+    return f"> {escape_line(quote)}\n>\n> — {link}{place}" + (f" ({escape_line(remarks)})" if remarks else "")
 
 
 def set_citations_apart(note: str) -> tuple[str, list[int]]:

@@ -13,6 +13,7 @@ from webspace.notes.references.shapes import is_prose
 from webspace.terminal import one_line
 
 _EXPORT_AGAIN = "Export or copy the report again with its sources, as Word or Markdown."
+_RAISED = re.compile(r"[\^⁰¹²³⁴-⁹]")
 _SHOWN_CHARS = 80
 
 
@@ -35,7 +36,8 @@ def _with_entry(block: NoteBlock, link: Link, references: References) -> Link:
     )
     if link.url or link.entry:
         return replace(link, written=written)
-    entry = references.labelled(link.label, block.line)
+    is_raised = bool(_RAISED.match(written))
+    entry = references.labelled(link.label, block.line, is_raised=is_raised)
     # Agents write [^3] in the text, and then number their list in the ordinary way.
     if entry is None and re.fullmatch(r"\^\d+", link.label):
         entry = references.labelled(link.label[1:], block.line)

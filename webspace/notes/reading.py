@@ -13,6 +13,7 @@ from webspace.notes.dialects.dialect import Draft
 from webspace.notes.joining import join
 from webspace.notes.library import Library, NoLibrary
 from webspace.notes.model import Link, NoteBlock, cited_address
+from webspace.notes.pages import joined_across_pages, without_running_lines
 from webspace.notes.references.entries import Entry
 from webspace.notes.references.index import References
 from webspace.notes.references.lists import find_references
@@ -22,7 +23,7 @@ from webspace.notes.unread import unjoined_lists, unread_marks
 def read_citations(text: str, library: Library | None = None, path: Path | None = None) -> Draft:
     """The report as blocks of plain text, in which every link and every mark has its address, or none."""
     library = library or NoLibrary()
-    text = tidied(text)
+    text = without_running_lines(tidied(text))
     for dialect in DIALECTS:
         text = dialect.repair(text)
     parsed = parse_blocks(text)
@@ -33,7 +34,8 @@ def read_citations(text: str, library: Library | None = None, path: Path | None 
     for label, (url, line) in parsed.definitions.items():
         if label.isdecimal():
             entries.append(Entry([label], url, [Link(0, 0, _unwrapped(url))], line))
-    draft = Draft(text, path, library, parsed.blocks, References(entries), parsed.skipped)
+    blocks = joined_across_pages(parsed.blocks, text)
+    draft = Draft(text, path, library, blocks, References(entries), parsed.skipped)
     if elsewhere := [entry for dialect in DIALECTS for entry in dialect.entries(draft)]:
         draft.references = References(entries + elsewhere)
 

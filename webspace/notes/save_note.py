@@ -5,6 +5,8 @@ from __future__ import annotations
 import codecs
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -13,17 +15,19 @@ from webspace.context.context import Context
 from webspace.context.paths import permitted
 from webspace.errors import WebspaceError, require
 from webspace.hints import Hint, Option
-from webspace.notes.files import MAX_NOTE_BYTES, NOTE_SUFFIXES, read_note, shown_path
+from webspace.notes.files import MAX_NOTE_BYTES, NOTE_SUFFIXES, decode_note, shown_path
 from webspace.results import Result
 from webspace.settings import MEGABYTE
 from webspace.store import files
-from webspace.store.layout import is_space
+from webspace.store.layout import PRIVATE, Layout, is_space
+from webspace.text.decoding import is_mostly_utf8
 
 # Agents take their orders from these, and from variants such as CLAUDE.local.md.
 _INSTRUCTIONS = re.compile(r"(?:agents?|claude|gemini)(?:\..*)?\.md", re.I)
 # Other kinds of note, such as R Markdown, can run code.
 _PLAIN_SUFFIXES = (".md", ".markdown")
 _ENCODINGS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_LOCK_SECONDS = 60
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,22 +55,23 @@ def save_note(
     _require_room(len(data))
     status: Literal["created", "appended", "replaced", "same"]
     target.parent.mkdir(parents=True, exist_ok=True)
-    if append and target.exists():
-        append_to_note(target, text)
-        status = "appended"
-    elif _create(target, data):
-        status = "created"
-    elif target.stat().st_size == len(data) and target.read_bytes() == data:
-        status = "same"
-    elif overwrite:
-        files.replace(target, data)
-        status = "replaced"
-    else:
-        raise WebspaceError(
-            "file_exists",
-            f"{shown_path(ctx, target)} exists, and was left as it is.",
-            Hint("Use another name, ", Option("append", True), " or ", Option("overwrite", True), "."),
-        )
+    with one_writer(ctx):
+        if append and target.exists():
+            append_to_note(target, text)
+            status = "appended"
+        elif not target.exists() and _create(target, data):
+            status = "created"
+        elif target.stat().st_size == len(data) and target.read_bytes() == data:
+            status = "same"
+        elif overwrite:
+            files.replace(target, data)
+            status = "replaced"
+        else:
+            raise WebspaceError(
+                "file_exists",
+                f"{shown_path(ctx, target)} exists, and was left as it is.",
+                Hint("Use another name, ", Option("append", True), " or ", Option("overwrite", True), "."),
+            )
     saved = SavedNote(file=target.relative_to(root).as_posix(), status=status, bytes=target.stat().st_size)
     ctx.log("save_note", status=status, file=saved.file)
     return saved
@@ -99,13 +104,35 @@ def note_path(ctx: Context, name: str | os.PathLike[str], base: Path | None = No
     return path
 
 
+@contextmanager
+def one_writer(ctx: Context) -> Iterator[None]:
+    """Keep other threads and processes from changing the space's notes."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(Layout(ctx.require_store().root).file_in(PRIVATE, "notes.lock"))
+    try:
+        lock.acquire(timeout=_LOCK_SECONDS, poll_interval=0.01)
+    except Timeout as error:
+        raise WebspaceError("timeout", "Another process is writing a note.", "Try again.") from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
 def append_to_note(path: Path, text: str) -> None:
-    """Add Markdown after a blank line, in the note's own encoding and line endings."""
+    """Add Markdown after a blank line, in the note's own encoding and line endings: all of it, or nothing.
+
+    The caller holds `one_writer`.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
-    note = read_note(path) if path.exists() else ""
-    stored = path.read_bytes() if path.exists() else b""
+    is_new, stored = not path.exists(), b""
+    if not is_new:
+        _require_room(path.stat().st_size)
+        stored = path.read_bytes()
+    note = decode_note(stored, str(path))
     encoding = _ENCODINGS.get(stored[:2], "utf-8")
-    if not stored.endswith(note.encode(encoding, "replace")):
+    if encoding == "utf-8" and not (stored.isascii() or is_mostly_utf8(stored)):
         raise WebspaceError(
             "unsupported_document", f"{path.name} is not in UTF-8 or UTF-16.", "Save it as UTF-8 first."
         )
@@ -114,10 +141,21 @@ def append_to_note(path: Path, text: str) -> None:
     added = gap + text.replace("\r\n", "\n").rstrip("\n") + "\n"
     data = added.replace("\n", "\r\n" if "\r\n" in note else "\n").encode(encoding, "replace")
     _require_room(len(stored) + len(data))
-    with path.open("ab") as file:
-        file.write(data)
-        file.flush()
-        files.sync_descriptor(file.fileno())
+    size = len(stored)
+    try:
+        with path.open("ab") as file:
+            size = file.tell()
+            file.write(data)
+            file.flush()
+            files.sync_descriptor(file.fileno())
+    except BaseException:
+        # A full disk takes a part of it. Cutting the file back needs no room.
+        with suppress(OSError):
+            if is_new:
+                path.unlink()
+            else:
+                os.truncate(path, size)
+        raise
 
 
 def _create(path: Path, data: bytes) -> bool:
@@ -126,6 +164,9 @@ def _create(path: Path, data: bytes) -> bool:
         files.write_synced(path, data)
     except FileExistsError:
         return False
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise
     return True
 
 

@@ -36,7 +36,11 @@ _MARK_AND_SPACE = re.compile(rf"(?:(?<! ) ++)?{_GONE}+(?: +(?=[.,;:!?。，；�
 # A line break is only wrapping, unless the line ends a label or a claim, or the next starts an item.
 _WRAP = re.compile(rf"(?<![:：{_GONE}])\n(?![•·▪●◦] ?|\(?\d{{1,2}}[.)）、] ?\D)|\n(?=[a-z{_GONE}])")
 # A mark that is the subject of its sentence, as in "@lind2021 shows" or "[3] reports".
-_MARK_AS_SUBJECT = re.compile(rf"(?<=[.!?] ){_GONE}(?={_GONE}*+ [a-z])")
+_MARK_AS_SUBJECT = re.compile(
+    rf"(?<=[.!?] ){_GONE}(?={_GONE}*+ [a-z])|(?<=。){_GONE}(?={_GONE}*+(?:によ|では|的|显示|报道|指出))"
+)
+# A sentence may start in lower case: "…rose.[3] eBay fell", "…rose (Lee, 2020). van Dam found".
+_BEFORE_LOWER_CASE = re.compile(rf"([a-z]{{4}}\.{_GONE}++|{_GONE}\.) (?=[a-z]+(?: [a-z]+)? ?[A-Z\d])")
 # After "the U.S." or "vitamin C.", only a mark shows that the sentence has ended.
 _STOP_BEFORE_MARK = re.compile(rf"(?<!\bal)(?<!e\.g)(?<!i\.e)(?<!\bcf)\.(?={_GONE}++ [A-Z])")
 _CJK_BREAK = re.compile(rf"(?<=[{UNSPACED}])\n(?=[{UNSPACED}])")
@@ -135,6 +139,7 @@ def _for_splitting(text: str, block: NoteBlock) -> str:
     for _, end in quotations:
         chars[end - 1] = "”"
     text = _STOP_BEFORE_MARK.sub("?", _MARK_AS_SUBJECT.sub("_", "".join(chars)))
+    text = _BEFORE_LOWER_CASE.sub("\\1\n", text)
     return text.replace(_GONE, " ").replace(LINK, "_").replace(LINK_END, "”")
 
 

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import NamedTuple
 
-# A fence may sit inside list items and block quotes (CommonMark §4.5).
-_OPENING_FENCE = re.compile(r"((?:[ >]|[-*+] |\d{1,9}[.)] )*)(`{3,}(?=[^`]*$)|~{3,})")
-_HEADING = re.compile(r"(#{1,6})[ \t]+(\S.*)")
-_MARK = re.compile(r"#|```|~~~")
+from webspace.text.plain import plain_text, readable
+
+# A text without any of these has no heading and no fence, and need not be parsed.
+_MAY_HAVE_STRUCTURE = re.compile(r"#(?: |\t)|```|~~~|\n {0,3}[-=]+ *(?:\n|$)")
 # A line break and the blank lines after it.
 _GAP = re.compile(r"\n(?:\s*+\Z|\s*\n)")
 _NOT_BLANK = re.compile(r"\S")
-_LINK = re.compile(r"!?\[((?:\\.|[^\[\]\\])*)\]\((?:<[^<>]*>|(?:[^()]|\([^()]*\))*)\)")
+_LONGEST_TITLE = 2000
 
 
 class Block(NamedTuple):
@@ -49,44 +51,38 @@ def blocks(text: str) -> Iterator[Block]:
         position = block.end
 
 
-def headings_and_code(text: str) -> Iterator[Block]:
-    """The blocks that are not paragraphs. This reads only the lines that could start one, so it is fast."""
-    position = 0
-    while mark := _MARK.search(text, position):
-        start, end = _line_around(text, mark.start())
-        opening, heading = _OPENING_FENCE.match(text[start:end]), _HEADING.match(text, start, end)
-        if opening or heading:
-            fence = re.sub(r"[^>]", " ", opening[1]) + opening[2] if opening else ""
-            end = _fence_end(text, end, opening[2]) if opening else end
-            end = gap.end() if (gap := _GAP.match(text, end)) else min(end + 1, len(text))
-            # Blank lines at the top of a text belong to its first block.
-            start = 0 if not position and not text[:start].strip() else start
-            yield Block(start, end, len(heading[1]) if heading else 0, fence)
-        position = end
+@functools.lru_cache(maxsize=1)  # One view asks several times.
+def headings_and_code(text: str) -> tuple[Block, ...]:
+    """The blocks that are not paragraphs. A heading inside a list or a quote starts no section."""
+    if not _MAY_HAVE_STRUCTURE.search(text):
+        return ()
+    from webspace.text.markdown import block_tokens
 
-
-def _line_around(text: str, position: int) -> tuple[int, int]:
-    end = text.find("\n", position)
-    return text.rfind("\n", 0, position) + 1, len(text) if end < 0 else end
-
-
-def _fence_end(text: str, position: int, marker: str) -> int:
-    """The end of the line that closes a fence, or of the text if none does."""
-    while (found := text.find(marker, position)) >= 0:
-        start, position = _line_around(text, found)
-        if not text[start:position].strip(" >\t").strip(marker[0]):
-            return position
-    return len(text)
+    line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+    found: list[Block] = []
+    for token in block_tokens(text, {}):
+        is_section = token.type == "heading_open" and token.level == 0
+        if not token.map or not (is_section or token.type == "fence"):
+            continue
+        start, end = line_starts[token.map[0]], line_starts[token.map[1]] - 1
+        fence = ""
+        if not is_section:
+            # The line that closes it stands inside the same list items and quotes.
+            fence = re.sub(r"[^>]", " ", text[start : text.index(token.markup, start)]) + token.markup
+        gap = _GAP.match(text, end)
+        # Blank lines at the top of a text belong to its first block.
+        if not found and not text[:start].strip():
+            start = 0
+        level = int(token.tag[1]) if is_section else 0
+        found.append(Block(start, gap.end() if gap else min(end + 1, len(text)), level, fence))
+    return tuple(found)
 
 
 def headings(text: str) -> list[Heading]:
-    return [
-        Heading(block.level, _plain_title(text[block.start : block.end]), block.start)
-        for block in headings_and_code(text)
-        if block.level
-    ]
+    sections = (block for block in headings_and_code(text) if block.level)
+    titled = (Heading(each.level, _title(text[each.start : each.end]), each.start) for each in sections)
+    return [heading for heading in titled if heading.title]
 
 
-def _plain_title(line: str) -> str:
-    title = _LINK.sub(r"\1", line.strip()[:2000].lstrip("#"))
-    return re.sub(r"\\(\W|_)|[*`]", r"\1", title).strip().rstrip("¶").strip()
+def _title(heading: str) -> str:
+    return readable(plain_text(heading.strip()[:_LONGEST_TITLE])).rstrip("¶ ")

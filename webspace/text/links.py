@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable
-from typing import Literal
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
 
 from webspace import urls
 from webspace.escaping import escape, escape_address
@@ -14,42 +13,55 @@ from webspace.text.blocks import blocks
 
 Links = Literal["all", "site", "none"]
 
-_TARGET = (
-    r"\((?:<(?P<bracketed>[^<>\n]*)>|(?P<bare>(?:\\.|[^()\s\\]|\([^()\s]*\))*+))"
-    r"(?: \"(?:\\.|[^\"\\\n])*+\")?\)"
-)
-_LABEL = r"(?:\\.|[^\[\]\\\n]|\[(?:\\.|[^\[\]\\\n])*+\])*+"
-_INLINE = re.compile(rf"\\.|(?P<ticks>`++)[^\n]{{1,2000}}?(?P=ticks)|!?\[(?P<label>{_LABEL})\]{_TARGET}")
+
+class _Link(NamedTuple):
+    start: int
+    #: Where the "]" after its label stands.
+    label_end: int
+    end: int
+    address: str
+    is_image: bool
+
+    @property
+    def label_start(self) -> int:
+        return self.start + len("![" if self.is_image else "[")
 
 
 def trim_links(markdown: str, keep: Links, page_url: str) -> str:
     """Replace unwanted links and images with their text. Code is left alone."""
     if keep == "all":
         return markdown
-
-    def trimmed(match: re.Match[str]) -> str:
-        if match["label"] is None:
-            return match[0]
-        label = _INLINE.sub(trimmed, match["label"])
-        if keep == "site" and urls.same_site(match["bracketed"] or match["bare"] or "", page_url):
-            return (
-                match.string[match.start() : match.start("label")] + label + match[0][_after_label(match) :]
-            )
-        return label
-
-    pieces = ((markdown[block.start : block.end], block.fence) for block in blocks(markdown))
-    return "".join(piece if fence else _INLINE.sub(trimmed, piece) for piece, fence in pieces)
+    cuts = []
+    for link in _links(markdown):
+        if keep == "none" or not urls.same_site(link.address, page_url):
+            cuts += [(link.start, link.label_start), (link.label_end, link.end)]
+    pieces, position = [], 0
+    for start, end in sorted(cuts):
+        pieces.append(markdown[position:start])
+        position = end
+    return "".join(pieces) + markdown[position:]
 
 
 def links_in(markdown: str) -> list[tuple[str, str]]:
-    """(text, address) for each link outside code, as written."""
-    return [
-        (match["label"], match["bracketed"] or match["bare"] or "")
-        for block in blocks(markdown)
-        if not block.fence
-        for match in _INLINE.finditer(markdown, block.start, block.end)
-        if match["label"] is not None and not match[0].startswith("!")
-    ]
+    """(text, address) for each link outside code. The text is as written."""
+    links = (link for link in _links(markdown) if not link.is_image)
+    return [(markdown[link.label_start : link.label_end], link.address) for link in links]
+
+
+def _links(markdown: str) -> Iterator[_Link]:
+    if "](" not in markdown:
+        return
+    from webspace.text.markdown import inline_tokens
+
+    for block in blocks(markdown):
+        source = markdown[block.start : block.end]
+        if block.fence or "](" not in source:
+            continue
+        for token in inline_tokens(source, {}):
+            if "place" in token.meta:
+                start, label_end, end = (block.start + offset for offset in token.meta["place"])
+                address = str(token.attrs.get("href") or token.attrs.get("src", ""))
+                yield _Link(start, label_end, end, address, token.type == "image")
 
 
 def link_list(links: Iterable[tuple[str, str]], max_chars: int) -> str:
@@ -73,7 +85,3 @@ def link_list(links: Iterable[tuple[str, str]], max_chars: int) -> str:
             )
         )
     return joined("\n", lines)
-
-
-def _after_label(match: re.Match[str]) -> int:
-    return match.end("label") - match.start()

@@ -1,17 +1,20 @@
 """Markdown to the text that a reader sees, line for line.
 
 Line N of the result is line N of the Markdown. Footnote markers, formulas, superscripts and the like can be
-quoted in more than one way, so control characters mark them; `readable` removes those. This is one linear
-pass, because a full CommonMark parse takes several times as long on a large source.
+quoted in more than one way, so control characters mark them; `readable` removes those.
 """
 
 from __future__ import annotations
 
-import html
 import re
 import unicodedata
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 from webspace.text.pages import running_lines
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
 
 #: Around what a quote may leave out: footnote markers, list numbers, running heads, image descriptions.
 ASIDE, ASIDE_END = "\x01", "\x02"
@@ -27,51 +30,43 @@ ASIDES = re.compile(f"{ASIDE}[^{ASIDE}{ASIDE_END}]*+{ASIDE_END}")
 CONTROLS = re.compile("[\x00-\x08]")
 NOTE_LABEL = r"(?:[1-9]\d{0,2}(?:[,–-] ?\d{1,3}){0,9}|[a-z]|(?:note|nb|注|註|注釈) ?\d{1,3}|citation needed)"
 
-_FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:)(?:.+\n)+?---(?:\n|$)")
-_CONTAINERS = re.compile(r"(?:[ \t]*+(?:>|[-*+](?: \[[ xX]\])?(?=\s|$)|(\d{1,9}[.)])(?=\s|$)))*+[ \t]*+")
-_FENCE = re.compile(r"`{3,}+(?!.*`)|~{3,}+")
-_NOT_TEXT = re.compile(r"[-=*_|: ]{3,}+$|\[[^\]^][^\]]*+\]: ++\S++(?: ++[\"'(].*)?$")
-_LINE_LABEL = re.compile(r"#{1,6}(?: +|$)|\[\^([^\]\s]++)\]: *")
-_CELL_EDGE = re.compile(r"\\.|\|")
-_TARGET = r"\((?:[^\s()]|\([^\s()]*+\))*+(?: \"[^\"\n]{0,1000}+\")?\)"
-_FOOTNOTE = r"\[\^[^\[\]\s]++\](?!:)"
-_RAISED_LINK = rf"\[<sup>\\?\[?\d{{1,3}}(?:[,–-] ?\d{{1,3}})*+\\?\]?</sup>\]{_TARGET}"
-_MARKER = rf"(?:{_FOOTNOTE}|{_RAISED_LINK}|\[\d{{1,3}}\]{_TARGET})"
-_BETWEEN = r"(?:<sup>[,–-]</sup>|[,;–-]? ?)"
-# Markers in brackets of their own, as in `([3](#r3), [4](#r4))`, or a run of them, as in `[^1], [^2]`.
-_MARKERS = (
-    rf"\\?[\[(]{_MARKER}(?:{_BETWEEN}{_MARKER}){{0,40}}+\\?(?:\](?!\()|\))"
-    rf"|(?:{_FOOTNOTE}[,–-] ?){{1,40}}{_FOOTNOTE}|{_RAISED_LINK}(?:{_BETWEEN}{_RAISED_LINK}){{0,40}}+"
+# While a block is being written, these stand around a footnote's label and around a link that is a number.
+_FOOTNOTE_START, _NUMBER_START, _END = "\x0e", "\x10", "\x0f"
+_WORKING = re.compile("[\x0e-\x10]")
+_NUMBERS = r"\d{1,3}(?:[,–-] ?\d{1,3})*+"
+_FOOTNOTE = f"{_FOOTNOTE_START}[^{_END}]*+{_END}"
+_RAISED_LINK = f"{_NUMBER_START}{SUP}[^{_END}]*+{_END}"
+_MARKER = f"[{_FOOTNOTE_START}{_NUMBER_START}][^{_END}]*+{_END}"
+_BETWEEN = f"(?:{SUP}[,–-]{SCRIPT_END}|[,;–-]?[ ]?)"
+_NOTE = re.compile(
+    rf"""(?P<markers> [\[(]{_MARKER}(?:{_BETWEEN}{_MARKER}){{0,40}}+[\])]  # in brackets of their own
+                    | (?:{_FOOTNOTE}[,–-]\ ?){{0,40}}{_FOOTNOTE}
+                    | {_RAISED_LINK}(?:{_BETWEEN}{_RAISED_LINK}){{0,40}}+ )
+    | {SUP}(?P<script>[^{SUP}{SCRIPT_END}\n]{{1,200}}+){SCRIPT_END}
+    | (?P<raised>[⁰¹²³⁴-⁹]++)
+    | \[{NOTE_LABEL.replace(" ", "[ ]")}\]""",
+    re.VERBOSE,
 )
-_MARKER_MARKUP = re.compile(rf"(?<=\]){_TARGET}|</?sup>|[\\^\[\]]")
-_INLINE = re.compile(
-    r"(?=[\\`$\[\](!<&*_~\n⁰¹²³⁴-⁹])(?:"
-    rf"(?P<markers>{_MARKERS})|"
-    r"\\(?P<escaped>[!-/:-@\[-`{-~]|(?=\n))"
-    r"|(?P<ticks>`{1,8}+)(?!`)(?P<code>(?:[^`\n]++|(?!(?P=ticks)(?!`))`++){1,40}+)(?P=ticks)"
-    r"|(?P<unpaired>`++)"
-    # Text between two dollar signs is not a formula if it holds a link or a paragraph break.
-    r"|(?P<math>\$\$(?![),])(?:(?!\n\n|\]\(http)[^$]){1,4000}+\$\$"
-    r"|\$(?![\s\d),])(?:(?!\]\(http)[^$\n]){1,1000}+(?<![\s\\])\$(?!\d)"
-    r"|\$\d[^$\n*\[\]]{0,200}+(?<![\s\\])\$(?!\d))"
-    r"|\[\^(?P<footnote>[^\[\]\s]++)\]"
-    r"|(?P<open>!?\[)"
-    r"|(?P<close>\](?:\((?:<[^<>\n]*+>|(?:\\.|[^\s()]|\([^\s()]*+\))*+)"
-    r"(?: ++\"(?:\\.|[^\"\n]){0,1000}+\")?\))?)"
-    r"|<(?P<autolink>[a-zA-Z][\w+.-]{1,30}:[^\s<>]*+|[\w.+-]++@[\w.-]++)>"
-    r"|<(?P<tag>/?(?:su[pb]|br|b|i|u|s|strike|em|strong|mark|kbd|ins|del|small|code)) ?/?>"
-    r"|(?P<comment><!--[^<>\n]*-->)"
-    r"|(?P<entity>&#?\w{1,32};)"
-    r"|(?P<emphasis>\*++|_++|~~)"
-    r"|(?P<raised>[⁰¹²³⁴-⁹]++)"
-    r"|(?P<paragraph>\n(?=\n)))"
-)
-_BRACKETED_NOTE = re.compile(rf"\[{NOTE_LABEL}\]")
-_BARE_NOTE = re.compile(r"\d{1,3}(?:[,–-] ?\d{1,3})*|[*†‡]+")
+_LINKED_NUMBER = re.compile(rf"\d{{1,3}}|{SUP}\[?{_NUMBERS}\]?{SCRIPT_END}")
+_BRACKETED_NOTES = re.compile(rf"(?:\[{NOTE_LABEL}\][, ]*)+")
+_BARE_NOTE = re.compile(rf"{_NUMBERS}|[*†‡]+")
 # A superscript number is a footnote after a word or punctuation, and a power after a figure or a unit.
-_BEFORE_NOTE = re.compile(r"(?:[^\W\d_]{4}|[.,;:!?\"”’%。，、\u3040-\u9fff\x02]) ?$")
+_BEFORE_NOTE = re.compile(rf"(?:[^\W\d_]{{4}}|[.,;:!?\"”’%\]。，、\u3040-\u9fff{_END}{SCRIPT_END}]) ?$")
 _SCRIPT = re.compile(f"([{SUP}{SUB}])([^{SUP}{SUB}{SCRIPT_END}]*+){SCRIPT_END}")
-_MAX_NOTE_PIECES = 24
+
+# Most lines have none of these, and need not be parsed.
+_MAY_BE_MARKUP = re.compile(r"[\\`*_~\[\]<&$]")
+_TABLE_RULE = re.compile(r"[|: ]*+-[-|: ]*+")
+# Markdown files that people wrote have more HTML than the reader shows.
+_OTHER_HTML = re.compile(r"<(/?(?:b|i|u|s|strike|mark|small|code))>|<!--[^<>\n]*-->")
+_HALF_MARKUP = re.compile(
+    r"""(?<![^\W_])(?:\*++|_++|~~)(?=\w) | (?<=[^\W_])(?:\*++|_++|~~)(?![^\W_])  # emphasis
+    | \]\((?:[^\s()]|\([^\s()]*+\))*+(?:\ "[^"\n]*+")?\)                         # a link's end
+    | \[(?P<words>[^\[\]\n]*[^\W\d][^\[\]\n]*+)\]\[[^\[\]\n]*+\]                 # a link, with no definition
+    """,
+    re.VERBOSE,
+)
+_SIGNS_OF_TAGS = {"br": BREAK, "sup": SUP, "sub": SUB, "/sub": SCRIPT_END, "/sup": SCRIPT_END}
 
 
 def plain_text(markdown: str, *, excerpt: bool = False, keep_struck: bool = True) -> str:
@@ -80,32 +75,44 @@ def plain_text(markdown: str, *, excerpt: bool = False, keep_struck: bool = True
     An `excerpt` may have been cut inside emphasis, so unpaired marks go too. Without `keep_struck`, text
     that is struck out is left out.
     """
-    markdown = CONTROLS.sub("", markdown.removeprefix("\ufeff").replace("\r\n", "\n"))
-    if front := _FRONT_MATTER.match(markdown):
-        markdown = "\n" * front[0].count("\n") + markdown[front.end() :]
-    lines = markdown.split("\n")
-    running = running_lines(lines)
-    done: list[str] = []
-    prose: list[str] = []
-    fence, quoted = "", False
-    for number, line in enumerate(lines):
-        containers = _CONTAINERS.match(line)
-        assert containers is not None
-        body = line[containers.end() :]
-        if fence:
-            if body.startswith(fence) and not body.strip(fence[0] + " "):
-                fence, line = "", ""
-            done.append(line.lstrip("> ") if quoted else line)
-        elif opening := _FENCE.match(body):
-            done.append(_Inline("\n".join([*prose, ""]), excerpt, keep_struck).render())
-            fence, quoted, prose = opening[0], ">" in containers[0], []
-        elif number in running:
-            prose.append(f"{ASIDE}{body}{ASIDE_END}")
-        else:
-            prose.append((f"{ASIDE}{containers[1]} {ASIDE_END}" if containers[1] else "") + _line_text(body))
-    if prose:
-        done.append(_Inline("\n".join(prose), excerpt, keep_struck).render())
-    return unicodedata.normalize("NFC", "\n".join(done))
+    from webspace.text.markdown import block_tokens
+
+    markdown = _WORKING.sub("", CONTROLS.sub("", markdown.removeprefix("\ufeff").replace("\r\n", "\n")))
+    written = markdown.split("\n")
+    lines = [""] * len(written)
+    environment: dict[str, Any] = {}
+    tokens = block_tokens(markdown, environment)
+    for first, text in _texts(tokens, _Inline(environment, excerpt, keep_struck)):
+        for number, line in enumerate(text.split("\n"), first):
+            lines[number] += line
+    for number in running_lines(written):
+        lines[number] = _aside(lines[number]) if lines[number] else ""
+    return unicodedata.normalize("NFC", "\n".join(lines))
+
+
+def _texts(tokens: list[Token], inline: _Inline) -> Iterator[tuple[int, str]]:
+    """The text of each block, with the index of its first line."""
+    from webspace.text.markdown import cells_of
+
+    label = ""
+    for token in tokens:
+        if token.type == "footnote_reference_open":
+            label = _aside(f"{token.meta['label']} ")
+        if not token.map:
+            continue
+        first = token.map[0]
+        if token.type == "list_item_open" and token.info:
+            yield first, _aside(f"{token.info}{token.markup} ")
+        elif token.type == "fence":
+            yield first + 1 if token.content else first, token.content.removesuffix("\n")
+        elif token.type == "math_block":
+            yield first, f"{MATH}$${token.content}$${MATH_END}"
+        elif token.type == "row" and not _TABLE_RULE.fullmatch(token.content):
+            yield first, inline.text_of(BREAK.join(cells_of(token.content)))
+        # In a text file, an indented paragraph is prose.
+        elif token.type in ("inline", "code_block"):
+            yield first, label + inline.text_of(token.content.removesuffix("\n"))
+            label = ""
 
 
 def readable(plain: str) -> str:
@@ -128,156 +135,116 @@ def is_power(plain: str, position: int) -> bool:
     )
 
 
-def _markers_text(markers: str) -> str:
-    """Several footnote markers as one aside, in the brackets that the page puts around them."""
-    labels = _MARKER_MARKUP.sub("", markers.replace("][^", ","))
-    shown = labels if labels[0] == "(" or markers.startswith("[<sup>") else f"[{labels}]"
-    return f"{ASIDE}{RELABELLED if '[^' in markers else ''}{shown}{ASIDE_END}"
+def _aside(text: str) -> str:
+    """Asides do not nest, so any that lie inside this one are merged into it."""
+    return f"{ASIDE}{_WORKING.sub('', CONTROLS.sub('', text))}{ASIDE_END}"
 
 
-def _line_text(body: str) -> str:
-    if _NOT_TEXT.match(body):
-        return ""
-    if body.startswith("|"):
-        return _CELL_EDGE.sub(lambda m: {"|": BREAK, "\\|": "|"}.get(m[0], m[0]), body)
-    if label := _LINE_LABEL.match(body):
-        return (f"{ASIDE}{label[1]} {ASIDE_END}" if label[1] else "") + body[label.end() :]
-    return body
+def _set_aside(note: re.Match[str]) -> str:
+    """A match of `_NOTE` as an aside, if it is a footnote marker."""
+    if markers := note["markers"]:
+        labels = _aside(markers.replace(_END + _FOOTNOTE_START, ","))[1:-1].replace("[", "").replace("]", "")
+        shown = labels if markers[0] in ("(", _NUMBER_START) else f"[{labels}]"
+        return f"{ASIDE}{RELABELLED if _FOOTNOTE_START in markers else ''}{shown}{ASIDE_END}"
+    follows_word = _BEFORE_NOTE.search(_WORKING.sub("", note.string[max(0, note.start() - 6) : note.start()]))
+    if note["raised"] and not follows_word:
+        return note[0]
+    if note["script"]:
+        script = _WORKING.sub("", note["script"]).strip()
+        if not (_BRACKETED_NOTES.fullmatch(script) or (follows_word and _BARE_NOTE.fullmatch(script))):
+            return SUP + _NOTE.sub(_set_aside, note["script"]) + SCRIPT_END
+    return _aside(note[0])
 
 
 class _Inline:
-    """Removes inline markup. An opener is kept as text until its closer turns up."""
+    """Writes what is inside a block."""
 
-    def __init__(self, source: str, excerpt: bool, keep_struck: bool) -> None:
-        self.keep_struck = keep_struck
-        self.source = source
-        self.excerpt = excerpt
-        self.pieces: list[str] = []
-        self.openers: dict[str, list[int]] = {}
+    def __init__(self, environment: dict[str, Any], excerpt: bool, keep_struck: bool) -> None:
+        self._environment = environment
+        self._excerpt = excerpt
+        self._keep_struck = keep_struck
+        self._pieces: list[str] = []
+        #: The indices of the pieces that are code or formulas, in which nothing is a footnote.
+        self._literal: list[int] = []
+        #: The index of the first piece of the link, and of the struck-out text, that is open.
+        self._link_start = 0
+        self._struck_start: int | None = None
+        self._link_label = ""
 
-    def render(self) -> str:
+    def text_of(self, markdown: str) -> str:
+        from webspace.text.markdown import inline_tokens
+
+        if not _MAY_BE_MARKUP.search(markdown):
+            return _NOTE.sub(_set_aside, markdown)
+        self._pieces, self._literal, self._struck_start = [], [], None
+        for token in inline_tokens(markdown, self._environment):
+            self._add(token)
+        parts, position = [], 0
+        for index in [*self._literal, len(self._pieces)]:
+            parts.append(_NOTE.sub(_set_aside, "".join(self._pieces[position:index])))
+            parts += self._pieces[index : index + 1]
+            position = index + 1
+        return _WORKING.sub("", "".join(parts))
+
+    def _add(self, token: Token) -> None:
+        match token.type:
+            case "text":
+                self._add_text(token.content)
+            case "text_special":
+                self._pieces.append(_WORKING.sub("", CONTROLS.sub("", token.content)).replace("\n", " "))
+            case "softbreak" | "hardbreak":
+                self._pieces.append("\n")
+            case "code_inline":
+                self._add_literal(token.content)
+            case "math_inline":
+                self._add_literal(f"{MATH}{token.markup}{token.content}{token.markup}{MATH_END}")
+            case "image":
+                inner = _Inline(self._environment, self._excerpt, self._keep_struck)
+                self._add_literal(_aside(inner.text_of(token.content)))
+            case "footnote_ref":
+                self._pieces.append(f"{_FOOTNOTE_START}{token.meta['label']}{_END}")
+            case "link_open":
+                self._link_start, self._link_label = len(self._pieces), token.meta.get("label", "")
+            case "link_close":
+                self._close_link()
+            case "kept_tag":
+                self._add_tag(token.tag)
+            case "s_open" | "s_close":
+                self._add_tag("s" if token.type == "s_open" else "/s")
+
+    def _add_literal(self, text: str) -> None:
+        self._literal.append(len(self._pieces))
+        self._pieces.append(text)
+
+    def _add_text(self, text: str) -> None:
+        if self._excerpt:
+            text = _HALF_MARKUP.sub(lambda markup: markup["words"] or "", text)
         position = 0
-        for token in _INLINE.finditer(self.source):
-            if token.start() > position:
-                self.pieces.append(self.source[position : token.start()])
-            position = token.end()
-            self.pieces.append(self._text_of(token))
-        return "".join(self.pieces) + self.source[position:]
+        for html in _OTHER_HTML.finditer(text):
+            self._pieces.append(text[position : html.start()])
+            self._add_tag(html[1] or "")
+            position = html.end()
+        self._pieces.append(text[position:])
 
-    def _text_of(self, token: re.Match[str]) -> str:
-        match token.lastgroup:
-            case "escaped" if token[0] not in ("\\[", "\\]"):
-                return token["escaped"]
-            case "escaped":
-                return self._bracket(token["escaped"])
-            case "code" | "unpaired" | "autolink":
-                return token[token.lastgroup]
-            case "math":
-                return f"{MATH}{token[0]}{MATH_END}"
-            case "footnote":
-                return f"{ASIDE}{RELABELLED}[{token['footnote']}]{ASIDE_END}"
-            case "markers":
-                return _markers_text(token[0])
-            case "open":
-                return self._open("link", token[0])
-            case "close":
-                return self._close_link(token[0])
-            case "tag":
-                return self._tag(token["tag"])
-            case "entity":
-                return CONTROLS.sub("", html.unescape(token[0]).replace("\n", " "))
-            case "emphasis" if token[0] == "~~" and not self.keep_struck:
-                return self._tildes(token)
-            case "emphasis":
-                return self._emphasis(token)
-            case "raised":
-                return f"{ASIDE}{token[0]}{ASIDE_END}" if self._follows_word(len(self.pieces)) else token[0]
-            case "paragraph":
-                self.openers.clear()
-                return "\n"
-        return ""
+    def _add_tag(self, tag: str) -> None:
+        if tag.lstrip("/") not in ("s", "del", "strike") or self._keep_struck:
+            self._pieces.append(_SIGNS_OF_TAGS.get(tag, ""))
+        elif not tag.startswith("/"):
+            self._struck_start = len(self._pieces) if self._struck_start is None else self._struck_start
+        elif (start := self._struck_start) is not None:
+            # The page no longer says what it has crossed out, so that cannot be quoted.
+            self._pieces[start:] = ["\n" * piece.count("\n") for piece in self._pieces[start:]]
+            self._pieces.append(BREAK)
+            self._struck_start = None
 
-    def _open(self, kind: str, text: str) -> str:
-        self.openers.setdefault(kind, []).append(len(self.pieces))
-        return text
-
-    def _pop(self, kind: str) -> int | None:
-        return self.openers[kind].pop() if self.openers.get(kind) else None
-
-    def _short_text(self, start: int) -> str:
-        if len(self.pieces) - start > _MAX_NOTE_PIECES:
-            return ""
-        return CONTROLS.sub("", "".join(self.pieces[start:]))
-
-    def _follows_word(self, index: int) -> bool:
-        before = "".join(piece[-5:] for piece in self.pieces[max(0, index - 4) : index])
-        return bool(_BEFORE_NOTE.search(before[-5:]))
-
-    def _set_aside(self, start: int) -> str:
-        """Asides do not nest, so any that lie inside this one are merged into it."""
-        if len(self.pieces) - start > _MAX_NOTE_PIECES:
-            return ""
-        self.pieces[start:] = [CONTROLS.sub("", piece) for piece in self.pieces[start:]]
-        self.pieces[start] = ASIDE + self.pieces[start]
-        return ASIDE_END
-
-    def _bracket(self, bracket: str) -> str:
-        return self._open("bracket", "[") if bracket == "[" else self._close_bracket(self._pop("bracket"))
-
-    def _close_bracket(self, start: int | None) -> str:
-        if start is not None and _BRACKETED_NOTE.fullmatch(self._short_text(start) + "]"):
-            return "]" + self._set_aside(start)
-        return "]"
-
-    def _close_link(self, closer: str) -> str:
-        start = self._pop("link")
-        if closer == "]":
-            return self._close_bracket(self._pop("bracket") if start is None else start)
-        if start is None:
-            return "" if self.excerpt else closer
-        is_image = "!" in self.pieces[start]
-        self.pieces[start] = ""
-        return self._set_aside(start) if is_image else ""
-
-    def _tildes(self, token: re.Match[str]) -> str:
-        if self.openers.get("struck") and not self.source[token.start() - 1].isspace():
-            return self._strike_out()
-        return self._open("struck", "~~") if self.source[token.end() : token.end() + 1].strip() else "~~"
-
-    def _strike_out(self) -> str:
-        """Blank what the page has crossed out. It no longer says that, so it cannot be quoted."""
-        if (start := self._pop("struck")) is not None:
-            self.pieces[start:] = ["\n" * piece.count("\n") for piece in self.pieces[start:]]
-            self.openers["struck"].clear()
-        return BREAK
-
-    def _tag(self, tag: str) -> str:
-        if tag.lstrip("/") in ("s", "del", "strike") and not self.keep_struck:
-            return self._strike_out() if tag[0] == "/" else self._open("struck", "")
-        if tag == "sup":
-            return self._open("sup", SUP)
-        if tag == "/sup" and (start := self._pop("sup")) is not None:
-            text = self._short_text(start).strip()
-            if not _BRACKETED_NOTE.sub("", text).strip(", ") and text:
-                return self._set_aside(start)
-            if _BARE_NOTE.fullmatch(text) and self._follows_word(start):
-                return self._set_aside(start)
-        return {"br": BREAK, "sub": SUB, "/sub": SCRIPT_END, "/sup": SCRIPT_END}.get(tag, "")
-
-    def _emphasis(self, token: re.Match[str]) -> str:
-        run = token[0]
-        before = self.source[token.start() - 1 : token.start()] or " "
-        after = self.source[token.end() : token.end() + 1] or " "
-        if run[0] == "_" and before.isalnum() and after.isalnum():
-            return run
-        if run == "*" and before.isdigit() and after.isdigit():
-            return run
-        left = len(run)
-        while left and not before.isspace() and (start := self._pop(run[0])) is not None:
-            self.pieces[start] = self.pieces[start].replace(run[0], "", 1)
-            left -= 1
-        if self.excerpt and before.isalnum() != after.isalnum():
-            return ""
-        if not after.isspace():
-            self.openers.setdefault(run[0], []).extend([len(self.pieces)] * min(left, 4))
-        return run[:left]
+    def _close_link(self) -> None:
+        start = self._link_start
+        words = "".join(self._pieces[start:])
+        if not _LINKED_NUMBER.fullmatch(words):
+            return
+        # With `[1]: URL` below, Markdown makes a link of the mark "[1]", and one link of "[1][2]".
+        if self._link_label.isdecimal() and words.isdecimal():
+            marks = "".join(f"[{number}]" for number in dict.fromkeys((words, self._link_label)))
+        else:
+            marks = f"{_NUMBER_START}{words}{_END}"
+        self._pieces[start:] = [marks] + [""] * (len(self._pieces) - start - 1)

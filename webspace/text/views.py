@@ -36,6 +36,8 @@ def window(text: str, start: int, max_chars: int, stop: int | None = None) -> Wi
 
 def piece(text: str, start: int, end: int) -> Window:
     """Exactly this span, with the fences that it needs if it starts or ends inside code."""
+    if start == 0 and end >= len(text):
+        return Window(start, end)
     reopen = close = ""
     for block in blocks(text):
         if block.start >= end:

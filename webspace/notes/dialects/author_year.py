@@ -88,7 +88,10 @@ def _cited_in(parentheses: re.Match[str]) -> Iterator[_Cited]:
     for match in _CITATION.finditer(parentheses.string, *parentheses.span("inside")):
         has_several = bool(match["others"] or re.search(" & | and ", match["names"]))
         is_plain = has_several or bool(match["comma"] and only_cites and match["names"] not in month_name)
-        span = parentheses.span() if only_cites else match.span()
+        span = parentheses.span()
+        if not only_cites:
+            before = parentheses.string[start : match.start()]
+            span = start + len(before.rstrip(" ;,")), match.end()
         for year in _each_year(match["years"]):
             yield _Cited(span, match["names"], year, bool(match["others"]), is_plain)
 

@@ -14,8 +14,12 @@ from webspace.notes.dialects.numbers import numbered
 from webspace.notes.model import LINK_END, MASK, NoteBlock
 
 _CJK = "\u3040-\u9fff\uac00-\ud7a3"
+#: What a figure at the start of a Chinese or Japanese sentence is followed by.
+_COUNTERS = "年月日时時分秒天周週岁歳个個つ人名位家社国种種次回度倍成割万亿億千百号番件台条项点本枚部章级代元円米克吨至到か"
 _NUMBER = r"[1-9]\d{0,2}"
-_DIGITS = rf"(?P<digits>{_NUMBER}(?:,\ ?{_NUMBER}(?=[.,]|\s+(?![a-z])|$)|[–-]{_NUMBER}(?=\.))*)"
+# "3", "3, 4" or "3 4". A further number that a word in lower case follows is a figure.
+_DIGITS = rf"""(?P<digits>{_NUMBER}
+    (?: ,\ ?{_NUMBER}(?=[.,]|\s+(?![a-z])|$) | \ {_NUMBER}(?=\ \d|\ [A-Z][a-z]*[\ ,]|\ *$) ){{0,20}})"""
 _CLOSER = rf"""[)\]"”’'»」』）%{LINK_END}{MASK}]"""
 _END = r"(?=\ *(?:$|\n|\|))"
 _OPENER = r"(?=\ (?:Th(?:e|is|ese|at|ey|ere|eir)|Its?|In|An?|For|However|When|While|By|As|But|Such)[\ ,])"
@@ -25,7 +29,7 @@ _AFTER_STOP = re.compile(
            | (?<=[a-z]\ )\.(?=\d+(?:\ [A-Z][a-z]|$))                     # a picture stood before the stop
            | (?<=[^\W\d]{{3}}):(?=\d+\ *$)                               # "as follows:3"
          ) {_DIGITS} (?=\s|$)
-       | [。！？]{_CLOSER}* (?P<wide>{_NUMBER}) (?=\s|$)""",
+       | [。！？]{_CLOSER}* (?P<wide>{_NUMBER}) (?=\s|$|(?![{_COUNTERS}])[{_CJK}])""",
     re.VERBOSE,
 )
 # "in 2023.4 Sales" and "GPT-4.1 The model": only what follows tells these from a decimal.
@@ -45,6 +49,8 @@ _SPACED = re.compile(
          (?: (?P<stop>\.(?=\s|$)|。) | (?=[,;:](?:\s|$)|[)，；：]) | {_END} | (?=\ (?P<next>[a-z]+)) )""",
     re.VERBOSE,
 )
+_AFTER_YEAR = re.compile(rf"(?P<word>\b(?:[Ii]n|since|by|until|early|late)\ (?:19|20)\d\d){_DIGITS}(?=[.,]\s|\.$)", re.X)
+_SET_OFF = re.compile(rf"[a-z]{{3}}{_CLOSER}*\.\s{_DIGITS}(?:(?P<opener>{_OPENER})|(?=\s+[A-Z][a-z]))", re.X)
 _CELL = re.compile(rf"(?:\ \|\ )?(?P<digits>{_NUMBER}(?:[,\ ]+{_NUMBER})*)")
 
 _ABBREVIATION = re.compile(r"\b(?:(?i:figs?|nos?|nr|vol|pp|ch|eq|sec|tab|approx|rs|ver)|Art|[pv]|ca?)\.$")
@@ -106,6 +112,10 @@ def _after_stops(draft: Draft) -> list[_Digits]:
     for block, match in draft.find(_AFTER_STOP):
         if not _ABBREVIATION.search(match.string[max(0, match.start() - 8) : match.start() + 1]):
             found.append(_Digits.of(block, match))
+    # "fell. 3 Geese left" may start a sentence with a figure, but no report does so often.
+    set_off = [(_Digits.of(block, match), match["opener"]) for block, match in draft.find(_SET_OFF)]
+    is_a_habit = len(set_off) >= max(_MIN_UNLISTED, len(found))
+    found += [each for each, opener in set_off if (is_a_habit or opener is not None) and _are_listed(draft, each)]
     cited = {each.block for each in found}
     for block, match in draft.find(_AFTER_FIGURE):
         # A paragraph ends with a stop, so its last "4.2" is "4." and a mark. An item or a cell need not.
@@ -123,7 +133,8 @@ def _inside_sentences(draft: Draft, after_stops: list[_Digits]) -> list[_Digits]
     glued_stops = [_Digits.of(block, match) for block, match in glued if match["stop"]]
     spaced_stops = [_Digits.of(block, match) for block, match in spaced if match["stop"]]
     if glued_stops and _MIN_UNLISTED * len(glued_stops) >= len(after_stops):
-        return [_Digits.of(block, match) for block, match in glued]
+        found = [_Digits.of(block, match) for block, match in [*glued, *draft.find(_AFTER_YEAR)]]
+        return [each for each in found if _are_listed(draft, each)]
     cites_before_stops = len(spaced_stops) > len(after_stops) and (
         len(spaced_stops) >= _MIN_UNLISTED or spaced_stops[0].numbers == ["1"]
     )
@@ -135,7 +146,7 @@ def _inside_sentences(draft: Draft, after_stops: list[_Digits]) -> list[_Digits]
         if sure
         and not match["stop"]
         and _stands_apart(match)
-        and int(match["digits"].split(",")[0]) <= highest[block]
+        and int(_Digits.of(block, match).numbers[0]) <= highest[block]
     ]
     return inside + (spaced_stops if cites_before_stops else [])
 

@@ -38,7 +38,9 @@ def _repaired_line(line: str) -> str:
 
 def _end_of_address(rest: str, is_in_parentheses: bool) -> int | None:
     """None if Markdown finds it too. A text fragment quotes the page, so its parentheses need not pair up."""
-    if _WELL_FORMED.match(rest):
+    formed = _WELL_FORMED.match(rest)
+    may_be_cut_short = is_in_parentheses and formed and ":~:text=" in formed[0]
+    if formed and (not may_be_cut_short or rest.startswith((")", " ", ", ", "; "), formed.end())):
         return None
     if is_in_parentheses and (closing := _NEXT_IN_PARENTHESES.search(rest)):
         return closing.start()
@@ -62,6 +64,11 @@ DIALECT = Dialect(
         Example(
             "Oats held ([Oats]([https://a.example/3](https://a.example/3))).",
             {"Oats held.": ["https://a.example/3"]},
+        ),
+        Example(
+            "Rye rose ([A](https://a.example/1#:~:text=up%20(May,now)). "
+            "Oats fell ([B](https://a.example/2#:~:text=a)%20b)).",
+            {"Rye rose.": ["https://a.example/1"], "Oats fell.": ["https://a.example/2"]},
         ),
         Example(
             "| Flour | Price |\n|-|-|\n| Rye | Dear ([Grain | Mill Weekly](https://a.example/1)) |",

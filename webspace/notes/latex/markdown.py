@@ -44,6 +44,7 @@ _COMMAND = re.compile(
     | (?P<escaped>\\[&{{}}])""",
     re.VERBOSE | re.DOTALL,
 )
+_PRINTS_NO_PROSE = re.compile(r"\\(?:xspace|maketitle|today|hline|[a-z]+rule|tableofcontents)(?![a-zA-Z])")
 _STARTS_A_BLOCK = re.compile(r"^(?:\d{1,9}(?=[.)](?: |$))|(?=[>|#+=-]))")
 _IS_LATEX = re.compile(r"^[ \t]*\\(?:documentclass|begin\{(?:document|thebibliography)\})", re.MULTILINE)
 _LONGEST_MACRO = 200
@@ -126,7 +127,7 @@ class _Writer:
     def _text(self, tex: str, start: int, end: int) -> str:
         lines = []
         for index, line in enumerate(tex[start:end].split("\n")):
-            text = escape(from_tex(line.replace("\\ ", " ").replace("\\xspace", "")))
+            text = escape(from_tex(_PRINTS_NO_PROSE.sub("", line).replace("\\ ", " ")).replace("\n", " "))
             if index or not start:
                 text = _STARTS_A_BLOCK.sub(r"\g<0>\\", text.lstrip())
                 # A table in Markdown needs a line that LaTeX lacks, so each row becomes an item of a list.

@@ -11,6 +11,8 @@ from webspace.text import identifiers
 
 #: A year of publication, with the letter that tells an author's works of one year apart.
 YEAR = r"(?:(?<![\d/.-])(?:1[5-9]|20)\d\d[a-z]?(?![\da-zA-Z])|n\.\ ?d\.(?:-[a-z])?|in\ press|forthcoming)"
+#: In place of a bracket, for a label that is raised, as that of a footnote in a PDF is.
+RAISED = "^"
 
 _YEAR = re.compile(YEAR, re.X)
 _ADDRESS = re.compile(r"(?:https?://|(?i:doi|arxiv): ?|www\.)\S+")
@@ -40,14 +42,14 @@ class Entry:
     line: int = 0
     #: The line on which its list starts. None if no sentence has to cite that list, as with a .bib file.
     list_line: int | None = None
-    #: How its label is written: "[", "【", or "" for a bare number.
+    #: How its label is written: "[", "【", `RAISED`, or "" for a bare number.
     bracket: str = ""
     #: Its names, where a file gives them field by field.
     names: Reference | None = field(default=None, repr=False)
 
     @property
     def is_footnote(self) -> bool:
-        return any(label.startswith("^") for label in self.labels)
+        return self.bracket == RAISED or any(label.startswith("^") for label in self.labels)
 
     def has_title(self, title: str) -> bool:
         """Whether its text has a work's title, up to any subtitle."""

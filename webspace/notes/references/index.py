@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from webspace.notes.references.entries import Entry
+from webspace.notes.references.entries import RAISED, Entry
 
 
 def name_words(name: str) -> list[str]:
@@ -21,11 +21,12 @@ def name_words(name: str) -> list[str]:
 class References:
     def __init__(self, entries: Iterable[Entry]) -> None:
         self.entries = list(entries)
-        self._labelled: dict[str, list[Entry]] = defaultdict(list)
+        #: By label, and by whether that is raised.
+        self._labelled: dict[tuple[str, bool], list[Entry]] = defaultdict(list)
         for entry in sorted(self.entries, key=lambda entry: entry.line):
             for label in entry.labels:
-                self._labelled[label].append(entry)
-        self.has_numbers = any(label.isdecimal() for label in self._labelled)
+                self._labelled[label, entry.bracket == RAISED].append(entry)
+        self.has_numbers = any(label.isdecimal() for label, _ in self._labelled)
         #: The entries that some mark has been joined to.
         self.used: set[Entry] = set()
 
@@ -37,11 +38,12 @@ class References:
         )
 
     def __contains__(self, label: str) -> bool:
-        return label in self._labelled
+        return (label, False) in self._labelled or (label, True) in self._labelled
 
-    def labelled(self, label: str, line: int) -> Entry | None:
+    def labelled(self, label: str, line: int, *, is_raised: bool = False) -> Entry | None:
         """Sections may each have a list that starts at 1, so a mark takes the first entry below its line."""
-        found = self._labelled.get(label)
+        # A PDF may have both a footnote 1 and a reference [1].
+        found = self._labelled.get((label, is_raised)) or self._labelled.get((label, not is_raised))
         if not found:
             return None
         return found[min(bisect_left(found, line, key=lambda entry: entry.line), len(found) - 1)]

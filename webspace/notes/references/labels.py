@@ -7,6 +7,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from webspace.notes.model import LINK, LINK_END, NoteBlock
+from webspace.notes.references.entries import RAISED
 
 _NUMBER = r"(?!(?:19|20)\d\d)\d{1,4}"
 _LABEL = re.compile(
@@ -19,10 +20,11 @@ _LABEL = re.compile(
     ) (?:</sup>)? {LINK_END}? (?:</sup>)?""",
     re.X,
 )
-_SURNAME = r"(?:(?:van|von|de[rnl]?|d[aiu]|l[ae]) )*[A-ZÀ-ÞĀ-žА-Я][\w'’-]+"
-#: "Marlow, D. (2021)", "Ibarra, L., & Teng, P. 2019." or "Roan, Edda. 2014."
+_SURNAME = r"(?:(?:van|von|de[rnl]?|d[aiu]|l[ae])[ ])*[A-ZÀ-ÞĀ-žА-Я][\w'’-]+"
+#: "Marlow, D. (2021)", "Ibarra, L., & Teng, P. 2019.", "Roan, Edda. 2014." or "Holt R, Amos T (2020) Title"
 AUTHORS_AND_YEAR = re.compile(
-    rf"""(?:{_SURNAME.replace(" ", "[ ]")}\ ?){{1,3}},\ [A-ZÀ-ÞĀ-žА-Я]  # the first author
+    rf"""(?:{_SURNAME}\ [A-Z]{{1,3}},?\ ){{1,40}}+(?:et\ al\.?\ )?\(\d{{4}}[a-z]?\)\.?\ [A-Z]
+    | (?:{_SURNAME}\ ?){{1,3}},\ [A-ZÀ-ÞĀ-žА-Я]  # the first author
     (?:[A-ZÀ-ÞĀ-žА-Я][\w'’-]*+ | (?<=[A-ZÀ-Þ])[a-zà-ÿ]++
      | [\s.,;&…-] | and | et\ al | van | von | de[rnl]?){{0,200}}+
     (?: \((?:\d{{4}}[a-z]?|n\.d\.)[,)] | \d{{4}}[a-z]?[.,] )""",
@@ -87,4 +89,6 @@ def _start(match: re.Match[str]) -> Start:
     written = match["name"] or match["round"] or match["raised"] or match["number"]
     label = unicodedata.normalize("NFKC", written)
     bracket = (match["bracket"] or "").replace("［", "[")
+    if not bracket and (match["raised"] or "<sup>" in match[0]):
+        bracket = RAISED
     return Start(match.start(), match.end(), (str(int(label)) if label.isdecimal() else label,), bracket)

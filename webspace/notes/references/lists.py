@@ -53,12 +53,18 @@ def _split_from_prose(block: NoteBlock) -> list[NoteBlock]:
     cuts = [first] if first and not first_label(block.text) and not block.number else []
     if last < len(lines) and LINK_END in lines[last - 1] and not lines[last][:1].islower():
         rest = "\n".join(lines[last:])
-        cuts += [last] if shapes.is_prose(rest) and not shapes.ends_with_address(rest) else []
+        if _is_a_new_statement(rest) or (shapes.is_prose(rest) and not shapes.ends_with_address(rest)):
+            cuts.append(last)
     offsets = [0, *(sum(len(line) + 1 for line in lines[:cut]) for cut in cuts), len(block.text) + 1]
     parts = [block.part(start, end - 1) for start, end in pairwise(offsets)]
     if last in cuts:
         parts[-1].kind, parts[-1].group_id = "paragraph", None
     return parts
+
+
+def _is_a_new_statement(text: str) -> bool:
+    """Whether text under a numbered entry that has its address is a statement with a link of its own."""
+    return shapes.says_more_than_a_link(text) and not first_label(text) and not shapes.is_plainly_an_entry(text)
 
 
 def _is_entry_line(line: str) -> bool:
@@ -103,6 +109,9 @@ def _continues_list(block: NoteBlock, last_entry: NoteBlock | None) -> bool:
         return False
     if block.group_id is not None and (last_entry is None or last_entry.group_id == block.group_id):
         return True
+    is_under_number = last_entry and last_entry.links and _is_numbered(last_entry)
+    if is_under_number and block.kind == "paragraph" and _is_a_new_statement(block.text):
+        return False
     if not shapes.is_prose(block.text):
         return True
     # "Title of a page. URL" is an entry among its like.

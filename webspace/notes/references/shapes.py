@@ -45,7 +45,8 @@ _STARTS_WITH_AUTHOR = re.compile(
 _NAMES_THEN_TITLE = re.compile(
     r"""(?:[A-Z][\w.'’-]*+,?\ (?:[a-z]+,?\ )?){1,8}(?<=[,.]\ )["“][^"”]{4,300}[,.]["”]""", re.X
 )
-_LINK_THAT_CITES = re.compile(rf"[(（][^()（）{LINK}]{{0,30}}{LINK}")
+# In parentheses, or inside the wording, as in "according to LINK". An entry has punctuation before its link.
+_LINK_THAT_CITES = re.compile(rf"[(（][^()（）{LINK}]{{0,30}}{LINK}|\b(?:per|to|see|says|said|in|the) {LINK}")
 _NUMBER_THAT_CITES = re.compile(r"(?<=\S) ?[\[【]\d{1,3}(?:[,–-] ?\d{1,3})*[\]】](?=[.,。\[]|\s*$| [A-Z])")
 _STOP = re.compile(r"[.!?。！？]")
 #: With fewer words of its own, a line is a name or a title.
@@ -112,6 +113,10 @@ def cites_by_mark(block: NoteBlock) -> bool:
     if first_label(block.text):
         return False
     return any(link.is_mark for link in block.links) or bool(_NUMBER_THAT_CITES.search(block.text))
+
+
+def says_more_than_a_link(text: str) -> bool:
+    return LINK in text and word_count(LINKS.sub("", text)) >= _MIN_PROSE_WORDS
 
 
 def is_prose(text: str) -> bool:

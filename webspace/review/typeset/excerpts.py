@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from webspace.review.typeset.formulas import formula_html
 from webspace.review.typeset.marks import Pointer
-from webspace.review.typeset.syntax import formulas_in
+from webspace.text.formulas import formulas_in
 from webspace.text.plain import MATH, MATH_END, plain_text, readable
 
 _FORMULA = re.compile(f"{MATH}([^{MATH}{MATH_END}]*+){MATH_END}")

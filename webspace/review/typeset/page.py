@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,22 +12,23 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 import pygments
+from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
+from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
 from webspace.review.typeset.formulas import formula_html
 from webspace.review.typeset.marks import Mark, Stretch, letters, place_marks
-from webspace.review.typeset.syntax import DOLLARS_ARE_ESCAPED, parser
+from webspace.text.markdown import DOLLARS_ARE_ESCAPED, new_parser, without_front_matter
 from webspace.terminal import one_line, printable
 
 Tokens = Sequence[Token]
 #: Gives the address at which to find something that a text links to, or None to leave the link as it is.
 Resolver = Callable[[str], str | None]
 
-_FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:)(?:.+\n){1,200}?---(?:\n|$)")
 _WEB = re.compile(r"https?://", re.IGNORECASE)
 _NUMBERED_REFERENCE = re.compile(r"\[\d{1,3}\] ")
 _NUMBERED_BLOCKS = ("paragraph_open", "list_item_open", "tr_open", "fence", "code_block")
@@ -67,13 +69,16 @@ class Setting:
     page_address: Callable[[int], str] | None = None
 
 
+@functools.cache
+def _parser() -> MarkdownIt:
+    return new_parser().use(gfm_autolink_plugin)
+
+
 def typeset(markdown: str, marks: Sequence[Mark] = (), setting: Setting | None = None) -> Typeset:
     setting = setting or Setting()
     # `printable` would turn a form feed into a new line, and marks go by line numbers.
     markdown = printable(re.sub("[\x0b\x0c\x85]", " ", markdown))
-    if front := _FRONT_MATTER.match(markdown):
-        markdown = "\n" * front[0].count("\n") + markdown[front.end() :]
-    tokens = parser().parse(markdown, {DOLLARS_ARE_ESCAPED: setting.dollars_are_escaped})
+    tokens = _parser().parse(without_front_matter(markdown), {DOLLARS_ARE_ESCAPED: setting.dollars_are_escaped})
     place_marks(tokens, marks)
     if tokens and tokens[0].type == "heading_open" and _only_repeats(tokens[1], setting.title):
         del tokens[:3]
@@ -129,7 +134,7 @@ class _Writer(RendererHTML):
             if token.type == "heading_open" and (words := one_line(_words_of(content), 120))
         ]
         self._heading_ids = {f"#{_anchor(entry.text)}": entry.id for entry in reversed(outline)}
-        return Typeset(self.render(tokens, parser().options, {}), outline)
+        return Typeset(self.render(tokens, _parser().options, {}), outline)
 
     def renderInline(self, *arguments: Any) -> str:
         """A tag that is left open ends with its paragraph."""
