@@ -61,13 +61,13 @@ class Watched:
     megabytes: float
 
 
-def watch(*command, output=subprocess.DEVNULL):
+def watch(*command, output=subprocess.DEVNULL, every=0.2):
     started, peak = time.perf_counter(), 0
     process = psutil.Popen(command, stdout=output, stderr=subprocess.DEVNULL)
     while True:
         peak = max(peak, sum(map(memory, [process, *process.children(recursive=True)])))
         try:
-            process.wait(0.2)
+            process.wait(every)
         except psutil.TimeoutExpired:
             continue
         return Watched(time.perf_counter() - started, peak / 1e6)

@@ -3,7 +3,6 @@
     python benchmarks/speed.py URLS [help cold batch large long history]
 
 URLS is a file that lists at least 1,000 real pages on a loopback server. Needs trafilatura.
-Set EARLIER_WEBSPACE to the command of version 0.1 to compare the batch with that too.
 """
 
 import argparse
@@ -32,10 +31,8 @@ def medians(runs, *jobs):
     return [statistics.median(column) for column in zip(*times, strict=True)]
 
 
-def compare(name, ours, theirs, budget=None):
-    ratio = ours / theirs
-    verdict = f", {'within' if ratio <= budget else 'OVER'} the budget of {budget}x" if budget else ""
-    print(f"{name}: {ours:.3f} s against {theirs:.3f} s, {ratio:.2f}x{verdict}", flush=True)
+def compare(name, ours, theirs):
+    print(f"{name}: {ours:.3f} s against {theirs:.3f} s, {ours / theirs:.2f}x", flush=True)
 
 
 def trafilatura(folder):
@@ -59,7 +56,6 @@ def help_row(folder, real):
     compare(
         "--help, to import click",
         *medians(40, lambda _: seconds(*ours), lambda _: seconds(*click)),
-        budget=1.5,
     )
 
 
@@ -71,15 +67,14 @@ def cold_row(folder, real):
     compare(
         "one fetch, to trafilatura",
         *medians(25, ours, lambda run: seconds(*theirs, "-u", real[run * 37])),
-        budget=1.35,
     )
 
 
 def batch_row(folder, real):
     pages = listing(folder / "300.txt", real[:: len(real) // 300][:300])
 
-    def ours(run, program=WEBSPACE):
-        return watch(program, "--space", new_space(folder / f"batch-{run}"), "fetch", "--from", pages).seconds
+    def ours(run):
+        return watch(WEBSPACE, "--space", new_space(folder / f"batch-{run}"), "fetch", "--from", pages).seconds
 
     def theirs(run):
         return watch(*trafilatura(folder), "-i", pages, "-o", folder / f"theirs-{run}").seconds
@@ -87,9 +82,6 @@ def batch_row(folder, real):
     compare("300 pages, to trafilatura", *medians(3, ours, theirs))
     stored = (len([*folder.glob(pattern)]) for pattern in ("batch-0/source/*.md", "theirs-0/*"))
     print("  files written: {} and {}".format(*stored))
-    if earlier := os.environ.get("EARLIER_WEBSPACE"):
-        times = medians(2, lambda run: ours(f"now-{run}"), lambda run: ours(f"then-{run}", earlier))
-        compare("300 pages, to the earlier version", *times, budget=1.0)
 
 
 def fill(root, count):

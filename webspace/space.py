@@ -647,6 +647,20 @@ class Space:
 
         return self._run(git, *arguments, capture_output=capture_output)
 
+    def explain(
+        self, source: str, *, selector: str | None = None, engine: Literal["auto", "readability", "full"] | None = None
+    ) -> webspace.Explanation:
+        """Say what extraction leaves out of a stored page, and which rule drops each block.
+
+        Args:
+            source: A page whose raw body is in logs/raw.
+            selector: Explain with this CSS selector, not the one that the page was captured with.
+            engine: Explain with this engine, not the one that the page was captured with.
+        """
+        from webspace.library.explain import explain
+
+        return self._run(explain, source, selector=selector, engine=engine)
+
     def status(self) -> webspace.SpaceStatus:
         """Say how much the space holds, from which sites, and where its history is."""
         from webspace.library.status import status

@@ -65,7 +65,7 @@ def test_case(name):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_case_in_a_full_site(name, monkeypatch):
-    monkeypatch.setattr(content, "plain_choice", lambda *_: pytest.fail("The model was not asked."))
+    monkeypatch.setattr(content, "choose_by_landmarks", lambda *_: pytest.fail("The model was not asked."))
     case, text = read_case(name), stored_text(name, dress=in_a_site)
     assert found(case["must"], text) == case["must"]
     assert found([*case["must_not"], *SITE_TEXTS], text) == []

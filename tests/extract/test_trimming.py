@@ -5,7 +5,7 @@ from turbohtml import parse
 from webspace.extract.elements.links import Addresses
 from webspace.extract.normalise import normalise
 from webspace.extract.select.outline import Outline
-from webspace.extract.select.structure import choose, keep_standfirst
+from webspace.extract.select.structure import choose_by_model, keep_standfirst
 from webspace.extract.select.trimming import (
     drop_comments,
     drop_empty_labels,
@@ -78,5 +78,7 @@ def test_comments_go_unless_the_model_is_sure_of_them():
 
 def test_what_is_more_likely_content_than_not_stays_in_an_article():
     outline = outline_of(f"<div><p>{A * 30}</p></div><div>{paragraphs(B, C)}</div>")
-    assert choose(outline, [1.0, 0.53, 0.53], is_article=True) == [True, True, True]
-    assert choose(outline, [1.0, 0.3, 0.3], is_article=True) == [True, False, False]
+    for chance, stays in ((0.53, True), (0.3, False)):
+        keep = [True] * 3
+        choose_by_model(outline, keep, [1.0, chance, chance], is_article=True)
+        assert keep == [True, stays, stays]

@@ -7,9 +7,16 @@ from __future__ import annotations
 
 import re
 from functools import cache
-from typing import cast
+from typing import NamedTuple, cast
 
 from turbohtml import Document, Element
+
+
+class _Selector(NamedTuple):
+    text: str
+    #: What a page must have for it to match: the "a" of `.a`, and the "b" of `[class*=b]`.
+    classes: set[str]
+    fragments: list[str]
 
 
 class Classes:
@@ -17,18 +24,25 @@ class Classes:
 
     def __init__(self, page: Document) -> None:
         self._page = page
-        self._used = set(" ".join(cast("list[str]", page.xpath("//@class"))).split())
+        self._used = set(" ".join(set(cast("list[str]", page.xpath("//@class")))).split())
+        self._in_one_line = " ".join(self._used).lower()
 
     def select(self, selectors: str) -> list[Element]:
         """What `page.select` gives for this list of selectors."""
-        possible = [selector for selector, needed in _with_needed_classes(selectors) if needed <= self._used]
+        possible = [
+            selector.text
+            for selector in _split(selectors)
+            if selector.classes <= self._used and all(one in self._in_one_line for one in selector.fragments)
+        ]
         return self._page.select(", ".join(possible)) if possible else []
 
 
 @cache
-def _with_needed_classes(selectors: str) -> list[tuple[str, set[str]]]:
-    """Each selector of a list, with the classes that it names outside brackets."""
-    return [
-        (selector, set(re.findall(r"\.([\w-]+)", re.sub(r"\(.*\)|\[.*\]", "", selector))))
-        for selector in re.split(r", (?![^()]*\))", selectors)
-    ]
+def _split(selectors: str) -> list[_Selector]:
+    found = []
+    for text in re.split(r", (?![^()]*\))", selectors):
+        # What is inside :is() or :not() need not be on the page.
+        required = re.sub(r"\(.*\)", "", text)
+        classes = re.findall(r"\.([\w-]+)", re.sub(r"\[.*?\]", "", required))
+        found.append(_Selector(text, set(classes), re.findall(r"\[class\*=([a-z-]+)[ \]]", required)))
+    return found

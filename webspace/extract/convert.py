@@ -45,6 +45,13 @@ def convert(
         engine: "auto" keeps the content, "readability" readability-lxml's choice, "full" all that is visible.
         encoding: The charset that the server named, if any.
     """
+    return convert_with_tree(html, url, selector, engine, encoding)[0]
+
+
+def convert_with_tree(
+    html: bytes | str, url: str | None, selector: str | None, engine: Engine, encoding: str | None
+) -> tuple[Document, Tree]:
+    """The document, and the page's blocks with what became of each."""
     page = read_page(html, encoding)
     addresses, declared = Addresses(page, url), Declared(page)
     fragment = _fragment(page, addresses, selector) if selector else None
@@ -53,14 +60,13 @@ def convert(
         tree = fragment or normalise(page, addresses, fold_menus=fold_menus)
         outline = Outline(tree)
         headline = find_headline(outline, declared.titles)
-        is_selective = chosen_by != "full" and tree.blocks
-        posts = (
-            select_content(Page(page, declared, url, outline, headline), chosen_by) if is_selective else []
-        )
+        posts = []
+        if chosen_by != "full" and tree.blocks:
+            posts = select_content(Page(page, declared, url, outline, headline), chosen_by)
         # A menu that turns out to be content has to be read in full.
         if not any(block.keep and block.kind == "menu" for block in tree.blocks):
             break
-    about = read_metadata(page, declared, addresses, tree.blocks, headline, opening_post(tree, posts))
+    about = read_metadata(page, declared, addresses, tree, headline, opening_post(tree, posts))
     prose_left_out, left_out = measure_loss(outline)
     embedded = None if fragment else embedded_text(page, declared, addresses, about.title, outline, headline)
     is_one_text = not fragment and (bool(posts) or is_running_text(outline))
@@ -70,7 +76,7 @@ def convert(
         lay_out_posts(tree, posts, headline)
     parts = [_markdown(one, chosen_by) for one in (tree, embedded) if one]
     parts += [next_page_link(next_page) + "\n"] if next_page else []
-    return replace(
+    document = replace(
         about,
         markdown="\n".join(filter(None, parts)),
         links=page_links(page, addresses),
@@ -83,6 +89,7 @@ def convert(
         next_page=next_page,
         frame_url=None if embedded else frame_with_the_text(tree),
     )
+    return document, tree
 
 
 def read_page(html: bytes | str, encoding: str | None) -> turbohtml.Document:

@@ -54,7 +54,7 @@ _MARKS = {
 }
 _SPECIAL = _PREFORMATTED | {"br", "hr", "img", "amp-img", "input", "code", "q", "object", "embed"}
 _NOTHING_WHEN_EMPTY = frozenset({"div", "span", "i", "p", "a", "button"})
-_HIDDEN_TAGS = frozenset({"noscript", "dialog"})
+_DESCRIBED = "[id], [itemprop], [data-testid], [aria-label], [role]"
 _LISTS = frozenset({"ul", "ol", "menu", "dir"})
 _NESTING = _LISTS | {"blockquote", "li", "table", "footnote"}
 # Deeper lists and quotes are flattened: their indentation alone would grow with the square of the depth.
@@ -75,8 +75,8 @@ def normalise(
     ids.update((element.attr("id") or "", element) for element in reversed(page.select("[id]")))
     ids.pop("", None)
     linked_notes = footnotes.replace_footnotes(page, ids, addresses)
-    inline_notes = find_inline_notes(page, linked_notes)
     classes = Classes(page)
+    inline_notes = find_inline_notes(classes, linked_notes)
     visibility, marks = Visibility(page), marks_from_styles(page, classes)
     replacements = {
         **tabs.label_panels(page, ids),
@@ -91,9 +91,10 @@ def normalise(
     pieces: list[Piece] = [_as_root(root, replacements) for root in roots] or [
         *(page.select("html > body") or page.select("html > frameset"))[:1]
     ]
+    described = set(page.select(_DESCRIBED))
     for _ in range(_MOST_WALKS):
         menus = Menus(page) if fold_menus else None
-        walk = _Walk(addresses, dict(replacements), marks, visibility, shown, menus)
+        walk = _Walk(addresses, dict(replacements), marks, visibility, described, shown, menus)
         # A note whose marker was read is no longer among the walk's replacements.
         notes = (note for marker, note in inline_notes.moved.items() if marker not in walk.replacements)
         walk.run(chain(pieces, notes))
@@ -122,6 +123,7 @@ class _Walk:
         replacements: Replacements,
         marks: dict[Element, str],
         visibility: Visibility,
+        described: set[Element],
         shown: set[Element],
         menus: Menus | None,
     ) -> None:
@@ -130,6 +132,10 @@ class _Walk:
         self.replacements = replacements
         self.marks = marks
         self.visibility = visibility
+        self.hidden_classes = visibility.by_class
+        # The parser finds these quickly, so the walk need not ask every element for every attribute.
+        self.unusual = {*replacements, *marks, *visibility.suspects}
+        self.described = described
         self.shown = shown
         self.withheld: list[Element] = []
         self.box = Box("root")
@@ -195,7 +201,8 @@ class _Walk:
             self.runs.append(_BREAK)
 
     def _element(self, element: Element) -> None:
-        if element in self.replacements:
+        is_unusual = element in self.unusual
+        if is_unusual and element in self.replacements:
             # Taken out first, since a replacement may hold the element itself.
             self._push(self.replacements.pop(element))
             return
@@ -208,34 +215,37 @@ class _Walk:
             if self.runs and tag in _BOXES:
                 self._flush()
             return
-        classes = element.attr("class")
-        href = element.attr("href") if tag == "a" else None
-        # Most elements have no attribute but these two, so the others need not be asked for.
-        has_more = len(element.attrs) > (classes is not None) + (href is not None)
-        classes = classes or ""
-        may_be_hidden = has_more or tag in _HIDDEN_TAGS or self.visibility.by_class[classes]
-        if may_be_hidden and self._withhold(element, tag, classes):
+        classes = element.attr("class") or ""
+        if (is_unusual or self.hidden_classes[classes]) and self._withhold(element, tag, classes):
             return
         if tag in _SPECIAL and self._special(element, tag):
             return
+        href = element.attr("href") if tag == "a" else None
         if href and "#" in href and is_permalink(element):
             return
         if tag in _BOXES or (tag not in _MARKS and _holds_boxes(children)):
-            box = _described_box(element, tag, classes) if has_more else Box(tag, None, element, classes)
-            if self.menus and tag in MENU_HOLDERS and (entries := self.menus.text_of(element, box)):
+            if element in self.described:
+                box = _described_box(element, tag, classes)
+            else:
+                box = Box(tag, None, element, classes, "", classes)
+            if tag in MENU_HOLDERS and self.menus and (entries := self.menus.text_of(element, box)):
                 self._fold(box, entries)
                 return
-            box.classes, classes = classes, ""
             self._push(children, tag, self._open(box))
+            if tag not in _BOXES:
+                self._restyle(tag, "", href)
         else:
             if self.item_just_ended and tag in _SEPARATE_ITEMS:
                 self._separate(element)
             self._push([Run("“"), *children, Run("”")] if tag == "q" else children, tag)
-        if tag not in _BOXES:
             self._restyle(tag, classes, href)
-        if self.marks and (mark := self.marks.get(element)) and mark not in self.style.marks:
+        if is_unusual:
+            self._follow_styles(element)
+
+    def _follow_styles(self, element: Element) -> None:
+        if (mark := self.marks.get(element)) and mark not in self.style.marks:
             self.style = self.style._replace(marks=(*self.style.marks, mark))
-        if has_more and (style := element.attr("style")) and _KEEPS_LINES.search(style):
+        if _KEEPS_LINES.search(element.attr("style") or ""):
             self.keeps_lines = True
 
     def _withhold(self, element: Element, tag: str, classes: str) -> bool:
@@ -315,7 +325,6 @@ class _Walk:
 
     def _fold(self, box: Box, entries: str) -> None:
         text = visible_characters(entries)
-        box.classes = box.attr("class")
         self._open(box)
         self._add(PageBlock(box, "menu", text, [Run(text, Style(href=""))], "", weight(text), weight(text)))
         self._close(box)
@@ -369,7 +378,7 @@ def _described_box(element: Element, tag: str, classes: str) -> Box:
     identifier = attr("id") or ""
     purpose = attr("itemprop") or attr("data-testid") or attr("aria-label") or ""
     names = f"{classes} {identifier} {purpose}".strip() if identifier or purpose else classes
-    box = Box(tag, None, element, names, attr("role") or "")
+    box = Box(tag, None, element, names, attr("role") or "", classes)
     if box.role == "heading" and tag not in HEADINGS and not element.select_one("p"):
         heading = f"h{attr('aria-level')}"
         box.tag = heading if heading in HEADINGS else "h2"

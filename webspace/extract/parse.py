@@ -20,14 +20,19 @@ def parse(html: bytes | str, encoding: str | None = None) -> turbohtml.Document:
     """Parse by the WHATWG rules: a BOM wins, then the server's label, then what the page declares."""
     page = _parse_text(html) if isinstance(html, str) else _parse_bytes(html, encoding)
     start = html[:500] if isinstance(html, str) else html[:500].decode("latin-1")
-    if _XHTML.match(start):
-        text = html if isinstance(html, str) else decode(html, page.encoding)
-        mended = re.sub(_SELF_CLOSED, _close_tag, text)
-        if "<![CDATA[" in mended:
-            mended = re.sub(_CDATA, _as_text, mended)
-        if mended != text:
-            return _parse_text(mended)
-    return page
+    is_xhtml = _XHTML.match(start)
+    if not is_xhtml and not _is_swallowed_by_frame(page):
+        return page
+    text = html if isinstance(html, str) else decode(html, page.encoding)
+    mended = re.sub(_SELF_CLOSED, _close_tag, text)
+    if is_xhtml and "<![CDATA[" in mended:
+        mended = re.sub(_CDATA, _as_text, mended)
+    return page if mended == text else _parse_text(mended)
+
+
+def _is_swallowed_by_frame(page: turbohtml.Document) -> bool:
+    """Trackers write `<noscript><iframe/></noscript>`. Without scripts, the rest of the page is that frame."""
+    return any("</noscript>" in frame.text for frame in page.select("iframe"))
 
 
 def _as_text(match: re.Match[str]) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -12,6 +12,10 @@ from turbohtml import Element, Node
 from webspace.extract.classes import Classes
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+#: Sizes of text, in bytes. A label, a byline or a price is short; a paragraph has a full sentence or more.
+LONGEST_LABEL = 60
+SHORTEST_PARAGRAPH = 80
+_SHARE_OF_A_LINK = 0.6
 
 _BLANKS = "[\t\n\x0b\x0c\r\x1c-\x1f\x85\xa0\u2028\u2029]"
 # Controls, soft hyphens, zero-width spaces, direction overrides, icon-font glyphs, lone surrogates.
@@ -85,6 +89,14 @@ class PageBlock:
     linked: int = 0
     control: int = 0
     keep: bool = True
+    #: For `convert --explain`: the last rule that dropped it, and the model's chance that it is content.
+    dropped_by: Callable[..., object] | None = field(default=None, repr=False)
+    chance: float | None = None
+
+    @property
+    def is_link(self) -> bool:
+        """Is it mostly the text of links?"""
+        return self.linked > _SHARE_OF_A_LINK * self.size
 
 
 class Tree(NamedTuple):

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from turbohtml import Document, Element, Text
+from turbohtml import Element, Text
 
+from webspace.extract.classes import Classes
 from webspace.extract.tree import Replacements, Run, Style, Wrapped, parent_elements
 
 _CANDIDATES = "span[class*=note i], small[class*=note], span[role=doc-footnote], span[role=note], d-footnote"
@@ -24,12 +25,12 @@ class InlineNotes:
     shown: set[Element] = field(default_factory=set)
 
 
-def find_inline_notes(page: Document, linked: Replacements) -> InlineNotes:
+def find_inline_notes(classes: Classes, linked: Replacements) -> InlineNotes:
     """`linked` has the footnotes that a link points to, which are handled already."""
-    notes = InlineNotes({toggle: [] for toggle in page.select("label.margin-toggle")})
+    notes = InlineNotes({toggle: [] for toggle in classes.select("label.margin-toggle")})
     pieces = (piece for pieces in linked.values() for piece in pieces)
     labels = {piece.label for piece in pieces if isinstance(piece, Wrapped)}
-    for note in page.select(_CANDIDATES):
+    for note in classes.select(_CANDIDATES):
         if note in notes.shown or note in linked or not _is_note(note) or not _follows_text(note):
             continue
         parts = note.select("*")

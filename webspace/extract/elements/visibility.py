@@ -39,6 +39,7 @@ _PANEL_NAMES = re.compile(
 )
 _POPUP_NAMES = re.compile(r"modal|dialog|popup|popover|tooltip|menu|dropdown|cookie|consent|drawer|nav")
 _REFERENCE_LISTS = "[role=doc-bibliography], [role=doc-endnotes], .references, .ref-list, #references"
+_SUSPECTS = "[style], [hidden], [aria-hidden=true], noscript, dialog"
 _CONTROL_ATTRIBUTES = ("aria-controls", "data-target", "data-bs-target")
 _SIMPLE_SELECTOR = re.compile(r"(?:div|p|span|section)?([.#][\w-]+)")
 # A big style sheet belongs to an application, whose scripts show what the sheet hides.
@@ -76,8 +77,12 @@ class Visibility:
         }
         self._hiding_selectors = _hiding_selectors(page)
         self.by_class = _Verdicts(self._hiding_selectors)
+        hidden_ids = (name for name in self._hiding_selectors if name[0] == "#")
+        #: Every element with a style, and every one that something other than its class may hide.
+        self.suspects = page.select(", ".join([_SUSPECTS, *hidden_ids]))
 
     def hides(self, element: Element, classes: str) -> bool:
+        """The page hides it, by an attribute, a class, a style or <noscript>, and no control opens it."""
         verdict, identifier = self.by_class[classes], element.attr("id") or ""
         if verdict == "spoken":
             # A page's only headline is often kept for screen readers alone.

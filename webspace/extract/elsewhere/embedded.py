@@ -22,6 +22,7 @@ _BODY_KEYS = re.compile(r"(?:article|post|story)?_?(?:body|content|text|html|blo
 _MARKUP = re.compile(r"</(?:p|div|li|h\d)>|<br\b", re.I)
 _PARAGRAPH = re.compile(r"paragraph|block|heading|h\d|p|list-?item", re.I)
 _LONGEST_EXCERPT = 10_000
+_SHORTEST_EXCERPT = 40
 _SHORTEST_ARTICLE = 400
 # With this much text of its own, a page is not a shell, and its scripts are not read.
 _MOST_TEXT_OF_A_SHELL = 1500
@@ -41,15 +42,22 @@ def embedded_text(
     if article is None:
         return None
     embedded = normalise(parse(article), addresses)
-    paragraphs = {block.text for block in embedded.blocks}
-    opening = " ".join(block.text for block in embedded.blocks)[:_LONGEST_EXCERPT]
-    for index, block in enumerate(outline.blocks):
-        if block.keep and index != headline:
-            # With no text to choose, selection falls back on whatever the page has.
-            is_frame = outline.furniture[index] or 2 * outline.unlinked[index] < block.size
-            is_repeat = block.size > 40 and (block.text in paragraphs or block.text.rstrip(".… ") in opening)
-            block.keep = not (is_frame or is_repeat)
+    drop_shell(outline, headline, embedded)
     return embedded
+
+
+def drop_shell(outline: Outline, headline: int | None, article: Tree) -> None:
+    """The article came from the page's data, and this is a menu or repeats that article."""
+    paragraphs = {block.text for block in article.blocks}
+    opening = " ".join(block.text for block in article.blocks)[:_LONGEST_EXCERPT]
+    for index, block in enumerate(outline.blocks):
+        if not block.keep or index == headline:
+            continue
+        # With no text to choose, selection falls back on whatever the page has.
+        is_frame = outline.furniture[index] or 2 * outline.unlinked[index] < block.size
+        is_repeat = block.text in paragraphs or block.text.rstrip(".… ") in opening
+        if is_frame or (is_repeat and block.size > _SHORTEST_EXCERPT):
+            block.keep, block.dropped_by = False, drop_shell
 
 
 def _article(page: Document, declared: Declared, title: str, shown: int) -> str | None:

@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice, takewhile
 
-from turbohtml import Document
-
+from webspace.extract.classes import Classes
 from webspace.extract.metadata.bylines import NOT_THE_ARTICLE
 from webspace.extract.metadata.declared import Declared
 from webspace.extract.tree import PageBlock, ancestors, collapse_spaces
@@ -57,7 +56,7 @@ def scholarly_authors(declared: Declared, *, is_paper: bool) -> list[str]:
     return names[:half] if names[:half] == names[half:] else names
 
 
-def read_authors(page: Document, declared: Declared, lines: list[PageBlock], site: str | None) -> list[str]:
+def read_authors(classes: Classes, declared: Declared, lines: list[PageBlock], site: str | None) -> list[str]:
     stated = [names for values in _statements(declared) if (names := _names_in_values(values))]
     # Many sites name themselves as the author of everything, and the writer only in the byline.
     own = next((names for names in stated if not _is_the_site(names[0], site)), [])
@@ -66,9 +65,9 @@ def read_authors(page: Document, declared: Declared, lines: list[PageBlock], sit
         return shown if len(shown) > len(own) and set(own) <= set(shown) else own
     return (
         shown
-        or _marked_names(page, _EXACT_NAMES)
+        or _marked_names(classes, _EXACT_NAMES)
         or next(filter(None, _marked_in(lines)), [])
-        or _marked_names(page, *_MARKED_NAMES)
+        or _marked_names(classes, *_MARKED_NAMES)
         or next(iter(stated), [])
     )
 
@@ -157,10 +156,10 @@ def _marked_in(lines: list[PageBlock]) -> Iterator[list[str]]:
             yield _people(line.text) or _people(line.runs[0].text)
 
 
-def _marked_names(page: Document, *selectors: str) -> list[str]:
+def _marked_names(classes: Classes, *selectors: str) -> list[str]:
     """The first name that is marked as an author's anywhere on the page, with the names beside it."""
     for selector in selectors:
-        elements = [one for one in page.select(selector)[:50] if not one.closest(NOT_THE_ARTICLE)]
+        elements = [one for one in classes.select(selector)[:50] if not one.closest(NOT_THE_ARTICLE)]
         if not elements:
             continue
         beside = set(islice(elements[0].ancestors, 2))

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from itertools import pairwise
 
-from turbohtml import Document
-
+from webspace.extract.classes import Classes
 from webspace.extract.metadata.bylines import NOT_THE_ARTICLE
 from webspace.extract.metadata.declared import Declared
 from webspace.extract.tree import PageBlock
@@ -42,7 +41,7 @@ def scholarly_date(declared: Declared) -> str | None:
     return _first_date(filter(None, map(declared.first, _SCHOLARLY_TAGS)), partial=True)
 
 
-def read_date(page: Document, declared: Declared, lines: list[PageBlock], url: str | None) -> str | None:
+def read_date(classes: Classes, declared: Declared, lines: list[PageBlock], url: str | None) -> str | None:
     statements = [*declared.of_work("datePublished"), *filter(None, map(declared.first, _TAGS))]
     datelines = [line.text for line in lines if _is_dateline(line)]
     # A label such as "Updated" may be a line of its own.
@@ -62,9 +61,9 @@ def read_date(page: Document, declared: Declared, lines: list[PageBlock], url: s
     ]
     is_article = declared.first("og:type") == "article" or bool(declared.of_work("headline"))
     return (
-        _first_date(_marked_dates(page, _DATELINES[:1]))
+        _first_date(_marked_dates(classes, _DATELINES[:1]))
         or shown
-        or _first_date(_marked_dates(page, _DATELINES[1:]))
+        or _first_date(_marked_dates(classes, _DATELINES[1:]))
         or _first_date(_IN_ADDRESS.findall(url or ""))
         or _first_date(statements, partial=True)
         or _first_date(datelines)
@@ -78,9 +77,9 @@ def _is_dateline(line: PageBlock) -> bool:
     return line.size < _LONGEST_DATELINE and not is_sentence and line.parent.tag not in ("h1", "h2", "h3")
 
 
-def _marked_dates(page: Document, selectors: Iterable[str]) -> Iterator[str]:
+def _marked_dates(classes: Classes, selectors: Iterable[str]) -> Iterator[str]:
     for selector in selectors:
-        own = (one for one in page.select(selector)[:50] if not one.closest(NOT_THE_ARTICLE))
+        own = (one for one in classes.select(selector)[:50] if not one.closest(NOT_THE_ARTICLE))
         if element := next(own, None):
             yield element.attr("datetime") or element.attr("content") or element.text
 

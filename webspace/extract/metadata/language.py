@@ -28,7 +28,11 @@ def read_language(page: Document, declared: Declared, blocks: list[PageBlock]) -
 def _by_script(blocks: list[PageBlock]) -> str | None:
     """Chinese, Japanese and Korean show in their letters; other languages share theirs."""
     sample = "".join(block.text[:200] for block in blocks[:500] if block.keep)
+    if sample.isascii():
+        return None
     han, kana, hangul = (len(re.findall(script, sample)) for script in _SCRIPTS)
     if 2 * (han + kana + hangul) <= len(sample):
         return None
-    return "ko" if hangul > han else "ja" if 10 * kana > han else "zh"
+    if hangul > han:
+        return "ko"
+    return "ja" if 10 * kana > han else "zh"

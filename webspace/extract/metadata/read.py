@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
-
 from turbohtml import Document as Page
 
 from webspace.extract.document import Document, author_line
@@ -15,18 +13,19 @@ from webspace.extract.metadata.declared import Declared
 from webspace.extract.metadata.language import read_language
 from webspace.extract.metadata.scholarly import read_publication
 from webspace.extract.metadata.title import read_title
-from webspace.extract.tree import PageBlock, Post
+from webspace.extract.tree import Post, Tree
 
 
 def read_metadata(
     page: Page,
     declared: Declared,
     addresses: Addresses,
-    blocks: list[PageBlock],
+    tree: Tree,
     headline: int | None,
     opening_post: Post | None,
 ) -> Document:
     """A Document with no text yet. A thread has the author and date of its `opening_post`."""
+    blocks = tree.blocks
     site = declared.first("og:site_name", "application-name") or next(
         iter(declared.of_work("publisher")), None
     )
@@ -40,16 +39,16 @@ def read_metadata(
     if opening_post and not declared.of_work("author") and not declared.first("article:author"):
         authors = authors or [opening_post.author]
         published = published or parse_date(opening_post.date)
-    authors = authors or read_authors(page, declared, lines, site or site_in_title)
+    authors = authors or read_authors(tree.classes, declared, lines, site or site_in_title)
     canonical = page.select_one("link[rel~=canonical i][href]")
     return Document(
         markdown="",
         title=declared.first("citation_title") or title,
         author=author_line(authors),
         authors=tuple(authors),
-        published=published or read_date(page, declared, lines, addresses.url),
+        published=published or read_date(tree.classes, declared, lines, addresses.url),
         language=read_language(page, declared, blocks),
         site_name=site or site_in_title,
         canonical=addresses.resolve(canonical.attr("href") or "") if canonical else None,
-        **asdict(publication),
+        **publication._asdict(),
     )

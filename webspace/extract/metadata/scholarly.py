@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from turbohtml import Document
@@ -41,8 +41,7 @@ _TYPE_OF_SCHEMA = {
 }
 
 
-@dataclass(frozen=True)
-class Publication:
+class Publication(NamedTuple):
     """These are the fields of the same names in `Document`."""
 
     doi: str | None
@@ -142,14 +141,10 @@ def _work_type(declared: Declared, journal: str | None, arxiv_id: str | None) ->
         return tagged
     schemas = (str(name) for work in declared.works[:1] for name in listed(work["@type"]))
     described = next((_TYPE_OF_SCHEMA[name] for name in schemas if name in _TYPE_OF_SCHEMA), None)
+    if journal and _PREPRINT_SERVER.match(journal):
+        return "article"
     if journal:
-        return (
-            "article"
-            if _PREPRINT_SERVER.match(journal)
-            else "chapter"
-            if described == "chapter"
-            else "article-journal"
-        )
+        return "chapter" if described == "chapter" else "article-journal"
     if arxiv_id:
         return "article"
     return "book" if declared.values("citation_isbn") else described

@@ -45,6 +45,10 @@ _FEWEST_PARAGRAPHS = 10
 
 
 def keep_apparatus(outline: Outline, keep: list[bool], headline: int | None, genre: Genre) -> None:
+    """It is a button or a database link in a list of references, or a number that now opens its entry.
+
+    That is all that this rule drops. Its job is to add the figures, formulas, code, notes and references.
+    """
     is_paper = genre == "paper"
     _keep_frames(outline, keep)
     text = [index for index, size in enumerate(outline.unlinked) if keep[index] and size > 80]

@@ -12,13 +12,15 @@ _DEEPEST_LINE = 4
 
 
 def describe_pictures(blocks: list[PageBlock]) -> None:
+    """A caption: its words are now the description of its picture."""
     for index, picture in enumerate(blocks):
         if picture.kind != "image" or not picture.keep:
             continue
-        lines = _caption_lines(blocks, index)
-        caption = " ".join(line.text for line in lines if not line.keep and line.size > line.control)
-        if caption:
-            _add_description(picture, caption)
+        lines = [line for line in _caption_lines(blocks, index) if not line.keep and line.size > line.control]
+        if lines:
+            _add_description(picture, " ".join(line.text for line in lines))
+        for line in lines:
+            line.dropped_by = describe_pictures
 
 
 def _caption_lines(blocks: list[PageBlock], picture: int) -> Iterator[PageBlock]:
@@ -37,6 +39,6 @@ def _add_description(picture: PageBlock, caption: str) -> None:
     at = max(number for number, run in enumerate(picture.runs) if run.target)
     image = picture.runs[at]
     if caption not in image.text:
-        picture.runs[at] = image._replace(
-            text=caption if image.text in caption else f"{image.text} — {caption}"
-        )
+        if image.text not in caption:
+            caption = f"{image.text} — {caption}"
+        picture.runs[at] = image._replace(text=caption)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from turbohtml import Document
 
@@ -10,17 +10,20 @@ from webspace.extract.document import Engine
 from webspace.extract.metadata.declared import Declared
 from webspace.extract.select.apparatus import keep_apparatus
 from webspace.extract.select.captions import describe_pictures
+from webspace.extract.select.choice import Choice
 from webspace.extract.select.features import block_features
 from webspace.extract.select.genre import Genre, genre_of
 from webspace.extract.select.model import shipped_model
 from webspace.extract.select.outline import Outline
-from webspace.extract.select.plain import is_plain, plain_choice
+from webspace.extract.select.plain import choose_by_landmarks, drop_furniture, is_plain
+from webspace.extract.select.rescue import keep_lost_prose
 from webspace.extract.select.story import has_dateline
-from webspace.extract.select.structure import choose, keep_standfirst, keep_whole
+from webspace.extract.select.structure import choose_by_model, keep_standfirst, keep_whole
 from webspace.extract.select.trimming import (
     drop_after_main,
     drop_comments,
     drop_empty_labels,
+    drop_other_headlines,
     drop_page_footer,
     drop_preamble,
     drop_recommended_links,
@@ -44,8 +47,7 @@ _MUCH_OF_THE_PROSE = 0.3
 _VERY_MUCH_PROSE = 10_000
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(NamedTuple):
     """What selection knows of a page."""
 
     dom: Document
@@ -58,67 +60,87 @@ class Page:
 def select_content(page: Page, engine: Engine) -> list[Post]:
     """Set `keep` on each block. Returns the posts, if the page is a thread."""
     outline, headline = page.outline, page.headline
-    blocks = outline.blocks
+    choice = Choice(outline)
     posts: list[Post] = []
     if engine == "readability":
-        from webspace.extract.select.readability import readability_choice
+        from webspace.extract.select.readability import choose_by_readability
 
-        keep = readability_choice(outline.tree)
+        choice.apply(choose_by_readability)
     else:
-        genre = genre_of(page.dom, page.declared, page.url or "", blocks, headline)
-        keep, chances = _first_choice(page, genre)
-        drop_recommended_links(outline, keep, headline)
-        keep_apparatus(outline, keep, headline, genre)
-        if not keep_manual_body(outline, keep, page.dom):
-            posts = marked_posts(page.dom, outline.tree)
-            if not posts and genre in ("forum", "other"):
-                posts = repeated_posts(outline, chances, on_a_forum=genre == "forum")
-                if genre == "forum":
-                    posts = lone_post(outline, keep, headline, posts) + posts
-    if posts:
-        keep_posts(outline.tree, posts, keep)
-    if not any(keep[index] and block.text and index != headline for index, block in enumerate(blocks)):
-        keep = _last_resort(outline, headline)
+        posts = _choose(page, choice)
+    if not _has_text(choice, headline):
+        choice = _last_resort(outline, headline)
     if headline is not None:
-        keep[headline] = True
-    keep_whole(outline, keep)
-    for block, chosen in zip(blocks, keep, strict=True):
+        choice.keep[headline] = True
+    choice.apply(keep_whole)
+    for block, chosen in zip(outline.blocks, choice.keep, strict=True):
         block.keep = chosen
-    describe_pictures(blocks)
+    describe_pictures(outline.blocks)
     return posts
 
 
-def _first_choice(page: Page, genre: Genre) -> tuple[list[bool], list[float]]:
-    """Which blocks to keep, and each one's chance of being content."""
+def _choose(page: Page, choice: Choice) -> list[Post]:
     outline, headline = page.outline, page.headline
+    genre = genre_of(outline.tree, page.declared, page.url or "", headline)
     if len(outline.blocks) > _MOST_BLOCKS_FOR_MODEL or is_plain(outline, page.dom):
-        keep = plain_choice(outline, headline)
-        return keep, [float(chosen) for chosen in keep]
-    features = block_features(outline, headline, page.dom, page.declared, page.url)
-    chances = shipped_model().predict(outline, features)
-    keep = choose(outline, chances, is_article=genre == "article")
-    keep_standfirst(outline, keep, chances, headline)
+        choose_by_landmarks(choice, headline)
+        chances = [float(chosen) for chosen in choice.keep]
+    else:
+        features = block_features(outline, headline, page.dom, page.declared, page.url)
+        chances = shipped_model().predict(outline, features)
+        choose_by_chances(choice, chances, headline, genre)
+    choice.apply(drop_recommended_links, headline)
+    choice.apply(drop_other_headlines, headline)
+    choice.apply(keep_lost_prose)
+    choice.apply(keep_apparatus, headline, genre)
+    if keep_manual_body(outline, choice.keep):
+        return []
+    posts = _posts(page, choice, chances, genre)
+    if posts:
+        choice.apply(keep_posts, posts)
+    return posts
+
+
+def choose_by_chances(choice: Choice, chances: list[float], headline: int | None, genre: Genre) -> None:
+    """The model's choice, and the rules that mend it."""
+    for block, chance in zip(choice.outline.blocks, chances, strict=True):
+        block.chance = chance
+    is_dated = has_dateline(choice.outline.blocks, headline)
+    choice.apply(choose_by_model, chances, is_article=genre == "article", has_story=is_dated or genre != "other")
+    choice.apply(keep_standfirst, chances, headline)
     if genre == "article":
-        drop_comments(outline, keep, chances, headline)
-    drop_preamble(outline, keep, headline)
-    if genre == "article" and has_dateline(outline.blocks, headline):
-        drop_teasers(outline, keep, headline)
-    drop_after_main(outline, keep, headline)
-    drop_page_footer(outline, keep)
-    drop_repeated_buttons(outline, keep)
+        choice.apply(drop_comments, chances, headline)
+    choice.apply(drop_preamble, headline)
+    if genre == "article" and is_dated:
+        choice.apply(drop_teasers, headline)
+    choice.apply(drop_after_main, headline)
+    choice.apply(drop_page_footer)
+    choice.apply(drop_repeated_buttons)
     if genre in ("article", "other"):
-        drop_second_copies(outline, keep)
-    drop_empty_labels(outline, keep, headline)
-    return keep, chances
+        choice.apply(drop_second_copies)
+    choice.apply(drop_empty_labels, headline)
 
 
-def _last_resort(outline: Outline, headline: int | None) -> list[bool]:
+def _posts(page: Page, choice: Choice, chances: list[float], genre: Genre) -> list[Post]:
+    posts = marked_posts(page.dom, page.outline.tree)
+    if posts or genre not in ("forum", "other"):
+        return posts
+    posts = repeated_posts(page.outline, chances, on_a_forum=genre == "forum")
+    if genre == "forum":
+        return lone_post(page.outline, choice.keep, page.headline, posts) + posts
+    return posts
+
+
+def _has_text(choice: Choice, headline: int | None) -> bool:
+    blocks = enumerate(choice.outline.blocks)
+    return any(choice.keep[index] and block.text and index != headline for index, block in blocks)
+
+
+def _last_resort(outline: Outline, headline: int | None) -> Choice:
     """Nothing was chosen: keep all that is not furniture, or else all."""
-    keep = [not marked for marked in outline.furniture]
-    found = any(
-        keep[index] and block.text and index != headline for index, block in enumerate(outline.blocks)
-    )
-    return keep if found else [True] * len(keep)
+    choice = Choice(outline)
+    choice.apply(drop_furniture)
+    return choice if _has_text(choice, headline) else Choice(outline)
 
 
 def measure_loss(outline: Outline) -> tuple[int, float | None]:

@@ -3,28 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
-from webspace.extract.select.landmarks import furniture
+from webspace.extract.select.landmarks import furniture, running_prose
 from webspace.extract.tree import HEADINGS, Box, Tree
 
-_NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
-_WORD = re.compile(r"[^\W\d]+|\d|[©€$£%|»›→…?!@:]")
 _DIGITS = re.compile(r"\d+")
-_MOST_NAME_WORDS = 16
-_OPENING = 160
+# A part is a region of about the size of a sidebar or a section.
+_SHARE_OF_PART = 0.1
+# An unclosed heading swallows what follows it. One of more blocks than this is not taken for a heading.
+_MOST_BLOCKS_IN_HEADING = 3
+_SHORTEST_SUMMARY = 70
 
 
-@lru_cache(maxsize=4096)
-def name_words(names: str) -> list[str]:
-    return list(dict.fromkeys(map(str.lower, _NAME_WORD.findall(names[:300]))))[:_MOST_NAME_WORDS]
-
-
-def text_words(text: str) -> list[str]:
-    """The distinct words that a block opens with."""
-    return list(dict.fromkeys(_WORD.findall(text[:_OPENING].lower())))
+@lru_cache(maxsize=2048)
+def first_class(classes: str) -> str:
+    """Without its digits, which tell the copies of one template apart."""
+    return _DIGITS.sub("", classes.lstrip().partition(" ")[0])
 
 
 class Outline:
@@ -50,15 +47,21 @@ class Outline:
                 self.boxes.append([box])
                 self.parent.append(outer)
         self.spans = [(boxes[0].start, boxes[0].end) for boxes in self.boxes]
+        self.counts = [end - start for start, end in self.spans]
         #: For each block, the innermost region around it, and the innermost that holds other blocks too.
         self.home = [self.of_box[block.parent.index] for block in tree.blocks]
-        self.group = [self.parent[r] if self.spans[r][1] - self.spans[r][0] == 1 else r for r in self.home]
+        self.group = [self.parent[region] if self.counts[region] == 1 else region for region in self.home]
+        self.texts = [block.text for block in tree.blocks]
         self.sizes = [block.size for block in tree.blocks]
+        self.linked = [block.linked for block in tree.blocks]
+        self.sizes_in = self.totals(self.sizes)
         self.unlinked = [block.size - block.linked - block.control for block in tree.blocks]
         self.unlinked_in = unlinked = self.totals(self.unlinked)
         #: Each region's share of the page's unlinked text.
         self.share = [amount / (unlinked[0] or 1) for amount in unlinked]
-        marked = furniture(tree)
+        #: For each block, its bytes if it is one of several paragraphs in a row.
+        self.running = running_prose(tree.blocks)
+        marked, self.misnamed = furniture(tree, self.running)
         #: For each block, whether the markup calls it navigation, a banner, a sidebar or a footer.
         self.furniture = [marked[block.parent.index] for block in tree.blocks]
         self.heading = self._heading_levels()
@@ -68,9 +71,6 @@ class Outline:
         sums: list[float] = [0, *accumulate(values)]
         return [sums[end] - sums[start] for start, end in self.spans]
 
-    def above(self, regions: Sequence[int]) -> list[int]:
-        return [self.parent[region] for region in regions]
-
     def widest_under(self, share: float) -> list[int]:
         """For each block, the outermost region around it with less than this share of the page."""
         widest = [0]
@@ -78,40 +78,21 @@ class Outline:
             widest.append(widest[parent] if parent and self.share[parent] < share else region)
         return [widest[region] for region in self.home]
 
-    def region_words(self) -> list[list[str]]:
-        """Tags, roles and class words. Those of a wrapper around the whole page say nothing."""
-        regions = []
-        for boxes, share in zip(self.boxes, self.share, strict=True):
-            found: list[str] = []
-            for box in boxes[-8:] if share < 0.9 else ():
-                found += name_words(box.names)
-                if box.tag != "div":
-                    found.append(f"<{box.tag}")
-                if box.role:
-                    found.append(f"={box.role}")
-            regions.append(list(dict.fromkeys(found)) if len(boxes) > 1 else found)
-        return regions
-
-    def inline_words(self) -> list[list[str]]:
-        """Class words of the span or link that a short block starts with."""
-        return [
-            [f".{word}" for word in name_words(block.runs[0].style.names)]
-            if block.runs and block.runs[0].style.names and block.size < 200
-            else []
-            for block in self.blocks
-        ]
-
     def _heading_levels(self) -> list[int]:
         levels = [0]
         for box in self.tree.boxes[1:]:
             assert box.parent is not None
-            is_heading = box.tag in HEADINGS and box.end - box.start < 4
+            is_heading = box.tag in HEADINGS and box.end - box.start <= _MOST_BLOCKS_IN_HEADING
             levels.append(int(box.tag[1]) if is_heading else levels[box.parent.index])
         return [levels[block.parent.index] for block in self.blocks]
 
     @cached_property
+    def part(self) -> list[int]:
+        return self.widest_under(_SHARE_OF_PART)
+
+    @cached_property
     def paragraphs_in(self) -> list[float]:
-        return self.totals(size > 70 for size in self.unlinked)
+        return self.totals(size > _SHORTEST_SUMMARY for size in self.unlinked)
 
     @cached_property
     def summaries(self) -> list[int]:
@@ -127,7 +108,6 @@ class Outline:
         numbers: dict[tuple[int, str, str], int] = {}
         shapes = [0]
         for boxes, parent in zip(self.boxes[1:], self.parent[1:], strict=True):
-            first_class = boxes[0].attr("class").lstrip().partition(" ")[0]
-            key = (shapes[parent], boxes[0].tag, first_class and _DIGITS.sub("", first_class))
+            key = (shapes[parent], boxes[0].tag, first_class(boxes[0].classes))
             shapes.append(numbers.setdefault(key, len(numbers) + 1))
         return shapes

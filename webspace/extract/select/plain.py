@@ -6,6 +6,7 @@ import re
 
 from turbohtml import Document
 
+from webspace.extract.select.choice import Choice
 from webspace.extract.select.landmarks import is_main
 from webspace.extract.select.outline import Outline
 from webspace.extract.select.structure import units
@@ -24,24 +25,27 @@ def is_plain(outline: Outline, page: Document) -> bool:
     """Does the page use so few classes and resources that its landmarks can be trusted?"""
     if sum(len(page.select(kind)) for kind in ("script[src]", "link", "meta")) > _FEW_RESOURCES:
         return False
-    styles = {re.sub(r"\d+", "", name) for name in {box.attr("class") for box in outline.tree.boxes}}
+    styles = {re.sub(r"\d+", "", name) for name in {box.classes for box in outline.tree.boxes}}
     return len(styles) <= _FEW_STYLES
 
 
-def plain_choice(outline: Outline, headline: int | None) -> list[bool]:
+def choose_by_landmarks(choice: Choice, headline: int | None) -> None:
     """Everything in the page's main part that is not marked as furniture."""
-    keep = [
-        not marked and block.kind != "menu"
-        for marked, block in zip(outline.furniture, outline.blocks, strict=True)
-    ]
-    main = _main_part(outline, keep)
+    choice.apply(drop_furniture)
+    main = _main_part(choice.outline, choice.keep)
     if main is not None:
-        _drop_outside(outline, keep, main)
+        choice.apply(drop_outside_main, main)
     else:
-        _drop_site_matter(outline, keep, headline)
-    _drop_buttons(outline, keep)
-    _drop_bare_links(outline, keep, headline, declared=main is not None)
-    return keep
+        choice.apply(drop_site_matter, headline)
+    choice.apply(drop_buttons)
+    choice.apply(drop_bare_links, headline, declared=main is not None)
+
+
+def drop_furniture(outline: Outline, keep: list[bool]) -> None:
+    """A tag, role or class around it says that it is navigation, a banner, a sidebar, an advert or a footer."""
+    for index, block in enumerate(outline.blocks):
+        if outline.furniture[index] or block.kind == "menu":
+            keep[index] = False
 
 
 def _main_part(outline: Outline, usable: list[bool]) -> Box | None:
@@ -53,8 +57,8 @@ def _main_part(outline: Outline, usable: list[bool]) -> Box | None:
     return mains[0] if text[outline.of_box[mains[0].index]] >= 0.1 * text[0] else None
 
 
-def _drop_outside(outline: Outline, keep: list[bool], main: Box) -> None:
-    """What follows the main part stays if it is replies or notes, or simply more of the same text."""
+def drop_outside_main(outline: Outline, keep: list[bool], main: Box) -> None:
+    """It is outside the page's <main> or <article>, and is not a reply, a note or more of the same text."""
     is_post = [False]
     for box in outline.tree.boxes[1:]:
         assert box.parent is not None
@@ -68,8 +72,8 @@ def _drop_outside(outline: Outline, keep: list[bool], main: Box) -> None:
             keep[index] = keep[index] and follows
 
 
-def _drop_site_matter(outline: Outline, keep: list[bool], headline: int | None) -> None:
-    """With no main part declared: the closing legal line, and boxes about the site beside the story."""
+def drop_site_matter(outline: Outline, keep: list[bool], headline: int | None) -> None:
+    """It is the closing legal line, or a small box about the site beside the story."""
     blocks = outline.blocks
     texts = [index for index, block in enumerate(blocks) if keep[index] and block.text]
     if len(texts) > 2 and _is_legal(blocks[texts[-1]]):
@@ -89,8 +93,8 @@ def _is_legal(block: PageBlock) -> bool:
     return block.kind == "text" and block.size < 200 and _LEGAL.search(block.text) is not None
 
 
-def _drop_buttons(outline: Outline, keep: list[bool]) -> None:
-    """A button stays when it is the question that the next block answers."""
+def drop_buttons(outline: Outline, keep: list[bool]) -> None:
+    """It is a button, and not a question that the next block answers."""
     blocks = outline.blocks
     for index, block in enumerate(blocks):
         if block.control and block.control >= block.size - 2 and not outline.heading[index]:
@@ -98,8 +102,8 @@ def _drop_buttons(outline: Outline, keep: list[bool]) -> None:
             keep[index] = keep[index] and (answered or block.text.endswith(("?", "？")))
 
 
-def _drop_bare_links(outline: Outline, keep: list[bool], headline: int | None, *, declared: bool) -> None:
-    """Drop rows of links and pictures that stand before the text, or after it in a box of their own."""
+def drop_bare_links(outline: Outline, keep: list[bool], headline: int | None, *, declared: bool) -> None:
+    """It is a row of links or pictures before the text, or after it in a box of its own."""
     blocks = outline.blocks
     prose = [
         index

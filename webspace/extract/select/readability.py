@@ -8,7 +8,8 @@ from lxml import etree, html
 from readability import Document
 from readability.readability import Unparseable
 
-from webspace.extract.tree import Box, PageBlock, Tree
+from webspace.extract.select.outline import Outline
+from webspace.extract.tree import Box, PageBlock
 
 _HTML_TAGS = {"layout": "table", "layout-row": "tr", "layout-cell": "td"}
 # Readability deletes forms, but some sites wrap the whole page in one.
@@ -17,8 +18,9 @@ _DEEPEST = 100
 _NOT_XML = re.compile("[^\x20-\ud7ff\ue000-\ufffd]")
 
 
-def readability_choice(tree: Tree) -> list[bool]:
-    """For each block, whether it is kept."""
+def choose_by_readability(outline: Outline, keep: list[bool]) -> None:
+    """readability-lxml did not choose it."""
+    tree = outline.tree
     page = html.Element("html")
     numbers = {block: str(number) for number, block in enumerate(tree.blocks)}
     pending: list[tuple[Box | PageBlock, etree._Element, int]] = [
@@ -46,7 +48,7 @@ def readability_choice(tree: Tree) -> list[bool]:
     except Unparseable:
         summary = ""
     kept = set(re.findall(r'<span data-block="(\d+)"', summary))
-    return [numbers[block] in kept for block in tree.blocks]
+    keep[:] = [numbers[block] in kept for block in tree.blocks]
 
 
 def _add_block(parent: etree._Element, block: PageBlock, number: str) -> None:

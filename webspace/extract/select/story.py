@@ -10,29 +10,50 @@ from itertools import accumulate
 
 from webspace.extract.metadata.declared import Declared
 from webspace.extract.metadata.title import TITLE_SEPARATOR
-from webspace.extract.select.columns import Columns, nearness, pick, ratios, window
+from webspace.extract.select.columns import Columns, pick, ratios
 from webspace.extract.select.outline import Outline
-from webspace.extract.tree import PageBlock
+from webspace.extract.tree import LONGEST_LABEL, PageBlock
 
-_FULL_STOP = re.compile(r"[。！？।؟]|[.!?][\s”\")]|[.!?]$")
-# Longer words, and pairs of characters where a script has no spaces.
-_TERM = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{2}|[^\W\u3040-\u30ff\u3400-\u9fff]{4,}")
+_FULL_STOP = re.compile(r"""[.!?](?:[\s”")]|$)""")
+_OTHER_FULL_STOPS = "。！？।؟"
 # Headings over what follows an article. The model learns them in English, and applies that to the others.
 _LEADS_ELSEWHERE = re.compile(
-    r"(?i)\W*(?:related|recommended|more (?:from|stories|on|in|like)|you (?:may|might) (?:also|like)"
-    r"|read (?:next|more)|most (?:read|popular)|popular|trending|latest|recent (?:posts|articles)"
-    r"|leave a (?:reply|comment)|tags?\b|share (?:this|on)|about the author|\d* ?comments?$"
-    r"|ähnliche|mehr zum|kommentare|lire aussi|leia (?:mais|também)"
-    r"|相[关關]|延伸|.{0,2}推[荐薦]|[热熱][门門点點]|.{0,4}排行|猜你|你可能|[责責]任?[编編]|[编編][辑輯][:：]"
-    r"|.{0,2}[评評][论論]|[上下]一[篇则則条]|分享到|更多|関連|おすすめ|人気|관련)"
+    r"""\W* (?:
+        related | recommended | more\ (?:from|stories|on|in|like) | you\ (?:may|might)\ (?:also|like)
+        | read\ (?:next|more) | most\ (?:read|popular) | popular | trending | latest
+        | recent\ (?:posts|articles)
+        | leave\ a\ (?:reply|comment) | \d*\ ?comments?$ | tags?\b | share\ (?:this|on) | about\ the\ author
+        | ähnliche | mehr\ zum | kommentare | lire\ aussi | leia\ (?:mais|também)
+        | 相[关關] | 延伸 | .{0,2}推[荐薦] | 猜你 | 你可能 | 更多      # related, recommended, more
+        | [热熱][门門点點] | .{0,4}排行                              # popular, rankings
+        | [责責]任?[编編] | [编編][辑輯][:：]                         # the editor's credit, which ends a story
+        | .{0,2}[评評][论論] | [上下]一[篇则則条] | 分享到            # comments, next and previous, share
+        | 関連 | おすすめ | 人気 | 관련                               # Japanese and Korean
+    )""",
+    re.VERBOSE,
 )
-_DATELINE = re.compile(r"(?:19|20)\d\d\D{1,3}\d|\d\D{1,12}(?:19|20)\d\d|\d:\d\d")
+_DATELINE = re.compile(
+    r"""(?:19|20)\d\d \D{1,3} \d       # the year first
+    | \d \D{1,12} (?:19|20)\d\d        # the year last
+    | \d:\d\d                          # a time""",
+    re.VERBOSE,
+)
+_LONGEST_DATELINE = 120
+_LINES_ABOVE_HEADLINE = 2
+_LINES_BELOW_HEADLINE = 6
+_SHORTEST_SENTENCE = 50
+_SHORTEST_LINK = 10
+_SHORTEST_TERM = 4
+_MOST_TERMS = 12
+_OPENING_CHARACTERS = 400
+_SAMPLE_CHARACTERS = 14
+_FARTHEST_COPY = 12
 
 
 def story_features(outline: Outline, headline: int | None, declared: Declared) -> Columns:
     blocks, origin = outline.blocks, headline or 0
     sentences = [
-        size if size > 50 and not marked and _is_sentences(block) else 0
+        size if size > _SHORTEST_SENTENCE and not marked and _is_sentences(block) else 0
         for block, size, marked in zip(blocks, outline.unlinked, outline.furniture, strict=True)
     ]
     paragraphs = [index for index, size in enumerate(sentences) if size]
@@ -42,62 +63,81 @@ def story_features(outline: Outline, headline: int | None, declared: Declared) -
     shape = outline.shape[outline.home[start]]
     topical = _topicality(blocks, paragraphs, declared.titles[0] if declared.titles else "")
     counts = outline.totals(map(bool, sentences))
-    in_sentences = ratios(outline.totals(sentences), outline.totals(outline.sizes))
-    is_link = [block.linked > 0.6 * block.size > 6 for block in blocks]
-    links = [0, *accumulate(is_link)]
+    links = [0, *accumulate([block.size > _SHORTEST_LINK and block.is_link for block in blocks])]
     signs = [0, *accumulate(map(leads_elsewhere, blocks))]
     return {
         "has_dateline": [has_dateline(blocks, headline)],
         "is_described": [described is not None],
+        "story_size": [sum(sentences[first:last])],
         "topical": topical,
         "group_topical": pick(ratios(outline.totals(topical), counts), outline.group),
-        "group_sentences": pick(in_sentences, outline.group),
-        "story_size": [sum(sentences[first:last])],
-        "in_story": [first <= index < last for index in range(len(blocks))],
+        "group_sentences": pick(ratios(outline.totals(sentences), outline.sizes_in), outline.group),
+        "in_story": [False] * first + [True] * (last - first) + [False] * (len(blocks) - last),
         "story_shape": [outline.shape[region] == shape for region in outline.home],
+        "story_climb": _climbs(outline, start),
         "links_from_story": [count - links[start] for count in links[1:]],
-        "links_near": window(is_link, 3, 3),
         "signs_from_story": [count - signs[start] for count in signs[1:]],
-        "summary_titles": _summary_titles(outline),
-        **nearness(outline, "story", (start, start + 1)),
     }
 
 
 def has_dateline(blocks: list[PageBlock], headline: int | None) -> bool:
-    near = blocks[max(headline - 2, 0) : headline + 7] if headline is not None else []
-    return any(block.size < 120 and _DATELINE.search(block.text) for block in near)
+    if headline is None:
+        return False
+    near = blocks[max(headline - _LINES_ABOVE_HEADLINE, 0) : headline + _LINES_BELOW_HEADLINE + 1]
+    return any(block.size < _LONGEST_DATELINE and _DATELINE.search(block.text) for block in near)
 
 
 def leads_elsewhere(block: PageBlock) -> bool:
-    return block.size < 60 and _LEADS_ELSEWHERE.match(block.text) is not None
+    return 0 < block.size < LONGEST_LABEL and _LEADS_ELSEWHERE.match(block.text.lower()) is not None
 
 
 def _is_sentences(block: PageBlock) -> bool:
-    trails_off = block.text.endswith(("...", "…"))
-    return block.size > 3 * block.linked and not trails_off and _FULL_STOP.search(block.text) is not None
+    text = block.text
+    if block.size <= 3 * block.linked or text.endswith(("...", "…")):
+        return False
+    return _FULL_STOP.search(text) is not None or any(stop in text for stop in _OTHER_FULL_STOPS)
 
 
-def _summary_titles(outline: Outline) -> list[float]:
-    """How many linked titles stand with each block's paragraph. A teaser is one paragraph with one."""
-    titles = outline.totals(block.linked > 20 and block.linked > 0.8 * block.size for block in outline.blocks)
-    return [titles[region] if outline.paragraphs_in[region] < 2 else -1 for region in outline.summaries]
+def _climbs(outline: Outline, start: int) -> list[float]:
+    """For each block, how many regions up from the story's first paragraph it takes to hold both."""
+    region = outline.home[start]
+    steps = {region: 0}
+    while region:
+        region = outline.parent[region]
+        steps[region] = len(steps)
+    climbs = [steps[0]]
+    for region, parent in enumerate(outline.parent[1:], 1):
+        climbs.append(steps.get(region, climbs[parent]))
+    return pick(climbs, outline.home)
 
 
 def _topicality(blocks: list[PageBlock], paragraphs: list[int], title: str) -> list[float]:
     """The share of the title's terms that each paragraph has."""
-    terms = _TERM.findall(TITLE_SEPARATOR.split(title)[0].lower())[:12]
+    terms = _terms(TITLE_SEPARATOR.split(title)[0].lower())[:_MOST_TERMS]
     shares = [0.0] * len(blocks)
     for index in paragraphs if terms else ():
-        text = blocks[index].text[:400].lower()
+        text = blocks[index].text[:_OPENING_CHARACTERS].lower()
         shares[index] = sum([term in text for term in terms]) / len(terms)
     return shares
 
 
+def _terms(title: str) -> list[str]:
+    """Longer words, and pairs of characters in Chinese and Japanese, which have no spaces."""
+    terms: list[str] = []
+    for word in re.findall(r"\w+", title):
+        if "\u3040" <= max(word) <= "\u9fff":
+            terms += re.findall("..", word)
+        elif len(word) >= _SHORTEST_TERM:
+            terms.append(word)
+    return terms
+
+
 def _described(blocks: list[PageBlock], paragraphs: list[int], origin: int, description: str) -> int | None:
     """The paragraph that the page's description was cut from. A summary above the text is often a copy."""
-    middle = len(description) // 2
-    samples = [description[at : at + 14] for at in (0, middle)] if len(description) > 28 else []
-    found = [
-        index for index in paragraphs if index > origin and any(one in blocks[index].text for one in samples)
-    ]
-    return found[1] if len(found) > 1 and found[1] - found[0] < 12 else next(iter(found), None)
+    if len(description) <= 2 * _SAMPLE_CHARACTERS:
+        return None
+    opening, middle = (description[at : at + _SAMPLE_CHARACTERS] for at in (0, len(description) // 2))
+    found = [at for at in paragraphs if at > origin and (opening in blocks[at].text or middle in blocks[at].text)]
+    if len(found) > 1 and found[1] - found[0] < _FARTHEST_COPY:
+        return found[1]
+    return next(iter(found), None)

@@ -8,6 +8,7 @@ from itertools import accumulate, compress
 
 from webspace.extract.select.columns import ratios
 from webspace.extract.select.outline import Outline
+from webspace.extract.select.rescue import lowered_bar
 from webspace.extract.tree import HEADINGS, Box, PageBlock, words
 
 # A block is kept when its chance exceeds a share of the page's expected F1. With exact chances the best
@@ -27,15 +28,17 @@ _LONGEST_FIELD = 60
 _RUNNING_TEXT = HEADINGS | words("p li ul ol dl dt dd pre blockquote table thead tbody tr td th")
 
 
-def choose(outline: Outline, chances: Sequence[float], *, is_article: bool) -> list[bool]:
+def choose_by_model(outline: Outline, keep: list[bool], chances: Sequence[float], *, is_article: bool, has_story: bool = True) -> None:
+    """The model gave it, with its list or table, too low a chance. A heading or picture follows its text."""
     chances = _pooled(outline, chances)
     share = _BAR_IN_ARTICLE if is_article else _BAR
     bar = min(share * expected_f1(outline.sizes, chances), _HIGHEST_BAR)
-    keep = [chance > bar and bool(block.text) for chance, block in zip(chances, outline.blocks, strict=True)]
+    if not has_story:
+        bar = lowered_bar(outline, chances, bar)
+    keep[:] = [chance > bar and bool(block.text) for chance, block in zip(chances, outline.blocks, strict=True)]
     _fill_gaps(outline, keep, chances)
     _settle_headings(outline, keep, chances)
     _add_pictures(outline, keep)
-    return keep
 
 
 def expected_f1(sizes: Sequence[int], chances: Sequence[float]) -> float:
@@ -73,7 +76,7 @@ def _is_plain_list(box: Box, blocks: list[PageBlock]) -> bool:
 def _pooled(outline: Outline, chances: Sequence[float]) -> list[float]:
     """Move each block's chance towards its group's, and give all of a list or table one chance."""
     amounts = [size * chance for size, chance in zip(outline.sizes, chances, strict=True)]
-    groups = ratios(outline.totals(amounts), outline.totals(outline.sizes))
+    groups = ratios(outline.totals(amounts), outline.sizes_in)
     pooled = [
         own + _LEANING * (groups[group] - own) for own, group in zip(chances, outline.group, strict=True)
     ]
@@ -157,7 +160,7 @@ def _settle_headings(outline: Outline, keep: list[bool], chances: Sequence[float
 def _add_pictures(outline: Outline, keep: list[bool]) -> None:
     """Pictures and rules have no text to judge, so they go the way of the text around them."""
     kept = outline.totals(size * chosen for size, chosen in zip(outline.sizes, keep, strict=True))
-    sizes = outline.totals(outline.sizes)
+    sizes = outline.sizes_in
     before = [0, *accumulate(keep)]
     texts = [0, *accumulate(bool(block.text) for block in outline.blocks)]
     text_kept = [

@@ -7,17 +7,24 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, compress, groupby
 
+from webspace.extract.select.landmarks import names_comments
 from webspace.extract.select.outline import Outline
 from webspace.extract.select.story import has_dateline, leads_elsewhere
 from webspace.extract.select.structure import units
-from webspace.extract.tree import Box, PageBlock, ancestors
+from webspace.extract.tree import LONGEST_LABEL, SHORTEST_PARAGRAPH, Box, PageBlock, ancestors
 
 _FOOTER = re.compile(r"footer(?:$|\s)", re.IGNORECASE)
 _LONGEST_FOOTER = 600
-_COMMENTS = re.compile(r"(?:^|[\s_-])comments?(?:$|[\s_-])|commentlist", re.IGNORECASE)
 _SHORTEST_ARTICLE = 500
 _SURE = 0.8
-_LONGEST_LABEL = 60
+_SENTENCE_ENDS = (".", "!", "?", "。", "！", "？", "；")
+_LONGEST_NOTICE = 1500
+# An index page also has a sentence or two under its headline, but no date.
+_FEWEST_SENTENCES = 3
+_FEWEST_DATED_SENTENCES = 2
+_FEWEST_HEADLINES = 5
+_SHORTEST_TITLE = 20
+_LONGEST_TITLE = 160
 _SHORTEST_COPY = 60
 _FEWEST_TEASERS = 3
 _FEWEST_RECOMMENDED = 10
@@ -25,7 +32,7 @@ _LONGEST_BUTTONS = 30
 
 
 def drop_preamble(outline: Outline, keep: list[bool], headline: int | None) -> None:
-    """Start at the headline, when all that comes before it is scraps: an avatar, a date, a category."""
+    """It is a scrap above the headline, such as an avatar, a date or a category."""
     if headline is None:
         return
     before = [block for block, chosen in zip(outline.blocks[:headline], keep, strict=False) if chosen]
@@ -39,7 +46,7 @@ def _is_scrap(block: PageBlock) -> bool:
 
 
 def drop_teasers(outline: Outline, keep: list[bool], headline: int | None) -> None:
-    """Drop a feed of other stories that follows an article, outside the box that holds the article."""
+    """It is in a feed of other stories, after the box that holds the article."""
     regions = outline.summaries
     titles = outline.totals(block.linked > max(20, 0.8 * block.size) for block in outline.blocks)
     paragraphs = [
@@ -63,13 +70,13 @@ def drop_teasers(outline: Outline, keep: list[bool], headline: int | None) -> No
 
 
 def drop_comments(outline: Outline, keep: list[bool], chances: Sequence[float], headline: int | None) -> None:
-    """Drop the comments under an article, unless the model is sure that they are what the page is for."""
+    """It is in the comments under an article, and the model is not sure that the page is there for them."""
     if headline is None:
         return
     kept = [0, *accumulate(size * chosen for size, chosen in zip(outline.unlinked, keep, strict=True))]
     done = headline + 1
     for box in outline.tree.boxes:
-        if box.start < done or kept[box.start] < _SHORTEST_ARTICLE or not _names_comments(box):
+        if box.start < done or kept[box.start] < _SHORTEST_ARTICLE or not names_comments(box):
             continue
         done = box.end
         span = range(box.start, box.end)
@@ -78,12 +85,8 @@ def drop_comments(outline: Outline, keep: list[bool], chances: Sequence[float], 
             keep[box.start : box.end] = [False] * len(span)
 
 
-def _names_comments(box: Box) -> bool:
-    return box.tag not in ("article", "main") and _COMMENTS.search(box.names) is not None
-
-
 def drop_empty_labels(outline: Outline, keep: list[bool], headline: int | None) -> None:
-    """Drop a short line such as "More topics:" when what it introduces was dropped."""
+    """It is a short line such as "More topics:", and what it introduces was dropped."""
     is_next_kept = False
     for index in reversed(range(len(keep))):
         block = outline.blocks[index]
@@ -94,19 +97,20 @@ def drop_empty_labels(outline: Outline, keep: list[bool], headline: int | None) 
 
 
 def _is_label(block: PageBlock) -> bool:
-    if block.size >= _LONGEST_LABEL or block.parent.tag in ("td", "th", "li", "dt"):
+    if block.size >= LONGEST_LABEL or block.parent.tag in ("td", "th", "li", "dt"):
         return False
     return block.text.endswith((":", "：")) or leads_elsewhere(block)
 
 
 def drop_recommended_links(outline: Outline, keep: list[bool], headline: int | None) -> None:
-    """Drop the "related" links that outweigh a short dated story, which would pass for an index page."""
+    """It is among "related" links that outweigh a short dated story."""
     blocks = outline.blocks
     after = range((headline or 0) + 1, len(blocks))
     lead = next((at for at in after if keep[at] and not _is_scrap(blocks[at])), None)
     if lead is None or not has_dateline(blocks[:lead], headline):
         return
-    is_link = [block.linked > 0.6 * block.size for block in blocks]
+    # A longer link is a card with a summary, of which an index page is made.
+    is_link = [block.is_link and block.size < _LONGEST_TITLE for block in blocks]
     outside = range(outline.spans[outline.group[lead]][1], len(blocks) - 1)
     start = next((at for at in outside if leads_elsewhere(blocks[at]) and is_link[at + 1]), len(blocks))
     links = [at for at in range(start, len(blocks)) if keep[at] and is_link[at]]
@@ -116,8 +120,48 @@ def drop_recommended_links(outline: Outline, keep: list[bool], headline: int | N
             keep[at] = keep[at] and not is_link[at] and not leads_elsewhere(blocks[at])
 
 
+def drop_other_headlines(outline: Outline, keep: list[bool], headline: int | None) -> None:
+    """It is in a list of other pages' headlines, beside the box that holds a short notice."""
+    notice = _short_notice(outline, headline)
+    if notice is None:
+        return
+    blocks = outline.blocks
+    outside = [*range(notice.start), *range(notice.end, len(blocks))]
+    titles = [at for at in outside if blocks[at].is_link and blocks[at].linked > _SHORTEST_TITLE]
+    kept = [at for at in outside if keep[at]]
+    # An index has a summary or a price with each link, and its introduction is no notice.
+    is_bare = 2 * sum(outline.unlinked[at] for at in kept) < sum(outline.linked[at] for at in kept)
+    if sum(keep[at] for at in titles) < _FEWEST_HEADLINES or not is_bare:
+        return
+    for at in kept:
+        keep[at] = outline.unlinked[at] > SHORTEST_PARAGRAPH
+    # With the list taken for the content, the model may have dropped the notice.
+    for at in range(notice.start, notice.end):
+        keep[at] = keep[at] or _is_sentence(blocks[at])
+
+
+def _short_notice(outline: Outline, headline: int | None) -> Box | None:
+    """The box around the headline, if it holds a few sentences, each on its own line, and hardly a link."""
+    if headline is None:
+        return None
+    blocks = outline.blocks
+    fewest = _FEWEST_DATED_SENTENCES if has_dateline(blocks, headline) else _FEWEST_SENTENCES
+    for box in ancestors(blocks[headline].parent):
+        inside = blocks[box.start : box.end]
+        size = sum(block.size for block in inside)
+        if size > _LONGEST_NOTICE or 4 * sum(block.linked for block in inside) > size:
+            return None
+        if sum(map(_is_sentence, blocks[headline + 1 : box.end])) >= fewest:
+            return box
+    return None
+
+
+def _is_sentence(block: PageBlock) -> bool:
+    return block.text.endswith(_SENTENCE_ENDS) and not block.is_link
+
+
 def drop_after_main(outline: Outline, keep: list[bool], headline: int | None) -> None:
-    """Drop a little text after the <main> that has the headline and a text of its own."""
+    """It is a little text after the <main> that has the headline and a text of its own."""
     around = ancestors(outline.blocks[headline].parent) if headline is not None else ()
     main = next((box for box in around if box.tag == "main" or box.role == "main"), None)
     if main is None or sum(keep[main.start : main.end]) < 4:
@@ -127,7 +171,7 @@ def drop_after_main(outline: Outline, keep: list[bool], headline: int | None) ->
 
 
 def drop_page_footer(outline: Outline, keep: list[bool]) -> None:
-    """A short box that ends the page and is called a footer, if there is a text without it."""
+    """It is in a short box that ends the page and is called a footer."""
     blocks = outline.blocks
     last = next((block for block in reversed(blocks) if block.text), blocks[-1])
     for box in ancestors(last.parent):
@@ -138,7 +182,7 @@ def drop_page_footer(outline: Outline, keep: list[bool]) -> None:
 
 
 def drop_second_copies(outline: Outline, keep: list[bool]) -> None:
-    """Carousels and layouts for two screen sizes print a passage twice in a row. Keep the first copy.
+    """It is the second copy of a passage, which carousels and layouts for two screen sizes print twice.
 
     A paragraph that comes back after other text, as a refrain or a parameter's description does, stays.
     """
@@ -164,7 +208,7 @@ def _later_copies(blocks: list[PageBlock], stretch: Iterable[int]) -> list[int]:
 
 
 def drop_repeated_buttons(outline: Outline, keep: list[bool]) -> None:
-    """The same few links under every post: reply, quote, report. Links to different files are content."""
+    """It is a row of links that every post has, such as "Reply Quote Report"."""
     in_unit = {index for box in units(outline) for index in range(box.start, box.end)}
     rows = {
         index: (block.text, *((run.style.href or "").partition("?")[0] for run in block.runs))

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from turbohtml import Document
-
 from webspace.extract.select.outline import Outline
 
 _BODIES = ", ".join(
     (
         "div.body[role=main], .rst-content [itemprop=articleBody], article.bd-article",  # Sphinx
-        "#furo-main-content",
+        "article#furo-main-content",
         "article.md-content__inner",  # Material for MkDocs
         ".theme-doc-markdown",  # Docusaurus
         "main .vp-doc",  # VitePress
@@ -21,9 +19,9 @@ _BODIES = ", ".join(
 )
 
 
-def keep_manual_body(outline: Outline, keep: list[bool], page: Document) -> bool:
+def keep_manual_body(outline: Outline, keep: list[bool]) -> bool:
     """Returns whether the page has such a body."""
-    bodies = set(page.select(_BODIES))
+    bodies = set(outline.tree.classes.select(_BODIES))
     if not bodies:
         return False
     inside = [False]

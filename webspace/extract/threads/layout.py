@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from webspace.extract.select.outline import Outline
 from webspace.extract.tree import Box, PageBlock, Post, Run, Style, Tree, weight
 
 _STRUCTURES = frozenset({"ul", "ol", "li", "table", "blockquote"})
@@ -10,8 +11,12 @@ _DEEPEST_REPLY = 12
 _LONGEST_BYLINE = 150
 
 
-def keep_posts(tree: Tree, posts: list[Post], keep: list[bool]) -> None:
-    """Keep each body whole. Of the rest of a post, only long paragraphs that were chosen already stay."""
+def keep_posts(outline: Outline, keep: list[bool], posts: list[Post]) -> None:
+    """Part of a post's frame, such as a profile or a button. The author and date get a line of their own.
+
+    Each body is kept whole. Of the rest of a post, only long paragraphs that were chosen already stay.
+    """
+    tree = outline.tree
     owners = _owners(tree, posts)
     for index, block in enumerate(tree.blocks):
         if (post := owners[block.parent.index]) is None:

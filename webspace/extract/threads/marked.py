@@ -13,10 +13,10 @@ _ANY_THREAD = ", ".join(forum.thread for forum in FORUMS.values())
 
 
 def marked_posts(page: Document, tree: Tree) -> list[Post]:
-    mark = page.select_one(_ANY_THREAD)
-    if mark is None:
+    marks = tree.classes.select(_ANY_THREAD)
+    if not marks:
         return []
-    forum = next(forum for forum in FORUMS.values() if mark.matches(forum.thread))
+    forum = next(forum for forum in FORUMS.values() if marks[0].matches(forum.thread))
     boxes = {box.element: box for box in tree.boxes if box.element is not None}
     bodies, authors = _by_post(page, forum, forum.body), _by_post(page, forum, forum.author)
     dates = _by_post(page, forum, forum.date)

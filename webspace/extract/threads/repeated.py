@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
-from functools import lru_cache
 from itertools import accumulate, islice
 
-from webspace.extract.select.outline import Outline
+from webspace.extract.select.outline import Outline, first_class
 from webspace.extract.threads.speakers import Speaker, dated_speakers, marked_speakers
 from webspace.extract.threads.stamps import date_among
 from webspace.extract.tree import HEADINGS, Box, PageBlock, Post, ancestors, words
@@ -66,12 +64,7 @@ def _posts_of(
 
 
 def _template(box: Box) -> Template:
-    return box.tag, _first_class(box.attr("class"))
-
-
-@lru_cache(maxsize=4096)
-def _first_class(classes: str) -> str:
-    return re.sub(r"\d+", "", classes.lstrip().partition(" ")[0])
+    return box.tag, first_class(box.classes)
 
 
 def _best_template(outline: Outline, speakers: list[Speaker], likely: list[float]) -> dict[Box, str]:
@@ -216,7 +209,7 @@ def _distinct_parts(box: Box) -> dict[Template, Box]:
     templates = [
         _template(child)
         if copies[_template(child)] == 1
-        else (child.tag, str(child.attr("class").split()[:2]))
+        else (child.tag, str(child.classes.split()[:2]))
         for child in children
     ]
     copies = Counter(templates)

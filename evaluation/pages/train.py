@@ -16,7 +16,7 @@ from typing import Any
 
 import lightgbm
 import numpy as np
-from corpus import TRAINING_SETS, Page, fold_of, label_blocks, read_pages, site_of
+from evaluation.pages.corpus import TRAINING_SETS, Page, fold_of, label_blocks, read_pages, site_of
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from turbohtml import Document
@@ -42,6 +42,7 @@ CREDIT = (
 INNER_FOLDS = 5
 ROWS_PER_PAGE = 160
 FEWEST_SITES_PER_WORD = 6
+LEAST_WEIGHT = 0.025
 ROUNDS = 300
 BOOSTING = {
     "objective": "cross_entropy",
@@ -156,7 +157,7 @@ def fit_lexicons(examples: list[Example], subsets: list[np.ndarray]) -> list[Lex
     weights = np.concatenate([example.weights for example in examples])
     sites = [example.site for example in examples for _ in example.rows]
     names = (_inherited_names(example, row) for example in examples for row in example.rows)
-    text = (example.words.text[row] for example in examples for row in example.rows)
+    text = (list(example.words.text[row]) for example in examples for row in example.rows)
     tables = []
     for lists, strength in ((names, 0.01), (text, 0.02)):
         vocabulary, counts = _count_words(list(lists), sites)
@@ -166,7 +167,7 @@ def fit_lexicons(examples: list[Example], subsets: list[np.ndarray]) -> list[Lex
             regression = LogisticRegression(C=strength, max_iter=40, tol=1e-3)
             regression.fit(counts[chosen], labels[chosen], sample_weight=weights[chosen])
             pairs = zip(vocabulary, regression.coef_[0].tolist(), strict=True)
-            tables[-1].append({word: round(weight, 2) for word, weight in pairs if abs(weight) >= 0.02})
+            tables[-1].append({word: round(100 * weight) for word, weight in pairs if abs(weight) >= LEAST_WEIGHT})
     return [Lexicon(*pair) for pair in zip(*tables, strict=True)]
 
 

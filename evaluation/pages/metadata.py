@@ -11,7 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 import trafilatura
-from corpus import read_pages
+from evaluation.pages.corpus import read_pages
 
 import webspace
 

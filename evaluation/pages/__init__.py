@@ -1,0 +1,1 @@
+"""Pages: how much of the labelled content is kept, and the training of the model that chooses it."""
