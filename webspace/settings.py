@@ -79,6 +79,11 @@ class Find:
 
 
 @dataclass(frozen=True)
+class Audit:
+    model: str = ""
+
+
+@dataclass(frozen=True)
 class Apis:
     catalog_url: str = "https://raw.githubusercontent.com/public-apis/public-apis/master/README.md"
     cache_hours: float = 24
@@ -135,6 +140,7 @@ class Settings:
     ocr: Ocr = Ocr()
     search: Search = Search()
     find: Find = Find()
+    audit: Audit = Audit()
     apis: Apis = Apis()
     resolvers: Resolvers = Resolvers()
     archive: Archive = Archive()

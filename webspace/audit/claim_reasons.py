@@ -8,12 +8,24 @@ from webspace.audit.cited_sources import shown_address
 from webspace.audit.quote_checker import Verdict
 from webspace.audit.support import Support
 from webspace.audit.support.figure_check import MAX_FIGURES
+from webspace.audit.support.shifts import Kind
 from webspace.errors import WebspaceError
-from webspace.hints import Hint, Option, joined
+from webspace.hints import Command, Hint, Option, joined
 from webspace.store.ledger import Source
 from webspace.terminal import one_line
 
 _MAX_NAMED = 5
+#: A passage with less of a claim's words is not close to it.
+_CLOSE = 0.5
+_LIKELY = 0.5
+_SHIFTS: dict[Kind, str] = {
+    "hedge": 'It is surer than the source, which says "{theirs}".',
+    "scope": 'It claims more than the source, which says "{theirs}".',
+    "cause": 'It gives a cause ("{ours}") where the source gives only a link ("{theirs}").',
+    "direction": 'It says "{ours}", but the closest sentence says "{theirs}".',
+    "roles": 'It differs in who did what: the source says "{theirs}".',
+    "name": "It names {ours}, but the closest sentence says this of {theirs}.",
+}
 
 
 def together(*sentences: str | None) -> str | None:
@@ -21,22 +33,24 @@ def together(*sentences: str | None) -> str | None:
 
 
 def of_support(support: Support, *, has_translation: bool = False) -> str | None:
-    sentences = list(_of_figures(support))
+    sentences = list(_of_checks(support))
     names = ", ".join(support.missing_names[:_MAX_NAMED])
     if support.other_language:
         sentences.append(
             "It is in another language than its source, so only figures and names were compared."
         )
-        sentences += ["Its quotation could not be checked."] if has_translation else []
-        sentences += [] if support.is_close or support.missing or names else ["It has too few to compare."]
-    elif support.is_negated:
-        sentences.append("The closest sentence says nearly the same, but only one of the two has a negation.")
-    elif not support.is_close:
-        sentences.append("No passage of the source is close to it.")
+        if has_translation:
+            sentences.append("Its quotation could not be checked.")
+        if not (support.is_close or support.missing or names):
+            sentences.append("It has too few to compare.")
+    elif support.lacks_words or not (support.is_close or sentences):
+        sentences.append(_of_low_chance(support))
     if names:
         sentences.append(f"The source does not mention {names}.")
-    if support.unmatched and support.is_found:
-        sentences.append(f"Not confirmed: {', '.join(support.unmatched[:_MAX_NAMED])}.")
+    if support.figures.unmatched and support.is_found:
+        sentences.append(f"Not confirmed: {', '.join(support.figures.unmatched[:_MAX_NAMED])}.")
+    if support.awaits_model:
+        sentences.append(Hint("The entailment model has not read it yet; ", Command("audit"), " has it do so."))
     return together(*sentences)
 
 
@@ -87,11 +101,35 @@ def of_absent(
             yield f"{name} could not be fetched ({error.code}): {one_line(error.message, 200)}"
 
 
+def _of_low_chance(support: Support) -> str:
+    if support.closeness < _CLOSE or not support.evidence:
+        return "No passage of the source is close to it."
+    if support.answer and support.answer.contradicted > _LIKELY:
+        return "The entailment model reads the evidence as saying otherwise."
+    if support.answer and not support.lacks_words:
+        return "The source has much of its wording, but the entailment model does not find that it says this."
+    return "The closest passages back only a part of it."
+
+
+def _of_checks(support: Support) -> Iterator[str]:
+    yield from _of_figures(support)
+    if support.negation and support.negation.is_added:
+        yield "It has a negation that the closest sentence does not."
+    elif support.negation:
+        yield "The closest sentence has a negation that it leaves out."
+    for shift in support.shifts:
+        ours = one_line(support.text[shift.start : shift.end], 80)
+        if shift.instead:
+            yield _SHIFTS[shift.kind].format(ours=ours, theirs=one_line(shift.instead, 120))
+        else:
+            yield f'It says "{ours}", and the closest sentence does not.'
+
+
 def _of_figures(support: Support) -> Iterator[str]:
-    if support.has_too_many_figures:
+    if support.figures.has_too_many:
         yield f"It has over {MAX_FIGURES} figures, so they were not checked. Split it."
-    for written in support.reversed[:_MAX_NAMED]:
-        yield f"One of the two gives {written} as a rise, and the other as a fall."
+    for figure in support.figures.reversed[:_MAX_NAMED]:
+        yield f"One of the two gives {figure.claimed} as a rise, and the other as a fall."
     for figure in support.missing[:_MAX_NAMED]:
         if figure.instead:
             yield f"It says {figure.claimed} where the source has {figure.instead}."

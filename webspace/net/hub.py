@@ -10,6 +10,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 import huggingface_hub
 
@@ -18,6 +19,24 @@ from webspace.errors import WebspaceError
 from webspace.settings import Network
 
 _PROXY_VARIABLES = ("http_proxy", "https_proxy", "all_proxy", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY")
+
+
+def folder(name: str) -> Path | None:
+    """Only a full path names a folder. A relative one could be met by a folder that came with a space."""
+    path = Path(name).expanduser()
+    return path if path.is_absolute() else None
+
+
+def on_disk(name: str, file: str) -> Path | None:
+    """A model's file, in its folder or in the client's cache. This never uses the network."""
+    if own := folder(name):
+        return own / file if (own / file).is_file() else None
+    try:
+        cached = huggingface_hub.try_to_load_from_cache(name, file)
+    except ValueError:
+        message = f"The model {name!r} is neither a name on Hugging Face nor a full path."
+        raise WebspaceError("invalid_config", message, "See docs/settings.md.") from None
+    return Path(cached) if isinstance(cached, str) else None
 
 
 def download_first(name: str, files: Sequence[str], network: Network, hint: str) -> None:

@@ -7,23 +7,11 @@ from collections.abc import Iterator
 
 from webspace.audit.figures.model import Date
 from webspace.audit.figures.numerals import han_value
+from webspace.text.dates import MONTH_NAMES
 
-# English, then the German, French and Spanish names that differ.
-_MONTHS = (
-    "january|jan|januar|janvier|enero",
-    "february|feb|februar|février|febrero",
-    "march|mar|märz|mars|marzo",
-    "april|apr|avril|abril",
-    "may|mai|mayo",
-    "june|jun|juni|juin|junio",
-    "july|jul|juli|juillet|julio",
-    "august|aug|août|agosto",
-    "september|sept|sep|septembre|septiembre",
-    "october|oct|oktober|octobre|octubre",
-    "november|nov|novembre|noviembre",
-    "december|dec|dezember|décembre|diciembre",
-)
-_MONTH_NUMBERS = {name: number for number, names in enumerate(_MONTHS, 1) for name in names.split("|")}
+_MONTH_NUMBERS = {"sept": 9} | {
+    name: number for number, names in enumerate(MONTH_NAMES, 1) for name in (*names, names[0][:3])
+}
 #: The year before the first of each era.
 _ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "大正": 1911, "明治": 1867, "民国": 1911, "民國": 1911}
 

@@ -14,6 +14,8 @@ from webspace.audit.figures.units import is_currency, per_unit, unit_after, unit
 
 # Each character maps to one, so that positions hold.
 _NARROW = str.maketrans("０１２３４５６７８９．％＄￥￡−‑\xa0\u2009\u202fµº", "0123456789.%$¥£--   μ°")
+# The Lancet writes 1·23.
+_RAISED_POINT = re.compile(r"(?<=\d)·(?=\d)")
 _NUMBER = re.compile(rf"(?P<han>{numerals.HAN})|(?P<digits>{numerals.DIGITS})|(?P<words>{numerals.WORDS})")
 _SCALE = re.compile(rf"[ -]?(?i:({'|'.join(numerals.SCALE_WORDS)}))(?![A-Za-z])|( ?[kKmMbBT])(?![A-Za-z0-9])")
 _POWER = re.compile(r" ?[×x] ?10(?:\^(-?\d{1,2})|(⁻?[⁰¹²³⁴-⁹]{1,2}))")
@@ -40,7 +42,7 @@ _MAX_DIGITS = 30
 
 def figures_in(text: str) -> list[Figure]:
     """The quantities and dates of a sentence, in order."""
-    text = text.translate(_NARROW)
+    text = _RAISED_POINT.sub(".", text.translate(_NARROW))
     phrases: list[Figure] = []
     for read in (dates_in, fractions_in):
         phrases += read(text)

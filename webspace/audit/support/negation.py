@@ -3,51 +3,127 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from webspace.audit.quotes.ellipses import NEGATION
-from webspace.audit.support.sentence_index import Sentence, content_words
-from webspace.text.terms import HAN, HIRAGANA, terms
+from webspace.audit.support import markers
+from webspace.audit.support.sentence_index import Sentence
+from webspace.audit.support.wording import share
+from webspace.audit.support.words import Word
+from webspace.text.terms import HIRAGANA
 
 #: A sentence with this share of the claim's words says nearly the same, so a "not" in only one matters.
 _NEARLY_THE_SAME = 0.8
-_REACH = 40
+#: A clause of fewer content words is too short to be compared by itself.
+_SHORTEST_CLAUSE = 4
+#: A negation governs at most so many content words.
+_REACH = 4
 _KANA = re.compile(f"[{HIRAGANA}]")
-_LAST_STEM = re.compile(f"([{HAN}]{{1,2}}|[ァ-ヺー]{{2}})[{HIRAGANA}]*$")
-# These look like negations, but mean "must", "few", "dangerous", "less than", "soon" and "whether".
 _ONLY_LOOKS_NEGATED = re.compile(
-    r"なければ(?:なら|なり|いけ)(?:ない|なかっ|ません)|[少危]な(?:い|かっ)|不得不|不[足到久论論管止]"
+    r"""
+      なければ(?:なら|なり|いけ)(?:ない|なかっ|ません) | 不得不  # "must"
+    | [少危]な(?:い|かっ)                                    # "few", "dangerous"
+    | 不[足到久论論管止]                                      # "less than", "soon", "whether"
+    | \b(?:or[ ]not | no[ ](?:doubt|matter|surprise|wonder|secret) | (?:not|no)[ ](?:more|less|fewer|later)[ ]than
+         | not[ ](?:until|least|surprising\w*|limited[ ]to|to[ ]mention))\b
+    """,
+    re.VERBOSE | re.IGNORECASE,
 )
 
 
-def is_negated(claim: Sentence, words: Set[str], closest: Sequence[Sentence]) -> bool:
-    """Whether the sentences that have nearly all the claim's `words` differ from it by a negation."""
-    words = words - set(content_words(" ".join(NEGATION.findall(claim.text))))
+class Negation(NamedTuple):
+    """The place in the claim where the two differ."""
+
+    start: int
+    end: int
+    #: Whether the claim has the negation, and not the source.
+    is_added: bool
+
+
+def differing_negation(claim: Sentence, words: Sequence[Word], closest: Sequence[Sentence]) -> Negation | None:
+    """Where the claim, or a clause of it, differs by a negation from all the sentences that have its words."""
+    negations = _negations(claim)
     # A Chinese verb loses its 了 when it is negated.
-    words = {word for word in words if "了" not in word}
-    alike = [s for s in closest if words and len(words & s.terms) >= _NEARLY_THE_SAME * len(words)]
-    return bool(alike) and all(_differ_by_negation(claim.text, sentence.text, words) for sentence in alike)
+    words = [w for w in words if w.text != "了" and not any(n.start() <= w.start < n.end() for n in negations)]
+    clauses = [[word for word in words if word.clause == clause] for clause in sorted({w.clause for w in words})]
+    for part in [words, *(clause for clause in clauses if sum(w.size for w in clause) >= _SHORTEST_CLAUSE)]:
+        likeness = [share(part, sentence.terms) if part else 0.0 for sentence in closest]
+        least = max([_NEARLY_THE_SAME, *likeness])
+        found = [_difference(claim, part, s) for s, like in zip(closest, likeness, strict=True) if like >= least]
+        if found and all(found):
+            return found[0]
+    return None
 
 
-def _differ_by_negation(one: str, other: str, words: Set[str]) -> bool:
-    """Whether one has no negation, and the other negates a word that both have."""
-    negations = [_negations(one), _negations(other)]
-    if all(negations):
-        return False
-    shared = {term for term in set(terms(one)) & set(terms(other)) if term in words or len(term) == 1}
-    return any(shared.intersection(_negated_word(negation)) for found in negations for negation in found)
+def is_negative(sentence: Sentence) -> bool:
+    return bool(_negations(sentence))
 
 
-def _negations(text: str) -> list[re.Match[str]]:
-    found = list(NEGATION.finditer(_ONLY_LOOKS_NEGATED.sub("", text)))
+def _difference(claim: Sentence, part: Sequence[Word], stated: Sentence) -> Negation | None:
+    own = {word.start for word in part}
+    for _, affirmed in _denied_by_one(stated, claim):
+        if affirmed[0].start in own:
+            return Negation(affirmed[0].start, affirmed[-1].end, is_added=False)
+    for negation, _ in _denied_by_one(claim, stated):
+        governed = _governed(claim, negation)
+        if governed[0].start in own and governed[0].root in stated.roots:
+            start = next((w.start for w in claim.words if w.end > negation.start()), negation.start())
+            return Negation(min(start, governed[0].start), max(negation.end(), governed[0].end), is_added=True)
+    return None
+
+
+def _denied_by_one(one: Sentence, other: Sentence) -> Iterator[tuple[re.Match[str], list[Word]]]:
+    """Each negation of `one` whose words `other` has with no negation, and those words."""
+    denied_too = {word.root for found in _negations(other) for word in _governed(other, found)}
+    for negation in _negations(one):
+        governed = _governed(one, negation)
+        roots = {word.root for word in governed}
+        affirmed = [word for word in other.content if word.root in roots]
+        shared = {word.root for word in affirmed}
+        if not affirmed or shared & denied_too:
+            continue
+        if governed[0].root not in shared and 2 * len(shared) <= len(roots):
+            continue
+        # "Adults improved, but children did not improve" says both.
+        elsewhere = [word for word in one.content if word.root in shared and word not in governed]
+        if shared == {word.root for word in elsewhere} and not _has_subject_of(one, negation, other):
+            continue
+        if not _may_deny(other, affirmed, one):
+            yield negation, [word for word in affirmed if word.clause == affirmed[0].clause]
+
+
+def _has_subject_of(one: Sentence, negation: re.Match[str], other: Sentence) -> bool:
+    """Whether `other` has nothing of `one` but the clause with the negation."""
+    clause = next(word.clause for word in one.words if word.end > negation.start())
+    own = {word.root for word in one.content if word.clause == clause}
+    return {word.root for word in other.content} & one.roots <= own
+
+
+def _may_deny(sentence: Sentence, words: Sequence[Word], other: Sentence) -> bool:
+    """Whether it may say "not" of these words in another way than `other` does."""
+    clauses = {word.clause for word in words}
+    around = [word for word in sentence.words if word.clause in clauses]
+    start, end = around[0].start, around[-1].end
+    if any(start <= found.start() < end for found in _negations(sentence)):
+        return True
+    if any(m[0].lower() not in other.text.lower() for m in markers.IMPLIED_NO.finditer(sentence.text, start, end)):
+        return True
+    # "Ineffective" for "not effective".
+    bare = (re.sub("^(?:un|in|im|dis)", "", word.root) for word in around if word.root not in other.roots)
+    return any(root in other.roots for root in bare)
+
+
+def _negations(sentence: Sentence) -> list[re.Match[str]]:
+    text = _ONLY_LOOKS_NEGATED.sub(lambda found: " " * len(found[0]), sentence.text)
+    found = list(NEGATION.finditer(text))
     # In Japanese, the Chinese negations are only parts of nouns: 不正, 未満, 没後.
     return [negation for negation in found if _KANA.match(negation[0])] if _KANA.search(text) else found
 
 
-def _negated_word(negation: re.Match[str]) -> list[str]:
-    """The word after it, if there is one. In Japanese, the stem before it."""
-    text, (start, end) = negation.string, negation.span()
+def _governed(sentence: Sentence, negation: re.Match[str]) -> list[Word]:
+    """The content words after it in its clause. In Japanese, the stem before it."""
     if _KANA.match(negation[0]):
-        stem = _LAST_STEM.search(text, max(0, start - _REACH), start)
-        return terms(stem[1])[-1:] if stem else []
-    return content_words(text[end : end + _REACH])[:1]
+        return [word for word in sentence.words if word.end <= negation.start() and not _KANA.match(word.text)][-1:]
+    clause = next((word.clause for word in sentence.words if word.end > negation.start()), None)
+    return [w for w in sentence.content if w.start >= negation.end() and w.clause == clause][:_REACH]

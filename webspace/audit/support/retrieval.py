@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Iterable, Sequence, Set
+from itertools import chain
 from typing import NamedTuple
 
 from webspace.audit.support.sentence_index import Sentence, SentenceIndex
+from webspace.audit.support.wording import share
+from webspace.audit.support.words import Word
 from webspace.text.terms import terms
 
 #: So many of each source's sentences are considered.
 _CANDIDATES = 24
+_CLOSEST = 6
 _MAX_COVER = 4
 #: A sentence next to one that was chosen is likely to go on about the same thing.
 _NEARBY, _NEARBY_BONUS = 2, 1.3
@@ -31,12 +35,40 @@ class Place(NamedTuple):
         return self.source.sentences[self.position]
 
 
-def closest_places(source: SentenceIndex, wanted: Set[str]) -> list[Place]:
+class Evidence:
+    """What the sources have of the terms `wanted`."""
+
+    def __init__(self, sources: Sequence[SentenceIndex], wanted: Set[str]) -> None:
+        self.sources = sources
+        ranked = [_closest_places(source, wanted) for source in sources]
+        #: Closest first.
+        self.places = sorted(chain(*ranked), key=lambda place: -place.score)
+        self._best = sorted(chain(*(places[:_CLOSEST] for places in ranked)), key=lambda place: -place.score)
+        self.closest = [place.sentence for place in self._best]
+        #: Where a figure counts: those, and then their neighbours.
+        self.near = self.closest + [s for place in self._best for s in place.source.around(place.position, 1)]
+        self.cover = _cover(self.places, wanted)
+        #: The sentences that matter most, in the order of their sources. An entailment model reads this.
+        self.text = _premise(self.cover, self.places, sources, wanted)
+        self._context = frozenset[str]().union(*(source.context for source in sources))
+        self.terms = self._context.union(terms(self.text))
+
+    def terms_of(self, places: Iterable[Place]) -> frozenset[str]:
+        return self._context.union(*(place.sentence.terms for place in places))
+
+    def best_passage(self, words: Sequence[Word], reach: int) -> frozenset[str]:
+        """The terms of the sentence, with `reach` more on each side, that has most of these words."""
+        steps = range(-reach, reach + 1)
+        passages = (self.terms_of(_beside([place], *steps)) for place in (self._best if reach else self.places))
+        return max(passages, key=lambda passage: share(words, passage), default=self._context)
+
+
+def _closest_places(source: SentenceIndex, wanted: Set[str]) -> list[Place]:
     best = heapq.nlargest(_CANDIDATES, source.scores(wanted).items(), key=lambda item: item[1])
     return [Place(score, source, position) for position, score in best]
 
 
-def cover(places: Sequence[Place], wanted: Set[str]) -> list[Place]:
+def _cover(places: Sequence[Place], wanted: Set[str]) -> list[Place]:
     """The closest sentence, then each time the one that adds most of the terms still wanted."""
     chosen = list(places[:1])
     while chosen and len(chosen) < _MAX_COVER:
@@ -50,10 +82,9 @@ def cover(places: Sequence[Place], wanted: Set[str]) -> list[Place]:
     return chosen
 
 
-def premise(
+def _premise(
     covering: Sequence[Place], places: Sequence[Place], sources: Sequence[SentenceIndex], wanted: Set[str]
 ) -> str:
-    """What the entailment model reads: the sentences that matter most, in the order of their sources."""
     # The sentence before the closest one often names its "he" or "it".
     preferred = [*covering, *_beside(covering[:1], -1), *places[:3], *_beside(covering, 1, -1), *places]
     preferred += _beside(places or [Place(0, source, 0) for source in sources], 0, 1, -1, 2, -2)

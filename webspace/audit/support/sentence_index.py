@@ -9,9 +9,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from itertools import chain, islice
+from os.path import commonprefix
 
 from webspace.audit.figures import Date, Figure, figures_in
 from webspace.audit.support.languages import language_of
+from webspace.audit.support.words import Word, words_of
 from webspace.notes.model import CELL_EDGE
 from webspace.text.terms import is_telling, terms
 
@@ -23,6 +25,7 @@ _FROM_NEIGHBOURS = 0.1
 _LONGEST_DATELINE = 20
 _MAX_DATELINES = 3
 _SHORT_STEM = 4
+_LONGEST_ENDING = 3
 _LINES_AROUND = 4
 
 
@@ -38,6 +41,19 @@ class Sentence:
     @functools.cached_property
     def figures(self) -> list[Figure]:
         return figures_in(self.text)
+
+    @functools.cached_property
+    def words(self) -> list[Word]:
+        return words_of(self.text)
+
+    @functools.cached_property
+    def content(self) -> list[Word]:
+        """Its words without numbers and words of grammar."""
+        return [word for word in self.words if word.forms]
+
+    @functools.cached_property
+    def roots(self) -> frozenset[str]:
+        return frozenset(word.root for word in self.words)
 
     @functools.cached_property
     def is_row(self) -> bool:
@@ -63,6 +79,31 @@ class SentenceIndex:
 
     def has(self, term: str) -> bool:
         return term in self._places or term in self.context
+
+    def having(self, term: str) -> list[Sentence]:
+        return [self.sentences[position] for position in self._places.get(term, ())]
+
+    @property
+    def size(self) -> int:
+        """How many different terms it has."""
+        return len(self._places)
+
+    def kin(self, term: str) -> list[str]:
+        """Its terms that differ from this one only in their ending, as Germany does from German."""
+        return [
+            other
+            for other in self._by_beginning.get(term[:_SHORT_STEM], ())
+            if len(commonprefix([term, other])) >= min(len(term), len(other)) - 1
+            and abs(len(term) - len(other)) <= _LONGEST_ENDING
+        ]
+
+    @functools.cached_property
+    def _by_beginning(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for term in self._places.keys() | self.context:
+            if len(term) >= _SHORT_STEM and term.isalpha():
+                found[term[:_SHORT_STEM]].append(term)
+        return found
 
     def has_near(self, term: str, sentences: Iterable[Sentence], reach: int) -> bool:
         wanted = set(sentences)

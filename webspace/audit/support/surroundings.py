@@ -7,6 +7,7 @@ import re
 from bisect import bisect_left
 
 from webspace.audit.figures import Date, Figure, Quantity, figures_in
+from webspace.audit.figures.units import PERCENT
 from webspace.audit.support.sentence_index import Sentence, content_words
 from webspace.notes.model import CELL_EDGE
 from webspace.text.folding import UNSPACED
@@ -15,6 +16,9 @@ from webspace.text.terms import HAN, terms
 _SETTING_WORDS = 5
 _DIRECTION_WORDS = 3
 _REACH = 120
+#: Up to here, a number in words is often no figure at all: "one of", "at first", 一些.
+_LARGEST_CASUAL_NUMBER = 12
+_NAME_BEFORE = re.compile(r"\b([A-Z][A-Za-z]*)[-‐‑]$")
 _WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|[^\s{UNSPACED}]+")
 _CLAUSE_EDGE = re.compile(r"[;；，]|\b(?:and|but|while|whereas|versus|vs|compared)\b")
 # A Chinese or Japanese number is followed by a character for the kind of thing, but 个 goes with anything.
@@ -34,8 +38,24 @@ _FALL = re.compile(
 _DIRECTION_AFTER = re.compile(
     r" ?[のも的]?(?:(?P<rise>[増增]|上[升涨漲昇])|[減减]|下[降跌滑落]|降[低幅]|低下)"
 )
-_BEFORE_ITS_YEAR = re.compile(r"(?: [\w-]+){0,3}? (?:in|by|for|during|as of) (?:\w+ )?| ?[(（]")
+_BEFORE_ITS_YEAR = re.compile(r"(?: [\w-]+){0,3}? (?:in|by|for|during|as of|at) (?:the \w+ of |\w+ )?| ?[(（]")
 _BEFORE_A_BASE_YEAR = re.compile(r"(?:\b(?:since|than|with|from|to|over) |[较較比自])$", re.I)
+
+
+def is_casual(figure: Figure) -> bool:
+    """Whether a source need not have it. It is wrong only if the source has another in its place."""
+    if isinstance(figure, Quantity) and figure.is_fraction:
+        return True
+    if not isinstance(figure, Quantity) or not figure.is_spelled or figure.unit == PERCENT:
+        return False
+    return figure.readings[0][0] * figure.scale <= _LARGEST_CASUAL_NUMBER
+
+
+def is_distinctive(figure: Figure) -> bool:
+    if isinstance(figure, Date):
+        return bool(figure.readings[0][1])
+    is_small = figure.readings[0][0] * figure.scale <= _LARGEST_CASUAL_NUMBER and figure.readings[0][1] == 1
+    return not is_casual(figure) and (figure.unit is not None or not is_small)
 
 
 @functools.lru_cache(4096)
@@ -44,11 +64,24 @@ def setting_of(sentence: Sentence, figure: Figure) -> frozenset[str]:
     if sentence.is_row:
         return frozenset(content_words(sentence.text))
     before, after = _around(sentence, figure, _SETTING_WORDS)
-    # The word right after a number says what it counts, so it is there a second time.
-    counted = content_words(_around(sentence, figure, 1)[1]) if isinstance(figure, Quantity) else []
-    if isinstance(figure, Quantity) and (counter := _COUNTER.match(sentence.text, figure.end)):
-        counted = terms(counter[0])[:1]
-    return frozenset([*content_words(f"{before} , {after}"), *(f"# {word}" for word in counted)])
+    # What it counts matters most, so that is there a second time.
+    counted = (f"# {word}" for word in counted_by(sentence, figure))
+    return frozenset([*content_words(f"{before} , {after}"), *counted])
+
+
+def counted_by(sentence: Sentence, figure: Figure) -> frozenset[str]:
+    """The word right after a number, which says what it counts."""
+    if not isinstance(figure, Quantity) or sentence.is_row:
+        return frozenset()
+    if counter := _COUNTER.match(sentence.text, figure.end):
+        return frozenset(terms(counter[0])[:1])
+    return frozenset(content_words(_around(sentence, figure, 1)[1])[:1])
+
+
+def prefix_of(sentence: Sentence, figure: Figure) -> str:
+    """The name that it is a part of, as the "F" of "F-16"."""
+    name = _NAME_BEFORE.search(sentence.text, max(0, figure.start - _REACH), figure.start)
+    return name[1].lower() if name and isinstance(figure, Quantity) and not figure.unit else ""
 
 
 @functools.lru_cache(4096)

@@ -1,75 +1,34 @@
-"""Find the sentences closest to a claim, and decide whether they are close enough."""
+"""Set a claim beside its closest sentences, and work out how likely it is that they support it."""
 
 from __future__ import annotations
 
-import heapq
-from collections.abc import Iterable, Sequence, Set
-from dataclasses import dataclass
-from typing import NamedTuple
+import re
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 
-from webspace.audit.support import languages
-from webspace.audit.support.figure_check import MissingFigure, check_figures
-from webspace.audit.support.negation import is_negated
+from webspace.audit.support import features, languages
+from webspace.audit.support.figure_check import check_figures
+from webspace.audit.support.fitted import fitted
+from webspace.audit.support.negation import differing_negation
+from webspace.audit.support.outcome import Span, Support, merged
+from webspace.audit.support.retrieval import Evidence
 from webspace.audit.support.sentence_index import Sentence, SentenceIndex
-from webspace.audit.support.wording import Wording
+from webspace.audit.support.shifts import shifts_in
+from webspace.audit.support.wording import Wording, lacking, share
+from webspace.audit.support.words import Word
 from webspace.text.terms import is_telling, terms
 
 MAX_EVIDENCE = 6
 
-#: A passage is a sentence and this many on each side.
-_PASSAGE_REACH = 2
-#: Figures are sought in this many of the closest sentences, and their neighbours.
-_FIGURE_SENTENCES = 6
-_FIGURE_REACH = 1
-
-
-class _Place(NamedTuple):
-    score: float
-    source: SentenceIndex
-    position: int
-
-    @property
-    def sentence(self) -> Sentence:
-        return self.source.sentences[self.position]
-
-
-@dataclass(frozen=True)
-class Support:
-    #: The share of the claim's words that the source has. Figures that were found add to it.
-    closeness: float
-    is_close: bool
-    #: The closest sentences, each with the number of its source.
-    evidence: list[tuple[int, Sentence]]
-    missing: list[MissingFigure]
-    #: The claim's names that no source has.
-    missing_names: list[str]
-    #: If so, only figures and names were compared.
-    other_language: bool = False
-    #: Whether the closest sentence says nearly the same, but only one of the two has a negation.
-    is_negated: bool = False
-    #: Figures that one side gives as a rise and the other as a fall.
-    reversed: Sequence[str] = ()
-    #: Small numbers and shares in words that the source neither has nor contradicts.
-    unmatched: Sequence[str] = ()
-    has_too_many_figures: bool = False
-    text: str = ""
-    judge: str = "words"
-
-    @property
-    def is_contradicted(self) -> bool:
-        return bool(self.is_negated or self.reversed or self.has_too_many_figures)
-
-    @property
-    def is_found(self) -> bool:
-        return self.is_close and not self.missing and not self.is_contradicted
-
-    @property
-    def score(self) -> float:
-        return round(min(self.closeness, 1.0 if self.is_found else 0.3), 3)
-
-    @property
-    def unsupported(self) -> list[str]:
-        return [] if self.is_found else [figure.claimed for figure in self.missing] or [self.text]
+#: No labelled claims are translations, so these are not fitted: one whose figures or names are there, and one
+#: whose are not.
+_TRANSLATION_FOUND, _TRANSLATION_DOUBTED = 0.5, 0.25
+#: A page in two languages may have this much of the claim's words after all.
+_SHARED_LANGUAGE = 0.4
+#: The most support that a claim has if no sentence shares a word with it.
+_UNRELATED = 0.05
+#: An entailment model would not read a longer claim to its end.
+_LONGEST_FOR_MODEL = 1000
 
 
 def weigh(
@@ -82,56 +41,84 @@ def weigh(
     """Compare a claim with its sources. Any of them may supply a word or a figure."""
     claim = Sentence(0, text, frozenset(filter(is_telling, terms(text))))
     language = languages.language_of(text)
-    wording = Wording(claim, link_texts, language, starts_with_name)
-    words, names = wording.words, wording.names
-    ranked = [_closest(source, claim.terms) for source in sources]
-    anywhere = {word for word in words if any(source.has(word) for source in sources)}
-    together = {word for places in ranked for word in _best_passage(places, words)}
+    wording = Wording(claim, sources, link_texts, language, starts_with_name)
+    evidence = Evidence(sources, claim.terms)
+    passage = evidence.best_passage(wording.words, reach=2)
     foreign = [source for source in sources if languages.differ(language, source.language)]
-    # A page in two languages may have the claim's words after all.
-    other_language = bool(foreign) and not wording.shares_language(together)
+    other_language = bool(foreign) and share(_translatable(wording, language), passage) < _SHARED_LANGUAGE
 
-    places = sorted((place for places in ranked for place in places), key=lambda place: -place.score)
-    closest = [place.sentence for place in places]
-    near = closest + [s for place in places for s in place.source.around(place.position, _FIGURE_REACH)]
     # With no words to go by, a figure may be anywhere.
-    near += [sentence for source in (foreign if words else sources) for sentence in source.sentences]
-    check = check_figures(claim, list(dict.fromkeys(near)), sources, same_language=not other_language)
-    closeness = wording.closeness(anywhere, together, check.found)
-    missing_names = [name for name, found in names.items() if not found & anywhere]
+    anywhere = [sentence for source in (foreign if wording.words else sources) for sentence in source.sentences]
+    near = list(dict.fromkeys(evidence.near + anywhere))
+    figures = check_figures(claim, near, sources, same_language=not other_language)
+    absent_names = [name for name in wording.names if name in wording.absent]
+    closest, model = evidence.closest, fitted("words")
     if other_language:
+        shown, shifts, found, negation = figures.sentences + closest, [], {}, None
         # A name may be written in another script, so its absence says little beside a figure that is there.
-        is_close, shown = check.found > 0 or 2 * len(missing_names) < len(names), check.sentences + closest
+        is_found = figures.found > 0 or 2 * len(absent_names) < len(wording.names)
+        chance = _TRANSLATION_FOUND if is_found else _TRANSLATION_DOUBTED
+        gaps = _spans(wording.words, absent_names)
     else:
-        is_close, shown = closeness >= wording.close_enough, closest[:1] + check.sentences + closest
+        shown = closest[:1] + figures.sentences + [place.sentence for place in evidence.cover] + closest
+        shifts = shifts_in(claim, wording, closest)
+        found = features.of_words(claim, wording, evidence, figures)
+        negation = differing_negation(claim, wording.words, closest)
+        chance = model.chance(found)
+        gaps = _gaps(wording.words, evidence)
+    is_readable = not other_language and len(text) <= _LONGEST_FOR_MODEL and _is_english(language, wording, evidence)
     return Support(
         text=text,
-        closeness=closeness,
-        is_close=is_close and bool(shown),
+        chance=chance if shown else min(chance, _UNRELATED),
+        threshold=model.threshold,
+        closeness=share(wording.words, passage),
         evidence=_with_sources(list(dict.fromkeys(shown))[:MAX_EVIDENCE], sources),
-        missing=check.missing,
-        missing_names=missing_names,
+        figures=figures,
+        missing_names=list(dict.fromkeys(text[start:end] for start, end in _names(text, absent_names))),
         other_language=other_language,
-        is_negated=not other_language and is_negated(claim, words, closest),
-        reversed=check.reversed,
-        unmatched=check.unmatched,
-        has_too_many_figures=check.has_too_many,
+        negation=negation,
+        shifts=shifts,
+        gaps=gaps,
+        features=found,
+        pair=(evidence.text, text) if shown and is_readable else None,
     )
 
 
-def _closest(source: SentenceIndex, wanted: Set[str]) -> list[_Place]:
-    best = heapq.nlargest(_FIGURE_SENTENCES, source.scores(wanted).items(), key=lambda item: item[1])
-    return [_Place(score, source, position) for position, score in best]
+def _translatable(wording: Wording, language: tuple[str, str]) -> list[Word]:
+    """The words that a translation would change."""
+    words = (word for word in wording.words if word not in wording.names)
+    return [word for word in words if not (language[0] == "CJK" and word.text.isascii())]
 
 
-def _best_passage(places: Iterable[_Place], words: set[str]) -> set[str]:
-    """The most of `words` that the passage around one of these sentences has."""
-    passages = (
-        words
-        & place.source.context.union(*(s.terms for s in place.source.around(place.position, _PASSAGE_REACH)))
-        for place in places
-    )
-    return max(passages, key=len, default=set())
+def _is_english(language: tuple[str, str], wording: Wording, evidence: Evidence) -> bool:
+    """Whether the claim and its sources are. A short claim may have no word that tells, and so may a table."""
+    sides = [language, *(source.language for source in evidence.sources)]
+    if any(script not in ("LATIN", "") for script, _ in sides):
+        return False
+    names = {name for _, name in sides}
+    if names == {"English", ""}:
+        return share(wording.words, evidence.terms) >= _SHARED_LANGUAGE
+    return names == {"English"}
+
+
+def _gaps(words: Sequence[Word], evidence: Evidence) -> list[Span]:
+    """Where the evidence has every word, it is their combination that no sentence has."""
+    absent = lacking(words, evidence.terms) or lacking(words, evidence.best_passage(words, reach=0))
+    return _spans(words, absent)
+
+
+def _spans(words: Sequence[Word], chosen: Iterable[Word]) -> list[Span]:
+    """Chosen words that follow each other in a clause make one span, with the small words between them."""
+    starts = {word.start for word in chosen}
+    groups = groupby(words, key=lambda word: (word.start in starts, word.clause))
+    runs = [list(run) for (is_chosen, _), run in groups if is_chosen]
+    return [(run[0].start, run[-1].end) for run in runs]
+
+
+def _names(text: str, words: Iterable[Word]) -> list[Span]:
+    """Whole names: "Mario Balassi", and "ACTT-1" for "ACTT"."""
+    numbers = {number.start(): number.end() for number in re.finditer(r"-\d+", text)}
+    return merged((word.start, numbers.get(word.end, word.end)) for word in words)
 
 
 def _with_sources(sentences: list[Sentence], sources: Sequence[SentenceIndex]) -> list[tuple[int, Sentence]]:

@@ -1,74 +1,107 @@
-"""A claim's words, and how large a share of them a source has."""
+"""The words that a claim asserts, and where its sources have them."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 
-from webspace.audit.support.sentence_index import Sentence, content_words
-from webspace.text.terms import HAN, terms
+from webspace.audit.support.sentence_index import Sentence, SentenceIndex
+from webspace.audit.support.words import Word, words_of
+from webspace.text.terms import is_telling, terms
 
-#: The least closeness that counts as a close passage. docs/evidence.md has what they were set by.
-_CLOSE_ENOUGH, _CLOSE_ENOUGH_UNSPACED = 0.46, 0.38
-_NAME_WEIGHT = 2
-_NAME = re.compile(r"(?<![A-Za-z])[A-ZÀ-Þ][\wÀ-ÿ]*", re.ASCII)
-_HAN_PAIR = re.compile(f"[{HAN}]{{2}}")
-_KATAKANA = re.compile("[ァ-ヺー]+")
 # Words that say where a claim comes from. The source has no reason to use them.
 _ATTRIBUTION = frozenset(
     terms("according source says said states reports notes writes 根据 据悉 报道 表示 指出")
 )
+_COMPOUND = re.compile(r"\b[^\W_]+(?:-[^\W_]+)+")
+_LONGEST_INITIALS = 6
+_USES_SEEN = 20
 
 
 class Wording:
     """The claim's content words, without its figures, and without the source's name in a link."""
 
     def __init__(
-        self, claim: Sentence, link_texts: Sequence[str], language: tuple[str, str], starts_with_name: bool
+        self,
+        claim: Sentence,
+        sources: Sequence[SentenceIndex],
+        link_texts: Sequence[str],
+        language: tuple[str, str],
+        starts_with_name: bool,
     ) -> None:
-        text = claim.text
-        for figure in claim.figures:
-            text = text[: figure.start] + "," * (figure.end - figure.start) + text[figure.end :]
-        words = set(content_words(text)) - _ATTRIBUTION
-        outside_links = words - set(content_words(", ".join(link_texts)))
-        self.words = outside_links if 2 * len(outside_links) >= len(words) else words
-        self._is_unspaced = language[0] == "CJK"
-        self.close_enough = _CLOSE_ENOUGH_UNSPACED if self._is_unspaced else _CLOSE_ENOUGH
+        in_figures = {at for figure in claim.figures for at in range(figure.start, figure.end)}
+        words = [
+            word
+            for word in claim.words
+            if word.forms and word.start not in in_figures and not word.forms & _ATTRIBUTION
+        ]
+        linked = {word.root for word in words_of(", ".join(link_texts))}
+        outside_links = [word for word in words if word.root not in linked]
+        if 2 * len(outside_links) >= len(words):
+            words = outside_links
+        wholes = _wholes(claim)
+        self.words = [_with_kin(word, wholes.get(word.start), sources) for word in words]
         # A first word has a capital anyway, though not a second one, as BYD and OpenAI have.
-        first = 0 if starts_with_name or self._is_unspaced or re.match("[A-Z][a-z]*[A-Z]", text) else 1
-        # In German, every noun would be a name.
-        names = _NAME.findall(text, first) if language[1] != "German" else []
-        #: The capitalised words, each with its terms.
-        self.names = self._with_terms(names)
-        self._name_terms = {term for found in self.names.values() for term in found}
-        self._loanwords = self._with_terms(_KATAKANA.findall(text))
+        first_is_name = starts_with_name or language[0] == "CJK" or re.match("[A-Z][a-z]*[A-Z]", claim.text)
+        self.names = [
+            word
+            for word in self.words
+            # In German, every noun would be a name.
+            if word.is_capitalised and language[1] != "German" and (first_is_name or not _opens(word, claim))
+        ]
+        self._sources = sources
+        #: The words that no source has anywhere.
+        self.absent = [
+            word
+            for word in self.words
+            if not any(source.has(form) for source in sources for form in word.forms)
+        ]
 
-    def closeness(self, anywhere: Set[str], together: Set[str], figures: int) -> float:
-        """The share of the words that are in the source, and in one passage. `figures` were found too."""
-        whole = self._weight(self.words)
-        if not whole:
-            return 1.0
-        if self._is_unspaced:
-            # A long page has most of the common pairs of characters somewhere, so only the passage counts.
-            return (self._weight(together) + figures) / whole
-        return ((self._weight(anywhere) + self._weight(together)) / 2 + _NAME_WEIGHT * figures) / whole
+    def is_written_as_name(self, word: Word) -> bool:
+        """Whether it has a capital here and wherever the sources have it."""
+        sentences = (s for source in self._sources for s in source.having(word.root)[:_USES_SEEN])
+        return word.is_capitalised and not any(re.search(rf"\b{re.escape(word.text)}\b", s.text) for s in sentences)
 
-    def shares_language(self, together: Set[str]) -> bool:
-        """Whether a passage has enough of the words that a translation would change."""
-        own = {word for word in self.words - self._name_terms if not (self._is_unspaced and word.isascii())}
-        return self._weight(own & together) >= self.close_enough * self._weight(own)
 
-    def _weight(self, found: Set[str]) -> float:
-        """How many words these terms make.
+def size(words: Iterable[Word]) -> float:
+    return sum(word.size for word in words)
 
-        Chinese and Japanese terms are overlapping pairs of characters. Half of the pairs straddle two words,
-        and a paraphrase loses those, so two Han characters count as a word. A run of katakana is one word.
-        """
-        characters = {character for term in found if _HAN_PAIR.fullmatch(term) for character in term}
-        loanwords = sum(pairs <= found for pairs in self._loanwords.values())
-        spaced = {term for term in found if not (_HAN_PAIR.match(term) or _KATAKANA.search(term))}
-        named = spaced & self._name_terms
-        return len(characters) / 2 + loanwords + len(spaced - named) + _NAME_WEIGHT * len(named)
 
-    def _with_terms(self, words: list[str]) -> dict[str, set[str]]:
-        return {word: found for word in words if (found := set(content_words(word)) & self.words)}
+def lacking(words: Iterable[Word], present: Set[str]) -> list[Word]:
+    return [word for word in words if word.forms.isdisjoint(present)]
+
+
+def share(words: Sequence[Word], present: Set[str]) -> float:
+    """How much of these words is among the terms `present`."""
+    return 1 - size(lacking(words, present)) / size(words) if words else 1.0
+
+
+def _opens(word: Word, claim: Sentence) -> bool:
+    """Whether it starts the claim, or follows a label or a quotation mark, as in "Cost: The"."""
+    return word.start == claim.words[0].start or claim.text[: word.start].endswith((": ", '"', "“"))
+
+
+def _wholes(claim: Sentence) -> dict[int, str]:
+    """By each word's start, the term that a source may have for it and its neighbours: "email", "who"."""
+    wholes: dict[int, str] = {}
+    run: list[Word] = []
+    for word in [*claim.words, None]:
+        if word and word.is_capitalised and word.forms:
+            run.append(word)
+        elif not (word and word.text in ("of", "and", "for")):
+            if 1 < len(run) <= _LONGEST_INITIALS:
+                initials = "".join(terms("".join(part.text[0] for part in run))[:1])
+                wholes |= {part.start: initials for part in run if _can_be_initials(initials)}
+            run = []
+    for compound in _COMPOUND.finditer(claim.text):
+        wholes |= dict.fromkeys(range(*compound.span()), "".join(terms(compound[0])[-1:]))
+    return wholes
+
+
+def _can_be_initials(term: str) -> bool:
+    return term in ("us", "uk", "eu", "un") or (len(term) > 2 and is_telling(term))
+
+
+def _with_kin(word: Word, whole: str | None, sources: Sequence[SentenceIndex]) -> Word:
+    kin = {term for source in sources for term in source.kin(word.root)}
+    return word._replace(forms=word.forms | kin | ({whole} if whole else set()))

@@ -1,0 +1,1 @@
+"""How well claims are judged, and the fitting of the judge."""

@@ -1,0 +1,87 @@
+"""The numbers that the fitted judge weighs. After a change here, fit it again: docs/judge.md says how."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from webspace.audit.support.figure_check import FigureCheck
+from webspace.audit.support.negation import is_negative
+from webspace.audit.support.retrieval import Evidence
+from webspace.audit.support.sentence_index import Sentence
+from webspace.audit.support.wording import Wording, lacking, share, size
+from webspace.audit.support.words import Word
+
+Features = dict[str, float]
+
+_SENTENCES_FOR_PHRASES = 12
+_SHORTEST_CLAUSE = 2
+#: A sentence opens with its subject, which the source usually shares, and ends with what it asserts.
+_ENDING = 2
+#: The entailment model is seldom right to be surer than this.
+_SURE = 1e-3
+
+
+class Entailment(NamedTuple):
+    """An entailment model's chances that the evidence implies the claim, and that it contradicts it."""
+
+    entailed: float
+    contradicted: float
+
+
+def of_words(claim: Sentence, wording: Wording, evidence: Evidence, figures: FigureCheck) -> Features:
+    """Most say how many of the claim's words are there, from the closest sentence out to the whole source."""
+    words = wording.words
+    passage = evidence.best_passage(words, reach=2)
+    in_evidence = share(words, evidence.terms)
+    # Chinese and Japanese are compared by characters, of which more match by chance.
+    unspaced = sum(word.size < 1 for word in words) / max(1, len(words))
+    return {
+        "in_sentence": share(words, evidence.best_passage(words, reach=0)),
+        "in_two_sentences": share(words, evidence.terms_of(evidence.cover[:2])),
+        "in_passage": share(words, passage),
+        "in_evidence": in_evidence,
+        "in_source": 1 - size(wording.absent) / (size(words) or 1),
+        "worst_clause": min(share(each, evidence.best_passage(each, reach=0)) for each in _clauses(words)),
+        "ending": share(words[-_ENDING:], evidence.terms),
+        "triples": _triples_found(claim, evidence),
+        "names_not_in_passage": math.log1p(len(lacking(wording.names, passage))),
+        "names_not_in_source": math.log1p(sum(name in wording.absent for name in wording.names)),
+        "only_claim_denies": is_negative(claim) and not any(is_negative(p.sentence) for p in evidence.cover),
+        "figure_missing": bool(figures.missing),
+        "figure_unmatched": bool(figures.unmatched),
+        "unspaced": unspaced,
+        "unspaced_in_evidence": unspaced * in_evidence,
+    }
+
+
+def of_meaning(by_words: float, answer: Entailment) -> Features:
+    """`by_words` is the log odds that the words alone give."""
+    return {
+        "by_words": by_words,
+        "entailed": _log_odds(answer.entailed),
+        "contradicted": _log_odds(answer.contradicted),
+    }
+
+
+def _clauses(words: Sequence[Word]) -> list[Sequence[Word]]:
+    clauses = (list(clause) for _, clause in groupby(words, key=lambda word: word.clause))
+    return [clause for clause in clauses if size(clause) >= _SHORTEST_CLAUSE] or [words]
+
+
+def _triples_found(claim: Sentence, evidence: Evidence) -> float:
+    """The share of the claim's runs of three words that the closest sentences have."""
+    own = _triples(claim)
+    stated = {run for place in evidence.places[:_SENTENCES_FOR_PHRASES] for run in _triples(place.sentence)}
+    return sum(run in stated for run in own) / max(1, len(own))
+
+
+def _triples(sentence: Sentence) -> list[tuple[str, str, str]]:
+    roots = [word.root for word in sentence.words]
+    return list(zip(roots, roots[1:], roots[2:], strict=False))
+
+
+def _log_odds(chance: float) -> float:
+    return math.log((chance + _SURE) / (1 - chance + _SURE))
