@@ -74,7 +74,9 @@ def batch_row(folder, real):
     pages = listing(folder / "300.txt", real[:: len(real) // 300][:300])
 
     def ours(run):
-        return watch(WEBSPACE, "--space", new_space(folder / f"batch-{run}"), "fetch", "--from", pages).seconds
+        return watch(
+            WEBSPACE, "--space", new_space(folder / f"batch-{run}"), "fetch", "--from", pages
+        ).seconds
 
     def theirs(run):
         return watch(*trafilatura(folder), "-i", pages, "-o", folder / f"theirs-{run}").seconds

@@ -11,7 +11,6 @@ from reviewed import FOUND
 import webspace
 from webspace.reader.server import ReaderServer
 
-
 expect.set_options(timeout=30_000)
 
 

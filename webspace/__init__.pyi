@@ -28,9 +28,7 @@ from .discovery.search import SearchResult as SearchResult, SearchResults as Sea
 from .errors import WebspaceError as WebspaceError
 from .extract.convert import convert as convert
 from .extract.document import Document as Document
-from .extract.explain import Dropped as Dropped
-from .extract.explain import Explanation as Explanation
-from .extract.explain import explain as explain
+from .extract.explain import Dropped as Dropped, Explanation as Explanation, explain as explain
 from .find.hits import Hit as Hit, Hits as Hits
 from .find.meaning.blend import Embedded as Embedded
 from .library.git import GitRun as GitRun

@@ -648,7 +648,11 @@ class Space:
         return self._run(git, *arguments, capture_output=capture_output)
 
     def explain(
-        self, source: str, *, selector: str | None = None, engine: Literal["auto", "readability", "full"] | None = None
+        self,
+        source: str,
+        *,
+        selector: str | None = None,
+        engine: Literal["auto", "readability", "full"] | None = None,
     ) -> webspace.Explanation:
         """Say what extraction leaves out of a stored page, and which rule drops each block.
 

@@ -55,7 +55,9 @@ def measure(page: Page, markdown: str) -> Result:
     text = visible(markdown)
     if page["set"] == "snippets":
         squeezed = "".join(text.split())
-        hits, noise = (sum("".join(one.split()) in squeezed for one in page[key]) for key in ("with", "without"))
+        hits, noise = (
+            sum("".join(one.split()) in squeezed for one in page[key]) for key in ("with", "without")
+        )
         return Result(page, hits, hits + noise, len(page["with"]))
     got, wanted = units(page["set"], text), units(page["set"], page["text"])
     parts = {}

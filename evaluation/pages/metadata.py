@@ -11,9 +11,9 @@ from collections import Counter
 from pathlib import Path
 
 import trafilatura
-from evaluation.pages.corpus import read_pages
 
 import webspace
+from evaluation.pages.corpus import read_pages
 
 FIELDS = ("title", "author", "published")
 #: The share of their words that an answer and its label must have in common.

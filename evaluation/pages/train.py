@@ -16,11 +16,11 @@ from typing import Any
 
 import lightgbm
 import numpy as np
-from evaluation.pages.corpus import TRAINING_SETS, Page, fold_of, label_blocks, read_pages, site_of
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from turbohtml import Document
 
+from evaluation.pages.corpus import TRAINING_SETS, Page, fold_of, label_blocks, read_pages, site_of
 from webspace.extract.convert import read_page
 from webspace.extract.elements.links import Addresses
 from webspace.extract.metadata.declared import Declared
@@ -167,7 +167,9 @@ def fit_lexicons(examples: list[Example], subsets: list[np.ndarray]) -> list[Lex
             regression = LogisticRegression(C=strength, max_iter=40, tol=1e-3)
             regression.fit(counts[chosen], labels[chosen], sample_weight=weights[chosen])
             pairs = zip(vocabulary, regression.coef_[0].tolist(), strict=True)
-            tables[-1].append({word: round(100 * weight) for word, weight in pairs if abs(weight) >= LEAST_WEIGHT})
+            tables[-1].append(
+                {word: round(100 * weight) for word, weight in pairs if abs(weight) >= LEAST_WEIGHT}
+            )
     return [Lexicon(*pair) for pair in zip(*tables, strict=True)]
 
 

@@ -156,7 +156,9 @@ def report(name: str, claims: Sequence[Weighed], answered: Sequence[Weighed], *,
 def score_of(judged: Judged) -> scores.Score:
     """1 if the claim was judged as people judged it."""
     claim = judged.claim
-    return scores.Score(f"{claim.set}/{claim.number}", claim.group, int(judged.is_flagged != claim.is_supported))
+    return scores.Score(
+        f"{claim.set}/{claim.number}", claim.group, int(judged.is_flagged != claim.is_supported)
+    )
 
 
 def main() -> None:

@@ -166,7 +166,9 @@ def test_a_link_in_a_reviewers_comment_is_no_citation(space, cell):
 
 def test_what_was_not_read_is_said_at_the_top_of_both_forms(space, cell, tmp_path):
     markdown = f"{FOUND} ({cell.url}).\n\n## References\n\n"
-    markdown += "".join(f"{n}. Marlow, I. (202{n}). Cells, part {n}. https://example.org/{n}\n" for n in range(1, 6))
+    markdown += "".join(
+        f"{n}. Marlow, I. (202{n}). Cells, part {n}. https://example.org/{n}\n" for n in range(1, 6)
+    )
     report = as_docx(markdown, tmp_path / "report.docx")
     (skipped,) = space.audit(report, output="checked.docx").skipped
     space.audit(report, output="checked.html")

@@ -244,7 +244,9 @@ def test_the_id_from_an_audit_that_fetched_is_the_one_that_lasts(space, site, tm
     (tmp_path / "refs.bib").write_text(f"@misc{{k2, title={{K2 cell}}, url={{{moved}}}}}")
     (tmp_path / "one.tex").write_text(f"\n{DOUBTED.replace('%', ' percent')} \\cite{{k2}}.\n")
     paper = tmp_path / "paper.tex"
-    paper.write_text("\\documentclass{article}\\begin{document}\n\\input{one}\n\\bibliography{refs}\\end{document}")
+    paper.write_text(
+        "\\documentclass{article}\\begin{document}\n\\input{one}\n\\bibliography{refs}\\end{document}"
+    )
     claim = only_claim(space, paper, fetch=True)
     assert claim.place == "one.tex:2" and "one.tex:2: doubtful" in str(claim)
     space.verdict(claim.id, "supported", evidence=EVIDENCE)

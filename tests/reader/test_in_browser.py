@@ -12,7 +12,6 @@ PIXEL = base64.b64decode("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==")
 PHONE = {"viewport": {"width": 340, "height": 640}, "color_scheme": "dark"}
 
 
-
 def test_page_text_is_inert_and_an_image_waits_for_a_click(reader, visit, space, site, capture):
     markup = f'</textarea></title>"><img src={site.base}/leak onerror=alert(1)>{{{{7*7}}}}'
     picture = site.serve("/chart.gif", PIXEL, headers={"Content-Type": "image/gif"})

@@ -26,7 +26,9 @@ def test_a_hit_opens_on_its_sentence_with_the_words_marked(reader, visit, captur
 
 
 def test_keys_step_through_the_hits_and_on_to_the_next_source(reader, visit, capture_markdown):
-    parts = (f"## Part {n}\n\nPuffins nest on cliff {n}, puffins do.\n\n" + f"Word{n} " * 900 for n in range(2))
+    parts = (
+        f"## Part {n}\n\nPuffins nest on cliff {n}, puffins do.\n\n" + f"Word{n} " * 900 for n in range(2)
+    )
     capture_markdown("/a", "# Birds\n\n" + "\n\n".join(parts))
     capture_markdown("/b", f"# Boats\n\n{FILLER * 10}A boat passes the puffins.\n")
     page = visit(f"{reader.url}?q=puffins")
@@ -71,7 +73,9 @@ def test_of_two_like_places_the_one_that_was_cited_is_marked(space, reader, visi
 def test_a_pdf_opens_on_its_printed_page(space, reader, visit, tmp_path, options):
     claim = "The harbour wall is 412 metres long"
     second = text("Boats are moored at the quay.") + text(f"{claim}.", left=153, top=198)
-    (paper,) = space.add([write_pdf(tmp_path / "paper.pdf", text("A study of the port and its uses."), second)])
+    (paper,) = space.add(
+        [write_pdf(tmp_path / "paper.pdf", text("A study of the port and its uses."), second)]
+    )
     (space.path / "n.md").write_text(f"{claim} ([paper]({paper.file})).")
     by_claim, by_hit = (visit(reader.url + path, **options) for path in ("notes/n.md", "?q=wall"))
     by_claim.keyboard.press("j")

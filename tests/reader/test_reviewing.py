@@ -64,7 +64,10 @@ def test_selected_words_are_the_evidence(space, serve, visit, report):
 
 def test_worst_first_and_the_verdicts_of_others(space, serve, visit, report):
     page = visit(serve(report).url)
-    assert [text.split()[1] for text in page.locator(".worst li").all_text_contents()] == ["Misquoted", "Doubtful"]
+    assert [text.split()[1] for text in page.locator(".worst li").all_text_contents()] == [
+        "Misquoted",
+        "Doubtful",
+    ]
     for key, place in (("w", 3), ("u", 2), ("u", 1)):
         page.keyboard.press(key)
         expect(page.locator(".steps .place")).to_have_text(f"{place} of 3")
@@ -72,7 +75,9 @@ def test_worst_first_and_the_verdicts_of_others(space, serve, visit, report):
     page.reload()
     page.keyboard.press("j")
     expect(page.locator("#note .badge").nth(1)).to_contain_text("disputed")
-    expect(page.locator("#pane .judged b")).to_have_text(["Verdict: unsupported", "An agent’s verdict: supported"])
+    expect(page.locator("#pane .judged b")).to_have_text(
+        ["Verdict: unsupported", "An agent’s verdict: supported"]
+    )
 
 
 def test_a_comment_outlasts_a_look_at_another_claim(serve, visit, report):
@@ -149,7 +154,9 @@ def test_a_second_link_is_offered_and_an_invented_one_is_pointed_at(space, site,
 
 
 @at_both_widths
-def test_a_wide_table_opens_on_the_disputed_cell_under_its_head(space, capture_markdown, reader, visit, options):
+def test_a_wide_table_opens_on_the_disputed_cell_under_its_head(
+    space, capture_markdown, reader, visit, options
+):
     heads = ["Country", *(f"Visitors {year}" for year in range(1990, 2000)), "Ticket price"]
     rows = [[f"Land{n}", *(str(1000 * n + m) for m in range(11))] for n in range(1, 60)]
     rows[40] = ["Norway", *["310"] * 11]

@@ -46,7 +46,10 @@ def test_kept_pictures_are_shown_offline(space, site, reader, visit, monkeypatch
     names = ("/chart_(1).gif", "/größe 2.gif")
     for name in names:
         site.serve(quote(name, safe="/()"), PIXEL, headers={})
-    figures = (f'<figure><img src="{src}" alt="Chart" width="600" height="400"></figure>' for src in (*names, "/no.gif"))
+    figures = (
+        f'<figure><img src="{src}" alt="Chart" width="600" height="400"></figure>'
+        for src in (*names, "/no.gif")
+    )
     source = space.fetch(site.serve("/a", article("K2", *PAGE, *figures)), images=True)
     (space.path / "n.md").write_text(f"{FOUND} ([maker]({source.url})).")
     asked = len(site.hits)

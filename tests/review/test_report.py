@@ -9,7 +9,6 @@ from webspace.review.reporting import html as report_html
 from webspace.store import files
 
 
-
 def address(space):
     return (space.path / "report.html").as_uri()
 

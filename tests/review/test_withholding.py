@@ -1,10 +1,9 @@
 """What leaves the machine in a report, and in a checked copy."""
 
 import pytest
+from loopback import article
 from playwright.sync_api import expect
 from reviewed import EVIDENCE, FOUND, PAGE, WRONG
-
-from loopback import article
 
 SECRETS = ("zanzibar", "/memo", "quokka", "wombat", "numbat", "7,654")
 
@@ -65,14 +64,18 @@ def sent(space, site, capture, tmp_path):
     path = tmp_path / "sent.md"
     claims = (FOUND, WRONG, "The granite harbour wall was finished in 1850")
     markup = "<img src=x onerror=alert(1)> is no picture."
-    path.write_text(f"# Cells\n\n{markup}\n\n" + "".join(f"{each} ([a]({cited.url})).\n\n" for each in claims))
+    path.write_text(
+        f"# Cells\n\n{markup}\n\n" + "".join(f"{each} ([a]({cited.url})).\n\n" for each in claims)
+    )
     return path
 
 
 def test_a_checked_copy_has_the_report_marked_and_nothing_else(space, sent, visit, tmp_path):
     space.audit(sent, output=tmp_path / "checked.html")
     written = (tmp_path / "checked.html").read_text().lower()
-    assert [each for each in ("zanzibar", "/memo", "wombat", "numbat", str(tmp_path)) if each in written] == []
+    assert [
+        each for each in ("zanzibar", "/memo", "wombat", "numbat", str(tmp_path)) if each in written
+    ] == []
     page = visit((tmp_path / "checked.html").as_uri())
     expect(page.locator("article")).to_contain_text("<img src=x onerror=alert(1)> is no picture.")
     expect(page.locator("article .badge")).to_have_text(["≈ Found", "? Doubtful", "? Doubtful"])

@@ -53,7 +53,9 @@ def test_the_manuals_whole_round_fails_and_then_passes():
     manual = (EXAMPLE.parents[1] / "docs/verdicts.md").read_text()
     script = manual.partition("```sh\n")[2].partition("```")[0]
     path = f"{Path(WEBSPACE).parent}{os.pathsep}{os.environ['PATH']}"
-    run = subprocess.run(["sh", "-c", script], env=os.environ | {"PATH": path}, capture_output=True, text=True)
+    run = subprocess.run(
+        ["sh", "-c", script], env=os.environ | {"PATH": path}, capture_output=True, text=True
+    )
     assert (run.returncode, run.stderr) == (0, "")
     assert "2 doubtful" in run.stdout.partition("The strict audit fails.")[0]
 

@@ -50,7 +50,9 @@ def of_support(support: Support, *, has_translation: bool = False) -> str | None
     if support.figures.unmatched and support.is_found:
         sentences.append(f"Not confirmed: {', '.join(support.figures.unmatched[:_MAX_NAMED])}.")
     if support.awaits_model:
-        sentences.append(Hint("The entailment model has not read it yet; ", Command("audit"), " has it do so."))
+        sentences.append(
+            Hint("The entailment model has not read it yet; ", Command("audit"), " has it do so.")
+        )
     return together(*sentences)
 
 

@@ -86,7 +86,9 @@ def explain(
         notes.append(f"Nothing outside the selector {selector!r} was read.")
     elif selector:
         notes.append(f"The selector {selector!r} matched nothing, so this is the whole page.")
-    return Explanation(kept=len(blocks) - len(dropped), dropped=[*dropped, *_hidden(tree.hidden)], notes=notes)
+    return Explanation(
+        kept=len(blocks) - len(dropped), dropped=[*dropped, *_hidden(tree.hidden)], notes=notes
+    )
 
 
 def _dropped(block: PageBlock) -> Dropped:

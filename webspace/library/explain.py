@@ -42,7 +42,9 @@ def explain(
     notes = [note for one in explained for note in one.notes]
     if row.get("extractor") != EXTRACTOR_VERSION:
         again = Command("refresh", found.id, offline=True)
-        notes.append(Hint("An older extractor made the stored text. ", again, " stores what is explained here."))
+        notes.append(
+            Hint("An older extractor made the stored text. ", again, " stores what is explained here.")
+        )
     return pages.Explanation(
         kept=sum(one.kept for one in explained),
         dropped=[block for one in explained for block in one.dropped],

@@ -55,7 +55,9 @@ class Mark:
 class Skipped:
     """A part of a report that may hold claims or citations, and was not read."""
 
-    kind: Literal["unread_marks", "unjoined_references", "unclosed_fence", "missing_file", "unread_pages", "indented"]
+    kind: Literal[
+        "unread_marks", "unjoined_references", "unclosed_fence", "missing_file", "unread_pages", "indented"
+    ]
     line: int
     #: Whole sentences: what was skipped, and what to do about it.
     message: str

@@ -58,4 +58,6 @@ def style(_desk: Desk, _asked: Asked) -> Response:
 
 def script(_desk: Desk, _asked: Asked) -> Response:
     own = (f"reader/{name}.js" for name in _SCRIPTS)
-    return Response(asset("shared/marks.js", "shared/wide.js", "shared/fold.js", *own), 200, KEEP, "text/javascript")
+    return Response(
+        asset("shared/marks.js", "shared/wide.js", "shared/fold.js", *own), 200, KEEP, "text/javascript"
+    )

@@ -66,7 +66,11 @@ class Layout:
 
     def is_named_in_gitignore(self, top: str) -> bool:
         shared = self.root / ".gitignore"
-        return shared.is_file() and not shared.is_symlink() and f"/{top}/".encode() in shared.read_bytes().split()
+        return (
+            shared.is_file()
+            and not shared.is_symlink()
+            and f"/{top}/".encode() in shared.read_bytes().split()
+        )
 
 
 def is_special(path: Path) -> bool:

@@ -31,7 +31,9 @@ class PrivateFolder:
         for folder in _NEVER_IN_GIT:
             top = folder.partition("/")[0]
             is_ignored = any(_ignores_all(self._layout.path(f"{name}/.gitignore")) for name in (top, folder))
-            if self._layout.path(folder).is_dir() and not (is_ignored or self._layout.is_named_in_gitignore(top)):
+            if self._layout.path(folder).is_dir() and not (
+                is_ignored or self._layout.is_named_in_gitignore(top)
+            ):
                 found.append(f"{folder}/.gitignore")
         return found
 

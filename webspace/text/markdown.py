@@ -34,13 +34,13 @@ _TIMES = re.compile(r"(?<=\d)\*\d")
 class _AsWritten(MarkdownIt):
     """For text that is read and never rendered. Addresses are compared with the ledger's, so they stay."""
 
-    def normalizeLink(self, url: str) -> str:  # noqa: N802
+    def normalizeLink(self, url: str) -> str:
         return url
 
-    def normalizeLinkText(self, link: str) -> str:  # noqa: N802
+    def normalizeLinkText(self, link: str) -> str:
         return link
 
-    def validateLink(self, url: str) -> bool:  # noqa: N802
+    def validateLink(self, url: str) -> bool:
         return True
 
 

@@ -12,7 +12,11 @@ _YEAR = 365.25 * 86_400
 # Each row has a dimension, the size in its base unit, and the names. A name that ends in "+" may take an
 # "s". A name of over three letters matches in any case.
 _TABLE = (
-    ("percent", 1, "%|percent|per cent|pct|Prozent|パーセント|percentage point+|percentage|个百分点|個百分點|ポイント"),
+    (
+        "percent",
+        1,
+        "%|percent|per cent|pct|Prozent|パーセント|percentage point+|percentage|个百分点|個百分點|ポイント",
+    ),
     ("percent", 10, "成(?![员員本果长長功为為])|割"),
     ("percent", 0.01, "basis point+|bps|个基点|個基點"),
     ("length", 1e-9, "nm|nanometer+|nanometre+|纳米|奈米"),

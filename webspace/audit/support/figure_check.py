@@ -128,7 +128,9 @@ def _further_away(claim: Sentence, claimed: Figure, sources: Sequence[SentenceIn
     rarest = (min(map(source.having, digits), key=len, default=[]) for source in sources)
     sentences = (sentence for having in rarest for sentence in having[:_MAX_MATCHES])
     stated = (Stated(sentence, figure) for sentence in sentences for figure in sentence.figures)
-    return [s for s in stated if _bears_out(claim, claimed, s) and setting_of(claim, claimed) & setting_of(*s)]
+    return [
+        s for s in stated if _bears_out(claim, claimed, s) and setting_of(claim, claimed) & setting_of(*s)
+    ]
 
 
 def _other_models(
@@ -182,7 +184,10 @@ def _is_serial(claim: Sentence, figure: Figure) -> bool:
     if before.endswith("第"):
         return bool(_SERIAL_AFTER.match(claim.text, figure.end))
     is_in_brackets = before.count("(") > before.count(")")
-    return bool(_SERIAL.search(before[-_LONGEST_SERIAL:]) or (_LIST_MARK_OR_LETTER.match(claim.text, figure.end) and not is_in_brackets))
+    return bool(
+        _SERIAL.search(before[-_LONGEST_SERIAL:])
+        or (_LIST_MARK_OR_LETTER.match(claim.text, figure.end) and not is_in_brackets)
+    )
 
 
 def _written(sentence: Sentence, figure: Figure) -> str:

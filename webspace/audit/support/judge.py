@@ -102,7 +102,9 @@ class Judge:
         return self.weigh_all([case])[0]
 
     def weigh_all(self, cases: Iterable[Case], progress: Progress | None = None) -> list[Support]:
-        supports = [weigh(c.text, c.sources, c.link_texts, starts_with_name=c.starts_with_name) for c in cases]
+        supports = [
+            weigh(c.text, c.sources, c.link_texts, starts_with_name=c.starts_with_name) for c in cases
+        ]
         if not self._model:
             return supports
         answers = self._answers_to([support.pair for support in supports if support.pair], progress)

@@ -24,7 +24,9 @@ ANY_DOUBT = _any_of(
     project*, forecast*, predict*, plan*, aim*, hop*, intend*, propos*, claim*, accus*, charge*, consider*, want*,
     indicat*, appear*, sometimes, often, tend*, option*"""
 )
-PROOF = _any_of("prove, proves, proved, proven, confirm*, establishes, established, conclusive*, definit*, certain, certainly")
+PROOF = _any_of(
+    "prove, proves, proved, proven, confirm*, establishes, established, conclusive*, definit*, certain, certainly"
+)
 HINT = _any_of("suggest*, hint*, indicat*, preliminary, tentative*")
 PART = _any_of(
     """some, several, a few, few, many, most, certain, a minority, a handful, a subset, a number, half, part of,
@@ -69,9 +71,15 @@ OPPOSITES = [
             """fall*, fell, drop*, decreas*, declin*, reduc*, shrink*, shrank, plung*, down, lower*, less, fewer,
             smaller, cut, cuts, diminish*, downregulat*, inhibit*, suppress*, halv*""",
         ),
-        ("high, highest, largest, biggest, large, maximum, most", "low, lowest, smallest, small, minimum, least"),
+        (
+            "high, highest, largest, biggest, large, maximum, most",
+            "low, lowest, smallest, small, minimum, least",
+        ),
         ("above, over, exceed*, at least, more than", "below, under, at most, less than, fewer than"),
-        ("better, best, improv*, outperform*, benefi*", "worse*, worst, deteriorat*, impair*, harm*, underperform*"),
+        (
+            "better, best, improv*, outperform*, benefi*",
+            "worse*, worst, deteriorat*, impair*, harm*, underperform*",
+        ),
         ("before, earlier, prior, preced*", "after, later, following"),
         ("first, earliest, oldest, older", "last, latest, youngest, younger, newest"),
         ("faster, fastest, quick*, accelerat*, sped, rapid*", "slow*, decelerat*"),

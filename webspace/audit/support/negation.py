@@ -41,16 +41,24 @@ class Negation(NamedTuple):
     is_added: bool
 
 
-def differing_negation(claim: Sentence, words: Sequence[Word], closest: Sequence[Sentence]) -> Negation | None:
+def differing_negation(
+    claim: Sentence, words: Sequence[Word], closest: Sequence[Sentence]
+) -> Negation | None:
     """Where the claim, or a clause of it, differs by a negation from all the sentences that have its words."""
     negations = _negations(claim)
     # A Chinese verb loses its 了 when it is negated.
-    words = [w for w in words if w.text != "了" and not any(n.start() <= w.start < n.end() for n in negations)]
-    clauses = [[word for word in words if word.clause == clause] for clause in sorted({w.clause for w in words})]
+    words = [
+        w for w in words if w.text != "了" and not any(n.start() <= w.start < n.end() for n in negations)
+    ]
+    clauses = [
+        [word for word in words if word.clause == clause] for clause in sorted({w.clause for w in words})
+    ]
     for part in [words, *(clause for clause in clauses if sum(w.size for w in clause) >= _SHORTEST_CLAUSE)]:
         likeness = [share(part, sentence.terms) if part else 0.0 for sentence in closest]
         least = max([_NEARLY_THE_SAME, *likeness])
-        found = [_difference(claim, part, s) for s, like in zip(closest, likeness, strict=True) if like >= least]
+        found = [
+            _difference(claim, part, s) for s, like in zip(closest, likeness, strict=True) if like >= least
+        ]
         if found and all(found):
             return found[0]
     return None
@@ -69,7 +77,9 @@ def _difference(claim: Sentence, part: Sequence[Word], stated: Sentence) -> Nega
         governed = _governed(claim, negation)
         if governed[0].start in own and governed[0].root in stated.roots:
             start = next((w.start for w in claim.words if w.end > negation.start()), negation.start())
-            return Negation(min(start, governed[0].start), max(negation.end(), governed[0].end), is_added=True)
+            return Negation(
+                min(start, governed[0].start), max(negation.end(), governed[0].end), is_added=True
+            )
     return None
 
 
@@ -107,7 +117,9 @@ def _may_deny(sentence: Sentence, words: Sequence[Word], other: Sentence) -> boo
     start, end = around[0].start, around[-1].end
     if any(start <= found.start() < end for found in _negations(sentence)):
         return True
-    if any(m[0].lower() not in other.text.lower() for m in markers.IMPLIED_NO.finditer(sentence.text, start, end)):
+    if any(
+        m[0].lower() not in other.text.lower() for m in markers.IMPLIED_NO.finditer(sentence.text, start, end)
+    ):
         return True
     # "Ineffective" for "not effective".
     bare = (re.sub("^(?:un|in|im|dis)", "", word.root) for word in around if word.root not in other.roots)
@@ -124,6 +136,8 @@ def _negations(sentence: Sentence) -> list[re.Match[str]]:
 def _governed(sentence: Sentence, negation: re.Match[str]) -> list[Word]:
     """The content words after it in its clause. In Japanese, the stem before it."""
     if _KANA.match(negation[0]):
-        return [word for word in sentence.words if word.end <= negation.start() and not _KANA.match(word.text)][-1:]
+        return [
+            word for word in sentence.words if word.end <= negation.start() and not _KANA.match(word.text)
+        ][-1:]
     clause = next((word.clause for word in sentence.words if word.end > negation.start()), None)
     return [w for w in sentence.content if w.start >= negation.end() and w.clause == clause][:_REACH]

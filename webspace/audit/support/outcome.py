@@ -96,7 +96,9 @@ class Support:
         """The same, judged with an entailment model's answer too."""
         meaning = fitted("meaning")
         chance = meaning.chance(of_meaning(fitted("words").log_odds(self.features), answer))
-        return replace(self, chance=chance, threshold=meaning.threshold, judge=f"words + {model}", answer=answer)
+        return replace(
+            self, chance=chance, threshold=meaning.threshold, judge=f"words + {model}", answer=answer
+        )
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:

@@ -59,7 +59,9 @@ class Evidence:
     def best_passage(self, words: Sequence[Word], reach: int) -> frozenset[str]:
         """The terms of the sentence, with `reach` more on each side, that has most of these words."""
         steps = range(-reach, reach + 1)
-        passages = (self.terms_of(_beside([place], *steps)) for place in (self._best if reach else self.places))
+        passages = (
+            self.terms_of(_beside([place], *steps)) for place in (self._best if reach else self.places)
+        )
         return max(passages, key=lambda passage: share(words, passage), default=self._context)
 
 

@@ -58,7 +58,9 @@ def displaces(rival: Stated, claim: Sentence, claimed: Figure, matches: Sequence
             return False
         # A sentence that has the figure and as much of the claim bears it out, whatever another says.
         is_elsewhere = match.sentence is not rival.sentence
-        if is_elsewhere and share(claim.content, match.sentence.terms) >= share(claim.content, rival.sentence.terms):
+        if is_elsewhere and share(claim.content, match.sentence.terms) >= share(
+            claim.content, rival.sentence.terms
+        ):
             return False
         counts_another = counted and counted == counted_by(*rival) and counted_by(*match) - counted
         # In "has 9,300 installers and will need 33,700", "need" ties a claim to the second figure.

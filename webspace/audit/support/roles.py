@@ -19,7 +19,7 @@ _ARTICLES = frozenset(("a", "an", "the"))
 _BE = frozenset(("is", "are", "was", "were", "been", "be", "being"))
 _AUXILIARIES = frozenset(("has", "have", "had", "also", "will", "would", "then"))
 #: What these join may come in either order.
-_EITHER_WAY = frozenset([*"and or with between nor meet marri".split(), *"和与與及或と"])
+_EITHER_WAY = frozenset([*["and", "or", "with", "between", "nor", "meet", "marri"], *"和与與及或と"])
 
 _Pair = tuple[Word, Word]
 

@@ -81,7 +81,11 @@ def _dropped_hedges(claim: Sentence, stated: Sentence) -> Iterator[Shift]:
 def _hedges(sentence: Sentence) -> Iterator[re.Match[str]]:
     for hedge in markers.HEDGE.finditer(sentence.text):
         is_comparison = sentence.text.endswith(("more ", "less "), 0, hedge.start())
-        if hedge[0] != "May" and not is_comparison and not sentence.text.startswith("could not", hedge.start()):
+        if (
+            hedge[0] != "May"
+            and not is_comparison
+            and not sentence.text.startswith("could not", hedge.start())
+        ):
             yield hedge
 
 
@@ -91,7 +95,10 @@ def _widened(claim: Sentence, stated: Sentence) -> Iterator[Shift]:
         kind = markers.ONLY if ours[0].lower() == "only" else markers.WHOLE
         is_of_a_number = any(figure.start == ours.end() + 1 for figure in claim.figures)
         around = {*_before(claim, ours), *_after(claim, ours)}
-        if not (is_of_a_number or kind.search(stated.text) or "each" in stated.roots) and around <= stated.roots:
+        if (
+            not (is_of_a_number or kind.search(stated.text) or "each" in stated.roots)
+            and around <= stated.roots
+        ):
             yield Shift("scope", *ours.span(), "")
     for wide, narrow in ((markers.WHOLE, markers.PART), (markers.MOST, markers.FEW)):
         for ours, theirs in _in_one_place(claim, wide, stated, narrow):
@@ -122,7 +129,10 @@ def _causes(claim: Sentence, stated: Sentence) -> Iterator[Shift]:
 def _opposites(claim: Sentence, stated: Sentence) -> Iterator[Shift]:
     """As in "Prices rose", from "Prices fell"."""
     for one, other in markers.OPPOSITES:
-        for ours, theirs in (*_in_one_place(claim, one, stated, other), *_in_one_place(claim, other, stated, one)):
+        for ours, theirs in (
+            *_in_one_place(claim, one, stated, other),
+            *_in_one_place(claim, other, stated, one),
+        ):
             yield Shift("direction", *ours.span(), theirs[0])
 
 

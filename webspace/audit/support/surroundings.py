@@ -38,7 +38,9 @@ _FALL = re.compile(
 _DIRECTION_AFTER = re.compile(
     r" ?[のも的]?(?:(?P<rise>[増增]|上[升涨漲昇])|[減减]|下[降跌滑落]|降[低幅]|低下)"
 )
-_BEFORE_ITS_YEAR = re.compile(r"(?: [\w-]+){0,3}? (?:in|by|for|during|as of|at) (?:the \w+ of |\w+ )?| ?[(（]")
+_BEFORE_ITS_YEAR = re.compile(
+    r"(?: [\w-]+){0,3}? (?:in|by|for|during|as of|at) (?:the \w+ of |\w+ )?| ?[(（]"
+)
 _BEFORE_A_BASE_YEAR = re.compile(r"(?:\b(?:since|than|with|from|to|over) |[较較比自])$", re.I)
 
 

@@ -48,7 +48,9 @@ def weigh(
     other_language = bool(foreign) and share(_translatable(wording, language), passage) < _SHARED_LANGUAGE
 
     # With no words to go by, a figure may be anywhere.
-    anywhere = [sentence for source in (foreign if wording.words else sources) for sentence in source.sentences]
+    anywhere = [
+        sentence for source in (foreign if wording.words else sources) for sentence in source.sentences
+    ]
     near = list(dict.fromkeys(evidence.near + anywhere))
     figures = check_figures(claim, near, sources, same_language=not other_language)
     absent_names = [name for name in wording.names if name in wording.absent]
@@ -66,7 +68,9 @@ def weigh(
         negation = differing_negation(claim, wording.words, closest)
         chance = model.chance(found)
         gaps = _gaps(wording.words, evidence)
-    is_readable = not other_language and len(text) <= _LONGEST_FOR_MODEL and _is_english(language, wording, evidence)
+    is_readable = (
+        not other_language and len(text) <= _LONGEST_FOR_MODEL and _is_english(language, wording, evidence)
+    )
     return Support(
         text=text,
         chance=chance if shown else min(chance, _UNRELATED),

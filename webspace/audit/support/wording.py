@@ -60,7 +60,9 @@ class Wording:
     def is_written_as_name(self, word: Word) -> bool:
         """Whether it has a capital here and wherever the sources have it."""
         sentences = (s for source in self._sources for s in source.having(word.root)[:_USES_SEEN])
-        return word.is_capitalised and not any(re.search(rf"\b{re.escape(word.text)}\b", s.text) for s in sentences)
+        return word.is_capitalised and not any(
+            re.search(rf"\b{re.escape(word.text)}\b", s.text) for s in sentences
+        )
 
 
 def size(words: Iterable[Word]) -> float:

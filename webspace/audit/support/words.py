@@ -18,7 +18,9 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _CLAUSE_EDGE = re.compile(r"[,;:，；：、()（）—–|]|\s-+\s")
-_CONJUNCTIONS = frozenset("and but while whereas although though which who because however yet".split())
+_CONJUNCTIONS = frozenset(
+    ["and", "but", "while", "whereas", "although", "though", "which", "who", "because", "however", "yet"]
+)
 _IS_HAN = re.compile(f"[{HAN}]").match
 _IS_HIRAGANA = re.compile(f"[{HIRAGANA}]").match
 #: Two Han characters say about as much as a word, and so do four of a script that spells sounds.

@@ -42,7 +42,9 @@ _FIELDS = (
 @click.option("--url", metavar="URL", help="The page's address, to make its links absolute.")
 @options.selector
 @options.engine
-@click.option("--explain", is_flag=True, help="Say what dropped each block. FILE may then be a stored source.")
+@click.option(
+    "--explain", is_flag=True, help="Say what dropped each block. FILE may then be a stored source."
+)
 def command(
     terminal: Terminal, file: str, url: str | None, selector: str | None, engine: Any, explain: bool
 ) -> None:

@@ -106,7 +106,9 @@ def choose_by_chances(choice: Choice, chances: list[float], headline: int | None
     for block, chance in zip(choice.outline.blocks, chances, strict=True):
         block.chance = chance
     is_dated = has_dateline(choice.outline.blocks, headline)
-    choice.apply(choose_by_model, chances, is_article=genre == "article", has_story=is_dated or genre != "other")
+    choice.apply(
+        choose_by_model, chances, is_article=genre == "article", has_story=is_dated or genre != "other"
+    )
     choice.apply(keep_standfirst, chances, headline)
     if genre == "article":
         choice.apply(drop_comments, chances, headline)

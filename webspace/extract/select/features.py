@@ -164,5 +164,7 @@ def _template_features(outline: Outline) -> Columns:
         "shape_count": pick(counts, shapes),
         "shape_share": pick([size / total for size in sizes], shapes),
         "shape_size": pick(ratios(sizes, counts), shapes),
-        "shape_links": pick([link / (link + size or 1) for link, size in zip(links, sizes, strict=True)], shapes),
+        "shape_links": pick(
+            [link / (link + size or 1) for link, size in zip(links, sizes, strict=True)], shapes
+        ),
     }

@@ -14,7 +14,9 @@ _FURNITURE_TAGS = words("header footer aside")
 # Inside one of these, a header or a footer is that of the text, not of the site.
 _SECTIONS = words("main article blockquote section figure")
 _NAMED_TAGS = words("div ul aside section form p layout layout-cell footer")
-_FRAMES = words("nav navbar navigation menu foot footer sidebar masthead breadcrumb breadcrumbs topbar copyright")
+_FRAMES = words(
+    "nav navbar navigation menu foot footer sidebar masthead breadcrumb breadcrumbs topbar copyright"
+)
 # The first half of a name such as "site-footer" or "leftnav".
 _PLACE = re.compile(r"^(?:site|page|global|main|top|bottom|left|right)[-_]?")
 _BANNER = re.compile(r"(?:(?:site|global)[-_]?)?header")
@@ -118,7 +120,9 @@ def _wrappers(tree: Tree) -> set[Box]:
     return wrappers
 
 
-def _misnamed(by_name: list[Box], by_markup: list[Box], blocks: list[PageBlock], running: list[int]) -> set[Box]:
+def _misnamed(
+    by_name: list[Box], by_markup: list[Box], blocks: list[PageBlock], running: list[int]
+) -> set[Box]:
     """A theme may put the article in `<div class="right-sidebar">`, a name for the layout around it."""
     if not by_name:
         return set()
@@ -133,7 +137,9 @@ def _misnamed(by_name: list[Box], by_markup: list[Box], blocks: list[PageBlock],
 
     def holds_the_text(box: Box) -> bool:
         own = before[box.end] - before[box.start]
-        return (own > _SHORT_PROSE and 2 * own > all_prose) or (own > _LONG_PROSE and own > _FAIR_SHARE * before[-1])
+        return (own > _SHORT_PROSE and 2 * own > all_prose) or (
+            own > _LONG_PROSE and own > _FAIR_SHARE * before[-1]
+        )
 
     return set(filter(holds_the_text, by_name))
 

@@ -137,7 +137,9 @@ def _described(blocks: list[PageBlock], paragraphs: list[int], origin: int, desc
     if len(description) <= 2 * _SAMPLE_CHARACTERS:
         return None
     opening, middle = (description[at : at + _SAMPLE_CHARACTERS] for at in (0, len(description) // 2))
-    found = [at for at in paragraphs if at > origin and (opening in blocks[at].text or middle in blocks[at].text)]
+    found = [
+        at for at in paragraphs if at > origin and (opening in blocks[at].text or middle in blocks[at].text)
+    ]
     if len(found) > 1 and found[1] - found[0] < _FARTHEST_COPY:
         return found[1]
     return next(iter(found), None)

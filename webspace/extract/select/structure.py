@@ -28,14 +28,18 @@ _LONGEST_FIELD = 60
 _RUNNING_TEXT = HEADINGS | words("p li ul ol dl dt dd pre blockquote table thead tbody tr td th")
 
 
-def choose_by_model(outline: Outline, keep: list[bool], chances: Sequence[float], *, is_article: bool, has_story: bool = True) -> None:
+def choose_by_model(
+    outline: Outline, keep: list[bool], chances: Sequence[float], *, is_article: bool, has_story: bool = True
+) -> None:
     """The model gave it, with its list or table, too low a chance. A heading or picture follows its text."""
     chances = _pooled(outline, chances)
     share = _BAR_IN_ARTICLE if is_article else _BAR
     bar = min(share * expected_f1(outline.sizes, chances), _HIGHEST_BAR)
     if not has_story:
         bar = lowered_bar(outline, chances, bar)
-    keep[:] = [chance > bar and bool(block.text) for chance, block in zip(chances, outline.blocks, strict=True)]
+    keep[:] = [
+        chance > bar and bool(block.text) for chance, block in zip(chances, outline.blocks, strict=True)
+    ]
     _fill_gaps(outline, keep, chances)
     _settle_headings(outline, keep, chances)
     _add_pictures(outline, keep)

@@ -207,9 +207,7 @@ def _distinct_parts(box: Box) -> dict[Template, Box]:
     children = [child for child in box.children if isinstance(child, Box) and child.tag not in _RUNNING_TEXT]
     copies = Counter(map(_template, children))
     templates = [
-        _template(child)
-        if copies[_template(child)] == 1
-        else (child.tag, str(child.classes.split()[:2]))
+        _template(child) if copies[_template(child)] == 1 else (child.tag, str(child.classes.split()[:2]))
         for child in children
     ]
     copies = Counter(templates)

@@ -49,7 +49,9 @@ _SPACED = re.compile(
          (?: (?P<stop>\.(?=\s|$)|。) | (?=[,;:](?:\s|$)|[)，；：]) | {_END} | (?=\ (?P<next>[a-z]+)) )""",
     re.VERBOSE,
 )
-_AFTER_YEAR = re.compile(rf"(?P<word>\b(?:[Ii]n|since|by|until|early|late)\ (?:19|20)\d\d){_DIGITS}(?=[.,]\s|\.$)", re.X)
+_AFTER_YEAR = re.compile(
+    rf"(?P<word>\b(?:[Ii]n|since|by|until|early|late)\ (?:19|20)\d\d){_DIGITS}(?=[.,]\s|\.$)", re.X
+)
 _SET_OFF = re.compile(rf"[a-z]{{3}}{_CLOSER}*\.\s{_DIGITS}(?:(?P<opener>{_OPENER})|(?=\s+[A-Z][a-z]))", re.X)
 _CELL = re.compile(rf"(?:\ \|\ )?(?P<digits>{_NUMBER}(?:[,\ ]+{_NUMBER})*)")
 
@@ -115,7 +117,9 @@ def _after_stops(draft: Draft) -> list[_Digits]:
     # "fell. 3 Geese left" may start a sentence with a figure, but no report does so often.
     set_off = [(_Digits.of(block, match), match["opener"]) for block, match in draft.find(_SET_OFF)]
     is_a_habit = len(set_off) >= max(_MIN_UNLISTED, len(found))
-    found += [each for each, opener in set_off if (is_a_habit or opener is not None) and _are_listed(draft, each)]
+    found += [
+        each for each, opener in set_off if (is_a_habit or opener is not None) and _are_listed(draft, each)
+    ]
     cited = {each.block for each in found}
     for block, match in draft.find(_AFTER_FIGURE):
         # A paragraph ends with a stop, so its last "4.2" is "4." and a mark. An item or a cell need not.

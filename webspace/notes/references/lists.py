@@ -64,7 +64,9 @@ def _split_from_prose(block: NoteBlock) -> list[NoteBlock]:
 
 def _is_a_new_statement(text: str) -> bool:
     """Whether text under a numbered entry that has its address is a statement with a link of its own."""
-    return shapes.says_more_than_a_link(text) and not first_label(text) and not shapes.is_plainly_an_entry(text)
+    return (
+        shapes.says_more_than_a_link(text) and not first_label(text) and not shapes.is_plainly_an_entry(text)
+    )
 
 
 def _is_entry_line(line: str) -> bool:

@@ -17,10 +17,10 @@ from webspace.context.versions import version_with_hash
 from webspace.review.reading.table_rows import TableRow, row_at
 from webspace.review.typeset.excerpts import formulas_of
 from webspace.review.typeset.marks import Pointer, at_words, letters
-from webspace.review.typeset.syntax import formulas_in
 from webspace.store import ledger
 from webspace.store.ledger import Row, Source
 from webspace.store.store import Store
+from webspace.text.formulas import formulas_in
 
 FRAGMENT = re.compile(r"#?(:~:text=[^\s<>\")]+)")
 

@@ -22,8 +22,8 @@ from pygments.util import ClassNotFound
 
 from webspace.review.typeset.formulas import formula_html
 from webspace.review.typeset.marks import Mark, Stretch, letters, place_marks
-from webspace.text.markdown import DOLLARS_ARE_ESCAPED, new_parser, without_front_matter
 from webspace.terminal import one_line, printable
+from webspace.text.markdown import DOLLARS_ARE_ESCAPED, new_parser, without_front_matter
 
 Tokens = Sequence[Token]
 #: Gives the address at which to find something that a text links to, or None to leave the link as it is.
@@ -78,7 +78,9 @@ def typeset(markdown: str, marks: Sequence[Mark] = (), setting: Setting | None =
     setting = setting or Setting()
     # `printable` would turn a form feed into a new line, and marks go by line numbers.
     markdown = printable(re.sub("[\x0b\x0c\x85]", " ", markdown))
-    tokens = _parser().parse(without_front_matter(markdown), {DOLLARS_ARE_ESCAPED: setting.dollars_are_escaped})
+    tokens = _parser().parse(
+        without_front_matter(markdown), {DOLLARS_ARE_ESCAPED: setting.dollars_are_escaped}
+    )
     place_marks(tokens, marks)
     if tokens and tokens[0].type == "heading_open" and _only_repeats(tokens[1], setting.title):
         del tokens[:3]
