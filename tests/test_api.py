@@ -51,23 +51,22 @@ def test_help_explains_every_parameter(function):
 
 @pytest.mark.parametrize("name", OPERATIONS)
 def test_a_method_passes_on_every_argument_and_has_its_operations_defaults(name):
+    # What the facade or the reader hands to an operation, and no caller does.
+    internal = ("options", "arguments", "batch_type", "as_html", "place")
+
     class Recorder(webspace.Space):
         def _run(self, operation, /, *arguments, **options):
-            return operation, [*arguments, *(value for key, value in options.items() if key != "batch_type")]
+            return operation, [*arguments, *(value for key, value in options.items() if key not in internal)]
 
         def _worded_for(self, receive):
             return receive
 
-    own = {
-        key: value for key, value in defaults(methods()[name]).items() if key not in ("options", "arguments")
-    }
+    own = {key: value for key, value in defaults(methods()[name]).items() if key not in internal}
     with Recorder(None) as recorder:
         operation, passed = getattr(recorder, name)(**{key: key for key in own})
     assert [value[0] if isinstance(value, list) else value for value in passed] == list(own)
     theirs = defaults(request_and_view if name == "fetch" else operation)
-    assert own == {
-        key: value for key, value in theirs.items() if key not in ("options", "arguments", "batch_type")
-    }
+    assert own == {key: value for key, value in theirs.items() if key not in internal}
 
 
 def test_every_result_type_can_be_imported():

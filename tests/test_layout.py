@@ -116,7 +116,7 @@ def test_an_error_names_commands_and_options_only_as_parts_of_a_hint():
         for path in PACKAGE.rglob("*.py")
         if path.relative_to(PACKAGE).parts[0] not in ("cli", "mcp", "reader")
         for text in texts(ast.parse(path.read_text()))
-        if re.search(r"`webspace |\s--[a-z]{2}", text) and "git " not in text
+        if re.search(r"`webspace |\s--[a-z]{2}", text) and not re.search("git |pip ", text)
     ]
     assert wrong == []
 

@@ -87,7 +87,7 @@ def with_answers(claims: Sequence[Weighed], model: str) -> list[Weighed]:
 
 
 def weights_of(claims: Sequence[Labelled]) -> np.ndarray:
-    """Each set counts the same and has the same share of supported claims, so that its style tells nothing."""
+    """Each set counts the same and has the same share of supported claims, so its style tells nothing."""
     counts = Counter((claim.set, claim.is_supported) for claim in claims)
     shares = {True: SUPPORTED_SHARE, False: 1 - SUPPORTED_SHARE}
     weights = np.array([shares[c.is_supported] / counts[c.set, c.is_supported] for c in claims])

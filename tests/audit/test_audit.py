@@ -121,10 +121,8 @@ def test_a_figure_from_another_years_column(capture_markdown, audit_one, corner)
 
 
 def test_a_wrong_name_at_the_start_is_reported_and_listed_first(space, page):
-    link = f"[source]({page.url})"
-    report = (
-        f"{PARAPHRASE} {link}.\n\nTesla keeps 80% of its capacity after 4,000 cycles {link}.\n\nI like Tesla."
-    )
+    rest = f"keeps 80% of its capacity after 4,000 cycles [source]({page.url})."
+    report = f"The K2 {rest}\n\nTesla {rest}\n\nI like Tesla."
     first, reason = str(space.audit(text=report)).split("\n")[:2]
     assert "found: Tesla" in first and reason.strip() == "The source does not mention Tesla."
 

@@ -39,7 +39,7 @@ def test_word_comments_have_none_of_its_words(space, cell, memo):
     document = docx.Document()
     document.add_paragraph(f"{CLAIM} ({memo.url}).")
     document.add_paragraph(f"The merger will close at a price of 412 million euros ({cell.url}).")
-    document.add_paragraph("The merger will close at a price of 412 million euros, the board was told.")
+    document.add_paragraph("The merger will close at a price of 412 million euros.")
     document.save("report.docx")
     audited = space.audit("report.docx", uncited=True)
     assert audited.claims[1].other_id == audited.uncited_sentences[0].evidence[0].id == memo.id

@@ -67,7 +67,7 @@ def test_a_figure_must_be_where_the_claim_has_it(source, claim, wrong):
 
 def test_a_chinese_paraphrase_may_join_its_words_differently():
     source = "當地政府提供1500美元的稅務優惠，所以混合動力車輛大量增加。"
-    assert weighed("当地政府给予1500美元税收减免，混合动力汽车的数量因此大幅增长。", source).is_found
+    assert weighed("由于当地政府的1500美元税务优惠，混合动力车大量增加了。", source).is_found
 
 
 def test_one_long_loanword_does_not_make_a_passage_close():

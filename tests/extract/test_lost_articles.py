@@ -28,7 +28,8 @@ def paragraphs(texts):
 
 
 def harbour_page(head, body):
-    html = f"<title>Harbour plan</title>{head}<nav><a href='/'>Home</a></nav><div><h1>Harbour plan</h1>{SUMMARY}</div>"
+    html = f"<title>Harbour plan</title>{head}<nav><a href='/'>Home</a></nav>"
+    html += f"<div><h1>Harbour plan</h1>{SUMMARY}</div>"
     return convert(f"{html}{body}<footer>{TEASERS}</footer>", "https://example.org/harbour").markdown
 
 
@@ -75,7 +76,7 @@ def test_a_real_sidebar_beside_the_article_still_goes(head):
 @HEADS
 def test_a_long_consent_notice_is_not_the_article(head):
     notice = [
-        f"We and our {n} partners store cookies on your device to measure what you read and to choose adverts."
+        f"We and our {n} partners store cookies on your device to measure what you read and choose adverts."
         for n in range(9)
     ]
     markdown = harbour_page(
@@ -135,7 +136,8 @@ def test_a_short_notice_of_divs_loses_the_headlines_beside_it(
 @HEADS
 def test_an_index_with_an_introduction_keeps_its_links(head):
     entries = "".join(f"<li><a href='/n/{n}.html'>{text}</a></li>" for n, text in enumerate(HEADLINES))
-    body = f"<div class=w><h1>通知公告</h1><div>以下是本月发布的通知。</div><div>点击标题可查看全文。</div><ul>{entries}</ul></div>"
+    lead = "<div>以下是本月发布的通知。</div><div>点击标题可查看全文。</div>"
+    body = f"<div class=w><h1>通知公告</h1>{lead}<ul>{entries}</ul></div>"
     assert (
         HEADLINES[-1] in convert(f"<title>通知公告</title>{head}{body}", "https://example.org/list").markdown
     )

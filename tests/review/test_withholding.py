@@ -44,7 +44,8 @@ def test_a_private_source_is_not_named_as_the_one_that_has_a_claim(space, site, 
 
 def test_no_text_of_a_removed_source(space, capture_markdown):
     for animal in ("quokka", "wombat"):
-        text = f"# Budget\n\nA {animal} signs.\n\n| Item | Cost | By |\n| - | - | - |\n| Rope | 7,654 | numbat |\n"
+        text = f"# Budget\n\nA {animal} signs.\n\n"
+        text += "| Item | Cost | By |\n| - | - | - |\n| Rope | 7,654 | numbat |\n"
         source = capture_markdown("/a", text)
     (space.path / "n.md").write_text(f"The cost of rope is 9,000 ([a]({source.url})).")
     space.verdict(space.audit().claims[0], "unsupported", evidence="A wombat signs")

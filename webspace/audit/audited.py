@@ -145,7 +145,9 @@ class Audited(Result):
         return lines
 
     def _of_links(self) -> list[str]:
-        states = Counter({link.url: link.state for claim in self.claims for link in claim.links}.values())
+        states = Counter[str](
+            {link.url: link.state for claim in self.claims for link in claim.links}.values()
+        )
         names = {"dead": "dead", "failed": "failed", "untried": "not tried", "removed": "removed"}
         counts = [f"{states[state]:,} {name}" for state, name in names.items() if state in states]
         return [f"Links with no source: {', '.join(counts)}."] if counts else []

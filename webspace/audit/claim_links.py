@@ -158,7 +158,8 @@ def capture_links(
     if not requests:
         return 0, 0, {}
     addresses, waiting = list(requests), dict.fromkeys(requests)
-    captured, failures = 0, {}
+    captured = 0
+    failures: dict[str, Failure] = {}
     with MixedBatch(ctx, None, None, len(requests)) as batch:
         batch.papers = papers or batch.papers
         if progress:

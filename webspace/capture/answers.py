@@ -15,7 +15,6 @@ from pathlib import Path
 from webspace import clock, urls
 from webspace.capture.visits import Skipped
 from webspace.errors import WebspaceError
-from webspace.results import Result
 from webspace.store import files
 from webspace.store.store import Store
 from webspace.terminal import one_line
@@ -44,7 +43,7 @@ _SUMMARIES = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class LinkAnswer(Result):
+class LinkAnswer:
     url: str
     #: UTC, in ISO 8601.
     at: str

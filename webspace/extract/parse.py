@@ -31,7 +31,7 @@ def parse(html: bytes | str, encoding: str | None = None) -> turbohtml.Document:
 
 
 def _is_swallowed_by_frame(page: turbohtml.Document) -> bool:
-    """Trackers write `<noscript><iframe/></noscript>`. Without scripts, the rest of the page is that frame."""
+    """Trackers write `<noscript><iframe/></noscript>`. Without scripts, that frame takes the rest."""
     return any("</noscript>" in frame.text for frame in page.select("iframe"))
 
 

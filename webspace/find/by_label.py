@@ -36,7 +36,7 @@ def with_labelled(
     numbers = {file.id: file.number for file in index.files()}
     shown: set[str] = set()
     shown_for_label: set[tuple[str, int]] = set()
-    ranked = ((found.rank, found) for found in by_text)
+    ranked: Iterator[tuple[Rank, Found | Labelled]] = ((found.rank, found) for found in by_text)
     for rank, item in heapq.merge(_ranked(labelled, in_no_text), ranked, key=lambda pair: pair[0]):
         if isinstance(item, Found):
             if (item.place.id, item.place.start) not in shown_for_label:

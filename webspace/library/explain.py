@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import cast
-
 from webspace.capture.bodies import parse_content_type
 from webspace.context.context import Context
 from webspace.errors import WebspaceError, require
@@ -24,7 +22,7 @@ def explain(
     bodies = [(row.get("final_url") or found.url, row.get("raw"), row.get("content_type"))]
     bodies += [(part["url"], part["raw"], part["content_type"]) for part in row.get("parts", ())]
     selector = selector or row.get("selector")
-    engine = engine or cast(Engine, row.get("engine", "auto"))
+    engine = engine or row.get("engine", "auto")
     explained = []
     for url, sha256, content_type in bodies:
         body = store.logs.load_raw(sha256 or "")

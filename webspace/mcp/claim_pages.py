@@ -70,7 +70,8 @@ def _in_full(item: Claim | UncitedSentence) -> str:
 
 def _in_brief(decided: list[Claim]) -> list[str]:
     """Those that still fail come first."""
-    lines, room = [], _DECIDED_CHARS
+    lines: list[str] = []
+    room = _DECIDED_CHARS
     for claim in sorted(decided, key=lambda claim: claim.is_cleared):
         head = f"{claim.where}: claim {claim.id}, decided: {one_line(claim.text, 120)}"
         verdicts = [replace(verdict, evidence=None).describe() for verdict in claim.verdicts]

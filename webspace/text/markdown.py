@@ -146,7 +146,7 @@ def _page(state: StateBlock, line: int, _end: int, silent: bool) -> bool:
 
 
 def _row(state: StateBlock, line: int, _end: int, silent: bool) -> bool:
-    """A piece of a table may lack its header, and a token for each cell of a long one would fill the memory."""
+    """A piece of a table may lack its header, and a token for each cell of a long one is too many."""
     start = state.bMarks[line] + state.tShift[line]
     if not state.src.startswith("|", start):
         return False
@@ -158,7 +158,7 @@ def _row(state: StateBlock, line: int, _end: int, silent: bool) -> bool:
 
 
 def _with_place(rule: RuleFuncInlineType) -> RuleFuncInlineType:
-    """The rule for a link or an image, which also notes where that starts, where its label ends, and its end."""
+    """The rule for a link or an image, which also notes its start, the end of its label, and its end."""
 
     def placed(state: StateInline, silent: bool) -> bool:
         start, count = state.pos, len(state.tokens)

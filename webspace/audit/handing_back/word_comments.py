@@ -8,12 +8,13 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import docx
 from docx.document import Document
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.opc.exceptions import OpcError
+from docx.opc.part import XmlPart
 from docx.oxml.parser import parse_xml
 
 from webspace.audit.audited import UncitedSentence
@@ -83,8 +84,8 @@ class _Comments:
             self._earlier[text] -= 1
             return None
         comment_id = max(self._document.comments.add_comment(text, _AUTHOR, _INITIALS).comment_id, _LOWEST_ID)
-        added = self._document.part.part_related_by(RELATIONSHIP_TYPE.COMMENTS).element[-1]
-        added.set(f"{W}id", str(comment_id))
+        part = cast(XmlPart, self._document.part.part_related_by(RELATIONSHIP_TYPE.COMMENTS))
+        part.element[-1].set(f"{W}id", str(comment_id))
         return comment_id
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from itertools import groupby
 from typing import NamedTuple
 
@@ -35,13 +35,18 @@ def of_words(claim: Sentence, wording: Wording, evidence: Evidence, figures: Fig
     """Most say how many of the claim's words are there, from the closest sentence out to the whole source."""
     words = wording.words
     passage = evidence.best_passage(words, reach=2)
-    in_evidence = share(words, evidence.terms)
+
+    def found_in(terms: Set[str]) -> float:
+        """A figure that was found counts as a word, or a claim of figures would hang on its verb."""
+        return 1 - size(lacking(words, terms)) / (size(words) + figures.found or 1)
+
+    in_evidence = found_in(evidence.terms)
     # Chinese and Japanese are compared by characters, of which more match by chance.
     unspaced = sum(word.size < 1 for word in words) / max(1, len(words))
     return {
-        "in_sentence": share(words, evidence.best_passage(words, reach=0)),
-        "in_two_sentences": share(words, evidence.terms_of(evidence.cover[:2])),
-        "in_passage": share(words, passage),
+        "in_sentence": found_in(evidence.best_passage(words, reach=0)),
+        "in_two_sentences": found_in(evidence.terms_of(evidence.cover[:2])),
+        "in_passage": found_in(passage),
         "in_evidence": in_evidence,
         "in_source": 1 - size(wording.absent) / (size(words) or 1),
         "worst_clause": min(share(each, evidence.best_passage(each, reach=0)) for each in _clauses(words)),

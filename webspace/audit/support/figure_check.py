@@ -57,7 +57,7 @@ class FigureCheck:
     found: int = 0
     #: Figures that one side gives as a rise and the other as a fall.
     reversed: list[MissingFigure] = field(default_factory=list)
-    #: Small numbers and shares in words, and the years of cited works, that the source neither has nor contradicts.
+    #: Small numbers and shares in words, and cited works' years, that the source neither has nor denies.
     unmatched: list[str] = field(default_factory=list)
     has_too_many: bool = False
     #: The sentences that have the figures, or others in their place. Distinctive figures come first.
@@ -123,7 +123,7 @@ def _note_match(check: FigureCheck, claim: Sentence, claimed: Figure, found: Seq
 
 
 def _further_away(claim: Sentence, claimed: Figure, sources: Sequence[SentenceIndex]) -> list[Stated]:
-    """Beyond the closest sentences, a figure counts only in the same digits and beside one of the same words."""
+    """Beyond the closest sentences, a figure needs the same digits and one of the same words beside it."""
     digits = [term for term in terms(_written(claim, claimed)) if term.isdecimal()]
     rarest = (min(map(source.having, digits), key=len, default=[]) for source in sources)
     sentences = (sentence for having in rarest for sentence in having[:_MAX_MATCHES])

@@ -13,25 +13,26 @@ def _any_of(words: str) -> re.Pattern[str]:
 
 #: These leave open whether a thing is so.
 HEDGE = _any_of(
-    """may, might, could, possibl*, perhaps, potentially, probabl*, likely, appear to, appears to, appeared to,
-    seem*, alleged*, reportedly, apparently, suspected, accused of, thought to, believed to, expected to,
-    projected to, forecast to, plans to, plan to, planned to, planning to, aims to, aim to, hopes to, hope to,
-    intends to, proposed to, considering, whether, hypothesi*, speculat*"""
+    """may, might, could, possibl*, perhaps, potentially, probabl*, likely, appear to, appears to,
+    appeared to, seem*, alleged*, reportedly, apparently, suspected, accused of, thought to, believed to,
+    expected to, projected to, forecast to, plans to, plan to, planned to, planning to, aims to, aim to,
+    hopes to, hope to, intends to, proposed to, considering, whether, hypothesi*, speculat*"""
 )
 #: A claim that has one of these has kept its source's doubt in some form.
 ANY_DOUBT = _any_of(
-    """can, would, should, if, suggest*, potential, risk*, chance*, believ*, think*, thought, expect*, estimat*,
-    project*, forecast*, predict*, plan*, aim*, hop*, intend*, propos*, claim*, accus*, charge*, consider*, want*,
-    indicat*, appear*, sometimes, often, tend*, option*"""
+    """can, would, should, if, suggest*, potential, risk*, chance*, believ*, think*, thought, expect*,
+    estimat*, project*, forecast*, predict*, plan*, aim*, hop*, intend*, propos*, claim*, accus*, charge*,
+    consider*, want*, indicat*, appear*, sometimes, often, tend*, option*"""
 )
 PROOF = _any_of(
-    "prove, proves, proved, proven, confirm*, establishes, established, conclusive*, definit*, certain, certainly"
+    """prove, proves, proved, proven, confirm*, establishes, established, conclusive*, definit*, certain,
+    certainly"""
 )
 HINT = _any_of("suggest*, hint*, indicat*, preliminary, tentative*")
 PART = _any_of(
-    """some, several, a few, few, many, most, certain, a minority, a handful, a subset, a number, half, part of,
-    parts of, partly, partial*, sometimes, often, usually, occasionally, rarely, generally, typically, mostly,
-    largely, nearly all, almost all, almost every, almost always"""
+    """some, several, a few, few, many, most, certain, a minority, a handful, a subset, a number, half,
+    part of, parts of, partly, partial*, sometimes, often, usually, occasionally, rarely, generally,
+    typically, mostly, largely, nearly all, almost all, almost every, almost always"""
 )
 WHOLE = _any_of(
     """all, every, everyone, everybody, everywhere, always, entire*, whole, complete*, fully, total*,
@@ -42,23 +43,27 @@ FEW = _any_of("some, several, few, minority, handful, subset, sometimes, occasio
 MINORITY = _any_of("some, a few, few, a minority of, a handful of, a subset of")
 ONLY = _any_of("only, sole*, exclusive*, alone, just, unique*")
 CAUSE = _any_of(
-    """cause, causes, caused, causing, lead to, leads to, led to, leading to, result in, results in, resulted in, resulting in, due to,
-    because, responsible for, trigger*, induc*, drives, drove, driven by, prevent*, protects, thanks to"""
+    """cause, causes, caused, causing, lead to, leads to, led to, leading to, result in, results in,
+    resulted in, resulting in, due to, because, responsible for, trigger*, induc*, drives, drove, driven by,
+    prevent*, protects, thanks to"""
 )
 #: As verbs, these say that one thing changes another.
 EFFECT = _any_of(
-    """reduces, reduced, reduce, lowers, lowered, raises, raised, raise, increases, increased, improves, improved,
-    improve, boosts, boosted, cuts, cut, worsens, worsened, decreases, decreased, makes, made, harms, damages"""
+    """reduces, reduced, reduce, lowers, lowered, raises, raised, raise, increases, increased, improves,
+    improved, improve, boosts, boosted, cuts, cut, worsens, worsened, decreases, decreased, makes, made,
+    harms, damages"""
 )
 LINK = _any_of(
-    "associat*, correlat*, link*, related to, relationship, coincid*, tied to, more likely, less likely, accompan*"
+    """associat*, correlat*, link*, related to, relationship, coincid*, tied to, more likely, less likely,
+    accompan*"""
 )
 #: With one of these, a sentence can say "not" without the word.
 IMPLIED_NO = _any_of(
-    """lack*, absen*, fail*, refus*, reject*, declined to, free, avoid*, prevent*, ban, bans, banned, prohibit*,
-    forbid*, exclud*, except, instead, rather than, unless, until, only, yet to, little, few, rare*, non*, dismiss*,
-    oppos*, against, stop*, missing, unknown, unclear, unchanged, unaffected, impossible, ruled out, false*, myth,
-    doubt*, difficult*, outlaw*, regardless, independent*, insufficient, similar, same, zero"""
+    """lack*, absen*, fail*, refus*, reject*, declined to, free, avoid*, prevent*, ban, bans, banned,
+    prohibit*, forbid*, exclud*, except, instead, rather than, unless, until, only, yet to, little, few,
+    rare*, non*, dismiss*, oppos*, against, stop*, missing, unknown, unclear, unchanged, unaffected,
+    impossible, ruled out, false*, myth, doubt*, difficult*, outlaw*, regardless, independent*,
+    insufficient, similar, same, zero"""
 )
 
 #: Each is the two ends of one scale.
@@ -66,10 +71,11 @@ OPPOSITES = [
     (_any_of(one), _any_of(other))
     for one, other in (
         (
-            """rise, rises, rose, risen, rising, rais*, increas*, grow*, grew, gain*, climb*, jump*, surg*, up,
-            higher, more, greater, larger, bigger, boost*, expand*, enhanc*, elevat*, upregulat*, promot*, doubl*""",
-            """fall*, fell, drop*, decreas*, declin*, reduc*, shrink*, shrank, plung*, down, lower*, less, fewer,
-            smaller, cut, cuts, diminish*, downregulat*, inhibit*, suppress*, halv*""",
+            """rise, rises, rose, risen, rising, rais*, increas*, grow*, grew, gain*, climb*, jump*, surg*,
+            up, higher, more, greater, larger, bigger, boost*, expand*, enhanc*, elevat*, upregulat*,
+            promot*, doubl*""",
+            """fall*, fell, drop*, decreas*, declin*, reduc*, shrink*, shrank, plung*, down, lower*, less,
+            fewer, smaller, cut, cuts, diminish*, downregulat*, inhibit*, suppress*, halv*""",
         ),
         (
             "high, highest, largest, biggest, large, maximum, most",
@@ -98,7 +104,7 @@ OPPOSITES = [
         ("open*, start*, began, begin*", "clos*, ended, shut"),
         ("includ*", "exclud*"),
         ("import, imports, imported, importer*", "export*"),
-        ("buy*, bought, acquir*", "sell*, sold"),
+        ("buy, buys, buying, bought, acquir*", "sell, sells, selling, sold"),
         ("convict*, guilty", "acquit*, innocent"),
         ("mandatory, required, compulsory, must", "optional, voluntary"),
         ("north*", "south*"),

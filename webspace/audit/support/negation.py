@@ -25,7 +25,8 @@ _ONLY_LOOKS_NEGATED = re.compile(
       なければ(?:なら|なり|いけ)(?:ない|なかっ|ません) | 不得不  # "must"
     | [少危]な(?:い|かっ)                                    # "few", "dangerous"
     | 不[足到久论論管止]                                      # "less than", "soon", "whether"
-    | \b(?:or[ ]not | no[ ](?:doubt|matter|surprise|wonder|secret) | (?:not|no)[ ](?:more|less|fewer|later)[ ]than
+    | \b(?:or[ ]not | no[ ](?:doubt|matter|surprise|wonder|secret)
+         | (?:not|no)[ ](?:more|less|fewer|later)[ ]than
          | not[ ](?:until|least|surprising\w*|limited[ ]to|to[ ]mention))\b
     """,
     re.VERBOSE | re.IGNORECASE,
@@ -44,7 +45,7 @@ class Negation(NamedTuple):
 def differing_negation(
     claim: Sentence, words: Sequence[Word], closest: Sequence[Sentence]
 ) -> Negation | None:
-    """Where the claim, or a clause of it, differs by a negation from all the sentences that have its words."""
+    """Where the claim, or a clause of it, differs by a negation from every sentence that has its words."""
     negations = _negations(claim)
     # A Chinese verb loses its 了 when it is negated.
     words = [
@@ -69,13 +70,13 @@ def is_negative(sentence: Sentence) -> bool:
 
 
 def _difference(claim: Sentence, part: Sequence[Word], stated: Sentence) -> Negation | None:
-    own = {word.start for word in part}
+    own = {word.clause for word in part}
     for _, affirmed in _denied_by_one(stated, claim):
-        if affirmed[0].start in own:
+        if affirmed[0].clause in own:
             return Negation(affirmed[0].start, affirmed[-1].end, is_added=False)
     for negation, _ in _denied_by_one(claim, stated):
         governed = _governed(claim, negation)
-        if governed[0].start in own and governed[0].root in stated.roots:
+        if governed[0].clause in own and governed[0].root in stated.roots:
             start = next((w.start for w in claim.words if w.end > negation.start()), negation.start())
             return Negation(
                 min(start, governed[0].start), max(negation.end(), governed[0].end), is_added=True
@@ -89,7 +90,7 @@ def _denied_by_one(one: Sentence, other: Sentence) -> Iterator[tuple[re.Match[st
     for negation in _negations(one):
         governed = _governed(one, negation)
         roots = {word.root for word in governed}
-        affirmed = [word for word in other.content if word.root in roots]
+        affirmed = [word for word in other.words if word.root in roots]
         shared = {word.root for word in affirmed}
         if not affirmed or shared & denied_too:
             continue

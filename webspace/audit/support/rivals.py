@@ -1,4 +1,4 @@
-"""Whether a source has another figure in the place of a claim's. That needs both to measure the same thing."""
+"""Whether a source has another figure in the place of a claim's. Both must measure the same thing."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ from webspace.audit.support.surroundings import (
     year_of,
 )
 from webspace.audit.support.wording import share, size
+from webspace.text.terms import terms
 
 #: A sentence with less of the claim's words may be about something else.
 _SAME_SUBJECT = 0.6
@@ -51,6 +52,9 @@ def in_its_place(claim: Sentence, claimed: Figure, spare: Sequence[Stated]) -> S
 
 def displaces(rival: Stated, claim: Sentence, claimed: Figure, matches: Sequence[Stated]) -> bool:
     """Whether the claim's words belong to `rival`, though the source has the claimed figure at `matches`."""
+    # If the year is there, it is the amount for that year that is wrong. Changing both would spoil it again.
+    if isinstance(claimed, Date) and any(year_of(claim, f) == claimed.readings[0][0] for f in claim.figures):
+        return False
     rivals_words = _shared_setting(claim, claimed, rival)
     counted, year = counted_by(claim, claimed), year_of(claim, claimed)
     for match in matches:
@@ -115,9 +119,10 @@ def _measures_the_same(claim: Sentence, claimed: Figure, stated: Stated) -> bool
     clause = next((word.clause for word in claim.words if word.end > claimed.start), 0)
     outside = [word for word in claim.content if not claimed.start <= word.start < claimed.end]
     own_clause = [word for word in outside if word.clause == clause]
-    likeness = share(outside, stated.sentence.terms)
+    present = stated.sentence.terms.union(terms(stated.sentence.header))
+    likeness = share(outside, present)
     if size(own_clause) >= _SHORTEST_CLAUSE:
-        likeness = max(likeness, share(own_clause, stated.sentence.terms))
+        likeness = max(likeness, share(own_clause, present))
     if likeness < _SAME_SUBJECT:
         return False
     setting = setting_of(claim, claimed)

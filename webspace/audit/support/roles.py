@@ -62,6 +62,9 @@ def other_doer(claim: Sentence, stated: Sentence) -> Iterator[Change]:
         theirs, doer = same[0], _roots(ours.doer)
         if doer & _roots(theirs.doer):
             continue
+        # In "B held 17% against 37% for A", the figures have changed places too.
+        if _number_after(claim, ours.verb) != _number_after(stated, theirs.verb):
+            continue
         is_reversed = doer <= _roots(theirs.rest) and _roots(theirs.doer) <= _roots(ours.rest)
         did_another_thing = (
             any(doer <= _roots(act.doer) for act in acts)
@@ -123,6 +126,11 @@ def _leading_content(words: Sequence[Word]) -> list[Word]:
         elif word.text != "of":
             break
     return content
+
+
+def _number_after(sentence: Sentence, verb: Word) -> str:
+    following = next((word.text for word in sentence.words if word.start > verb.start), "")
+    return following if following.isdigit() else ""
 
 
 def _roots(words: Sequence[Word]) -> set[str]:

@@ -9,7 +9,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from itertools import chain, islice
-from os.path import commonprefix
 
 from webspace.audit.figures import Date, Figure, figures_in
 from webspace.audit.support.languages import language_of
@@ -93,7 +92,7 @@ class SentenceIndex:
         return [
             other
             for other in self._by_beginning.get(term[:_SHORT_STEM], ())
-            if len(commonprefix([term, other])) >= min(len(term), len(other)) - 1
+            if (other.startswith(term[:-1]) or term.startswith(other[:-1]))
             and abs(len(term) - len(other)) <= _LONGEST_ENDING
         ]
 

@@ -142,10 +142,11 @@ def _in_one_place(
     """Where the claim has one kind of word, and the source has the other kind among the same words."""
     for own in ours.finditer(claim.text):
         fit, other = _best_placed(claim, own, stated, theirs)
-        if other and fit > _best_placed(claim, own, stated, ours)[0]:
-            # The claim may have the source's word as well, and in a better place.
-            if fit > _best_placed(stated, other, claim, theirs)[0]:
-                yield own, other
+        if other is None or fit <= _best_placed(claim, own, stated, ours)[0]:
+            continue
+        # The claim may have the source's word as well, and in a better place.
+        if fit > _best_placed(stated, other, claim, theirs)[0]:
+            yield own, other
 
 
 def _best_placed(

@@ -95,7 +95,7 @@ def _translatable(wording: Wording, language: tuple[str, str]) -> list[Word]:
 
 
 def _is_english(language: tuple[str, str], wording: Wording, evidence: Evidence) -> bool:
-    """Whether the claim and its sources are. A short claim may have no word that tells, and so may a table."""
+    """Whether the claim and its sources are. A short claim or a table may have no word that tells."""
     sides = [language, *(source.language for source in evidence.sources)]
     if any(script not in ("LATIN", "") for script, _ in sides):
         return False

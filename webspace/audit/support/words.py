@@ -12,7 +12,8 @@ _TOKEN = re.compile(
     rf"""
       (?P<unspaced>[{BY_CHARACTER}]+)
     | (?:[A-Z]\.){{2,}}                                             # U.S.
-    | [^\W_{BY_CHARACTER}] (?:[^\W_{BY_CHARACTER}]|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff])*  # with vowel marks
+    | [^\W_{BY_CHARACTER}]                                          # a word, with its vowel marks
+      (?:[^\W_{BY_CHARACTER}]|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff])*
       (?:['’](?:t|s|d|m|ll|re|ve)\b)?
     """,
     re.VERBOSE,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Any, TextIO
+from typing import Any, TextIO, cast
 
 from lxml import etree
 
@@ -106,7 +106,7 @@ def read_xml(file: TextIO) -> Iterator[Entry | Unreadable]:
                 parser.feed((text.lstrip() if is_first else text).encode(errors="replace"))
             finally:
                 # The records before a fault are sound.
-                for _, element in parser.read_events():
+                for _, element in cast(Iterator[tuple[str, Any]], parser.read_events()):
                     yield _draft(_record(element)).finish()
                     element.clear()
             is_first = False

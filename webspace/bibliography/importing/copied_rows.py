@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from webspace import clock, urls
@@ -140,7 +141,9 @@ class Copier:
         return copy
 
     def _fitted_fields(self, fields: dict[str, Any]) -> dict[str, Any]:
-        renaming = dict.fromkeys((KEY, OTHER_KEYS, RELEASED_KEYS), self.key_here)
+        renaming: dict[str, Callable[[str], str]] = dict.fromkeys(
+            (KEY, OTHER_KEYS, RELEASED_KEYS), self.key_here
+        )
         renaming |= dict.fromkeys((TEXT_IN, FULL_TEXT), self.id_here)
         fitted = dict(fields)
         for name, rename in renaming.items():

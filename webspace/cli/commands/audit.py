@@ -18,7 +18,7 @@ from webspace.cli.frame import Terminal, subcommand
 @click.option("--since", metavar="REF|FILE", help="Show only what changed since this commit or earlier copy.")
 @click.option("--uncited", is_flag=True, help="Also list figures, dates and quotations that cite nothing.")
 @click.option(
-    "-o", "--output", metavar="FILE", help="Write the report with its claims marked: .docx or .html."
+    "--output", "-o", metavar="FILE", help="Write the report with its claims marked: .docx or .html."
 )
 @click.option("--all", "show_all", is_flag=True, help="List every claim, not only the worst 20.")
 def command(

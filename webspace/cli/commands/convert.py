@@ -95,6 +95,7 @@ def _read_html(name: str) -> bytes:
     if kind in ("pdf", "binary"):
         raise WebspaceError(f"{kind}_blocked", "This is not an HTML file.", hint)
     suffix = os.path.splitext(name)[1].lower()
-    if suffix in SUFFIXES.difference(HTML.suffixes.split()) and not HTML_DOCUMENT.match(data):
+    is_named_otherwise = suffix in SUFFIXES.difference(HTML.suffixes.split())
+    if is_named_otherwise and not HTML_DOCUMENT.match(data.decode("latin-1")):
         raise WebspaceError("unsupported_document", f"A {suffix} file is not HTML.", hint)
     return data

@@ -42,7 +42,7 @@ def choose_by_landmarks(choice: Choice, headline: int | None) -> None:
 
 
 def drop_furniture(outline: Outline, keep: list[bool]) -> None:
-    """A tag, role or class around it says that it is navigation, a banner, a sidebar, an advert or a footer."""
+    """A tag, role or class around it calls it navigation, a banner, a sidebar, an advert or a footer."""
     for index, block in enumerate(outline.blocks):
         if outline.furniture[index] or block.kind == "menu":
             keep[index] = False

@@ -26,7 +26,7 @@ _LEADS_ELSEWHERE = re.compile(
         | ähnliche | mehr\ zum | kommentare | lire\ aussi | leia\ (?:mais|também)
         | 相[关關] | 延伸 | .{0,2}推[荐薦] | 猜你 | 你可能 | 更多      # related, recommended, more
         | [热熱][门門点點] | .{0,4}排行                              # popular, rankings
-        | [责責]任?[编編] | [编編][辑輯][:：]                         # the editor's credit, which ends a story
+        | [责責]任?[编編] | [编編][辑輯][:：]                         # the editor's credit at the end
         | .{0,2}[评評][论論] | [上下]一[篇则則条] | 分享到            # comments, next and previous, share
         | 関連 | おすすめ | 人気 | 관련                               # Japanese and Korean
     )""",

@@ -15,7 +15,10 @@ from webspace.notes.model import LINK_END, MASK, NoteBlock
 
 _CJK = "\u3040-\u9fff\uac00-\ud7a3"
 #: What a figure at the start of a Chinese or Japanese sentence is followed by.
-_COUNTERS = "年月日时時分秒天周週岁歳个個つ人名位家社国种種次回度倍成割万亿億千百号番件台条项点本枚部章级代元円米克吨至到か"
+_COUNTERS = (
+    "年月日时時分秒天周週岁歳个個つ人名位家社国种種次回度倍成割万亿億千百"
+    "号番件台条项点本枚部章级代元円米克吨至到か"
+)
 _NUMBER = r"[1-9]\d{0,2}"
 # "3", "3, 4" or "3 4". A further number that a word in lower case follows is a figure.
 _DIGITS = rf"""(?P<digits>{_NUMBER}

@@ -10,7 +10,7 @@ from webspace.audit.claim_results import Claim
 from webspace.context.context import Context
 from webspace.notes.report import ReadReport
 from webspace.review.reading.rendering import asset, render, status_badge
-from webspace.review.reading.tracing import Tracer, claim_marks, worst_first
+from webspace.review.reading.tracing import TracedClaim, Tracer, claim_marks, worst_first
 from webspace.review.reporting.html import Links, script
 from webspace.review.reporting.withholding import Withholding
 from webspace.review.typeset.page import Setting, typeset
@@ -20,7 +20,8 @@ from webspace.urls import without_credentials
 def checked_html(ctx: Context, reports: Mapping[str, ReadReport], claims: list[Claim]) -> str:
     """`reports` has each by the name that its claims have as their `file`."""
     tracer, withheld = Tracer(ctx), Withholding(ctx.require_store())
-    texts, every = {}, []
+    texts = {}
+    every: list[TracedClaim] = []
     for number, (name, report) in enumerate(reports.items(), 1):
         text = report.text
         # Which other source has a claim is the space's own knowledge.
