@@ -1,7 +1,9 @@
-"""Trains the content model: python benchmarks/extraction/train.py CORPUS_FOLDER
+"""Train the extractor's model, and write the shipped weights.
 
-Needs lightgbm, numpy, scipy and scikit-learn. The forest learns from scores that a lexicon gave to
-sites it had not seen, so it trusts them only as far as they hold on new sites.
+    python -m evaluation.pages.train DATA/corpus
+
+The forest learns from scores that a lexicon gave to sites it had not seen, so it trusts them only as far as
+they hold on new sites.
 """
 
 from __future__ import annotations

@@ -16,22 +16,27 @@ ONLY_IN_PYTHON = {"progress", "executor", "confirm", "capture_output", "on_resul
 ONLY_FLAGS = {"show_all", "scheduler", "yes", "listing"}
 METHOD_OF = {"import": "import_sources"}
 NO_METHOD = {"init", "spaces", "demo", "convert", "mcp", "serve", "completion"}
+NO_COMMAND = {"open", "create", "close", "fetch_many", "save_note", "record_verdicts", "explain"}
 #: Each tool's operation, and the options that are the user's to give, or of no use to a model.
 TOOLS = {
     "search_web": ("search", {"capture"}),
-    "fetch_page": ("fetch", {"accept", "screenshot"}),
-    "browse_web": ("browse", {"accept", "screenshot", "headless", "engine", "links", "offset", "need"}),
-    "download_file": ("download", {"accept"}),
+    "fetch_page": ("fetch", {"accept", "screenshot", "private"}),
+    "browse_web": (
+        "browse",
+        {"accept", "screenshot", "headless", "engine", "links", "offset", "need", "private"},
+    ),
+    "download_file": ("download", {"accept", "private"}),
     "http_request": ("request", set()),
     "public_api_list": ("apis", {"force"}),
     "html_template": ("templates", set()),
-    "crawl_site": ("crawl", {"jobs"}),
+    "crawl_site": ("crawl", {"jobs", "private", "signed_in"}),
     "read_source": ("read", {"all"}),
-    "find_in_sources": ("find", {"all_spaces"}),
+    "find_in_sources": ("find", {"all_spaces", "removed"}),
     "list_sources": ("list", {"removed", "uncaptured"}),
     "cite": ("cite", set()),
     "verify_citations": ("verify", set()),
-    "audit_claims": ("audit", set()),
+    "audit_claims": ("audit", {"output", "signed_in"}),
+    "record_verdicts": ("record_verdicts", {"by", "agent"}),
     "save_note": ("save_note", set()),
     "tag_source": ("tag", set()),
     "refresh_sources": ("refresh", {"accept", "offline", "jobs"}),
@@ -52,7 +57,7 @@ def unset_as_none(options):
 
 
 def test_every_operation_is_a_command():
-    assert methods().keys() - {"open", "create", "close", "fetch_many", "save_note"} == {
+    assert methods().keys() - NO_COMMAND == {
         METHOD_OF.get(name, name) for name in commands().keys() - NO_METHOD
     }
 
@@ -65,8 +70,8 @@ def test_a_command_has_its_operations_options(name):
     if "urls" in flags:
         flags["url"] = flags.pop("urls")
     if name == "fetch":
-        # Left unset, the command is brief for a long list.
-        options |= {"jobs": options_of("fetch_many")["jobs"], "brief": None}
+        # Left unset, the command is brief for a long list. Its --archived takes a date, or none.
+        options |= {"jobs": options_of("fetch_many")["jobs"], "brief": None, "archived": None}
     assert unset_as_none(flags) == unset_as_none(options)
 
 
@@ -80,6 +85,8 @@ def test_a_tool_has_its_operations_options(tool):
     options = options_of(operation)
     assert withheld <= options.keys()
     offered = {RENAMED.get(name, name): default for name, default in defaults(tool).items()}
+    if tool is tools.audit_claims:
+        del offered["limit"], offered["offset"]
     assert offered == {name: default for name, default in options.items() if name not in withheld}
 
 

@@ -24,7 +24,7 @@ def test_a_paste_always_visits_and_so_does_refresh(site, paste):
     url = site.serve("/a", article("Fares", "The fare is 12 euros."))
     paste(url)
     page = paste(url)
-    expect(page.locator(".notice")).to_have_text("Checked, unchanged.")
+    expect(page.locator(".notice.good")).to_have_text("Checked, unchanged.")
     assert site.count("/a") == 2
     site.serve("/a", article("Fares", "The fare is 14 euros."))
     page.click("text=Refresh")
@@ -39,7 +39,7 @@ def test_a_failure_can_be_tried_again_at_once(site, paste):
     expect(page.locator("main button")).to_have_text(["Try again", "Take an archived copy"])
     site.serve("/a", article())
     page.click("text=Try again")
-    expect(page.locator(".notice")).to_have_text("Captured.")
+    expect(page.locator(".notice.good")).to_have_text("Captured.")
 
 
 @pytest.mark.parametrize("way", ["paste", "refresh"])

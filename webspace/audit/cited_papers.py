@@ -114,16 +114,23 @@ def _wrong_paper(work: Work, address: str, marks: Sequence[Mark]) -> list[str]:
 
 def _names_another(mark: Mark, record: Fields) -> bool:
     if mark.reference and mark.reference.text:
-        return _entry_names_another(mark.reference, record)
+        entry = mark.reference
+        # "Lind (2020), the Bergen cohort study" and "Bergen study of naps" describe a paper in other words.
+        is_formal = bool(entry.authors or entry.year) and not entry.title[:1].islower()
+        has_title = is_formal or _looks_like_a_title(entry.title)
+        return _entry_names_another(entry if has_title else replace(entry, title=""), record)
     # The words of a link are mostly the author's own prose. Only a citation's forms name a paper.
     if cited := _AUTHOR_AND_YEAR.fullmatch(mark.written):
         return _has_other_authors([cited["family"]], record)
-    quoted = _QUOTED.fullmatch(mark.written.strip())
-    long_words = [word for word in mark.written.split() if len(word) > 3]
-    is_title_case = len(long_words) > _TITLE_WORDS and all(word[0].isupper() for word in long_words)
-    if quoted or is_title_case:
+    if _looks_like_a_title(mark.written):
         return _entry_names_another(Reference(text=mark.written, title=mark.written), record)
     return False
+
+
+def _looks_like_a_title(text: str) -> bool:
+    long_words = [word for word in text.split() if len(word) > 3]
+    is_title_case = len(long_words) > _TITLE_WORDS and all(word[0].isupper() for word in long_words)
+    return is_title_case or bool(_QUOTED.fullmatch(text.strip()))
 
 
 def _entry_names_another(reference: Reference, record: Fields) -> bool:

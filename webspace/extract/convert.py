@@ -20,6 +20,7 @@ from webspace.extract.parse import parse
 from webspace.extract.render.markdown import render
 from webspace.extract.select.content import Page, measure_loss, select_content
 from webspace.extract.select.headline import find_headline
+from webspace.extract.select.model import Model
 from webspace.extract.select.outline import Outline
 from webspace.extract.sites import RULES
 from webspace.extract.threads.layout import lay_out_posts, opening_post
@@ -49,7 +50,12 @@ def convert(
 
 
 def convert_with_tree(
-    html: bytes | str, url: str | None, selector: str | None, engine: Engine, encoding: str | None
+    html: bytes | str,
+    url: str | None,
+    selector: str | None = None,
+    engine: Engine = "auto",
+    encoding: str | None = None,
+    model: Model | None = None,
 ) -> tuple[Document, Tree]:
     """The document, and the page's blocks with what became of each."""
     page = read_page(html, encoding)
@@ -62,7 +68,7 @@ def convert_with_tree(
         headline = find_headline(outline, declared.titles)
         posts = []
         if chosen_by != "full" and tree.blocks:
-            posts = select_content(Page(page, declared, url, outline, headline), chosen_by)
+            posts = select_content(Page(page, declared, url, outline, headline, model), chosen_by)
         # A menu that turns out to be content has to be read in full.
         if not any(block.keep and block.kind == "menu" for block in tree.blocks):
             break

@@ -13,7 +13,7 @@ from webspace.extract.select.captions import describe_pictures
 from webspace.extract.select.choice import Choice
 from webspace.extract.select.features import block_features
 from webspace.extract.select.genre import Genre, genre_of
-from webspace.extract.select.model import shipped_model
+from webspace.extract.select.model import Model, shipped_model
 from webspace.extract.select.outline import Outline
 from webspace.extract.select.plain import choose_by_landmarks, drop_furniture, is_plain
 from webspace.extract.select.rescue import keep_lost_prose
@@ -55,6 +55,8 @@ class Page(NamedTuple):
     url: str | None
     outline: Outline
     headline: int | None
+    #: Cross-validation gives one that has not seen the page's site. Otherwise it is the shipped one.
+    model: Model | None = None
 
 
 def select_content(page: Page, engine: Engine) -> list[Post]:
@@ -87,7 +89,7 @@ def _choose(page: Page, choice: Choice) -> list[Post]:
         chances = [float(chosen) for chosen in choice.keep]
     else:
         features = block_features(outline, headline, page.dom, page.declared, page.url)
-        chances = shipped_model().predict(outline, features)
+        chances = (page.model or shipped_model()).predict(outline, features)
         choose_by_chances(choice, chances, headline, genre)
     choice.apply(drop_recommended_links, headline)
     choice.apply(drop_other_headlines, headline)
