@@ -260,7 +260,8 @@ def _nodes(node: dict[str, Any]) -> Iterable[dict[str, Any]]:
 
 
 def save(model: Model) -> None:
-    text = json.dumps({"credit": CREDIT, **asdict(model)}, ensure_ascii=False, separators=(",", ":"))
+    data = {"credit": CREDIT, "lexicon": model.lexicon._asdict(), "forest": asdict(model.forest)}
+    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
     WEIGHTS.write_text(text + "\n", encoding="utf-8")
 
 

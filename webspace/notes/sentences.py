@@ -25,7 +25,9 @@ _LABEL = re.compile(
 )
 _FIGURE = re.compile(r"[$€£¥][\d.,]+|[\d.,]+%|\d+\.\d+|\d{4,}")
 _PARENTHESES = re.compile(r"[(（](?:[^()（）\x01\x02]|\x01[^\x02]*+\x02){1,200}+[)）]")
-_YEAR_OR_PAGE = re.compile(r"\b(?:19|20)\d\d[a-z]?\b|\bpp?\. ?[\d–-]+")
+_YEAR_OR_PAGE = re.compile(r"\b(?:19|20)\d\d[a-z]?\b|\bpp?\. ?[\d–-]+|\[\d+\]")
+# In "(e.g., Long Range Arena, LINK)", the example is a part of the claim.
+_GIVES_EXAMPLES = re.compile(r"[(（](?:e\.g\.|such as|like|including),? +\w")
 _LEAD_IN = re.compile(rf"(?:(?:{_SOURCE}) ?[:：]|[—–]|--)[ {_GONE}]*$")
 _AFTER_STOP = re.compile(rf"(?:^|\n|[.!?。！？][\"”’)」』]?)[ ,;、{_GONE}]*$")
 _BEFORE_NEXT = re.compile(rf"[ ,;、.。]*(?:$|\n|{LINK})| +[^\sa-z]")
@@ -108,7 +110,7 @@ def _attributions_in_parentheses(text: str) -> Iterator[tuple[int, int]]:
         rest = _YEAR_OR_PAGE.sub("", LINKS.sub("", match[0]))
         has_quote = re.search('["“「]', match[0])
         is_short = word_count(rest) <= _MAX_ATTRIBUTION_WORDS and not re.search(r"\d", rest)
-        if LINK in match[0] and is_short and not has_quote:
+        if LINK in match[0] and is_short and not has_quote and not _GIVES_EXAMPLES.match(match[0]):
             yield match.span()
 
 
