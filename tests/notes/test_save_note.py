@@ -1,3 +1,8 @@
+import resource
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from spaces import fails_with, snapshot
@@ -65,3 +70,35 @@ def test_nothing_is_appended_where_it_would_not_count(space, page):
     with fails_with("quote_not_found"):
         space.cite(page.id, "It flies", to="new.md")
     assert (space.path / "open.md").read_text() == "```\ncode" and not (space.path / "new.md").exists()
+
+
+def test_a_full_disk_leaves_no_half_citation(space, page):
+    note, before = space.path / "notes.md", "My own words.\n" * 100_000
+    note.write_text(before)
+    room = len(before) + 20
+    run = subprocess.run(
+        [sys.executable, "-m", "webspace", "cite", page.id, QUOTE, "--to", "notes.md"],
+        cwd=space.path,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+    )
+    assert run.returncode == 1 and "Traceback" not in run.stderr
+    assert note.read_text() == before
+
+
+def test_threads_append_whole_citations_to_one_note(space, page):
+    comments = [f"Größe {number} – 大きさ:" for number in range(40)]
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda comment: space.cite(page.id, QUOTE, to="n.md", comment=comment), comments))
+    assert set(comments) <= set((space.path / "n.md").read_text(encoding="utf-8").splitlines())
+    assert space.verify().counts["ok"] == len(comments)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_review_that_was_saved_in_the_space_is_no_note(space, page, cli, encoding):
+    review = cli("report", "--format", "markdown", cwd=space.path).out
+    assert page.url in review
+    (space.path / "review.md").write_text(review, encoding=encoding)
+    assert page.url not in cli("export", "--cited", cwd=space.path).out
+    assert space.audit().files == []

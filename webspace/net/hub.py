@@ -46,6 +46,7 @@ def download_first(name: str, files: Sequence[str], network: Network, hint: str)
         advice = f"Add {host} to network.allowed_hosts, or name a folder as the model."
         raise WebspaceError("ssrf_blocked", f"{host} is not an allowed host.", advice)
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(os.path.isabs, sys.path))}
+    environment["HF_HUB_DISABLE_TELEMETRY"] = "1"
     if proxy := network.proxy.strip():
         environment |= dict.fromkeys(_PROXY_VARIABLES, proxy if "://" in proxy else f"http://{proxy}")
     # -P keeps it from importing out of the working folder, which may be a cloned space.

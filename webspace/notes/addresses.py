@@ -9,7 +9,7 @@ from webspace.text.identifiers import ARXIV_ID, DOI_START
 
 _CJK = "\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
 _REST = rf"""(?:
-    [^\s<>()"“”「」『』（）【】《》。，、；！？：{LINK}{LINK_END}{MASK}\ue200-\ue2ff]
+    [^\s<>()"“”「」『』（）【】《》。，、；！？：↩{LINK}{LINK_END}{MASK}\ue200-\ue2ff]
     | \([^\s(){LINK}]*+\)  # as in Wikipedia's /Mercury_(planet)
 )++"""
 _WRITTEN = re.compile(

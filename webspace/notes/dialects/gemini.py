@@ -37,9 +37,9 @@ _AFTER_STOP = re.compile(
 )
 # "in 2023.4 Sales" and "GPT-4.1 The model": only what follows tells these from a decimal.
 _AFTER_FIGURE = re.compile(
-    rf"""(?:(?<![\d.,$€£])(?:1[5-9]|20)\d\d|\d,\d{{3}})\. (?P<wide>{_NUMBER})
+    rf"""(?:(?<![\d.,$€£])(?:1[5-9]|20)\d\d|\d,\d{{3}})\. (?P<wide>{_NUMBER}(?:,\ ?{_NUMBER})*)
          (?:{_END}|(?=\ [A-Z][a-z]*[\ ,]))
-       | [^\d\s.][^\n\d]{{0,2}}\d[\d.]{{0,8}}\. {_DIGITS} (?:{_OPENER}|(?P<last>$))""",
+       | [^\d\s.][^\n\d]{{0,2}}(?!(?:1[5-9]|20)\d\d\.)\d[\d.]{{0,8}}\. {_DIGITS} (?:{_OPENER}|(?P<last>$))""",
     re.VERBOSE,
 )
 _BEFORE_STOP = re.compile(

@@ -6,6 +6,7 @@ import re
 
 from webspace.notes.dialects.dialect import Dialect, Draft, Example, Marks
 from webspace.notes.dialects.numbers import NUMBERS, numbered, numbers_in
+from webspace.text.pages import PAGE_MARKER
 
 _DIGITS = "⁰¹²³⁴-⁹"
 _RAISED = re.compile(
@@ -29,6 +30,7 @@ _CONTEXT = 20
 
 
 def _marks(draft: Draft) -> Marks:
+    highest, is_pdf = 0, PAGE_MARKER.search(draft.text)
     for block, match in draft.find(_RAISED):
         numbers = numbers_in(re.sub("</?sup>", " ", match[0]))
         before = match.string[max(0, match.start() - _CONTEXT) : match.start()]
@@ -36,7 +38,18 @@ def _marks(draft: Draft) -> Marks:
         if _is_notation(before, numbers, after):
             continue
         if draft.references.has_numbers or _END_OF_A_PHRASE.search(before):
+            if len(numbers) == 1 and is_pdf:
+                numbers = _taken_apart(numbers[0], highest)
+            highest = max([highest, *map(int, numbers)])
             yield from ((block, mark) for mark in numbered(match.span(), numbers))
+
+
+def _taken_apart(digits: str, highest: int) -> list[str]:
+    """A PDF prints notes 1 and 2, side by side, as it prints note 12. Notes are numbered in their order."""
+    parts: list[str] = []
+    while len("".join(parts)) < len(digits):
+        parts.append(str(highest + len(parts) + 1))
+    return parts if "".join(parts) == digits else [digits]
 
 
 def _is_notation(before: str, numbers: list[str], after: str) -> bool:
