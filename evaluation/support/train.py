@@ -37,7 +37,7 @@ from webspace.audit.support.fitted import WEIGHTS_FILE, Fitted
 
 FOLDS = 5
 #: The threshold is set to flag this share of supported claims, as the mean over the sets.
-FALSE_ALARMS = 0.135
+FALSE_ALARMS = 0.138
 #: The inverse strength of the penalty on weights, for features of unit variance.
 PENALTY = 0.03
 #: `support` is calibrated for claims of which this share is supported. The sets have from 22% to 94%.
@@ -60,7 +60,7 @@ class Judges(NamedTuple):
             return support
         model, features = self.words, support.features
         if self.meaning and support.answer:
-            model, features = self.meaning, of_meaning(self.words.log_odds(features), support.answer)
+            model, features = self.meaning, meaning_features(self.words, support)
         return replace(support, chance=model.chance(features), threshold=model.threshold)
 
     def judge(self, weighed: Weighed) -> Judged:
@@ -70,6 +70,10 @@ class Judges(NamedTuple):
             return Judged(weighed.claim, 0.0, True, is_corrected)
         is_flagged = not all(support.is_found for support in supports)
         return Judged(weighed.claim, min(support.score for support in supports), is_flagged, is_corrected)
+
+
+def meaning_features(words: Fitted, support: Support) -> Features:
+    return of_meaning(words.log_odds(support.features), support.answer, support.sentences)
 
 
 def weigh(folder: Path, each: int) -> list[Weighed]:
@@ -119,7 +123,7 @@ def fit(claims: Sequence[Weighed], answered: Sequence[Weighed]) -> Judges:
     if not answered:
         return Judges(words)
     read = ((claim, support) for claim, support in single_sentences(answered) if support.answer)
-    meaning = regression([(claim, of_meaning(words.log_odds(s.features), s.answer)) for claim, s in read])
+    meaning = regression([(claim, meaning_features(words, support)) for claim, support in read])
     return Judges(words, replace(meaning, threshold=threshold_for(Judges(words, meaning), answered)))
 
 

@@ -1,3 +1,5 @@
+import random
+
 from hypothesis import given, settings, strategies as st
 from markdown_it import MarkdownIt
 
@@ -40,3 +42,22 @@ def test_a_page_ends_at_a_block_and_not_on_a_heading():
 
 def test_a_comment_in_code_is_no_heading():
     assert [h.title for h in headings("# A\n\n```\n# b\n```\n\n## [C](x)\n")] == ["A", "C"]
+
+
+def test_headings_are_the_same_with_the_parser_and_without():
+    rng = random.Random(29)
+    lines = [
+        "# One",
+        "## Two words?",
+        "####### Seven",
+        "#None",
+        "#",
+        "- item",
+        "> # Quoted",
+        "| a | b |",
+        "Text",
+    ]
+    lines += ["", "", "---", "1. # Listed", "### *Marked* [up](x)", "[^a]: Note", "<!-- page 2 -->", "[a]: b"]
+    for _ in range(500):
+        text = "\n".join(rng.choices(lines, k=8)) + "\n"
+        assert headings(text) == headings(text + "\n```\ncode\n```\n"), text

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-from webspace.audit.cited_sources import shown_address
 from webspace.audit.quote_checker import Verdict
 from webspace.audit.support import Support
 from webspace.audit.support.figure_check import MAX_FIGURES
 from webspace.audit.support.shifts import Kind
-from webspace.errors import WebspaceError
-from webspace.hints import Command, Hint, Option, joined
-from webspace.store.ledger import Source
+from webspace.hints import Command, Hint, joined
 from webspace.terminal import one_line
 
 _MAX_NAMED = 5
 #: A passage with less of a claim's words is not close to it.
 _CLOSE = 0.5
 _LIKELY = 0.5
+_MODEL_DISAGREES = "The entailment model reads the evidence as saying otherwise."
 _SHIFTS: dict[Kind, str] = {
     "hedge": 'It is surer than the source, which says "{theirs}".',
     "scope": 'It claims more than the source, which says "{theirs}".',
@@ -78,36 +76,11 @@ def of_unchecked(verdict: Verdict) -> str | None:
     return together("Its quotation could not be checked.", verdict.reason if verdict.id else None)
 
 
-def of_gone(cited: list[Source]) -> list[str]:
-    return [
-        f"{source.url} has gone from the web; its captured text was used." for source in cited if source.gone
-    ]
-
-
-def of_absent(
-    addresses: list[str], dangling: list[str], failures: Mapping[str, WebspaceError], *, are_all: bool
-) -> Iterator[str]:
-    """What became of the links that are not sources. `are_all` says that the claim has no others."""
-    for number in dangling[:_MAX_NAMED]:
-        yield f"The list of references gives no address for [{number}]."
-    for address in addresses[:_MAX_NAMED]:
-        name = "The link" if are_all and len(addresses) == 1 else one_line(shown_address(address), 100)
-        error = failures.get(address)
-        if error is None and address.startswith("@"):
-            yield f"No captured source has the key {address}."
-        elif error is None:
-            yield Hint(f"{name} was never captured; ", Option("fetch", True), " gets it.")
-        elif error.status in (404, 410):
-            yield f"{name} is dead (HTTP {error.status}): the page has gone, or never existed."
-        else:
-            yield f"{name} could not be fetched ({error.code}): {one_line(error.message, 200)}"
-
-
 def _of_low_chance(support: Support) -> str:
     if support.closeness < _CLOSE or not support.evidence:
         return "No passage of the source is close to it."
     if support.answer and support.answer.contradicted > _LIKELY:
-        return "The entailment model reads the evidence as saying otherwise."
+        return _MODEL_DISAGREES
     if support.answer and not support.lacks_words:
         return "The source has much of its wording, but the entailment model does not find that it says this."
     return "The closest passages back only a part of it."
@@ -119,6 +92,8 @@ def _of_checks(support: Support) -> Iterator[str]:
         yield "It has a negation that the closest sentence does not."
     elif support.negation:
         yield "The closest sentence has a negation that it leaves out."
+    if support.is_denied_by_model and not (support.missing or support.negation or support.shifts):
+        yield _MODEL_DISAGREES
     for shift in support.shifts:
         ours = one_line(support.text[shift.start : shift.end], 80)
         if shift.instead:

@@ -9,10 +9,16 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
-from webspace.text.plain import plain_text, readable
-
-# A text without any of these has no heading and no fence, and need not be parsed.
-_MAY_HAVE_STRUCTURE = re.compile(r"#(?: |\t)|```|~~~|\n {0,3}[-=]+ *(?:\n|$)")
+# Most pages have none of these. Their headings are the lines that start with "#", and loading the parser to
+# learn that would add a tenth to a fetch.
+_NEEDS_THE_PARSER = re.compile(
+    r"""``` | ~~~ | \$\$ | \r            # code, a formula, or another line end
+    | ^[ ]+\#                           # a heading that may be inside a list
+    | (?<!\n\n)^[ ]*[-=]+[ \t]*$        # an underline, or front matter""",
+    re.MULTILINE | re.VERBOSE,
+)
+_HEADING_LINE = re.compile(r"^(#{1,6})(?:[ \t].*)?$", re.MULTILINE)
+_TITLE_WITHOUT_MARKUP = re.compile(r"""#+ ([\w ,.:;'’"“”!?()/%|–—-]+)""")
 # A line break and the blank lines after it.
 _GAP = re.compile(r"\n(?:\s*+\Z|\s*\n)")
 _NOT_BLANK = re.compile(r"\S")
@@ -54,28 +60,33 @@ def blocks(text: str) -> Iterator[Block]:
 @functools.lru_cache(maxsize=1)  # One view asks several times.
 def headings_and_code(text: str) -> tuple[Block, ...]:
     """The blocks that are not paragraphs. A heading inside a list or a quote starts no section."""
-    if not _MAY_HAVE_STRUCTURE.search(text):
-        return ()
+    found: list[Block] = []
+    for block in _parsed(text) if _NEEDS_THE_PARSER.search(text) else _heading_lines(text):
+        gap = _GAP.match(text, block.end)
+        # Blank lines at the top of a text belong to its first block.
+        start = block.start if found or text[: block.start].strip() else 0
+        found.append(block._replace(start=start, end=gap.end() if gap else min(block.end + 1, len(text))))
+    return tuple(found)
+
+
+def _heading_lines(text: str) -> Iterator[Block]:
+    return (Block(*line.span(), level=len(line[1])) for line in _HEADING_LINE.finditer(text))
+
+
+def _parsed(text: str) -> Iterator[Block]:
     from webspace.text.markdown import block_tokens
 
     line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
-    found: list[Block] = []
     for token in block_tokens(text, {}):
-        is_section = token.type == "heading_open" and token.level == 0
-        if not token.map or not (is_section or token.type == "fence"):
+        if not token.map:
             continue
         start, end = line_starts[token.map[0]], line_starts[token.map[1]] - 1
-        fence = ""
-        if not is_section:
+        if token.type == "heading_open" and token.level == 0:
+            yield Block(start, end, level=int(token.tag[1]))
+        elif token.type == "fence":
             # The line that closes it stands inside the same list items and quotes.
-            fence = re.sub(r"[^>]", " ", text[start : text.index(token.markup, start)]) + token.markup
-        gap = _GAP.match(text, end)
-        # Blank lines at the top of a text belong to its first block.
-        if not found and not text[:start].strip():
-            start = 0
-        level = int(token.tag[1]) if is_section else 0
-        found.append(Block(start, gap.end() if gap else min(end + 1, len(text)), level, fence))
-    return tuple(found)
+            indent = re.sub(r"[^>]", " ", text[start : text.index(token.markup, start)])
+            yield Block(start, end, fence=indent + token.markup)
 
 
 def headings(text: str) -> list[Heading]:
@@ -85,4 +96,9 @@ def headings(text: str) -> list[Heading]:
 
 
 def _title(heading: str) -> str:
-    return readable(plain_text(heading.strip()[:_LONGEST_TITLE])).rstrip("¶ ")
+    heading = heading.strip()[:_LONGEST_TITLE]
+    if "_" not in heading and (words := _TITLE_WITHOUT_MARKUP.fullmatch(heading)):
+        return " ".join(words[1].split())
+    from webspace.text.plain import plain_text, readable
+
+    return readable(plain_text(heading)).rstrip("¶ ")

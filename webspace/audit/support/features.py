@@ -22,6 +22,9 @@ _SHORTEST_CLAUSE = 2
 _ENDING = 2
 #: The entailment model is seldom right to be surer than this.
 _SURE = 1e-3
+#: Few labelled sources have more sentences than this, so a longer one is judged as one of this length.
+_LONG_SOURCE = 300
+_USUAL_LENGTH = math.log(25)
 
 
 class Entailment(NamedTuple):
@@ -62,12 +65,19 @@ def of_words(claim: Sentence, wording: Wording, evidence: Evidence, figures: Fig
     }
 
 
-def of_meaning(by_words: float, answer: Entailment) -> Features:
-    """`by_words` is the log odds that the words alone give."""
+def of_meaning(by_words: float, answer: Entailment, sentences: int) -> Features:
+    """`by_words` is the log odds that the words alone give.
+
+    The model reads all of a short source and little of a long one, so the sources' `sentences` count too.
+    """
+    entailed, length = _log_odds(answer.entailed), math.log1p(min(sentences, _LONG_SOURCE)) - _USUAL_LENGTH
     return {
         "by_words": by_words,
-        "entailed": _log_odds(answer.entailed),
+        "entailed": entailed,
         "contradicted": _log_odds(answer.contradicted),
+        "length": length,
+        "by_words_by_length": by_words * length,
+        "entailed_by_length": entailed * length,
     }
 
 

@@ -45,7 +45,12 @@ ONLY = _any_of("only, sole*, exclusive*, alone, just, unique*")
 CAUSE = _any_of(
     """cause, causes, caused, causing, lead to, leads to, led to, leading to, result in, results in,
     resulted in, resulting in, due to, because, responsible for, trigger*, induc*, drives, drove, driven by,
-    prevent*, protects, thanks to"""
+    prevent*, protects, thanks to, as a result of, owing to"""
+)
+#: With one of these, a sentence may give a cause in other words.
+REASON = _any_of(
+    """as, since, so, thus, hence, therefore, consequen*, result*, reason*, why, by, from, for, through, owing,
+    effect*, affect*, attribut*, contribut*, blam*, help*, mak*, produc*, creat*, if, when"""
 )
 #: As verbs, these say that one thing changes another.
 EFFECT = _any_of(

@@ -9,14 +9,15 @@ from typing import NamedTuple
 from webspace.audit.quotes.ellipses import NEGATION
 from webspace.audit.support import markers
 from webspace.audit.support.sentence_index import Sentence
-from webspace.audit.support.wording import share
+from webspace.audit.support.wording import share, size
 from webspace.audit.support.words import Word
 from webspace.text.terms import HIRAGANA
 
 #: A sentence with this share of the claim's words says nearly the same, so a "not" in only one matters.
-_NEARLY_THE_SAME = 0.8
+_NEARLY_THE_SAME = 0.75
 #: A clause of fewer content words is too short to be compared by itself.
 _SHORTEST_CLAUSE = 4
+_SHORTEST_REPORT = 3
 #: A negation governs at most so many content words.
 _REACH = 4
 _KANA = re.compile(f"[{HIRAGANA}]")
@@ -54,7 +55,11 @@ def differing_negation(
     clauses = [
         [word for word in words if word.clause == clause] for clause in sorted({w.clause for w in words})
     ]
-    for part in [words, *(clause for clause in clauses if sum(w.size for w in clause) >= _SHORTEST_CLAUSE)]:
+    # In "The authors found that X", the source has X and need not have the rest.
+    reported = [[w for w in words if w.start > that.start] for that in claim.words if that.text == "that"]
+    parts = [clause for clause in clauses if size(clause) >= _SHORTEST_CLAUSE]
+    parts += [part for part in reported[:1] if size(part) >= _SHORTEST_REPORT]
+    for part in [words, *parts]:
         likeness = [share(part, sentence.terms) if part else 0.0 for sentence in closest]
         least = max([_NEARLY_THE_SAME, *likeness])
         found = [
@@ -67,6 +72,13 @@ def differing_negation(
 
 def is_negative(sentence: Sentence) -> bool:
     return bool(_negations(sentence))
+
+
+def is_negated(sentence: Sentence, position: int) -> bool:
+    """Whether a negation comes straight before the content word at `position`."""
+    return any(
+        word.start == position for each in _negations(sentence) for word in _governed(sentence, each)[:1]
+    )
 
 
 def _difference(claim: Sentence, part: Sequence[Word], stated: Sentence) -> Negation | None:
@@ -141,4 +153,6 @@ def _governed(sentence: Sentence, negation: re.Match[str]) -> list[Word]:
             word for word in sentence.words if word.end <= negation.start() and not _KANA.match(word.text)
         ][-1:]
     clause = next((word.clause for word in sentence.words if word.end > negation.start()), None)
-    return [w for w in sentence.content if w.start >= negation.end() and w.clause == clause][:_REACH]
+    following = NEGATION.search(sentence.text, negation.end())
+    end = following.start() if following else len(sentence.text)
+    return [w for w in sentence.content if negation.end() <= w.start < end and w.clause == clause][:_REACH]

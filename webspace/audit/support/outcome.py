@@ -15,6 +15,9 @@ from webspace.audit.support.shifts import Shift
 #: A claim that fails a check has no more support than this, whatever its words say. Of the labelled claims
 #: that fail one, about this share is supported.
 _FAILED_CHECK = 0.25
+_SURELY_CONTRADICTED = 0.95
+#: A claim with this share of its words in one sentence restates that sentence.
+SAME_WORDS = 0.6
 
 Span = tuple[int, int]
 
@@ -42,6 +45,8 @@ class Support:
     #: Where the claim has words that the evidence lacks.
     gaps: list[Span]
     features: Features
+    #: How many sentences its sources have.
+    sentences: int
     #: The evidence and the claim, if an entailment model can read them.
     pair: tuple[str, str] | None
     answer: Entailment | None = None
@@ -55,7 +60,18 @@ class Support:
     @property
     def is_contradicted(self) -> bool:
         """Whether a check fails, apart from missing figures."""
-        return bool(self.negation or self.shifts or self.figures.reversed or self.figures.has_too_many)
+        figures = self.figures.reversed or self.figures.has_too_many
+        return bool(self.negation or self.shifts or figures or self.is_denied_by_model)
+
+    @property
+    def is_denied_by_model(self) -> bool:
+        """Whether it has one sentence's words, and the entailment model is sure that it says otherwise.
+
+        The labelled claims have too few such errors for the fit to learn that shared words then mean nothing.
+        """
+        if self.answer is None or self.answer.contradicted < _SURELY_CONTRADICTED:
+            return False
+        return self.features["in_sentence"] >= SAME_WORDS
 
     @property
     def is_close(self) -> bool:
@@ -95,7 +111,7 @@ class Support:
     def with_meaning(self, answer: Entailment, model: str) -> Support:
         """The same, judged with an entailment model's answer too."""
         meaning = fitted("meaning")
-        chance = meaning.chance(of_meaning(fitted("words").log_odds(self.features), answer))
+        chance = meaning.chance(of_meaning(fitted("words").log_odds(self.features), answer, self.sentences))
         return replace(
             self, chance=chance, threshold=meaning.threshold, judge=f"words + {model}", answer=answer
         )

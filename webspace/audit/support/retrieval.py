@@ -48,10 +48,16 @@ class Evidence:
         #: Where a figure counts: those, and then their neighbours.
         self.near = self.closest + [s for place in self._best for s in place.source.around(place.position, 1)]
         self.cover = _cover(self.places, wanted)
-        #: The sentences that matter most, in the order of their sources. An entailment model reads this.
-        self.text = _premise(self.cover, self.places, sources, wanted)
+        self._wanted = wanted
+        #: The sentences that matter most, in the order of their sources.
+        self.text = _premise(_preferred(self.cover, self.places, sources), sources, wanted)
         self._context = frozenset[str]().union(*(source.context for source in sources))
         self.terms = self._context.union(terms(self.text))
+
+    @property
+    def narrow_text(self) -> str:
+        """Only the sentences that have the claim's words, and the one before the closest."""
+        return _premise([*self.cover, *_beside(self.cover[:1], -1)], self.sources, self._wanted)
 
     def terms_of(self, places: Iterable[Place]) -> frozenset[str]:
         return self._context.union(*(place.sentence.terms for place in places))
@@ -84,12 +90,16 @@ def _cover(places: Sequence[Place], wanted: Set[str]) -> list[Place]:
     return chosen
 
 
-def _premise(
-    covering: Sequence[Place], places: Sequence[Place], sources: Sequence[SentenceIndex], wanted: Set[str]
-) -> str:
+def _preferred(
+    covering: Sequence[Place], places: Sequence[Place], sources: Sequence[SentenceIndex]
+) -> list[Place]:
     # The sentence before the closest one often names its "he" or "it".
     preferred = [*covering, *_beside(covering[:1], -1), *places[:3], *_beside(covering, 1, -1), *places]
-    preferred += _beside(places or [Place(0, source, 0) for source in sources], 0, 1, -1, 2, -2)
+    return preferred + _beside(places or [Place(0, source, 0) for source in sources], 0, 1, -1, 2, -2)
+
+
+def _premise(preferred: Sequence[Place], sources: Sequence[SentenceIndex], wanted: Set[str]) -> str:
+    """As many of these as there is room for."""
     chosen: dict[tuple[int, int], str] = {}
     room = _PREMISE_CHARS
     for place in preferred:

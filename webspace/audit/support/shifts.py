@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from webspace.audit.support import markers, roles
+from webspace.audit.support.negation import is_negated
 from webspace.audit.support.sentence_index import Sentence
 from webspace.audit.support.wording import Wording, share
 
@@ -113,7 +114,10 @@ def _widened(claim: Sentence, stated: Sentence) -> Iterator[Shift]:
 def _causes(claim: Sentence, stated: Sentence) -> Iterator[Shift]:
     """As in "Coffee prevents strokes", from "Coffee is associated with fewer strokes"."""
     link = markers.LINK.search(stated.text)
-    if link is None or markers.LINK.search(claim.text):
+    if markers.LINK.search(claim.text):
+        return
+    if link is None:
+        yield from _added_causes(claim, stated)
         return
     stated_effects = [_after(stated, cause) for cause in markers.CAUSE.finditer(stated.text)]
     for cause in markers.CAUSE.finditer(claim.text):
@@ -126,6 +130,16 @@ def _causes(claim: Sentence, stated: Sentence) -> Iterator[Shift]:
             yield Shift("cause", *effect.span(), link[0])
 
 
+def _added_causes(claim: Sentence, stated: Sentence) -> Iterator[Shift]:
+    """As in "Sales fell because of the strike", from "Sales fell after the strike"."""
+    if any(kind.search(stated.text) for kind in (markers.CAUSE, markers.EFFECT, markers.REASON)):
+        return
+    for cause in markers.CAUSE.finditer(claim.text):
+        before, after = _before(claim, cause), _after(claim, cause)
+        if before and after and {*before, *after} <= stated.roots:
+            yield Shift("cause", *cause.span(), "")
+
+
 def _opposites(claim: Sentence, stated: Sentence) -> Iterator[Shift]:
     """As in "Prices rose", from "Prices fell"."""
     for one, other in markers.OPPOSITES:
@@ -133,7 +147,9 @@ def _opposites(claim: Sentence, stated: Sentence) -> Iterator[Shift]:
             *_in_one_place(claim, one, stated, other),
             *_in_one_place(claim, other, stated, one),
         ):
-            yield Shift("direction", *ours.span(), theirs[0])
+            # "Excludes" says what "does not include" does.
+            if is_negated(claim, ours.start()) == is_negated(stated, theirs.start()):
+                yield Shift("direction", *ours.span(), theirs[0])
 
 
 def _in_one_place(

@@ -10,7 +10,7 @@ from webspace.audit.support import features, languages
 from webspace.audit.support.figure_check import check_figures
 from webspace.audit.support.fitted import fitted
 from webspace.audit.support.negation import differing_negation
-from webspace.audit.support.outcome import Span, Support, merged
+from webspace.audit.support.outcome import SAME_WORDS, Span, Support, merged
 from webspace.audit.support.retrieval import Evidence
 from webspace.audit.support.sentence_index import Sentence, SentenceIndex
 from webspace.audit.support.shifts import shifts_in
@@ -71,6 +71,9 @@ def weigh(
     is_readable = (
         not other_language and len(text) <= _LONGEST_FOR_MODEL and _is_english(language, wording, evidence)
     )
+    # Beside the sentence that a claim restates, others only lead the entailment model astray.
+    is_restated = found.get("in_sentence", 0) >= SAME_WORDS and bool(evidence.cover)
+    premise = evidence.narrow_text if is_restated else evidence.text
     return Support(
         text=text,
         chance=chance if shown else min(chance, _UNRELATED),
@@ -84,7 +87,8 @@ def weigh(
         shifts=shifts,
         gaps=gaps,
         features=found,
-        pair=(evidence.text, text) if shown and is_readable else None,
+        sentences=sum(len(source.sentences) for source in sources),
+        pair=(premise, text) if shown and is_readable else None,
     )
 
 

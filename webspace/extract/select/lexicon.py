@@ -22,6 +22,7 @@ _WHOLE_PAGE = 0.9
 _LONGEST_LINE = 200
 _OPENING_CHARACTERS = 120
 _UNKNOWN = repeat(0)
+_NO_WORDS: frozenset[str] = frozenset()
 
 
 class Words(NamedTuple):
@@ -45,20 +46,23 @@ class Words(NamedTuple):
         return cls(_region_words(outline), inline, text)
 
 
-def _region_words(outline: Outline) -> list[set[str]]:
+def _region_words(outline: Outline) -> list[frozenset[str]]:
     """Each region's tags, roles and class words, without those that a region around it has."""
-    own: list[set[str]] = [set()]
-    inherited: list[set[str]] = [set()]
+    own, inherited = [_NO_WORDS], [_NO_WORDS]
+    # The items of a list all have the same words, so those are worked out once.
+    known: dict[tuple[frozenset[str], frozenset[str]], tuple[frozenset[str], frozenset[str]]] = {}
     for region in range(1, len(outline.boxes)):
-        found: set[str] = set()
-        outer = inherited[outline.parent[region]]
+        found, outer = _NO_WORDS, inherited[outline.parent[region]]
         if outline.share[region] < _WHOLE_PAGE:
             for box in outline.boxes[region][-_MOST_BOXES:]:
                 if box not in outline.misnamed:
-                    found |= _box_words(box.tag, box.role, box.names)
-            found -= outer
-        own.append(found)
-        inherited.append(outer | found if found else outer)
+                    words = _box_words(box.tag, box.role, box.names)
+                    found = found | words if found else words
+        if (found, outer) not in known:
+            known[found, outer] = found - outer, found | outer
+        new, every = known[found, outer]
+        own.append(new)
+        inherited.append(every)
     return own
 
 
