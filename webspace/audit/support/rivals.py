@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -132,9 +132,25 @@ def _measures_the_same(claim: Sentence, claimed: Figure, stated: Stated) -> bool
     if likeness < _SAME_STATEMENT and not neighbours_of(claim, claimed) & neighbours_of(*stated):
         return False
     ours, theirs = counted_by(claim, claimed), counted_by(*stated)
+    if not _unit(claimed) and ours == theirs and _counts_another_noun(claim, claimed, present):
+        return False
+    if (
+        shared
+        and year_of(claim, claimed) == year_of(*stated) != 0
+        and not (ours and theirs and ours != theirs)
+    ):
+        return True
     if not _unit(claimed) and ours and theirs and ours != theirs:
         return ours <= setting_of(*stated) or theirs <= setting
     return 2 * len(shared) >= len(setting)
+
+
+def _counts_another_noun(claim: Sentence, claimed: Figure, present: Set[str]) -> bool:
+    """As "450 training centres" does beside "9,300 trained installers"."""
+    after = [word for word in claim.words if word.start >= claimed.end][:2]
+    if len(after) < 2 or after[0].size < 1 or after[0].clause != after[1].clause:
+        return False
+    return all(word.forms for word in after) and not after[1].is_past and after[1].forms.isdisjoint(present)
 
 
 def _shared_setting(claim: Sentence, claimed: Figure, stated: Stated) -> frozenset[str]:

@@ -23,7 +23,8 @@ _WIDEST_GAP = 12
 _STANDFIRST_ABOVE = 0.25
 _SHORTEST_STANDFIRST = 80
 _FARTHEST_STANDFIRST = 12
-_LEANING = 0.2
+#: How far a block's chance moves towards its group's.
+_LEANING = 0.1
 _LONGEST_FIELD = 60
 _RUNNING_TEXT = HEADINGS | words("p li ul ol dl dt dd pre blockquote table thead tbody tr td th")
 
