@@ -105,15 +105,17 @@ HEADLINES = [f"我市第{n}批老旧小区改造项目名单公布，涉及居�
 @HEADS
 @pytest.mark.parametrize(
     ("title", "dateline", "label", "entry", "list_first"),
-    itertools.product(
-        ["<h1>停水通知</h1>", "<div class=bt>停水通知</div>"],
-        ["", "<div>发布时间：2024-05-18</div>"],
-        ["", "<h3>本地要闻</h3>"],
-        [
-            "<li><a href='/n/{0}.html'>{1}</a></li>",
-            "<div><a href='/n/{0}.html'>{1}</a><span>05-1{0}</span></div>",
-        ],
-        [False, True],
+    list(
+        itertools.product(
+            ["<h1>停水通知</h1>", "<div class=bt>停水通知</div>"],
+            ["", "<div>发布时间：2024-05-18</div>"],
+            ["", "<h3>本地要闻</h3>"],
+            [
+                "<li><a href='/n/{0}.html'>{1}</a></li>",
+                "<div><a href='/n/{0}.html'>{1}</a><span>05-1{0}</span></div>",
+            ],
+            [False, True],
+        )
     ),
 )
 def test_a_short_notice_of_divs_loses_the_headlines_beside_it(

@@ -162,3 +162,8 @@ def test_any_note_gives_claims_on_its_own_lines():
         for claim in parse_report(note).claims:
             assert 1 <= claim.line <= claim.end_line <= note.count("\n") + 1, note
             assert claim.text and claim.marks and claim.text.isprintable(), note
+
+
+def test_of_two_lists_in_a_row_the_one_in_brackets_is_meant():
+    note = "One [1].\n\n## References\n\n1. A book, 2019.\n2. Another, 2020.\n\nSources:\n[1] <A>\n[2] <B>"
+    assert found(note) == [("One.", [A])]

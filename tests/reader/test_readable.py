@@ -30,7 +30,7 @@ def test_only_what_was_a_formula_is_set_as_one(reader, visit, capture):
     code = "<p>Match a line with <code>^a$|^b$</code> in the shell.</p>"
     source = capture("/a", "Costs", DOLLARS, f"So {tex('a+b')} holds.", pictured, code)
     page = visit(f"{reader.url}sources/{source.id}")
-    expect(page.locator("#text p").first).to_have_text(DOLLARS)
+    expect(page.locator("#text p", has_text="service")).to_have_text(DOLLARS)
     expect(page.locator("#text math")).to_have_text(["a+b"])
     expect(page.locator("#text .image")).to_contain_text("A formula")
     for query, words in (("", DOLLARS), ("service", DOLLARS), ("shell", "^a$|^b$")):

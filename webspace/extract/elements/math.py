@@ -53,7 +53,7 @@ _TEX_IN_TEXT = r"""(?x)
 """
 _SIGN_OF_TEX = r"[\\_^=]"
 # Between single dollars, a word shows that it is prose: "from $5 (about 7$)".
-_WORD = r"[^\W\d]{4}|[\u3000-\u9fff]"
+_WORD = r"[^\W\d]{4}|[\u3000-\u9fff]| (?:and|or|to|the|for|of|is) "
 # KaTeX and MathJax nest a formula's parts no deeper than this.
 _DEEPEST_PART = 12
 

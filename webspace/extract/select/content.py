@@ -22,6 +22,7 @@ from webspace.extract.select.structure import choose_by_model, keep_standfirst, 
 from webspace.extract.select.trimming import (
     drop_after_main,
     drop_comments,
+    drop_consent_notices,
     drop_empty_labels,
     drop_other_headlines,
     drop_page_footer,
@@ -119,6 +120,7 @@ def choose_by_chances(choice: Choice, chances: list[float], headline: int | None
         choice.apply(drop_teasers, headline)
     choice.apply(drop_after_main, headline)
     choice.apply(drop_page_footer)
+    choice.apply(drop_consent_notices)
     choice.apply(drop_repeated_buttons)
     if genre in ("article", "other"):
         choice.apply(drop_second_copies)

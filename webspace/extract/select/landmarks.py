@@ -23,6 +23,7 @@ _BANNER = re.compile(r"(?:(?:site|global)[-_]?)?header")
 _COMMENTS = re.compile(r"(?:^|[\s_-])comments?(?:$|[\s_-])|commentlist")
 _LEADS_AWAY = words("related pagination pager")
 _NOTICES = words("cookie cookies consent")
+_CONSENT_WORDS = re.compile(r"(?i)cookie|consent|privacy|datenschutz")
 _INTRUDES = words(
     "newsletter ad ads adslot advert adverts advertisement advertising share sharing social promo buttons "
     "subscribe sponsor sponsored signature"
@@ -51,6 +52,13 @@ def is_main(box: Box) -> bool:
 def names_comments(box: Box) -> bool:
     names = box.names.lower()
     return "comment" in names and box.tag not in ("article", "main") and _COMMENTS.search(names) is not None
+
+
+def is_about_consent(box: Box, blocks: list[PageBlock]) -> bool:
+    """Whether its name and its text both say that it is a notice about cookies."""
+    if _kind_of_names(box.names) != "notice":
+        return False
+    return any(_CONSENT_WORDS.search(block.text) for block in blocks[box.start : box.end])
 
 
 def running_prose(blocks: list[PageBlock]) -> list[int]:
@@ -150,9 +158,10 @@ def _sign_of_furniture(box: Box, in_section: bool, blocks: list[PageBlock]) -> L
     # A section's id is usually made from its heading, which may be about anything.
     names = box.classes if box.tag == "section" else box.names
     kind = _kind_of_names(names) if names and box.tag in _NAMED_TAGS else ""
-    if kind == "notice":
-        return "markup"  # a consent notice is running prose too, so that cannot speak for it
-    if kind == "intrusion":
+    # A consent notice is running prose too, so that cannot speak for it.
+    if kind == "notice" and is_about_consent(box, blocks):
+        return "markup"
+    if kind in ("intrusion", "notice"):
         return "name"
     has_tag = not in_section and box.tag in _FURNITURE_TAGS
     if not (has_tag or kind == "frame" or (kind == "banner" and not in_section)) or "footnote" in box.names:

@@ -9,13 +9,15 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import compress
 
-from webspace.extract.select.landmarks import names_comments
+from webspace.extract.select.landmarks import is_about_consent, names_comments
 from webspace.extract.select.outline import Outline
 from webspace.extract.tree import Box, ancestors, words
 
-# A dropped text comes back if it has this many bytes of running prose, and this many times what was kept.
+# A text comes back if it has this many bytes of running prose, this many times what was kept elsewhere,
+# and has lost this share of itself.
 _MUCH_PROSE = 1000
 _TIMES_KEPT = 3
+_LOST_SHARE = 0.25
 _NEVER_THE_TEXT = words("nav footer dialog navigation contentinfo")
 # On an unsure page, blocks come back, likeliest first, until this share of the possible content is kept.
 _COVERED_SHARE = 0.85
@@ -24,15 +26,18 @@ _LEAST_CHANCE = 0.1
 
 def keep_lost_prose(outline: Outline, keep: list[bool]) -> None:
     """Keeps the page's longest run of paragraphs if it dwarfs all that was kept, whatever box it is in."""
+    prose: Counter[int] = Counter()
     lost: Counter[int] = Counter()
     for size, group, is_kept in zip(outline.running, outline.group, keep, strict=True):
-        if size and not is_kept:
-            lost[group] += size
+        if size:
+            prose[group] += size
+            lost[group] += 0 if is_kept else size
     kept = sum(compress(outline.unlinked, keep))
-    for group, size in lost.most_common():
-        if size < max(_MUCH_PROSE, _TIMES_KEPT * kept):
+    for group, size in prose.most_common():
+        kept_elsewhere = kept - (size - lost[group])
+        if size < max(_MUCH_PROSE, _TIMES_KEPT * kept_elsewhere) or lost[group] < _LOST_SHARE * size:
             return
-        if not any(map(_is_never_the_text, ancestors(outline.boxes[group][-1]))):
+        if not any(_is_never_the_text(box, outline) for box in ancestors(outline.boxes[group][-1])):
             start, end = outline.spans[group]
             for index in range(start, end):
                 # A share bar or an advert inside the text stays out.
@@ -41,11 +46,11 @@ def keep_lost_prose(outline: Outline, keep: list[bool]) -> None:
             return
 
 
-def _is_never_the_text(box: Box) -> bool:
+def _is_never_the_text(box: Box, outline: Outline) -> bool:
     if box.tag == "body":
         return False
-    is_notice = "consent" in box.names.lower() or "cookie" in box.names.lower()
-    return box.tag in _NEVER_THE_TEXT or box.role in _NEVER_THE_TEXT or is_notice or names_comments(box)
+    is_marked = box.tag in _NEVER_THE_TEXT or box.role in _NEVER_THE_TEXT
+    return is_marked or names_comments(box) or is_about_consent(box, outline.blocks)
 
 
 def lowered_bar(outline: Outline, chances: Sequence[float], bar: float) -> float:

@@ -36,11 +36,11 @@ def choose_by_model(
     chances = _pooled(outline, chances)
     share = _BAR_IN_ARTICLE if is_article else _BAR
     bar = min(share * expected_f1(outline.sizes, chances), _HIGHEST_BAR)
-    if not has_story:
-        bar = lowered_bar(outline, chances, bar)
-    keep[:] = [
-        chance > bar and bool(block.text) for chance, block in zip(chances, outline.blocks, strict=True)
-    ]
+    low = bar if has_story else lowered_bar(outline, chances, bar)
+    for index, (chance, block) in enumerate(zip(chances, outline.blocks, strict=True)):
+        # Doubt about a page is no reason to keep its menus and footer.
+        is_furniture = outline.furniture[index] or block.kind == "menu"
+        keep[index] = chance > (bar if is_furniture else low) and bool(block.text)
     _fill_gaps(outline, keep, chances)
     _settle_headings(outline, keep, chances)
     _add_pictures(outline, keep)

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, compress, groupby
 
-from webspace.extract.select.landmarks import names_comments
+from webspace.extract.select.landmarks import is_about_consent, names_comments
 from webspace.extract.select.outline import Outline
 from webspace.extract.select.story import has_dateline, leads_elsewhere
 from webspace.extract.select.structure import units
@@ -29,30 +29,37 @@ _SHORTEST_COPY = 60
 _FEWEST_TEASERS = 3
 _FEWEST_RECOMMENDED = 10
 _LONGEST_BUTTONS = 30
+_LONGEST_MENU_ITEM = 25
+_LONGEST_PREAMBLE = 200
+_SHORTEST_SENTENCE = 40
+_SHORTEST_SUMMARY = 60
 
 
 def drop_preamble(outline: Outline, keep: list[bool], headline: int | None) -> None:
-    """It is a scrap above the headline, such as an avatar, a date or a category."""
+    """It is a scrap above the headline, such as an avatar, a date or a category, or is in a menu there."""
     if headline is None:
         return
     before = [block for block, chosen in zip(outline.blocks[:headline], keep, strict=False) if chosen]
-    if sum(block.size for block in before) < 200 and all(_is_scrap(block) for block in before):
+    size = sum(block.size for block in before if not (block.is_link and block.size < _LONGEST_MENU_ITEM))
+    if size < _LONGEST_PREAMBLE and all(map(_is_scrap, before)):
         keep[:headline] = [False] * headline
 
 
 def _is_scrap(block: PageBlock) -> bool:
-    is_sentence = block.size - block.linked > 40 and block.text.endswith((".", "。", "!", "?"))
+    is_sentence = block.size - block.linked > _SHORTEST_SENTENCE and block.text.endswith(
+        (".", "。", "!", "?")
+    )
     return block.kind not in ("code", "math") and not is_sentence
 
 
 def drop_teasers(outline: Outline, keep: list[bool], headline: int | None) -> None:
     """It is in a feed of other stories, after the box that holds the article."""
     regions = outline.summaries
-    titles = outline.totals(block.linked > max(20, 0.8 * block.size) for block in outline.blocks)
+    titles = outline.totals(block.linked > max(_SHORTEST_TITLE, 0.8 * block.size) for block in outline.blocks)
     paragraphs = [
         at
         for at in range((headline or 0) + 1, len(keep))
-        if keep[at] and outline.unlinked[at] > 60 and not titles[regions[at]]
+        if keep[at] and outline.unlinked[at] > _SHORTEST_SUMMARY and not titles[regions[at]]
     ]
     if headline is None or not paragraphs:
         return
@@ -171,13 +178,26 @@ def drop_after_main(outline: Outline, keep: list[bool], headline: int | None) ->
 
 
 def drop_page_footer(outline: Outline, keep: list[bool]) -> None:
-    """It is in a short box that ends the page and is called a footer."""
+    """It is in a box that ends the page and is called a footer. A long one must follow an article."""
     blocks = outline.blocks
     last = next((block for block in reversed(blocks) if block.text), blocks[-1])
     for box in ancestors(last.parent):
-        if box.tag in ("main", "article") or sum(outline.unlinked[box.start : box.end]) > _LONGEST_FOOTER:
+        if box.tag in ("main", "article"):
             return
-        if _FOOTER.search(box.names) and sum(keep[: box.start]) > 2:
+        if sum(outline.unlinked[box.start : box.end]) <= _LONGEST_FOOTER:
+            is_footer = bool(_FOOTER.search(box.names))
+        else:
+            has_no_prose = not any(outline.running[box.start : box.end])
+            is_footer = box.tag == "footer" and has_no_prose and any(outline.running)
+        if is_footer and sum(keep[: box.start]) > 1:
+            keep[box.start : box.end] = [False] * (box.end - box.start)
+
+
+def drop_consent_notices(outline: Outline, keep: list[bool]) -> None:
+    """It is in a notice about cookies, which the model can take for a text."""
+    for box in outline.tree.boxes:
+        is_kept_furniture = box.start < box.end and keep[box.start] and outline.furniture[box.start]
+        if is_kept_furniture and is_about_consent(box, outline.blocks):
             keep[box.start : box.end] = [False] * (box.end - box.start)
 
 

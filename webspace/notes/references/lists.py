@@ -32,10 +32,22 @@ def find_references(blocks: list[NoteBlock]) -> list[Entry]:
         block.has_entries = block in lists or bool(block.footnote and shapes.names_a_work(block.text))
         block.is_reference = block in lists or bool(block.footnote)
     entries = []
-    for _, listed in groupby(text_blocks, lambda block: lists.get(block, False)):
-        members = [block for block in listed if block in lists]
-        entries += _entries(members, lists[members[0]]) if members else []
+    for is_listed, run in groupby(text_blocks, lists.__contains__):
+        if is_listed:
+            each_list = groupby(run, lists.__getitem__)
+            entries += _one_numbering(
+                [e for line, members in each_list for e in _entries(list(members), line)]
+            )
     return sorted([*entries, *_footnotes(blocks)], key=lambda entry: entry.line)
+
+
+def _one_numbering(entries: list[Entry]) -> list[Entry]:
+    """An agent may write "1. Title" from memory, and its program then adds the "[1] URL" that marks mean."""
+    linked = {label for entry in entries if entry.bracket and entry.addresses for label in entry.labels}
+    for entry in entries:
+        if not entry.bracket and linked.intersection(entry.labels):
+            entry.labels, entry.list_line = [], None
+    return entries
 
 
 def _split_from_prose(block: NoteBlock) -> list[NoteBlock]:
