@@ -49,8 +49,8 @@ CAUSE = _any_of(
 )
 #: With one of these, a sentence may give a cause in other words.
 REASON = _any_of(
-    """as, since, so, thus, hence, therefore, consequen*, result*, reason*, why, by, from, for, through, owing,
-    effect*, affect*, attribut*, contribut*, blam*, help*, mak*, produc*, creat*, if, when"""
+    """as, since, so, thus, hence, therefore, consequen*, result*, reason*, why, by, from, for, through,
+    owing, effect*, affect*, attribut*, contribut*, blam*, help*, mak*, produc*, creat*, if, when"""
 )
 #: As verbs, these say that one thing changes another.
 EFFECT = _any_of(
