@@ -87,7 +87,7 @@ def test_a_pdf_opens_on_its_printed_page(space, reader, visit, tmp_path, options
         sheet, box = picture.bounding_box(), mark.bounding_box()
         place = ((box["x"] - sheet["x"]) / sheet["width"], (box["y"] - sheet["y"]) / sheet["height"])
         assert place == pytest.approx((153 / 612, 1 - 205 / 792), abs=0.015)
-        assert is_seen(mark) and is_seen(page.locator("mark.current").first)
+        assert is_seen(mark) and is_seen(page.locator(":is(#pane, #text) mark.current").first)
     by_hit.get_by_label("Previous page").click()
     expect(by_hit.locator(".printed")).to_contain_text("Page 1 of 2")
     assert reader.get(f"sources/{paper.id}/page.png?page=3").status_code == 404
