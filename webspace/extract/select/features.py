@@ -13,11 +13,10 @@ from itertools import accumulate, compress
 from turbohtml import Document, Element
 
 from webspace.extract.metadata.declared import Declared
-from webspace.extract.select.columns import Columns, pick, ratios, window
-from webspace.extract.select.density import density_features
+from webspace.extract.select.columns import Columns, pick, ratios
 from webspace.extract.select.outline import Outline
 from webspace.extract.select.story import story_features
-from webspace.extract.tree import LONGEST_LABEL, SHORTEST_PARAGRAPH, PageBlock
+from webspace.extract.tree import SHORTEST_PARAGRAPH, PageBlock
 
 _SENTENCE_ENDS = (".", "!", "?", "。", "！", "？", "”", '"', "」", "।", "؟")
 _BODY_NAMES = re.compile(r"(?:article|entry|post|story|blog)[-_]{0,2}(?:body|content|text)")
@@ -35,8 +34,6 @@ _NO_HEADLINE = -9999
 _SHORTEST_TITLE = 35
 _SHORTEST_HEADING = 5
 _FEWEST_CARDS = 3
-_NEAR_BLOCKS, _FOLLOWING_BLOCKS = 3, 5
-_CURRENCY = re.compile("[$€£¥￥円元]")
 
 
 def block_features(
@@ -45,11 +42,8 @@ def block_features(
     prose = [size if size > SHORTEST_PARAGRAPH else 0 for size in outline.unlinked]
     columns = _text_features(outline)
     columns |= _position_features(prose, headline)
-    columns |= _section_features(outline)
     columns |= _inside_features(outline, page.main_content())
-    links = ratios(outline.totals(outline.linked), outline.sizes_in)
-    columns |= _region_features(outline, links)
-    columns |= density_features(outline, links)
+    columns |= _region_features(outline)
     columns |= _template_features(outline)
     columns |= story_features(outline, headline, declared)
     total = sum(outline.sizes) or 1
@@ -57,7 +51,6 @@ def block_features(
     whole: dict[str, float] = {
         "headline": outline.sizes[headline] if headline is not None else 0,
         "blocks": len(outline.blocks),
-        "prices": sum(map(_is_price, outline.blocks)) / len(outline.blocks),
         "prose": sum(prose),
         "prose_share": sum(prose) / total,
         "running": sum(outline.running) / total,
@@ -74,14 +67,9 @@ def block_features(
 def _text_features(outline: Outline) -> Columns:
     blocks, texts = outline.blocks, outline.texts
     first: dict[str, int] = {}
-    copies = Counter(texts)
     return {
         "size": outline.sizes,
         "link_share": ratios(outline.linked, outline.sizes),
-        "opens_with_link": [bool(block.linked and block.runs[0].style.href) for block in blocks],
-        "ends_with_link": [bool(block.linked and block.runs[-1].style.href) for block in blocks],
-        "links_near": window([block.is_link for block in blocks], _NEAR_BLOCKS, _NEAR_BLOCKS),
-        "copies": [copies[text] if text else 0 for text in texts],
         "heading": outline.heading,
         "tag": [_TAG_KINDS.get(block.parent.tag, _OTHER_TAG) for block in blocks],
         "sentence": [text.endswith(_SENTENCE_ENDS) for text in texts],
@@ -95,26 +83,9 @@ def _position_features(prose: list[int], headline: int | None) -> Columns:
     total = before.pop() or 1
     return {
         "position": [index / count for index in range(count)],
-        "from_end": range(count, 0, -1),
-        "prose_before": window(prose, _FOLLOWING_BLOCKS, 0),
-        "prose_after": window(prose, 0, _FOLLOWING_BLOCKS),
         "prose_position": [amount / total for amount in before],
         "from_headline": [_NO_HEADLINE] if headline is None else range(-headline, count - headline),
     }
-
-
-def _section_features(outline: Outline) -> Columns:
-    latest, since_heading, level = 0, [], []
-    for index, heading in enumerate(outline.heading):
-        if heading:
-            latest = index
-        since_heading.append(index - latest)
-        level.append(outline.heading[latest])
-    return {"since_heading": since_heading, "section_level": level}
-
-
-def _is_price(block: PageBlock) -> bool:
-    return block.size < LONGEST_LABEL and _CURRENCY.search(block.text) is not None
 
 
 def _inside_features(outline: Outline, vote: Element | None) -> Columns:
@@ -155,17 +126,12 @@ def _is_teaser(block: PageBlock, heading: int) -> bool:
     return block.linked > _SHORTEST_TITLE and block.is_link
 
 
-def _region_features(outline: Outline, links: list[float]) -> Columns:
-    """Facts of the regions around each block: its group, its part and its half of the page.
-
-    `links` is the share of each region's text that is linked.
-    """
+def _region_features(outline: Outline) -> Columns:
+    """Facts of the regions around each block: its group, its part and its half of the page."""
     kinds = list(zip(outline.parent, outline.shape, strict=True))
     copies = Counter(kinds)
     siblings = [copies[kind] for kind in kinds]
-    block_size = ratios(outline.sizes_in, outline.counts)
-    images = ratios(outline.totals(block.kind == "image" for block in outline.blocks), outline.counts)
-    parents = [outline.parent[group] for group in outline.group]
+    links = ratios(outline.totals(outline.linked), outline.sizes_in)
     teasers = ratios(outline.totals(map(_is_teaser, outline.blocks, outline.heading)), outline.counts)
     running = outline.totals(outline.running)
     half = outline.widest_under(0.5)
@@ -178,20 +144,9 @@ def _region_features(outline: Outline, links: list[float]) -> Columns:
         "siblings": pick(siblings, outline.home),
         "card_siblings": pick(cards, outline.home),
         "group_running": [running[group] / (running[0] or 1) for group in outline.group],
-        "group_share": pick(outline.share, outline.group),
-        "group_link_share": pick(links, outline.group),
-        "group_block_size": pick(block_size, outline.group),
-        "parent_share": pick(outline.share, parents),
-        "parent_link_share": pick(links, parents),
         "part_link_share": pick(links, outline.part),
-        "part_block_size": pick(block_size, outline.part),
-        "part_siblings": pick(siblings, outline.part),
-        "part_images": pick(images, outline.part),
         "part_teasers": pick(teasers, outline.part),
         "half_link_share": pick(links, half),
-        "half_share": pick(outline.share, half),
-        "half_block_size": pick(block_size, half),
-        "half_images": pick(images, half),
         "half_siblings": pick(siblings, half),
     }
 
