@@ -1,6 +1,6 @@
 """Scores title, author and date on WCXB's labelled pages, beside trafilatura.
 
-python benchmarks/extraction/metadata.py CORPUS_FOLDER
+python -m evaluation.pages.metadata DATA/corpus
 """
 
 from __future__ import annotations

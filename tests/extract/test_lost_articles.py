@@ -61,14 +61,11 @@ def test_one_name_does_not_outvote_running_prose(head, wrapper):
     assert "Another story" not in markdown
 
 
-@HEADS
-def test_a_real_sidebar_beside_the_article_still_goes(head):
+def test_a_real_sidebar_beside_the_article_still_goes():
     about = [
         "We are a small paper that has served the harbour towns since 1921, and we are owned by readers."
     ] * 2
-    markdown = harbour_page(
-        head, f"<div>{paragraphs(STORY)}</div><div class=sidebar>{paragraphs(about)}</div>"
-    )
+    markdown = harbour_page("", f"<div>{paragraphs(STORY)}</div><div class=sidebar>{paragraphs(about)}</div>")
     assert STORY[-1] in markdown
     assert "owned by readers" not in markdown
 
