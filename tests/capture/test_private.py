@@ -43,3 +43,25 @@ def test_a_private_address_does_not_become_a_public_alias(space, site):
 def test_a_request_with_a_cookie_stays_out_of_reports(space, site):
     space.request(site.serve(f"/{WORD}", "{}"), headers={"Cookie": "session=abc"})
     assert WORD not in str(list(space._context.public().store.logs.calls()))
+
+
+@pytest.mark.parametrize("way", ["renamed", "for a link", "in a folder", "stored file", "download"])
+def test_a_copy_of_a_private_file_is_private(space, site, tmp_path, way):
+    (tmp_path / "inbox").mkdir()
+    memo, copy = tmp_path / "memo.txt", tmp_path / "inbox/copy.txt"
+    for file in (memo, copy):
+        file.write_text(f"We sail to {WORD}.")
+    if way == "download":
+        space.download(site.serve("/memo.txt", memo.read_text(), headers={}), private=True)
+    else:
+        (first,) = space.add(memo, private=True)
+    if way == "in a folder":
+        space.import_sources(copy.parent)
+    elif way == "for a link":
+        space.add(memo, stands_for="https://ferries.example/memo")
+    else:
+        space.add(first.path if way == "stored file" else copy)
+    assert {source.private for source in space.list()} == {True}
+    git(space.path, "add", "--all")
+    assert WORD not in git(space.path, "log", "--all", "-p") + git(space.path, "diff", "--cached")
+    assert space.check().problems == []

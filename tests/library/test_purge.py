@@ -155,3 +155,19 @@ def test_inside_another_repository_it_prints_steps_that_work(site, tmp_path):
         space.remove(page.id, purge=True)
         assert traces(space) == []
         assert_rest_is_whole(space, site)
+
+
+def test_an_address_is_purged_with_every_capture_of_it(space, site):
+    page = stock(space, site)
+    space.fetch(page.url, selector="h1")
+    space.download(page.url, section="source")
+    assert len(space.remove(page.url, purge=True)) == 3
+    assert traces(space) == []
+    assert_rest_is_whole(space, site)
+
+
+def test_an_id_is_purged_alone_and_the_other_captures_are_named(space, site):
+    page = stock(space, site)
+    part = space.fetch(page.url, selector="h1")
+    (purged,) = space.remove(page.id, purge=True)
+    assert "other captures" in purged.advice and SECRET in space.read(part.id).text

@@ -35,6 +35,9 @@ class ArchiveUse:
 
     lock: threading.Lock = field(default_factory=threading.Lock)
     timeouts: int = 0
+    failures_in_a_row: int = 0
+    #: The seconds that its answers took beyond the usual.
+    delay: float = 0
     #: Once this is set, the archive is not asked again.
     refusal: WebspaceError | None = None
 
@@ -58,8 +61,13 @@ def with_home_page_check(ctx: Context, attempt: Attempt) -> Attempt:
         return attempt
     if not leads_home(plan.job.url, capture.final_url):
         return attempt
-    if identifiers.in_address(plan.job.url, ctx.settings.resolvers):
-        return attempt  # a DOI may well name a whole site, such as a database
+    named = identifiers.in_address(plan.job.url, ctx.settings.resolvers)
+    may_ask = not (plan.request.private or capture.signed_in or urls.has_credential(plan.job.url))
+    if named and named.scheme == "doi" and may_ask:
+        from webspace.capture.papers.completing import names_a_site
+
+        if names_a_site(ctx, named.value, capture.document.title):
+            return attempt
     error = WebspaceError(
         "dead_link",
         f"The address now redirects to the home page, {capture.final_url}.",

@@ -34,6 +34,8 @@ def why_withheld(ctx: Context, address: str) -> str | None:
         return "is that of a private source"
     if ctx.browser.jar.is_signed_in(url):
         return "is on a site that you are signed in to"
+    if any(version.get("signed_in") for source in stored for version in source.versions):
+        return "was read with a login"
     network = ctx.settings.network
     guard = Guard(network.allowed_hosts, network.only_allowed_hosts)
     try:
@@ -47,8 +49,8 @@ def why_withheld(ctx: Context, address: str) -> str | None:
 
 
 def is_private(source: Source) -> bool:
-    """Nothing about such a source is sent, not even a DOI that its text gives."""
-    return any(version.get("private") or version.get("signed_in") for version in source.versions)
+    """Until it is shared, nothing of such a source is passed on, not even a DOI that its text gives."""
+    return source.private or source.signed_in_unshared
 
 
 def _sources_at(ctx: Context, url: str) -> list[Source]:

@@ -156,6 +156,9 @@ def _still_mentioned(store: Store, traces: Traces, rows: list[Row]) -> list[str]
     marks = [text.encode(errors="replace") for text in (*traces.ids, *traces.names)]
     marks += erasing.address_marks(traces.addresses)
     lines = []
+    if others := sorted({source.id for url in traces.addresses for source in store.index.at_url(url)}):
+        step = Command("remove", *others, purge=True)
+        lines.append(Hint("The space has other captures of the same address. ", step, " takes them out."))
     if found := erasing.files_that_mention(store, marks):
         lines.append(f"Left as they are, though they name it: {_some(found)}.")
     repository = store.history.repository()

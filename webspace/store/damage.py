@@ -102,7 +102,7 @@ class Survey:
         self.future_rows = sum(map(clock.is_ahead, dates))
         self.sources: list[Source] = [source for rows in by_id.values() if (source := ledger.fold(rows))]
         #: Those that were captured with a login and committed, though nobody asked to share them.
-        self.signed_in = [source for source in self.sources if ledger.is_signed_in_unshared(by_id[source.id])]
+        self.signed_in = [source for source in self.sources if source.signed_in_unshared]
         self.has_descriptions = any(row["event"] == "described" for rows in by_id.values() for row in rows)
         #: What should be in source/, and each file's git id.
         self.expected = {

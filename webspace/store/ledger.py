@@ -173,6 +173,8 @@ def is_removed(rows: list[Row]) -> bool:
 
 def is_signed_in_unshared(rows: list[Row]) -> bool:
     """Whether the public ledger has a version that was captured with a login, and `share` was never asked."""
+    if not any(row.get("signed_in") for row in rows):
+        return False  # as for nearly every source, so nothing is sorted
     unshared = False
     for row in in_time_order(public_rows(rows)):
         if row["event"] == "shared":
@@ -217,6 +219,8 @@ class Source:
     touched: float
     #: What was imported or edited about it, as CSL variables. It overrides what the page says of itself.
     described: dict[str, Any] = field(default_factory=dict)
+    #: An earlier release committed it while signed in, and nobody has said that it may be shared.
+    signed_in_unshared: bool = False
 
     @property
     def private(self) -> bool:
@@ -341,7 +345,9 @@ def fold(rows: list[Row]) -> Source | None:
     tags, note = tags_and_note(rows)
     touched = seconds_of(rows[-1]["fetched_at"])
     return Source(
-        rows[0]["id"], tuple(versions), tuple(aliases), tags, note, removed, gone, touched, description(rows)
+        *(rows[0]["id"], tuple(versions), tuple(aliases), tags, note, removed, gone, touched),
+        described=description(rows),
+        signed_in_unshared=is_signed_in_unshared(rows),
     )
 
 

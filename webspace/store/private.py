@@ -13,6 +13,8 @@ from webspace.store.repository import OBJECT_ID
 VERSIONS = f"{PRIVATE_SOURCES}/versions"
 #: Other data that git must never see, such as the verdicts on private sources.
 DATA = f"{PRIVATE_SOURCES}/data"
+#: An empty file for each private download that is no source, named by the git id of its bytes.
+_DOWNLOADS = f"{DATA}/downloads"
 #: The pictures that `fetch --images` keeps, in a folder for each source.
 IMAGES = "input/images"
 
@@ -55,6 +57,15 @@ class PrivateFolder:
             files.sync_file(scratch)
             files.rename(scratch, kept)
         files.sync_folder(kept.parent)
+
+    def mark_download(self, path: Path) -> None:
+        """Remember these bytes as private, whatever their file is called later."""
+        files.replace(self._layout.file_in(_DOWNLOADS, files.digest(path).blob), b"")
+
+    def has_bytes_of(self, path: Path) -> bool:
+        """Whether this file is a copy of a private version or of a private download."""
+        blob = files.digest(path).blob
+        return any(self._layout.path(f"{folder}/{blob}").is_file() for folder in (VERSIONS, _DOWNLOADS))
 
     def read_version(self, blob: str) -> bytes | None:
         if not OBJECT_ID.fullmatch(blob):

@@ -6,7 +6,7 @@ from loopback import HTML, article
 from spaces import assert_sound, fails_with, rows
 from webspace import Failure, config
 from webspace.capture.answers import last_answer
-from webspace.capture.archive import links, listings
+from webspace.capture.archive import links, listings, service
 from webspace.capture.dead_links import leads_home
 from webspace.capture.files.mixed_batch import MixedBatch
 from webspace.capture.model import Request
@@ -128,6 +128,24 @@ def test_an_archive_that_hangs_is_given_up(space, web, wayback):
     *dead, alive = capture(space, *(f"{URL}-{n}" for n in range(8)), live, timeout=2)
     assert ({r.error.code for r in dead}, alive.status) == ({"archive_unavailable"}, "new")
     assert len(wayback.site.hits) == 2
+
+
+@pytest.mark.parametrize("fault", [(503, HTML, "Busy"), lambda handler: None])
+def test_an_archive_that_is_down_is_not_asked_for_every_link(space, wayback, fault):
+    wayback.fault = fault
+    dead = capture(space, *(f"{URL}-{n}" for n in range(8)))
+    assert ({r.error.code for r in dead}, len(wayback.site.hits)) == ({"archive_unavailable"}, 4)
+
+
+def test_an_archive_that_is_always_slow_is_given_up(space, wayback, monkeypatch):
+    monkeypatch.setattr(service, "USUAL_SECONDS", -50)  # so that each answer is 50 s late
+    dead = capture(space, *(f"{URL}-{n}" for n in range(8)))
+    assert sorted(r.error.code for r in dead) == ["archive_unavailable"] * 5 + ["never_archived"] * 3
+
+
+def test_a_date_in_the_future_is_nonsense(space, wayback):
+    with fails_with("archive_unavailable"):
+        space.fetch(wayback.add(URL, "29990101000000", page(2020)), archived=True)
 
 
 def test_what_is_private_is_never_sent(space, site, wayback):

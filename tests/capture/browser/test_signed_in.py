@@ -50,3 +50,17 @@ def test_an_address_that_the_user_gave_does(space, inbox):
     assert space.fetch(inbox).private and space.download(inbox + "letter.pdf", section="source").private
     assert [revisit.status for revisit in space.refresh().sources] == ["same", "same"]
     assert not is_in_git(space)
+
+
+def test_once_shared_it_is_in_the_report(space, inbox):
+    page = space.fetch(inbox)
+    assert WORD not in space.report(format="markdown").text
+    space.share(page.id)
+    assert WORD in space.report(format="markdown").text
+    (claim,) = space.audit(text=f"They sail in May ([mail]({inbox})).").claims
+    assert not claim.is_private
+
+
+def test_a_download_is_still_private_when_it_is_added(space, inbox):
+    (added,) = space.add(space.download(inbox + "letter.pdf").path)
+    assert added.private and not is_in_git(space)

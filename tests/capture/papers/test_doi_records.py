@@ -249,3 +249,15 @@ def test_an_export_leaves_private_papers_out(space, scholarly):
         result = space.export(format=format)
         assert result.sources == 0 and "Sleep" not in result.text and "Secret" not in result.text
     assert space.export(cited=True).unknown_keys == ["a"]
+
+
+@pytest.mark.parametrize(("kind", "is_taken"), [("journal-article", False), ("dataset", True)])
+def test_a_home_page_is_not_the_paper_that_a_doi_names(space, scholarly, kind, is_taken):
+    scholarly.register(type=kind)
+    home = scholarly.publisher.serve("/", article("Welcome to Fjord Press"))
+    scholarly.services.serve(f"/resolve/{scholarly.doi}", "", 302, {"Location": home})
+    (result,) = space.fetch_many([f"doi:{scholarly.doi}"])
+    assert len(space.list()) == is_taken
+    if not is_taken:
+        assert result.error.code == "dead_link"
+        assert [entry.title for entry in space.list(uncaptured=True)] == [scholarly.title]

@@ -25,6 +25,12 @@ _REST_SECONDS = 60
 _LONGEST_REST_SECONDS = 3600
 _REQUEST_SECONDS = 20
 _TIMEOUTS_BEFORE_GIVING_UP = 2
+# It drops a request now and then. This many in a row mean that it is down.
+_FAILURES_BEFORE_GIVING_UP = 4
+#: An answer may take this long. Once `PATIENCE_SECONDS` beyond that are lost, the operation stops asking.
+USUAL_SECONDS = 5.0
+PATIENCE_SECONDS = 120.0
+_CLOCKS_DIFFER_SECONDS = 24 * 3600
 _MAX_REDIRECTS = 10
 _MAX_LISTING_BYTES = 5 * MEGABYTE
 
@@ -68,6 +74,8 @@ class Archive:
         for _ in range(_MAX_REDIRECTS):
             response = self._get(address, "playback", _PLAYBACK_INTERVAL, self._max_bytes)
             made = seconds_of_date(response.headers.get("memento-datetime", ""))
+            if made and made > clock.now() + _CLOCKS_DIFFER_SECONDS:
+                raise self._endpoint.unrecognised("a copy, for its date is in the future")
             if made:
                 stamp, was_archived = links.stamp_of(made), True
                 self.seen.add(stamp)
@@ -101,8 +109,6 @@ class Archive:
             response = self._get(address, f"listing-{number}", _LISTING_INTERVAL, _MAX_LISTING_BYTES)
             if response.status == 403:
                 break  # the site is excluded
-            if response.status >= 500:
-                self._endpoint.require_success(response)
             if response.status == 200 and (stamps := listings.good_stamps(response.body)) is not None:
                 return sorted(set(stamps), key=lambda other: abs((links.seconds_of(other) or 0) - wanted))
         return []
@@ -117,15 +123,12 @@ class Archive:
             wait_for_turn(
                 cache, f"archive-turn:{kind}:{origin}", interval, Deadline(_REST_SECONDS), "the archive"
             )
-            try:
+            with self._keeping_count():
                 response = self._endpoint.request(
                     "GET", address, Deadline(self._seconds), max_bytes=max_bytes, may_follow=lambda _: False
                 )
-            except WebspaceError as error:
-                self._use.timeouts += error.code == "timeout"
-                if self._use.timeouts >= _TIMEOUTS_BEFORE_GIVING_UP:
-                    self._use.refusal = error
-                raise
+                if response.status >= 500 and "memento-datetime" not in response.headers:
+                    self._endpoint.require_success(response)
             # With Memento-Datetime, a 429 is what the site once told the archive.
             if response.status == 429 and "memento-datetime" not in response.headers:
                 rest = min(max(response.retry_after or 0, _REST_SECONDS), _LONGEST_REST_SECONDS)
@@ -133,6 +136,26 @@ class Archive:
                 self._use.refusal = self._too_fast(clock.now() + rest)
                 raise self._use.refusal
         return response
+
+    @contextmanager
+    def _keeping_count(self) -> Iterator[None]:
+        """Give the archive up, for this operation, if it keeps failing or keeps everyone waiting."""
+        use, start = self._use, clock.monotonic()
+        try:
+            yield
+            use.failures_in_a_row = 0
+        except WebspaceError as error:
+            use.timeouts += error.code == "timeout"
+            use.failures_in_a_row += 1
+            is_down = use.failures_in_a_row >= _FAILURES_BEFORE_GIVING_UP
+            if is_down or use.timeouts >= _TIMEOUTS_BEFORE_GIVING_UP:
+                use.refusal = error
+            raise
+        finally:
+            use.delay += max(clock.monotonic() - start - USUAL_SECONDS, 0)
+            if use.delay > PATIENCE_SECONDS:
+                message = "Its answers were too slow."
+                use.refusal = WebspaceError("timeout", message, "Run this again to go on with the rest.")
 
     @contextmanager
     def _alone(self) -> Iterator[None]:

@@ -21,6 +21,7 @@ from webspace.errors import WebspaceError, file_errors, require
 from webspace.hints import Command, Hint
 from webspace.results import Failure, Progress
 from webspace.settings import MEGABYTE
+from webspace.store.layout import PRIVATE_SOURCES
 from webspace.store.store import Store
 from webspace.terminal import one_line
 
@@ -92,10 +93,11 @@ def _add_one(
         )
     if size > megabytes * MEGABYTE:
         raise documents.over_source_limit(path.name, megabytes)
-    if path.parent == store.root / "source":
+    asked_private = bool(fields.get("private"))
+    if path.parent in (store.root / "source", store.root / PRIVATE_SOURCES):
         source = store.index.with_file(f"source/{path.name}")
         if source and not source.removed and not fields.get("stands_for"):
-            return saved_source(ctx, "same", source.url, source, bool(fields.get("private")))
+            return saved_source(ctx, "same", source.url, source, asked_private)
     url = address_of(store, path)
     source_id = urls.name_id(url)
     if target := fields.get("stands_for"):
@@ -106,11 +108,15 @@ def _add_one(
         with scratch.open("r+b") as copy:
             os.fsync(copy.fileno())
         label = os.fsencode(path.name).decode(errors="replace")
+        is_private_copy = not asked_private and store.private.has_bytes_of(scratch)
+        if is_private_copy:
+            fields = {**fields, "private": True}
         arrival = documents.Arrival(scratch, label, source_id, url, "add", fields, progress=progress)
         status, source = documents.keep(ctx, arrival, accept=True)
-    saved = saved_source(
-        ctx, status, source.url if source.id == arrival.id else url, source, arrival.is_private
-    )
+    saved = saved_source(ctx, status, source.url if source.id == arrival.id else url, source, asked_private)
+    if is_private_copy and source.private and status != "same":
+        why = Hint("It is a copy of a private file. ", Command("share", source.id), " commits it.")
+        saved = dataclasses.replace(saved, notes=[*saved.notes, why])
     if path.suffix.lower() in (".bib", ".ris", ".opml"):
         advice = Hint("To bring in its entries, use ", Command("import", name), ".")
         return dataclasses.replace(saved, notes=[*saved.notes, advice])

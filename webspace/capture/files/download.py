@@ -23,6 +23,7 @@ from webspace.context.viewing import Format
 from webspace.errors import WebspaceError, file_errors, require, require_choice
 from webspace.hints import Command, Hint, Option
 from webspace.results import Progress
+from webspace.settings import MEGABYTE
 from webspace.store.ledger import Source
 from webspace.store.store import Store
 
@@ -60,7 +61,7 @@ def download(
     as_type = (type or _type_of(output)) if render else None
     address, deadline = urls.parse(url), Deadline(timeout)
     if section == "input":
-        saved = _as_file(ctx, address, output, as_type, deadline, progress)
+        saved = _as_file(ctx, address, output, as_type, deadline, progress, private)
     else:
         name = _plain_name(output)
         arriving = _downloaded(ctx, address, name, as_type, deadline, progress, "in_browser")
@@ -122,6 +123,7 @@ def _as_file(
     as_type: str | None,
     deadline: Deadline,
     progress: Progress | None,
+    private: bool,
 ) -> SavedFile:
     where, megabytes = destination(ctx, output), ctx.settings.download.max_mb
     over = WebspaceError(
@@ -131,6 +133,11 @@ def _as_file(
         got = _receive(
             ctx, url, as_type, scratch, deadline, receive.Limit(megabytes, over), progress, "in_browser"
         )
+        if ctx.store and (private or got.fields.get("signed_in") or _repeats_credential(scratch, url)):
+            # It is no source yet. When `add` makes it one, that one is private.
+            with ctx.store.writer.locked():
+                ctx.store.writer.prepare_private_folder()
+                ctx.store.private.mark_download(scratch)
         status, path = place(ctx, scratch, where, got.name)
     notes = list(got.notes)
     if got.media_type == "text/html" and not as_type and path.suffix.lower() not in (".html", ".htm"):
@@ -179,8 +186,14 @@ def _repeats_credential(file: Path, url: str) -> bool:
     echoes = Echoes(url)
     if not echoes:
         return False
-    data = file.read_bytes()
-    return echoes.hide_bytes(data) != data
+    with file.open("rb") as data:
+        end = b""
+        # In pieces that overlap, since a download may be larger than memory.
+        while piece := data.read(MEGABYTE):
+            if echoes.hide_bytes(end + piece) != end + piece:
+                return True
+            end = piece[-urls.MAX_URL_CHARS :]
+    return False
 
 
 def download_id(url: str, kind: str) -> str:

@@ -9,12 +9,14 @@ from webspace.capture import answers
 from webspace.capture.model import Outcome, Request
 from webspace.capture.papers.copies import Search, find_copy
 from webspace.capture.papers.locations import locations_of
-from webspace.capture.papers.records import Record
+from webspace.capture.papers.records import Record, look_up
 from webspace.capture.papers.registry import Registry, is_withheld, unknown_doi
+from webspace.capture.papers.services import Services, Unanswered
 from webspace.capture.papers.texts import is_abstract_alone
 from webspace.context.context import Context
 from webspace.context.works.fields import Fields, clean, of_version
 from webspace.context.works.standing import ASKED, COPY_FROM, COPY_VERSION, FULL_TEXT, standing_of
+from webspace.context.works.titles import is_another_paper
 from webspace.errors import WebspaceError
 from webspace.hints import joined
 from webspace.store import ledger
@@ -54,6 +56,16 @@ def has_only_abstract(store: Store, source: Source) -> bool:
         return False
     text = store.version_text(row)
     return bool(text and is_abstract_alone(text.body))
+
+
+def names_a_site(ctx: Context, doi: str, title: str) -> bool:
+    """Whether a DOI is meant to lead to the home page with this title, as that of a database is."""
+    try:
+        record = look_up(Services(ctx), doi)
+    except Unanswered:
+        return False
+    is_about_it = bool(title and record.fields) and not is_another_paper({"title": title}, record.fields)
+    return is_about_it or record.fields.get("type") in _WITHOUT_FULL_TEXT
 
 
 def complete(ctx: Context, registry: Registry, outcome: Outcome) -> Outcome:
