@@ -279,3 +279,15 @@ def test_a_new_extractor_outdates_nothing(space, page, capture):
         ("found", LIFE),
     ]
     assert not space.verify(text=str(cited), strict=True).failed and "extracted differently" in str(result)
+
+
+def test_a_tables_heads_are_evidence_only_after_a_row_of_it(space, capture_markdown):
+    heads, row = "Country | Installers trained | Subsidy ceiling", "Spain | 23,877 | 71,391"
+    prose = "Britain had 9,300 trained installers at the end of 2024."
+    table = f"| {heads} |\n|-|-|-|\n| Malta | 18,192 | 65,706 |\n| {row} |"
+    url = capture_markdown("/pumps", f"# Pumps\n\n{prose}\n\n{table}\n").url
+    sentences = ("Spain's subsidy ceiling is 71,391", "Spain's subsidy ceiling is 58,213", prose[:-1])
+    claims = space.audit(text="\n\n".join(f"{each} ({url})." for each in sentences)).claims
+    right, wrong, in_prose = ([found.text for found in claim.evidence] for claim in claims)
+    assert right[:2] == wrong[:2] == [row, heads]
+    assert in_prose[0] == prose and in_prose[1:2] != [heads]

@@ -175,3 +175,13 @@ def test_what_was_not_read_is_said_at_the_top_of_both_forms(space, cell, tmp_pat
     (comment,) = docx.Document("checked.docx").comments
     assert comment.text.startswith("Part of this document was not checked")
     assert comment.text.splitlines()[1] in skipped and "Not checked: " in Path("checked.html").read_text()
+
+
+def test_a_verdict_on_another_reports_sentence_is_not_handed_back(space, cell, tmp_path):
+    (space.path / "other.md").write_text(f"{WRONG}, says our client Walrus ({cell.url}).\n")
+    space.verdict(space.audit().claims[0].id, "unsupported", comment="Tell Narwhal.")
+    report = as_docx(f"{WRONG} ({cell.url}).\n", tmp_path / "report.docx")
+    assert space.audit(report, output="checked.docx").claims[0].verdict.lapsed
+    space.audit(report, output="checked.html")
+    for written in (*comments("checked.docx").values(), Path("checked.html").read_text()):
+        assert "90%" in written and "Walrus" not in written and "Narwhal" not in written

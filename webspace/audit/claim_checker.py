@@ -249,7 +249,17 @@ def _case(note: NoteClaim, texts: list[PreparedText]) -> Case:
 
 
 def _evidence(support: Support, texts: list[PreparedText]) -> list[Evidence]:
-    return [texts[number].evidence(sentence.line, sentence.text) for number, sentence in support.evidence]
+    """A table's heads say little alone, and a row little without them, so they follow its first row."""
+    headers = {sentence.header for _, sentence in support.evidence}
+    shown = []
+    for number, sentence in support.evidence:
+        text = texts[number]
+        is_heads = sentence in text.table_heads.values()
+        if is_heads and (shown or sentence.text in headers):
+            continue
+        with_heads = filter(None, (sentence, text.table_heads.get(sentence.line)))
+        shown += [text.evidence(each.line, each.text) for each in with_heads]
+    return list(dict.fromkeys(shown))
 
 
 def _statements_quoted(claim: Claim, note: NoteClaim) -> list[Verdict]:

@@ -149,7 +149,7 @@ class Claim(Result):
     dangling: list[str] = field(default_factory=list)
     #: The figures and dates that the sources lack, as the claim writes them.
     missing: list[str] = field(default_factory=list)
-    #: The closest sentences first. For `outdated`, they are from the earlier version.
+    #: The closest sentences first, and a table's heads after its row. For `outdated`, of the earlier version.
     evidence: list[Evidence] = field(default_factory=list)
     #: Why it has its status, and then `remarks`.
     reason: str | None = None
@@ -208,6 +208,11 @@ class Claim(Result):
     def is_private(self) -> bool:
         """Whether it cites a private source."""
         return any(link.private for link in self.links)
+
+    @property
+    def telling_evidence(self) -> list[Evidence]:
+        """What a short account shows. Unless the claim is in doubt, the closest passage says it all."""
+        return self.evidence[: 2 if self.status == "doubtful" else 1]
 
     @property
     def failed(self) -> bool:
@@ -301,9 +306,8 @@ class Claim(Result):
             lines.append(one_line(f"not backed: {' … '.join(f'⟦{words}⟧' for words in self.unsupported)}"))
         if self.urls and self.needs_attention:
             lines.append(f"cites: {one_line(' '.join(self.urls), 200)}")
-        if passages is None:
-            passages = 2 if self.status == "doubtful" else 1
-        lines += [found.describe(passage_chars) for found in self.evidence[:passages]]
+        shown = self.telling_evidence if passages is None else self.evidence[:passages]
+        lines += [found.describe(passage_chars) for found in shown]
         if self.now:
             lines.append(f'now: "{one_line(self.now, 300)}"')
         if self.other_id:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -10,7 +11,7 @@ from webspace.audit.captured import Quotable
 from webspace.audit.cited_sources import CitedSources
 from webspace.audit.claim_results import Evidence
 from webspace.audit.quotes.matching import QuoteFinder
-from webspace.audit.support import SentenceIndex, likely_part, weigh
+from webspace.audit.support import Sentence, SentenceIndex, likely_part, weigh
 from webspace.context.versions import pin
 from webspace.store.ledger import Source
 from webspace.terminal import one_line
@@ -32,6 +33,15 @@ class PreparedText:
     @functools.cached_property
     def index(self) -> SentenceIndex:
         return self.index_of(self.quotable.finder)
+
+    @functools.cached_property
+    def table_heads(self) -> dict[int, Sentence]:
+        """By the line of each row of a table, that table's first row."""
+        heads = {}
+        for above, row in itertools.pairwise(self.index.sentences):
+            if row.header:
+                heads[row.line] = heads.get(above.line, above)
+        return heads
 
     def index_of(self, part: QuoteFinder) -> SentenceIndex:
         version = self.quotable.version

@@ -6,7 +6,6 @@ from webspace.audit.audited import UncitedSentence
 from webspace.audit.claim_results import Claim, Evidence
 from webspace.notes.model import Skipped
 
-_PASSAGES = 2
 _OPENINGS = {
     "misquoted": "Misquoted.",
     "doubtful": "Doubtful.",
@@ -23,7 +22,7 @@ def of_claim(claim: Claim) -> list[str]:
     if claim.unsupported and claim.unsupported != [claim.text]:
         lines.append(f"Not backed: {', '.join(f'“{words}”' for words in claim.unsupported)}")
     says = "The source said" if claim.status == "outdated" else "The source says"
-    lines += [_passage(says, found) for found in claim.evidence[:_PASSAGES]]
+    lines += [_passage(says, found) for found in claim.telling_evidence]
     if claim.now:
         lines.append(f"It now says: “{claim.now}”")
     lines += [f"Link: {url}" for url in claim.urls]

@@ -50,7 +50,7 @@ def hand_back(
     uncited: list[UncitedSentence],
     as_html: AsHtml | None,
 ) -> None:
-    claims = [claim.public() for claim in claims]
+    claims = [_with_own_verdicts(claim).public() for claim in claims]
     if path.suffix.lower() == ".docx":
         from webspace.audit.handing_back.word_comments import with_comments
 
@@ -61,6 +61,12 @@ def hand_back(
         write_output(ctx, path, as_html(ctx, reports, claims))
     else:
         raise TypeError("Writing HTML needs as_html.")
+
+
+def _with_own_verdicts(claim: Claim) -> Claim:
+    """A verdict on other words may be on a like sentence of someone else's report, and would quote it."""
+    own = [verdict for verdict in claim.verdicts if verdict.claim == claim.id]
+    return replace(claim, verdicts=own, verdict=next(iter(own), None))
 
 
 def _with_public_evidence(ctx: Context, sentence: UncitedSentence) -> UncitedSentence:
