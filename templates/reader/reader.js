@@ -40,7 +40,9 @@ function onKey(key, action) {
 // Scrolls `scroller` to a marked passage, and to the words in it that matter if it is too long to see whole.
 function bringIntoView(marks, scroller = document.documentElement) {
   if (!marks.length) return;
-  const target = marks.map((mark) => one(".pointed", mark)).find(Boolean) ?? marks[0];
+  const pointed = marks.flatMap((mark) => [...mark.querySelectorAll(".pointed")]);
+  // A table's first column names the row, and stays in view when the others scroll.
+  const target = pointed.find((words) => !words.closest("td:first-child")) ?? pointed[0] ?? marks[0];
   const box = (element) => element.getBoundingClientRect();
   // A table or a code block scrolls by itself. A table keeps its heads in view when it does.
   const inner = target.closest(".table, pre");

@@ -37,6 +37,10 @@ def test_a_newer_note_is_shown_beside_it_and_not_replaced(space, ferry, page, re
     page.click("#annotate button >> text=Save")
     expect(page.locator("#annotate [role=alert]")).to_contain_text("From the command line")
     expect(page.locator("[name=note]")).to_have_value("Half a thought")
+    if reloads:  # the other note has left the screen, so it is shown once more
+        page.reload()
+        page.click("#annotate button >> text=Save")
+        expect(page.locator("#annotate [role=alert]")).to_contain_text("From the command line")
     assert space.list()[0].note == "From the command line"
     page.fill("[name=note]", "Both")
     page.click("#annotate button >> text=Save")

@@ -25,6 +25,22 @@ def test_a_hit_opens_on_its_sentence_with_the_words_marked(reader, visit, captur
     assert is_seen(page.locator("mark.current .sought").first)
 
 
+@at_both_widths
+def test_a_hit_in_a_wide_table_opens_on_the_column_that_was_asked_for(
+    reader, visit, capture_markdown, options
+):
+    heads = ["Country", *(f"Sold in {2010 + n}" for n in range(12)), "Typical efficiency"]
+    rows = [[name, *["1,234,567"] * 12, last] for name, last in (("Malta", "310%"), ("Latvia", "285%"))]
+    table = "\n".join(f"| {' | '.join(row)} |" for row in (heads, ["---"] * 14, *rows))
+    capture_markdown("/pumps", f"# Pumps\n\n{table}\n")
+    page = visit(f"{reader.url}?q=typical efficiency in Latvia", **options)
+    page.click(".title > a")
+    marked = page.locator("mark.current .sought")
+    expect(marked).to_have_text(["Latvia", "285%"])
+    page.wait_for_load_state()
+    assert all(map(is_seen, [*marked.all(), page.locator("#text th").last]))
+
+
 def test_keys_step_through_the_hits_and_on_to_the_next_source(reader, visit, capture_markdown):
     parts = (
         f"## Part {n}\n\nPuffins nest on cliff {n}, puffins do.\n\n" + f"Word{n} " * 900 for n in range(2)

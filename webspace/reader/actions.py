@@ -112,7 +112,8 @@ def verdict(desk: Desk, asked: Asked) -> Response:
 def annotate(desk: Desk, asked: Asked) -> Response:
     """Only what was changed in the form is saved, so that an agent's edits since it was shown are kept."""
     tags, old_tags = (set(tag_names(asked[name])) for name in ("tags", "old_tags"))
-    typed, old_note = asked["note"].strip(), asked["old_note"].strip()
+    # `shown_note` is the newer one that a conflict has just shown. A draft does not keep it.
+    typed, old_note = asked["note"].strip(), asked.values.get("shown_note", asked["old_note"]).strip()
     with desk.store.writer.locked():
         newer = desk.store.source(asked["id"]).note.replace("\r\n", "\n").strip()
         is_conflict = typed != old_note and newer not in (old_note, typed)

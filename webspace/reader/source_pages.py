@@ -70,6 +70,7 @@ def source(desk: Desk, asked: Asked, unsaved_note: str | None = None) -> Respons
         found_after=entries[(place or 0) + 1 :][:1],
         note_files=desk.notes.own_files(),
         unsaved_note=unsaved_note,
+        old_note=asked["old_note"],
         done=asked["done"],
     )
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from webspace.find.hits import Hit
+from webspace.review.reading.table_rows import row_at
 from webspace.review.typeset.marks import Mark, Pointer, letters
 from webspace.store.source_file import SourceText
 from webspace.text.plain import ASIDES, plain_text, readable
@@ -75,6 +76,8 @@ def _mark(name: str, body: str, start: int, end: int, pointer: Pointer) -> Mark:
     words = _visible(body[start:end])
     earlier = letters(_visible(body[body.rfind("\n", 0, start) + 1 : start]))
     line = body.count("\n", 0, start) + 1
+    if row := row_at(body, line):
+        pointer = row.with_sought_cell(pointer)
     return Mark(name, words, line, css_class="hit", nth=earlier.count(letters(words)), pointer=pointer)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from webspace.find.passages import table_header
-from webspace.review.typeset.marks import Span, at_words
+from webspace.review.typeset.marks import Pointer, Span, at_words
 from webspace.text.plain import ASIDES, BREAK, plain_text, readable
 from webspace.text.terms import is_telling, terms
 
@@ -33,10 +33,18 @@ class TableRow:
         """Where a cell stands in the row's text. An earlier cell may have the same words."""
         yield from list(at_words(self.cells[: column + 1])(text))[-1:]
 
+    def with_sought_cell(self, sought: Pointer) -> Pointer:
+        """Points also at the cell whose head has most of the searched words, since that is the answer."""
+        counts = [len(list(sought(head))) for head in self.heads]
+        column = counts.index(max(counts))
+        if not (column and self.cells[column]) or any(sought(self.cells[column])):
+            return sought
+        return lambda text: sorted([*sought(text), *self.place_of(column, text)])
+
 
 def row_at(body: str, line: int) -> TableRow | None:
     """The row on this line of a Markdown text, counted from 1. None if it is no row of a table."""
-    lines = body.split("\n")
+    lines = body.split("\n", line + 1)
     if not (0 < line <= len(lines) and lines[line - 1].startswith("|")):
         return None
     # The search ends after the next line, which for the header itself is its rule.
