@@ -43,6 +43,8 @@ def found(note):
         "The cell lasts 4,000 cycles [2].\n\n## References\n\n1\\. Packs. <B> 2. Cells. <A> 3. Plants. <B>",
         "The cell lasts 4,000 cycles [[2]](#ref2).\n\n---\n\n1. <B>\n2. [Cells](<A>)",
         "The cell lasts 4,000 cycles [1].\n\n# Sources\n\n| No | Link |\n|-|-|\n| 1 | <A> |",
+        "The cell lasts 4,000 cycles [2].\n\n## Sources\n\n- [1 - Packs](<B>)\n- [2: Cells](<A>)",
+        "The cell lasts 4,000 cycles\\[[1](<A>)\\].\n\n\\[[1](<A>)\\] Cells last. Here is why | Maker <A>",
         "```markdown\nThe cell lasts 4,000 cycles. <A>\n```\n",
         "- [x] The cell lasts 4,000 cycles. <A>\n- [ ] Ask the maker.",
         "> The cell lasts 4,000 cycles.\n>\n> — [Cells](<A>)",
@@ -50,6 +52,27 @@ def found(note):
 )
 def test_ways_to_cite(note):
     assert found(note) == [(CLAIM, [A])]
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_closing_titles_of_linked_pages_are_no_claims(gap):
+    prose = "Peat holds carbon ([Trust](<A>)). Bogs burn ([News](<B>)).\n\n"
+    claims = [("Peat holds carbon.", [A]), ("Bogs burn.", [B])]
+    assert found(f"{prose}Peat and carbon | Trust{gap}<A>\n\nWhy do bogs burn?{gap}<B>") == claims
+    statements = [("Peat is wet.", [A]), ("Bogs are dry.", [B])]
+    assert found(f"{prose}Peat is wet.{gap}<A>\n\nBogs are dry.{gap}<B>") == claims + statements
+
+
+def test_an_address_that_starts_a_chinese_sentence_cites_for_it():
+    assert found("水位下降了。<A>上的数据表明鸟类增加。据 <B>/报道，产量下降。") == [
+        ("上的数据表明鸟类增加。", [A]),
+        ("据报道，产量下降。", [f"{B}/"]),
+    ]
+
+
+def test_ibid_beside_another_work_cites_both():
+    note = "It grew.[^1] Both agree.[^2]\n\n[^1]: Roan, <A>.\n[^2]: Ibid.; see also Ash, <B>."
+    assert found(note) == [("It grew.", [A]), ("Both agree.", [A, B])]
 
 
 @pytest.mark.parametrize(

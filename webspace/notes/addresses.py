@@ -25,7 +25,9 @@ _CITABLE = re.compile(r"https?://|@|doi:|arxiv:|(?:.*[/\\])?source[/\\][^/\\]+$"
 _MARK_AFTER = re.compile(r"\[\d[\d,–-]*\]")
 # Such words start a part of an address only after a separator: /wiki/湿地, ?q=湿地.
 _GLUED_WORDS = re.compile(rf"(?<![{_CJK}/=_+:#(&-])[{_CJK}]")
-_PARTICLE = re.compile(r"(?<=/)(?:[的にをではがのと]|에|의)|によ[るれ]|を参照|(?<=[\u4e00-\u9fff])的")
+_PARTICLE = re.compile(
+    r"(?<=/)(?:[的にをではがのと]|에|의|(?:报道|報導|显示|顯示|指出)$)|によ[るれ]|を参照|(?<=[\u4e00-\u9fff])的"
+)
 _NAMED_PAGE = re.compile(r"/(?:wiki|item|tags?|category|topics?|search|zh-\w+)/|=")
 _DIGITS_IN_A_NAME = re.compile(rf"(?<=[{_CJK}])[A-Za-z\d]+(?=[{_CJK}])")
 

@@ -39,8 +39,11 @@ _MARK_AND_SPACE = re.compile(rf"(?:(?<! ) ++)?{_GONE}+(?: +(?=[.,;:!?。，；�
 _WRAP = re.compile(rf"(?<![:：{_GONE}])\n(?![•·▪●◦] ?|\(?\d{{1,2}}[.)）、] ?\D)|\n(?=[a-z{_GONE}])")
 # A mark that is the subject of its sentence, as in "@lind2021 shows" or "[3] reports".
 _MARK_AS_SUBJECT = re.compile(
-    rf"(?<=[.!?] ){_GONE}(?={_GONE}*+ [a-z])|(?<=。){_GONE}(?={_GONE}*+(?:によ|では|的|显示|报道|指出))"
+    rf"(?<=[.!?] ){_GONE}(?={_GONE}*+(?:,|['’]s?)? [a-z])"
+    rf"|(?<=。){_GONE}(?={_GONE}*+(?:によ|では|的|显示|报道|指出))"
 )
+# An address that the next words are glued to starts their sentence: "。https://a.example上的数据".
+_ADDRESS_AS_SUBJECT = re.compile(rf"(?<=[。！？]){LINK}https?://[^{LINK_END}]*+{LINK_END}[{UNSPACED}]")
 # A sentence may start in lower case: "…rose.[3] eBay fell", "…rose (Lee, 2020). van Dam found".
 _BEFORE_LOWER_CASE = re.compile(rf"([a-z]{{4}}\.{_GONE}++|{_GONE}\.) (?=[a-z]+(?: [a-z]+)? ?[A-Z\d])")
 # After "the U.S." or "vitamin C.", only a mark shows that the sentence has ended.
@@ -70,7 +73,7 @@ def sentences_of(block: NoteBlock) -> list[NoteSentence]:
     links = block.links
     text = _without_marks(block, links)
     spans = [(0, len(text))] if block.kind == "row" else sentence_spans(_for_splitting(text, block))
-    breaks = [match.start() for match in re.finditer("\n", text)]
+    breaks = [match.start() for match in re.finditer("\n", block.text)]
     sentences = []
     for start, end in spans:
         if re.search(r"\w", shown := _shown(text[start:end], block)):
@@ -134,6 +137,8 @@ def _for_splitting(text: str, block: NoteBlock) -> str:
     for position in block.breaks:
         if not re.match(rf"[a-z{_GONE}]", text[position + 1 : position + 2]):
             chars[position] = "\n"
+    for address in _ADDRESS_AS_SUBJECT.finditer(block.text):
+        chars[address.start()] = "_"
     quotations = quotation_spans(text)
     for start, end in [*block.code, *quotations, *(match.span() for match in LINKS.finditer(text))]:
         inside = slice(start, max(start, end - 2))
@@ -147,7 +152,7 @@ def _for_splitting(text: str, block: NoteBlock) -> str:
 
 def _shown(piece: str, block: NoteBlock) -> str:
     text = unlinked(_CJK_BREAK.sub("", re.sub("</?sub>", "", _MARK_AND_SPACE.sub("", piece))))
-    text = re.sub(r"<sup>([^<>]*)</sup>", r"^\1", text)
+    text = re.sub(r"<sup>([^<>]*)</sup>", r"^\1", text).lstrip(", ")
     if block.kind == "row":
         return CELL_EDGE.join(filter(None, (cell.strip() for cell in text.split("|"))))
     return text

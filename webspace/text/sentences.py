@@ -9,7 +9,7 @@ _CLOSERS = "\"”’'»」』)）\\]"
 _MARKERS = r"(?: ?\[\d{1,3}(?:[,–-] ?\d{1,3})*\]|\x01[^\x01\x02\n]{0,40}\x02)*+"
 _STOP = re.compile(
     rf"[.!?]++[{_CLOSERS}]*+{_MARKERS}(?=\s|[\u3040-\u9fff]{{2}})"
-    rf"|[。！？]++(?:[”’」』)）]|\"(?![\w]))*+{_MARKERS}"
+    rf"|[。！？।۔؟]++(?:[”’」』)）]|\"(?![\w]))*+{_MARKERS}"
     r"|\n"
 )
 _ABBREVIATION = re.compile(

@@ -87,7 +87,8 @@ def _cited_in(parentheses: re.Match[str]) -> Iterator[_Cited]:
     only_cites = not _SIGNALS.sub("", _CITATION.sub("", inside))
     for match in _CITATION.finditer(parentheses.string, *parentheses.span("inside")):
         has_several = bool(match["others"] or re.search(" & | and ", match["names"]))
-        is_plain = has_several or bool(match["comma"] and only_cites and match["names"] not in month_name)
+        is_punctuated = bool(match["comma"]) or ";" in inside
+        is_plain = has_several or (is_punctuated and only_cites and match["names"] not in month_name)
         span = parentheses.span()
         if not only_cites:
             before = parentheses.string[start : match.start()]
@@ -179,6 +180,17 @@ DIALECT = Dialect(
                 "Lanes held few.": ["doi:10.1000/5"],
                 "However, Osei et al. found more.": ["doi:10.1000/5"],
                 "Hedges help.": [],
+            },
+        ),
+        Example(
+            "Drains leak (Holt 2016). Sheep graze (Defra 2021; World Bank 2020).\n\n"
+            "Defra (2021) *Peat plan*. Available at: https://a.example/plan (Accessed: 3 May 2024).\n\n"
+            "Holt, Rita. 2014. *Peat*. Oxford: OUP. https://a.example/peat.\n\n"
+            "———. 2016. *Drains*. Oxford: OUP. https://a.example/drains.\n\n"
+            "World Bank. 2020. *Wool*. https://a.example/wool.",
+            {
+                "Drains leak.": ["https://a.example/drains"],
+                "Sheep graze.": ["https://a.example/plan", "https://a.example/wool"],
             },
         ),
     ),

@@ -10,15 +10,17 @@ from webspace.notes.model import Link
 _RESULT = r"turn\d{1,4}[a-z]{2,12}\d{1,4}"
 _MARK = re.compile(
     rf"""[【\[](?P<number>\d{{1,4}})(?::\d{{1,3}})?†[^】\]\n]{{0,200}}[】\]]  # 【12†L3-L9】
+    | 【[^【】†\n]{{1,200}}†[^】\n]{{0,200}}】                             # an agent's long id, or a file
     | \ue200(?:file)?cite\ue202[^\ue200\ue201]{{0,1000}}\ue201             # between private-use characters
     | (?:(?:file)?cite[\W_]{{0,2}})(?:{_RESULT}[\ue202\ ]?)*{_RESULT}      # the same, where a copy lost those
+      (?:\ue202?L\d+-L\d+)?
     | 【{_RESULT}[^】\n]{{0,200}}】
     | :{{0,2}}contentReference\[oaicite:\d+\](?:\{{index=\d+\}})?
     | \[(?:oaicite|oai_citation\w*):\d+[^\[\]\n]{{0,300}}\]""",
     re.VERBOSE,
 )
 _LABELLED_LINK = re.compile(
-    r"""\[ (?: oai\\?_citation[\w\\]*: | 【(?=\d+†) ) (?P<number>\d+)
+    r"""\[ (?: oai\\?_citation[a-z_\\]*:? | 【(?=\d+†) ) (?P<number>\d*)
         (?:\\.|[^\[\]\n]|\[[^\[\]\n]*\]){0,300}+ \]
         \( (?: (?=https?:) | (?P<inside_the_chat>[^()\n]*\)) )""",
     re.VERBOSE,
@@ -40,9 +42,10 @@ def _repair(text: str) -> str:
 
 
 def _short_label(link: re.Match[str]) -> str:
+    number = link["number"] or "0"
     if link["inside_the_chat"]:
-        return f"[oaicite:{link['number']}]"
-    return rf"[\[{link['number']}\]]("
+        return f"[oaicite:{number}]"
+    return rf"[\[{number}\]]("
 
 
 def _marks(draft: Draft) -> Marks:
@@ -57,6 +60,11 @@ DIALECT = Dialect(
     marks=_marks,
     examples=(
         Example("Visits rose by a tenth【12†L3-L9】【4†L1-L2】. I agree.", {"Visits rose by a tenth.": []}),
+        Example(
+            "Fares rose【412345678901234†L10-L20】. Tests pass【F:src/a.py†L1】. fileciteturn1file2L4-L8 "
+            "It is red [oai_citation‡Port Guide](https://a.example/1).",
+            {"Fares rose.": [], "Tests pass.": [], "It is red.": ["https://a.example/1"]},
+        ),
         Example(
             'Bills fell in \ue200entity\ue202["city","Ghent",0]\ue201. '
             "\ue200cite\ue202turn3view0\ue202turn1news4\ue201"

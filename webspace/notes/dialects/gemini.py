@@ -28,7 +28,7 @@ _END = r"(?=\ *(?:$|\n|\|))"
 _OPENER = r"(?=\ (?:Th(?:e|is|ese|at|ey|ere|eir)|Its?|In|An?|For|However|When|While|By|As|But|Such)[\ ,])"
 
 _AFTER_STOP = re.compile(
-    rf"""(?: (?<![\d\s.])\.{_CLOSER}* | [!?]{_CLOSER}* | \d\.{_CLOSER}+  # "geese.1", with any closing quote
+    rf"""(?: (?<![\d\s.])\.{_CLOSER}* | [!?।۔؟]{_CLOSER}* | \d\.{_CLOSER}+  # "geese.1", with any quote
            | (?<=[a-z]\ )\.(?=\d+(?:\ [A-Z][a-z]|$))                     # a picture stood before the stop
            | (?<=[^\W\d]{{3}}):(?=\d+\ *$)                               # "as follows:3"
          ) {_DIGITS} (?=\s|$)
@@ -58,6 +58,8 @@ _AFTER_YEAR = re.compile(
 _SET_OFF = re.compile(rf"[a-z]{{3}}{_CLOSER}*\.\s{_DIGITS}(?:(?P<opener>{_OPENER})|(?=\s+[A-Z][a-z]))", re.X)
 _CELL = re.compile(rf"(?:\ \|\ )?(?P<digits>{_NUMBER}(?:[,\ ]+{_NUMBER})*)")
 
+_EMPHASIS = re.compile(r"(\*{1,3})[^\s*][^*\n]{0,1000}+\1(?P<digit>(?=\d))?")
+
 _ABBREVIATION = re.compile(r"\b(?:(?i:figs?|nos?|nr|vol|pp|ch|eq|sec|tab|approx|rs|ver)|Art|[pv]|ca?)\.$")
 #: A number after one of these words is a figure or a name: "rose to 12", "in Phase 3".
 _TAKES_A_NUMBER = re.compile(
@@ -76,6 +78,7 @@ _TAKES_A_NUMBER = re.compile(
 #: A number before one of these words counts nothing: "the algorithm 24 is fast".
 _COUNTS_NOTHING = re.compile(
     r"""and|or|but|is|are|was|were|has|have|can|may|will|which|that|whe(?:re|n)|whil[es]t?|with|for|as|an?|the|also
+    |found|finds|(?:not|stat|argu|conclud|estimat)e[sd]|reported
     |(?:provid|demonstrat|indicat|utiliz|enabl|creat|propos|introduc|defin|describ|requir|ensur|serv)e[sd]?
     |(?:suggest|show|offer|allow|reveal|confirm|highlight|prevent|explain|represent)(?:s|ed)?""",
     re.VERBOSE,
@@ -98,6 +101,11 @@ class _Digits:
     def of(cls, block: NoteBlock, match: re.Match[str]) -> _Digits:
         group = "digits" if match["digits"] else "wide"
         return cls(block, match.span(group), re.findall(r"\d+", match[group]))
+
+
+def _repair(text: str) -> str:
+    """Markdown does not close bold between a stop and a digit, as in "**geese.**1". A comment parts them."""
+    return _EMPHASIS.sub(lambda run: run[0] if run["digit"] is None else f"{run[0]}<!---->", text)
 
 
 def _marks(draft: Draft) -> Marks:
@@ -228,8 +236,18 @@ _LIST = "\n\n#### **Obras citadas**\n\n" + "".join(
 )
 DIALECT = Dialect(
     "Gemini",
+    repair=_repair,
     marks=_marks,
     examples=(
+        Example(
+            "**Reeds fell.**1 *Geese left.*2 जंगल कम हो गए हैं।3 आग बढ़ी है।1" + _LIST,
+            {
+                "Reeds fell.": ["https://a.example/1"],
+                "Geese left.": ["https://a.example/2"],
+                "जंगल कम हो गए हैं।": ["https://a.example/3"],
+                "आग बढ़ी है।": ["https://a.example/1"],
+            },
+        ),
         Example(
             "Reeds fell to **geese**.1 They came back in 2019.2 The pool is in zone 3. It is 1.2 m.\n\n"
             "* **Fencing:** A field survey 2, done in Phase 1, praised it.3\n\n"

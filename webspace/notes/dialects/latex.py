@@ -48,6 +48,12 @@ DIALECT = Dialect(
     marks=_marks,
     examples=(
         Example(
+            "\\begin{document}\nMoss dries \\citep{a,\n b}. It is green. \\citet{b}, too, saw it.\n"
+            "\\begin{thebibliography}{9}\n\\bibitem{a} \\url{https://a.example/1}\n"
+            "\\bibitem{b} P. Cole. Green.\n\n\\newblock \\doi{10.1000/2}\n\\end{thebibliography}",
+            {"Moss dries.": ["https://a.example/1", "doi:10.1000/2"], "too, saw it.": ["doi:10.1000/2"]},
+        ),
+        Example(
             "\\begin{document}\nLichens vanish~\\citep[p.~3]{roe}. They return \\cite{lost}.\n"
             "\\begin{thebibliography}{9}\n\\bibitem{roe} T. Roe. Maps. \\url{https://a.example/1}\n"
             "\\end{thebibliography}\n\\end{document}",

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from webspace.notes.dialects.dialect import Dialect, Draft, Example, Marks
+from webspace.notes.dialects.dialect import Dialect, Draft, Example, Marks, with_lines_of
 from webspace.notes.dialects.numbers import NUMBERS
 from webspace.notes.model import Link
 from webspace.notes.references.entries import Entry
@@ -23,10 +23,19 @@ _MARK = re.compile(
 )
 # Markdown would take these raised numbers for footnotes.
 _RAISED_LINK = re.compile(
-    rf"""(?<!\\)\[\^(?P<linked>{NUMBERS})\^\] (?:\(\#[^()\s]*\) | (?![(\[:]))  # [^2^](#ref-key)
-    | \^(?P<links>(?:\[\d+\]\(\#[^()\s]*\)[,–\ -]*)+)\^                       # ^[2](#ref-a),[3](#ref-b)^
+    rf"""(?<!\\)\[\^(?P<linked>{NUMBERS})\^\] (?:\(\#[^()\n]*\) | (?![(\[:]))  # [^2^](#ref-key)
+    | \^(?P<links>(?:\[\d+\]\(\#[^()\n]*\)[,–\ -]*)+)\^                       # ^[2](#ref-a),[3](#ref-b)^
     | \^\\?\[(?P<bracketed>{NUMBERS})\\?\]\^""",
     re.VERBOSE,
+)
+_BETWEEN_RAISED = re.compile(r"</sup>\^([,–-]+)\^<sup>")
+_ATTRIBUTES = r"\{(?:[#.][a-zA-Z_]|custom-style=)[^{}]{0,300}\}"
+# What pandoc keeps of Word's bookmarks and styles, and of its own list of references.
+_WRAPPING = re.compile(
+    rf"""(?<!\\)\[ (?P<span>(?:\\.|[^\[\]\\]|\[[^\[\]]*+\]){{0,2000}}+) \]{_ATTRIBUTES}  # [1. ]{{.left}}
+    | ^(?P<heading>\#.*)\ {_ATTRIBUTES}$                                             # ## Notes {{#notes}}
+    | ^:{{3,}}\ *(?:{_ATTRIBUTES}|[\w-]*)\ *$                                        # ::: {{#refs}}""",
+    re.VERBOSE | re.MULTILINE,
 )
 _RAISED_LABEL = re.compile(r"(?<!\\)\[\^(\d{1,3})\^\](?=\(http|\[\d)")
 _BIBLIOGRAPHY = re.compile(r"^bibliography:(.*(?:\n\s*-.*)*)", re.MULTILINE)
@@ -38,7 +47,15 @@ def _repair(text: str) -> str:
         numbers = re.sub(r"\([^()]*\)|[\[\]]", "", match[str(match.lastgroup)])
         return f"<sup>{numbers}</sup>"
 
-    return _RAISED_LABEL.sub(r"[\\[\1\\]]", _RAISED_LINK.sub(raised, text))
+    def unwrapped(match: re.Match[str]) -> str:
+        return (
+            with_lines_of(match, "")
+            if match.lastgroup is None
+            else _WRAPPING.sub(unwrapped, match[match.lastgroup])
+        )
+
+    text = _RAISED_LINK.sub(raised, _WRAPPING.sub(unwrapped, text))
+    return _RAISED_LABEL.sub(r"[\\[\1\\]]", _BETWEEN_RAISED.sub(r"\1", text))
 
 
 def _entries(draft: Draft) -> Iterator[Entry]:
@@ -72,6 +89,14 @@ DIALECT = Dialect(
             "Thrift came back.[^1^](#ref-holt) Sheep left.^[2](#ref-amos)^\n\n## References\n\n"
             "1. Holt R. Marsh. https://a.example/1\n2. Amos T. Bank. https://a.example/2",
             {"Thrift came back.": ["https://a.example/1"], "Sheep left.": ["https://a.example/2"]},
+        ),
+        Example(
+            'Thrift came back.[^1^](#_ENREF_1 "Holt, 2010 #3")^,^[^2^](#_ENREF_2)\n\n'
+            "# References {#references .unnumbered}\n\n"
+            "[]{#_ENREF_1 .anchor}1\\. Holt R. [[Marsh]{.underline}](https://a.example/1)\n\n"
+            "::: {#ref-amos .csl-entry}\n"
+            "[2. ]{.csl-left-margin}[Amos, T. [Bank](https://a.example/2).\n(2020).]{.csl-right-inline}\n:::",
+            {"Thrift came back.": ["https://a.example/1", "https://a.example/2"]},
         ),
         Example(
             "---\nbibliography: refs.bib\n---\n\nTerns dive [@lind].",

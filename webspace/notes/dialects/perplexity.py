@@ -13,7 +13,8 @@ _HIDDEN = re.compile(
         </(?P=tag)>""",
     re.VERBOSE | re.IGNORECASE,
 )
-_KINDS = "web|page|post|file|attached_file|attachment|memory|conversation_history|code|execute_python|chart"
+_KINDS = """web|page|post|news|video|(?:generated_)?image|screenshot|(?:attached_|code_)?file|attachment
+    |memory|conversation_history|code|execute_python|chart"""
 _TAG = rf"(?:{_KINDS}):\ ?\d{{1,4}}"
 _MARK = re.compile(rf"\[{_TAG}(?:,\ ?(?:{_TAG}|\d{{1,4}}))*\]", re.VERBOSE)
 _ADVICE = (
@@ -47,7 +48,7 @@ DIALECT = Dialect(
             "[^1_1]: https://a.example/1\n\n[^1_2]: https://a.example/2",
             {"Fish need depth.": ["https://a.example/1"]},
         ),
-        Example("Sales doubled.[web:1] Oil lost.[web:4][file:7]", {"Sales doubled.": [], "Oil lost.": []}),
+        Example("Sales doubled.[web:1] Oil lost.[video:4][file:7]", {"Sales doubled.": [], "Oil lost.": []}),
         Example(
             "Sales doubled.[web:1] Oil lost.[web:40]\n\nSources\n[1] https://a.example/1",
             {"Sales doubled.": [], "Oil lost.": []},

@@ -23,7 +23,9 @@ _BASE_OF_A_POWER = re.compile(
           | [(+×*/=-]\ ?\w{1,2}\) )$                     # a formula, as in (a + b)²""",
     re.VERBOSE,
 )
-_UNIT = re.compile(r"(?<![^\W\d])(?:[kcdmµμn]?m|ft|in|yd|mi|sec|min|chi|sin|cos|mc)$")
+# Such a base more often ends a name or a count: "vitamin D", "Phase 3", "was 250". Not so 10, 2 and R.
+_SELDOM_A_BASE = re.compile(r"[^\W\d]{2} (?:[A-QS-WYZ]|(?!(?:10|2)$)\d[\d.,]*)$")
+_UNIT = re.compile(r"(?<![^\W\d])(?:[kcdmµμn]?m|ft|yd|mi|sec|min|chi|sin|cos|mc)$|(?:\d ?|/|per )in$")
 _SQUARE_OR_CUBE = (["2"], ["3"])
 _END_OF_A_PHRASE = re.compile(r"(?:[^\W\d_]{3}|[.,;:!?%)”\"’。，\u3040-\u9fff])$")
 _CONTEXT = 20
@@ -35,7 +37,10 @@ def _marks(draft: Draft) -> Marks:
         numbers = numbers_in(re.sub("</?sup>", " ", match[0]))
         before = match.string[max(0, match.start() - _CONTEXT) : match.start()]
         after = match.string[match.end() : match.end() + 1]
-        if _is_notation(before, numbers, after):
+        is_expected = numbers not in _SQUARE_OR_CUBE or numbers == [str(highest + 1)]
+        closes_a_phrase = after in ".,;:" and _SELDOM_A_BASE.search(before)
+        is_listed = all(number in draft.references for number in numbers)
+        if _is_notation(before, numbers, after) and not (closes_a_phrase and is_expected and is_listed):
             continue
         if draft.references.has_numbers or _END_OF_A_PHRASE.search(before):
             if len(numbers) == 1 and is_pdf:
@@ -76,6 +81,15 @@ DIALECT = Dialect(
         Example(
             "Gauges leak.^1^ Wards are cold.² There are 10² of them." + _LIST,
             {"Gauges leak.": ["https://a.example/1"], "Wards are cold.": ["https://a.example/2"]},
+        ),
+        Example(
+            "The count was 250¹. They lack vitamin D². Both moved in². It has a high R². It grows as 2¹."
+            + _LIST,
+            {
+                "The count was 250.": ["https://a.example/1"],
+                "They lack vitamin D.": ["https://a.example/2"],
+                "Both moved in.": ["https://a.example/2"],
+            },
         ),
         Example("Gauges leak.<sup>4</sup>", {"Gauges leak.": []}),
     ),

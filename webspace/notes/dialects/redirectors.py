@@ -16,6 +16,10 @@ _WRAPPED = re.compile(
         \?(?:[^#]*?&)??(?:q|url|u|uddg)=(?P<target>https?(?::|%3A)[^&#\s]+)""",
     re.VERBOSE | re.IGNORECASE,
 )
+# In Google Docs, Zotero and Paperpile link each mark and each entry to their own site, which is no source.
+_PLUGINS_LINK = re.compile(
+    r"(?<=\]\()https?://(?:www\.)?(?:zotero\.org/google-docs/|paperpile\.com/[bc]/)[^\s()]*"
+)
 _MAX_WRAPPERS = 4
 
 
@@ -28,8 +32,14 @@ def _unwrapped(url: str) -> str:
 
 DIALECT = Dialect(
     "Redirectors",
+    repair=lambda text: _PLUGINS_LINK.sub("#", text),
     address=_unwrapped,
     examples=(
+        Example(
+            "Gulls left [(Amos, 2019)](https://www.zotero.org/google-docs/?a1).\n\n"
+            "[Amos, T. (2019). Gulls.](https://www.zotero.org/google-docs/?b2) https://a.example/1",
+            {"Gulls left.": ["https://a.example/1"]},
+        ),
         Example(
             "The list has [400 names](https://www.google.com/url?q=https://a.example/1?id%3D2&sa=D&usg=AOv).",
             {"The list has 400 names.": ["https://a.example/1?id=2"]},

@@ -47,6 +47,8 @@ _COMMAND = re.compile(
 _PRINTS_NO_PROSE = re.compile(r"\\(?:xspace|maketitle|today|hline|[a-z]+rule|tableofcontents)(?![a-zA-Z])")
 _STARTS_A_BLOCK = re.compile(r"^(?:\d{1,9}(?=[.)](?: |$))|(?=[>|#+=-]))")
 _IS_LATEX = re.compile(r"^[ \t]*\\(?:documentclass|begin\{(?:document|thebibliography)\})", re.MULTILINE)
+# An empty line does not end a \bibitem.
+_INSIDE_AN_ENTRY = re.compile(r"\n[ \t]*(?=\n\s{0,200}\\(?:newblock|urldef|url|doi)\b)")
 _LONGEST_MACRO = 200
 
 
@@ -59,6 +61,7 @@ def is_latex(text: str) -> bool:
 
 def as_markdown(tex: str) -> str:
     """`tex` has no comments. The names of its bibliography files are kept, in a comment at the end."""
+    tex = _INSIDE_AN_ENTRY.sub(f"\n{FILLER}", tex)
     markdown = _Writer().write(_with_macros_expanded(_only_prose(_body(tex)), tex))
     lines = [
         line.strip() or (FILLER if _is_inside_paragraph(written) else "")
@@ -141,7 +144,9 @@ class _Writer:
 
     def _command(self, command: re.Match[str]) -> str:
         if command["citation"]:
-            return rf"\cite{{{escape(','.join(cited_keys(command[0])))}}}"
+            # Its line breaks stay inside it. After it, one would end the sentence.
+            keys = escape(",".join(cited_keys(command[0]))) + f"\n{FILLER}" * command[0].count("\n")
+            return rf"\cite{{{keys}}}"
         if command["heading"]:
             return self._heading(command)
         if command["run_in"]:

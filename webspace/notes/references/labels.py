@@ -12,11 +12,12 @@ from webspace.notes.references.entries import RAISED
 _NUMBER = r"(?!(?:19|20)\d\d)\d{1,4}"
 _LABEL = re.compile(
     rf"""(?:^|(?<=[\s{LINK_END}])) (?:[•*-]\ )? (?:<sup>)? {LINK}? (?:<sup>)?
-    (?: (?P<bracket>[\[［【]) (?P<name>{_NUMBER}|[A-Za-z_+]{{1,12}}[:\ ]?\d{{1,4}}[a-z]?)
-        (?:†[^\]】\n]{{0,80}})? [\]］】]
+    (?: (?P<bracket>[\[［【]) {LINK}? (?P<name>{_NUMBER}|[A-Za-z_+]{{1,12}}[:\ ]?\d{{1,4}}[a-z]?)
+        (?:†[^\]】\n]{{0,80}})? {LINK_END}? [\]］】]
       | \( (?P<round>\d{{1,3}}) \)
       | (?P<raised>[⁰¹²³⁴-⁹]{{1,3}})
       | (?P<number>{_NUMBER}) (?: [.)、．](?!\d) | \ \| | (?=</sup>|{LINK_END}) )
+      | (?<={LINK}) (?P<linked>\d{{1,3}}) (?::|\ [–-]) (?=\ )  # a link that reads "3: Title"
     ) (?:</sup>)? {LINK_END}? (?:</sup>)?""",
     re.X,
 )
@@ -30,9 +31,15 @@ AUTHORS_AND_YEAR = re.compile(
     (?: \((?:\d{{4}}[a-z]?|n\.d\.)[,)] | \d{{4}}[a-z]?[.,] )""",
     re.X,
 )
-#: "World Health Organization. (2020). Title", whose second stop a sentence such as "Osei (2023) found" lacks.
+#: The line that stands for the authors of the entry above: "———. 2016. Title".
+SAME_AUTHORS = re.compile(r"[—–_⸺⸻-]{1,12}[.,]? (?=\(?\d{4}[a-z]?[.,)])")
+#: An organisation's entry. In a sentence such as "Osei (2023) found", a word in lower case follows the year.
 BODY_AND_YEAR = re.compile(
-    r"(?:[A-Z][\w&'’.-]*+ (?:(?:of|for|and|the|on) )*){1,8}\((?:\d{4}[a-z]?|n\.d\.)[^()]{0,20}\)\. \S"
+    rf"""(?:[A-Z][\w&'’.-]*+\ (?:(?:of|for|and|the|on)\ )*){{1,8}}
+    (?: \((?:\d{{4}}[a-z]?|n\.d\.)[^()]{{0,20}}\) (?:\.\ \S|:?\ ['‘"“]?[A-Z])  # APA and Harvard
+      | (?<=\.\ )\d{{4}}[a-z]?\.\ \S )                                       # Chicago
+    | {SAME_AUTHORS.pattern.replace(" ", "[ ]")}""",
+    re.X,
 )
 _MAY_START_ENTRY = re.compile(rf"(?:(?<=\n)|(?<=[{LINK_END}\d] )|(?<=[a-z\d){LINK_END}]\. ))(?=\w)")
 
@@ -86,7 +93,7 @@ def _starts_an_entry(text: str, start: Start, last: Start) -> bool:
 
 
 def _start(match: re.Match[str]) -> Start:
-    written = match["name"] or match["round"] or match["raised"] or match["number"]
+    written = match["name"] or match["round"] or match["raised"] or match["number"] or match["linked"]
     label = unicodedata.normalize("NFKC", written)
     bracket = (match["bracket"] or "").replace("［", "[")
     if not bracket and (match["raised"] or "<sup>" in match[0]):

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 from webspace.notes.addresses import unlabelled_address
-from webspace.notes.model import LINK_END, Link, NoteBlock, unlinked
+from webspace.notes.model import LINK_END, LINKS, Link, NoteBlock, cited_address, unlinked
 from webspace.notes.references import shapes
 from webspace.notes.references.entries import Entry
-from webspace.notes.references.labels import Start, entry_starts, first_label
+from webspace.notes.references.labels import SAME_AUTHORS, Start, entry_starts, first_label
 
 # Any sign that a text cites by number: "[3]", a raised number, or Gemini's "word.3" and "word3.".
 _NUMBER_IN_TEXT = re.compile(
@@ -28,6 +29,7 @@ def find_references(blocks: list[NoteBlock]) -> list[Entry]:
     text_blocks = [block for block in blocks if not block.footnote]
     lists = dict(_under_headings(text_blocks))
     lists |= _without_headings(text_blocks, lists)
+    lists = _closing_titles(text_blocks) | lists
     for block in blocks:
         block.has_entries = block in lists or bool(block.footnote and shapes.names_a_work(block.text))
         block.is_reference = block in lists or bool(block.footnote)
@@ -160,6 +162,25 @@ def _without_headings(blocks: list[NoteBlock], known: dict[NoteBlock, int | None
     return found
 
 
+def _closing_titles(blocks: list[NoteBlock]) -> dict[NoteBlock, int | None]:
+    """A report may end with each page that it has linked to: its title, and its address on the next line."""
+    first_cited = {cited_address(link): block for block in reversed(blocks) for link in block.links}
+    start, count = len(blocks), 0
+    while start > 0:
+        block, size = blocks[start - 1], 1
+        title, _, address = block.text.rpartition("\n")
+        if not title and start > 1:
+            title, size = blocks[start - 2].text, 2
+        is_repeated = block.links and all(
+            first_cited[cited_address(link)] is not block for link in block.links
+        )
+        is_title = not title.rstrip().endswith((".", "。", ":")) and not LINKS.search(title)
+        if not (is_repeated and is_title and shapes.is_only_an_address(address)):
+            break
+        start, count = start - size, count + 1
+    return dict.fromkeys(blocks[start:], blocks[start].line) if count >= _MIN_ENTRIES else {}
+
+
 def _is_numbered(block: NoteBlock) -> bool:
     if block.kind == "heading" or block.quote_id is not None:
         return False
@@ -226,6 +247,10 @@ def _entries(blocks: list[NoteBlock], list_line: int | None) -> list[Entry]:
                 last.addresses = last.addresses or entry.addresses
             elif entry.text or entry.addresses:
                 entries.append(entry)
+    for above, entry in pairwise(entries):
+        if line := SAME_AUTHORS.match(entry.text):
+            own = replace(entry, text=entry.text[line.end() :]).reference
+            entry.names = replace(own, text=entry.text, authors=above.reference.authors)
     for entry in entries:
         if not entry.addresses and (address := unlabelled_address(entry.text)):
             entry.addresses = [Link(0, 0, address)]

@@ -68,6 +68,9 @@ def complete_repeats(entries: list[Entry]) -> None:
     for entry in (entry for entry in entries if entry.labels):
         if entry.addresses:
             _remember(entry, full)
+            # "Ibid.; see also Ash, URL" cites both.
+            if previous and previous is not entry and ";" in entry.text and _IBID.match(entry.text):
+                entry.addresses = [*previous.addresses, *entry.addresses]
         else:
             meant = [_meant(part, previous, by_number, full) for part in entry.text.split(";")]
             found = [other for other in meant if other]
