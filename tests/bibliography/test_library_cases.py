@@ -27,6 +27,7 @@ def test_case(space, items, folder):
 UNREAD_LISTS = {
     "RefWorks": "RT Journal Article\nA1 Lind, A\nT1 Sleep\nJF Ward Studies\nYR 2020\n",
     "Ovid": "<1>\nAuthors\n  Lind A.\nTitle\n  Sleep.\n\n<2>\nAuthors\n  Ek B.\nTitle\n  Naps.\n",
+    "Cochrane": "Record #1 of 1\nID: CN-001\nAU: Ek B\nTI: Terns\nSO: Birds\nYR: 2019\n",
     "Refer": "%A Lind, Ada\n%T Sleep\n%D 2020\n\n%A Ek, Bo\n%T Naps\n%D 2021\n",
     "PubMed's abstracts": "1. Ward Stud. 2020;12:1-9.\n\nSleep in men.\n\nLind A.\n\nPMID: 123\n",
     "PubMed's ids": "32123456\r\n32123457\r\n",

@@ -53,6 +53,7 @@ def test_a_title_keeps_its_meaning(written, title):
         (r"10\^{}8 and \~{}20", "10^8 and ~20"),
         (r"{\$}5 or \$10 {\textendash} 20\%", "$5 or $10 – 20%"),
         (r"$\geq$65 years, $\pm$2, $>$50\%", "≥65 years, ±2, >50%"),
+        (r'$\less$emph type="1"$\greater$Us$\less$/emph$\greater$ {\&}amp$\mathsemicolon$ them', "Us & them"),
         (r"{\em In vivo} {\textless}i{\textgreater}Mus{\textless}/i{\textgreater}", "In vivo Mus"),
     ],
 )
@@ -69,6 +70,10 @@ def test_tex_in_bibtex(tex, title):
         ("Lind, Ada, Ek, Bo & Orr, Cy", "Lind, Ada|Ek, Bo|Orr, Cy"),
         ("Lind, Ada, Bo Ek, and Cy Orr", "Lind, Ada|Ek, Bo|Orr, Cy"),
         ("Ada Lind, Bo Ek and Cy Orr", "Lind, Ada|Ek, Bo|Orr, Cy"),
+        (
+            "Lind, Ada and van Dam, Jo Ann and García López, Ana Sol",
+            "Lind, Ada|van Dam, Jo Ann|García López, Ana Sol",
+        ),
         ("A. Lind, B. Ek, C. Orr", "Lind, A.|Ek, B.|Orr, C."),
         ("Иванов И.И., Петров П.П.", "Иванов, И. И.|Петров, П. П."),
     ],
@@ -88,6 +93,13 @@ def test_a_list_of_authors_is_read_alike_in_every_format(written, people):
         ('Title,Authors\nT,"Lind, Ada\nEk, Bo"', "Lind, Ada|Ek, Bo"),
         ('Title,Authors\nT,"Lind, Ada | Ek, Bo"', "Lind, Ada|Ek, Bo"),
         ('PMID,Title,Authors\n1,T,"Lind A, Ek B; Sleep Study Group."', "Lind, A.|Ek, B.|Sleep Study Group"),
+        (
+            'PMID,Title,Authors,Journal/Book\n1,T,"SMITH JA, Bank A, Sa ABCD.",J',
+            "SMITH, J. A.|Bank, A.|Sa, A. B. C. D.",
+        ),
+        ('BibliographyType,Title,Author\n7,T,"Ek, Bo & van Dam, Jo Ann"', "Ek, Bo|van Dam, Jo Ann"),
+        ("@book{a, author = {Berg, A., {van Dahl}, C., Fors, E.}}", "Berg, A.|van Dahl, C.|Fors, E."),
+        ("Titel;Autor;Jahr\nT;Ek, Bo;2019", "Ek, Bo"),
         ("PMID- 1\nTI  - T.\nFAU - King, Martin L Jr\nAU  - King ML Jr\n", "King, Martin L, Jr"),
     ],
 )
@@ -108,6 +120,29 @@ def test_a_vendors_own_way_with_names(text, people):
 )
 def test_a_csl_year_however_it_is_written(issued):
     assert read(f'[{{"type": "book", "title": "T", "issued": {issued}}}]')[0]["issued"] == "2019"
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        (
+            "TY  - JOUR\nT1  - T\nY1  - 2020//\nA2  - Abel, Brook\nM1  - (Sayer) Leeds\nER  - \n",
+            {"editor": None, "number": None},
+        ),
+        ("TY  - JOUR\nTI  - T\nA2  - Abel, Bo\nER  - \n", {"editor": [{"family": "Abel", "given": "Bo"}]}),
+        ("PT J\nTI T\nBP 12\nEP &\nER\n", {"page": "12"}),
+        ("@article{a,\nTitle = {{T}},\nArticle Number = {{e12}}}", {"number": "e12"}),
+        ("Authors,Title,Year,DOI\n[No author name available],T,2015,\n", {"title": "T", "author": None}),
+        ("Title,Year,Journal\nT,2015,Birds\n", {"container-title": "Birds"}),
+        (
+            "BibliographyType,Author,Title,Month,Year\n1,Bo Ek,T,mar,2019\n",
+            {"type": "book", "issued": "2019-03"},
+        ),
+    ],
+)
+def test_a_vendors_own_fields(text, wanted):
+    (fields,) = read(text)
+    assert {name: fields.get(name) for name in wanted} == wanted
 
 
 def test_crossrefs_wrapped_record_with_a_subtitle_and_jats():

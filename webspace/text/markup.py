@@ -13,7 +13,7 @@ _SAME_ON_THE_LINE = re.compile(r"st|nd|rd|th|e|er|ème|[^\w\s]*")
 
 _BLOCKS = r"p|div|sec|title|h\d|li|ul|ol|list|list-item|abstract"
 _INLINE = (
-    r"i|b|u|a|em|strong|span|small|font|tt|sc|scp|italic|bold|underline|monospace|sup|sub|inf"
+    r"i|b|u|a|em|emph|strong|span|small|font|tt|sc|scp|italic|bold|underline|roman|monospace|sup|sub|inf"
     r"|inline-formula|formula|tex|tex-math|alternatives|named-content|styled-content|ext-link|xref"
     r"|math|semantics|mi|mn|mo|mtext|mrow|mstyle|msqrt"
 )

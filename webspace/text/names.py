@@ -50,7 +50,7 @@ _INITIALS = r"(?:[A-ZÀ-ÞĀ-Ž]\.?[ -]?){1,4}"
 _INITIALS_LAST = re.compile(
     r"""
     (?P<family>(?:[^\W\d_][^\s.,]+[ ]){1,4})           # as PubMed writes them: "van Dam JA"
-    (?P<initials>[A-Z]{1,3}|[A-Z]-[A-Z]|(?:[^\W\d_a-z]\.[ -]?){1,4}|[^\W\d_a-z])
+    (?P<initials>[A-Z]{1,4}|[A-Z]-[A-Z]|(?:[^\W\d_a-z]\.[ -]?){1,4}|[^\W\d_a-z])
     (?:[ ](?P<suffix>[JS]r|II|III|2nd|3rd|4th))?
     \.?                                                # the full stop that ends a list
     """,
@@ -73,7 +73,14 @@ def split_byline(byline: str) -> list[Name]:
     byline = " ".join(byline.split())
     if byline.startswith("{") and byline.endswith("}") and byline.count("{") == 1:
         return [split_name(byline)]
-    names = [split_name(name) for part in _BETWEEN_NAMES.split(byline) for name in _split_at_commas(part)]
+    parts = _BETWEEN_NAMES.split(byline)
+    # In "Ek, Bo & García López, Ana María", one name shows that all are turned round.
+    are_turned = all(part.count(",") == 1 for part in parts) and any(
+        _is_one_surname(part.partition(",")[0]) for part in parts
+    )
+    if len(parts) == 1 or not are_turned:
+        parts = [name for part in parts for name in _split_at_commas(part)]
+    names = [split_name(part) for part in parts]
     people = sum("family" in name or bool(_EAST_ASIAN.match(name["literal"])) for name in names)
     others = len(names) - people - names.count(OTHERS)
     # A study group may stand among its people, but "Johnson & Johnson" is not two names.
@@ -93,6 +100,15 @@ def split_field(text: str) -> list[Name]:
     ):
         return [split_name(text)]
     return split_byline(text)
+
+
+def split_pubmed(text: str) -> list[Name]:
+    """As in "SMITH JA, Bank A; Sleep Group.", where every person has initials last, however unlike a name."""
+    names: list[Name] = []
+    for part in filter(None, map(str.strip, text.split(";"))):
+        people = [_INITIALS_LAST.fullmatch(person) for person in part.split(", ")]
+        names += map(_from_initials_last, filter(None, people)) if all(people) else split_byline(part)
+    return names
 
 
 def from_page(authors: Iterable[str], byline: str, site_name: str) -> list[Name]:
@@ -187,10 +203,14 @@ def _with_initials_last(text: str) -> Name | None:
     # "Press WH" is a person, but not "Mayo Clinic UK", "BBC UK" or "Siemens AG Research".
     if is_whole(family) and not (is_one_word and "." in initials):
         return None
-    if text.isupper() and len(initials) > 1 and "." not in initials:
+    if "." not in initials and len(initials) > (1 if text.isupper() else 3):
         return None
-    given = re.sub(r"(\w)\.? ?", r"\1. ", initials).replace(" -", "-").strip()
-    name: Name = {"family": family, "given": given}
+    return _from_initials_last(match)
+
+
+def _from_initials_last(match: re.Match[str]) -> Name:
+    given = re.sub(r"(\w)\.? ?", r"\1. ", match["initials"]).replace(" -", "-").strip()
+    name: Name = {"family": match["family"].strip(), "given": given}
     return {**name, "suffix": match["suffix"]} if match["suffix"] else name
 
 
@@ -250,7 +270,7 @@ def _paired_with_initials(parts: list[str]) -> list[str]:
 def _is_full_name(text: str) -> bool:
     if _EAST_ASIAN.match(text):
         return len(text) > 1
-    return " " in text and not text.islower() and not re.search(r"(?<![^ .-])[A-Z]\.$", text)
+    return " " in text and not text[0].islower() and not re.search(r"(?<![^ .-])[A-Z]\.$", text)
 
 
 def _is_one_surname(text: str) -> bool:

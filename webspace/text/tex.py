@@ -34,6 +34,7 @@ _KNOWN = {
     r"\textunderscore": "_",
     r"\less": "<",
     r"\greater": ">",
+    r"\mathsemicolon": ";",
     r"\TeX": "TeX",
     r"\LaTeX": "LaTeX",
     r"\BibTeX": "BibTeX",

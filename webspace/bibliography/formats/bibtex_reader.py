@@ -163,8 +163,8 @@ def _draft(line: int, kind: str, key: str, values: dict[str, str]) -> Draft:
     if fields["arxiv"] and re.match("arxiv|corr$", fields["container-title"], re.IGNORECASE):
         fields["type"], fields["container-title"], fields["volume"] = "article", "", ""
     fields["type"] = fields["type"] or default_type({name: value for name, value in fields.items() if value})
-    # The second is ACM's name for it, the third Web of Science's and MDPI's, and the last Scopus's.
-    article_number = text("eid", "articleno", "article-number", "art_number")
+    # The second is ACM's name for it, the next two Web of Science's and MDPI's, and the last Scopus's.
+    article_number = text("eid", "articleno", "article-number", "article number", "art_number")
     if fields["type"].startswith("article-"):
         fields["issue"], fields["number"] = fields["number"] or fields["issue"], article_number
     # An organisation is the site of a page, and the publisher of anything else.
@@ -231,7 +231,9 @@ def _names_in(tex: str) -> list[Name]:
     text = from_tex(tex)
     # Braces keep words together. Those around an accent say nothing.
     has_braces = "{" in re.sub(r"\{\\[^{}]*(?:\{[^{}]*\})?\}|\\\S\{[^{}]*\}", "", tex)
-    if not has_braces and len(listed := names.split_field(text)) > 1:
+    # One name has two commas at most.
+    is_a_list = re.sub(r"\{[^{}]*\}", "", tex).count(",") > 2
+    if (is_a_list or not has_braces) and len(listed := names.split_field(text)) > 1:
         return listed
     if "," not in tex and (not has_braces or names.is_whole(text)):
         return [names.split_name(text)]

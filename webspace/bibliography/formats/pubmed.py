@@ -64,7 +64,9 @@ def _people(record: tagged.Record, full: str, short: str, group: str = "") -> li
     personal = full if record.first(full) else short
     people: list[names.Name] = []
     for tag, lines in record.fields:
-        if tag == personal:
+        if tag == personal == short:
+            people += names.split_pubmed(" ".join(lines))
+        elif tag == personal:
             people.append(names.split_name(" ".join(lines)))
         elif tag == group:
             people.append({"literal": " ".join(lines)})

@@ -147,8 +147,12 @@ def _draft(line: int, record: dict[str, Any]) -> Draft:
     if kind == "book":
         fields["editor"] = _names(every("A3", "A2"))
     elif kind == "article-journal":
-        # An article has no editors. Ovid lists the cited authors here, and Scopus the conference's sponsors.
-        fields["editor"] = _names(name for name in every("A2") if name.count(",") < 3)
+        # Ovid has the cited authors as editors, and references or addresses as the number, which should
+        # be one word. Scopus has a conference's sponsors as editors.
+        is_ovids = " " in fields["number"] or {"T1", "Y1"} <= set(record)
+        editors = _names(name for name in every("A2") if name.count(",") < 3 and not is_ovids)
+        fields["editor"] = [name for name in editors if "family" in name]
+        fields["number"] = first("C7") or ("" if " " in fields["number"] else fields["number"])
     if len(fields["number"]) > _MAX_NUMBER_CHARS:
         fields["number"] = ""
     fields["number"] = fields["number"] or first("C7")

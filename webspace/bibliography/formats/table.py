@@ -28,7 +28,7 @@ _COLUMNS = {
     "URL": "url urls link links href uri sourceurl articleurl webaddress address website",
     "DOI": "doi itemdoi doilink",
     "arxiv": "arxiv",
-    "title": "title articletitle documenttitle itemtitle name booktitle",
+    "title": "title articletitle documenttitle itemtitle titel titre título name booktitle",
     "title-short": "shorttitle",
     "container-title": "publicationtitle journal journaltitle sourcetitle journalbook publication site",
     "container-title-short": "journalabbreviation abbreviatedsourcetitle",
@@ -49,10 +49,22 @@ _COLUMNS = {
     **{name: name.lower() for name in ("edition", "publisher", "ISBN", "ISSN", "PMCID")},
 }
 # Scopus and Web of Science have a column of initials and one of full names.
-_AUTHOR_COLUMNS = ("authorfullnames", "authors", "author", "authornames", "creator", "bookauthor")
-# Columns of Zotero, Scopus, Web of Science and our own export, where "García López, Ana María" is one person.
-_HAVE_SEMICOLONS = frozenset(("itemtype", "authorfullnames", "citationkey"))
-_YEAR_COLUMNS = ("publicationyear", "year", "pubyear", "publishedyear")
+_AUTHOR_COLUMNS = (
+    "authorfullnames",
+    "authors",
+    "author",
+    "authornames",
+    "creator",
+    "bookauthor",
+    "autor",
+    "autoren",
+    "auteur",
+    "auteurs",
+    "autores",
+)
+# Columns of Zotero, Scopus, Web of Science, JabRef and ours, where "García López, Ana María" is one person.
+_HAVE_SEMICOLONS = frozenset(("itemtype", "authorfullnames", "bibliographytype", "citationkey"))
+_YEAR_COLUMNS = ("publicationyear", "year", "pubyear", "publishedyear", "jahr", "année", "año")
 _TAG_COLUMNS = (
     *("tags", "tag", "manualtags", "automatictags", "documenttags", "keywords", "authorkeywords", "labels"),
 )
@@ -62,6 +74,15 @@ _VENDORS_TYPES = {
     **dict.fromkeys(("conferencepaper", "proceedingspaper"), "paper-conference"),
     **dict.fromkeys(("bookchapter", "chapter"), "chapter"),
     "book": "book",
+}
+# JabRef numbers them, as OpenOffice does.
+_JABREF_TYPES = {
+    "1": "book",
+    "5": "chapter",
+    "6": "paper-conference",
+    "7": "article-journal",
+    "9": "thesis",
+    "13": "report",
 }
 # Scopus fills an empty cell with "[No abstract available]", and pandas with "nan".
 _NO_VALUE = re.compile(r"\[No [a-z ]+ (?:available|found)\]|nan|NaN|N/A")
@@ -116,7 +137,7 @@ class Header:
 
 
 def find_header(lines: Iterable[str]) -> Header | None:
-    """The first row that names a column of URLs or DOIs, or of titles and of authors.
+    """The first row that names a column of URLs or DOIs, or of titles and of authors or journals.
 
     A file of one column is a list, not a table.
     """
@@ -126,7 +147,9 @@ def find_header(lines: Iterable[str]) -> Header | None:
         }
         for delimiter in sorted(rows, key=lambda d: -len(rows[d])):
             columns = [letters_of(cell) for cell in rows[delimiter]]
-            lists_works = _has(columns, "title") and set(_AUTHOR_COLUMNS) & set(columns)
+            lists_works = _has(columns, "title") and {*_AUTHOR_COLUMNS, "journal", "sourcetitle"} & set(
+                columns
+            )
             has_links = _has(columns, "URL") or _has(columns, "DOI")
             is_header = len(columns) > 1 and (has_links or lists_works or web_of_science.is_header(columns))
             if is_header and "://" not in line and not line.startswith("#"):
@@ -216,7 +239,7 @@ def _draft(line: int, row: dict[str, str], columns: list[str]) -> Draft:
             fields[name] = str(_SPREADSHEET_DAY_ZERO + datetime.timedelta(int(serial[1])))
     # Web of Science gives only "MAR 15" as the date, beside the year.
     if not re.search(r"\d{4}", fields["issued"]) and first(*_YEAR_COLUMNS):
-        fields["issued"] = issued_of(first(*_YEAR_COLUMNS), fields["issued"])
+        fields["issued"] = issued_of(first(*_YEAR_COLUMNS), fields["issued"] or first("month").strip("#"))
     ends = (first("pagestart", "startpage", "firstpage"), first("pageend", "endpage", "lastpage"))
     fields["page"] = fields["page"] or "-".join(filter(None, ends))
     if "pmid" in columns and (citation := _PUBMED_CITATION.search(first("citation"))):
@@ -248,6 +271,8 @@ def _people(cell: str, columns: list[str]) -> list[names.Name]:
     cell = re.sub(r"(?<![,;])\n|\|", ";", cell)
     if "pmid" in columns:
         cell = re.sub(r"(?<=[a-z]{2})\.$", "", cell)  # PubMed ends its list with a full stop
+    if "journalbook" in columns:
+        return names.split_pubmed(cell)
     if _HAVE_SEMICOLONS.intersection(columns):
         return names.split_field(cell)
     return names.split_byline(cell)
@@ -260,8 +285,10 @@ def _type_fields(row: dict[str, str], columns: list[str], fields: dict[str, Any]
         return {"type": kind, "genre": row.get("type", "") if "itemtype" in row else ""}
     if kind := _VENDORS_TYPES.get(letters_of(row.get("documenttype") or row.get("contenttype", ""))):
         return {"type": kind}
+    if kind := _JABREF_TYPES.get(row.get("bibliographytype", "")):
+        return {"type": kind}
     has_year = any(name in row for name in _YEAR_COLUMNS)
-    is_described = fields["author"] and (has_year or not _has(columns, "URL"))
+    is_described = (fields["author"] and has_year) or not _has(columns, "URL")
     if is_described or fields["DOI"] or {"itemtype", "citationkey", "citekey", "pmid"} & set(row):
         return {"type": default_type({name: value for name, value in fields.items() if value})}
     return {}

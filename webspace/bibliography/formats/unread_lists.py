@@ -7,7 +7,7 @@ import re
 _FIELD = re.compile(
     r"""
     ^[ \t]*(?:
-        (?P<tag>[A-Z][A-Z0-9]{1,3})(?:[ ]{0,2}-[ ]|[ ])(?=\S)     # "T1 Title" in RefWorks, "TI  - " in Ovid
+        (?P<tag>[A-Z][A-Z0-9]{1,3})(?:[ ]{0,2}-|:)?[ ](?=\S)      # RefWorks' "T1", Cochrane's "TI:"
       | %(?P<letter>[A-Z0-9])[ ]                                  # "%T Title" in Refer
       | \{?(?P<label>[A-Z][A-Za-z ]{1,24})\}?(?::|[ \t]*$)        # "Title:" in ProQuest, "TITLE" in Embase
     )

@@ -70,7 +70,8 @@ def _draft(record: tagged.Record) -> Draft:
     fields["author"], fields["editor"] = [*_names(people), *groups], _names(record.lines("BE"))
     # An article in early access has no year yet.
     fields["issued"] = issued_of(record.first("PY"), record.first("PD")) or record.first("EA")
-    fields["page"] = "-".join(filter(None, (record.first("BP"), record.first("EP"))))
+    # "+" or "&" stands for a last page that is not known.
+    fields["page"] = "-".join(filter(None, (record.first("BP"), record.first("EP").strip("+&"))))
     return Draft(record.line, fields, tags=split_list(record.first("DE")))
 
 
