@@ -29,6 +29,7 @@ _MASK = "redacted-"
 _MASKED = re.compile(rf"[=/?]{_MASK}[0-9a-f]{{8}}(?![\w-])")
 # Outside a query, as in `/cart;jsessionid=1A2B` or the route `#!token=1A2B`.
 _PATH_PARAMETER = re.compile(r"([;&!])([\w.-]+)=([^/;&]*)")
+_INNER_PARAMETER = re.compile(r"[?&;#]([\w.-]{1,60})=([^&;#]+)")
 # ASP.NET without cookies puts its session in a folder's name.
 _SESSION_FOLDER = re.compile(r"/\((?:[A-Z]\([\w-]+\))*[SF]\([\w-]{20,}\)(?:[A-Z]\([\w-]+\))*\)(?=/)")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
@@ -125,6 +126,10 @@ def credentials_in(url: str) -> list[tuple[str, str]]:
     outside_query = f"{parsed.pathname}/{parsed.hash.partition('?')[0]}"
     pairs = [pair.partition("=")[::2] for pair in re.split(r"[?&#]", parsed.search + parsed.hash)]
     pairs += [(name, value) for _, name, value in _PATH_PARAMETER.findall(outside_query)]
+    # A value may have parameters of its own, as in `?next=/inbox?feed_token=…` and `?x=1;sessionid=…`.
+    pairs += [
+        inner for _, value in pairs for inner in _INNER_PARAMETER.findall(unquote(value)) if _kind(*inner)
+    ]
     named = [(name, value) for name, value in pairs if value and _kind(name, value)]
     words = [*outside_query.split("/"), *(name for name, _ in pairs)]
     nameless = [*filter(credentials.is_issued_token, words), *_SESSION_FOLDER.findall(outside_query)]

@@ -117,3 +117,28 @@ def test_a_query_is_logged_without_it(space):
 def test_a_session_that_chooses_the_page_keeps_pages_apart(space, site):
     talks = [site.serve(f"/talk?sessionId={n}", article(f"Talk {n}")) for n in (4410021, 4410022)]
     assert [space.fetch(url).title for url in talks] == ["Talk 4410021", "Talk 4410022"]
+
+
+@pytest.mark.parametrize("tail", ["?access_token=", ";jsessionid="])
+def test_an_alias_is_not_asked_without_it(space, site, tail):
+    def answer(handler):
+        return 200, HTML, article("Minutes", "The board met." if SECRET in handler.path else "Join us.")
+
+    first = space.fetch(site.serve("/a", article("Minutes", "The board met.")))
+    site.routes |= dict.fromkeys(["/b", f"/b;jsessionid={SECRET}"], answer)
+    assert space.fetch(f"{site.base}/b{tail}{SECRET}").status == "duplicate"
+    assert [revisit.status for revisit in space.refresh().sources] == ["same", "skipped"]
+    assert space.read(f"{site.base}/b").id == first.id
+
+
+@pytest.mark.parametrize("tail", ["?page=1;sessionid=", "?next=%2Finbox%3Ffeed_token%3D"])
+def test_one_inside_a_value_is_not_repeated_either(space, site, tail):
+    url = site.serve("/a", article("Minutes", f'The board met. <a href="/b?auth={SECRET}">More</a>'))
+    space.fetch(url + tail + SECRET)
+    assert not any(SECRET.encode() in data for data in snapshot(space.path).values())
+
+
+def test_a_note_on_a_source_is_stored_without_it(space, site):
+    page = space.fetch(site.serve("/a", article()))
+    note = space.tag(page.id, note=f"From {site.base}/feed?feed_token={SECRET}, by Kim.").note
+    assert SECRET not in note and note.endswith(", by Kim.")

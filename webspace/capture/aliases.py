@@ -62,7 +62,15 @@ def redirecting(store: Store, source: Source) -> list[str]:
     return [url for url in source.aliases if url not in others and not _has_own(store, url, source)]
 
 
-def record(store: Store, source: Source, url: str, final_url: str, query: str | None) -> bool:
+def needs_credential(store: Store, source: Source, url: str) -> bool:
+    """Whether this alias last gave the source's text to a request with a credential."""
+    rows = [row for row in _rows(store, source) if row["event"] == "aliased" and row["url"] == url]
+    return bool(rows and rows[-1].get("credential"))
+
+
+def record(
+    store: Store, source: Source, url: str, final_url: str, query: str | None, *, credential: bool = False
+) -> bool:
     """Note that `url` has just given the source's current text. True if it was not yet a name for it."""
     same_kind = [other for other in store.index.aliased_by(url) if _kind(other) == _kind(source)]
     for other in same_kind:
@@ -75,7 +83,7 @@ def record(store: Store, source: Source, url: str, final_url: str, query: str | 
     now_redirects = was_by_text and final_url == _end(source.current)
     if is_new or now_redirects or source.current not in _served(store, source, url, assume=False):
         fields = {"query": query, "final_url": final_url, "content": source.current.get("content")}
-        store.writer.write("aliased", source.id, url, fields)
+        store.writer.write("aliased", source.id, url, fields | {"credential": credential or None})
     return is_new
 
 

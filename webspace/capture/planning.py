@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from webspace import clock, urls
-from webspace.capture import visits
+from webspace.capture import aliases, visits
 from webspace.capture.identity import page_source
 from webspace.capture.model import DEFAULT_SCROLL, MAX_SCROLL, TOTAL_SECONDS, Job, Plan, Request
 from webspace.clock import Deadline
@@ -54,6 +54,9 @@ def look_in_space(ctx: Context, plan: Plan) -> Plan:
     if store is None or (request.archived == "always" and not request.reads_on):
         return plan
     url = urls.normalise(request.url)
+    revisited = store.index.get(request.source_id) if request.source_id else None
+    if revisited and url != revisited.url and aliases.needs_credential(store, revisited, url):
+        raise urls.lacks_credential(url)  # the site would take us for a visitor
     known, visit = visits.last_visit(store, url, selector, page_source(store, url, selector)) or (None, None)
     # A selector that no longer matches falls back to the whole page, which has its own way of capture.
     plan = replace(make_plan(ctx, request, known or page_source(store, url, None)), known=known)

@@ -83,7 +83,10 @@ def save(store: Store, plan: Plan, capture: Capture) -> Outcome:
         names = [url, urls.normalise(plan.job.url), *([capture.final_url] if status != "same" else [])]
         # An archived copy says nothing of where an address leads today.
         for name in dict.fromkeys([url] if capture.archived else names):
-            if aliases.record(store, source, name, capture.final_url, request.query) and status == "same":
+            is_new = aliases.record(
+                store, source, name, capture.final_url, request.query, credential=capture.needs_credential
+            )
+            if is_new and status == "same":
                 status = "duplicate"
         source = store.index.get(source.id) or source
         return Outcome(request, status, url, source, reason=decided.reason, notes=decided.notes)

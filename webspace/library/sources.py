@@ -139,6 +139,7 @@ def tag(
 ) -> SourceEntry:
     """Add and remove tags, and set the note ("" clears it). They are kept in the ledger."""
     store = ctx.require_store()
+    note = note and urls.without_credentials(note)
     with store.writer.locked():
         source_id, url = targets(ctx, source)[0]
         old_tags, old_note = ledger.tags_and_note(store.index.rows(source_id))
