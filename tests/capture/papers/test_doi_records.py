@@ -261,3 +261,33 @@ def test_a_home_page_is_not_the_paper_that_a_doi_names(space, scholarly, kind, i
     if not is_taken:
         assert result.error.code == "dead_link"
         assert [entry.title for entry in space.list(uncaptured=True)] == [scholarly.title]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        (200, {}, '{"message": {"DOI": "10.5555/cats", "title": ["On cats"]}}'),
+        (404, {"Content-Type": "text/html"}, "<h1>The proxy has no such page</h1>"),
+        (404, {}, "Resource not found."),
+    ],
+)
+def test_nonsense_undoes_no_retraction(space, scholarly, reply):
+    scholarly.notify("retraction")
+    space.fetch(scholarly.publish())
+    scholarly.services.routes[f"/crossref/works/{scholarly.doi}"] = reply
+    space.refresh()
+    assert [(source.title, source.retracted) for source in space.list()] == [(scholarly.title, True)]
+
+
+def test_a_proxys_404_calls_no_doi_invented(space, scholarly):
+    scholarly.services.serve(f"/crossref/works/{scholarly.doi}", "<h1>No such page</h1>", 404)
+    (result,) = space.fetch_many([f"doi:{scholarly.doi}"])
+    assert (result.error.code, "Crossref did not answer" in result.error.hint) == ("http_error", True)
+
+
+def test_a_doi_that_was_merged_into_another_gets_its_record(space, scholarly):
+    scholarly.register("10.5555/main.1", volume="99")
+    moved = {"Location": "/crossref/works/10.5555/main.1"}
+    scholarly.services.serve(f"/crossref/works/{scholarly.doi}", "", 301, moved)
+    space.fetch(scholarly.publish())
+    assert "volume = {99}" in space.export().text

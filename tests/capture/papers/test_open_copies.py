@@ -116,3 +116,14 @@ SENTENCE = "The men slept for fewer hours than their doctors had advised them to
 )
 def test_what_is_an_abstract_alone(markdown, is_abstract):
     assert is_abstract_alone(markdown) is is_abstract
+
+
+@pytest.mark.parametrize(
+    ("ending", "is_taken"), [(": a reply", False), (": study protocol", False), (": a cohort study", True)]
+)
+def test_a_companion_of_the_paper_is_no_copy_of_it(space, scholarly, ending, is_taken):
+    scholarly.register()
+    scholarly.publish("refused")
+    scholarly.in_openalex(scholarly.pdf("/open.pdf", scholarly.title + ending))
+    space.fetch_many([f"doi:{scholarly.doi}"])
+    assert len(space.list()) == is_taken

@@ -8,10 +8,18 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from webspace import urls
-from webspace.capture.papers.services import CROSSREF, RESOLVER, Services, Unanswered, objects_in, text_in
+from webspace.capture.papers.services import (
+    CROSSREF,
+    MAX_REPLY_BYTES,
+    RESOLVER,
+    Services,
+    objects_in,
+    text_in,
+)
 from webspace.context.works import csl
 from webspace.context.works.fields import Fields, clean
 from webspace.context.works.standing import Notice, NoticeKind
+from webspace.net.response import Response
 from webspace.terminal import one_line
 from webspace.text import identifiers
 from webspace.text.identifiers import Identifier
@@ -59,14 +67,19 @@ def look_up(services: Services, doi: str) -> Record:
 
 def in_crossref(services: Services, doi: str) -> Record | None:
     """None if Crossref did not register the DOI. Another agency may have."""
-    reply = services.get(CROSSREF, f"works/{doi}")
-    if reply is None:
-        services.succeed(CROSSREF)
-        return None
-    record = read_record(doi, next(iter(objects_in(reply.get("message"))), {}))
-    if record is None:
-        services.fail(CROSSREF, services.endpoint(CROSSREF).unrecognised("the record of a work"))
-        raise Unanswered
+    url, endpoint = services.address(CROSSREF, f"works/{doi}"), services.endpoint(CROSSREF)
+    record = None
+    with services.asking(CROSSREF) as deadline:
+        response = endpoint.request("GET", url, deadline, max_bytes=MAX_REPLY_BYTES, retries=1)
+        # Crossref's own 404 is a line of text. A page is a proxy's, or that of a wrong address.
+        if response.status != 404 or response.media_type == "text/html":
+            endpoint.require_success(response)
+            item = next(iter(objects_in(endpoint.json(response).get("message"))), {})
+            record = read_record(doi, item)
+            # A DOI that was merged into another is redirected to it.
+            is_of_another = text_in(item, "DOI").lower() != doi.lower() and not _was_forwarded(url, response)
+            if record is None or is_of_another:
+                raise endpoint.unrecognised(f"the record of doi:{doi}")
     services.succeed(CROSSREF)
     return record
 
@@ -88,7 +101,7 @@ def _negotiate(services: Services, doi: str) -> Record:
     url = Identifier("doi", doi).address(services.ctx.settings.resolvers)
     with services.asking(RESOLVER) as deadline:
         response = services.ctx.http.request("GET", url, deadline, headers={"Accept": _CSL})
-        was_forwarded = urls.normalise(response.url) != urls.normalise(url)
+        was_forwarded = _was_forwarded(url, response)
         # After a redirect, a 404 is the publisher's or the agency's: the resolver did know the DOI.
         if response.status == 404 and not was_forwarded:
             return Record(doi, exists=False)
@@ -101,6 +114,10 @@ def _negotiate(services: Services, doi: str) -> Record:
     except (ValueError, RecursionError):
         return Record(doi)  # some agencies send the landing page whatever is asked for
     return read_record(doi, next(iter(objects_in(item)), {})) or Record(doi)
+
+
+def _was_forwarded(url: str, response: Response) -> bool:
+    return urls.normalise(response.url) != urls.normalise(url)
 
 
 def _notices(doi: str, item: dict[str, Any], title: str) -> tuple[Notice, ...]:

@@ -80,6 +80,10 @@ class Registry:
         """Make this the registry's word on the id. What has not changed makes no row."""
         with self._store.writer.locked():
             known = ledger.description(self._store.index.rows(member_id), "registry")
+            is_same_doi = ASKED in layer and str(known.get(ASKED)).lower() == layer[ASKED].lower()
+            is_bare = layer.keys() <= {ASKED, UNREGISTERED, "DOI"}
+            if is_same_doi and is_bare and known.keys() & {"title", NOTICES}:
+                return  # a DOI is never deleted, so a reply that knows nothing of it undoes no retraction
             outdated = known.keys() - layer.keys() - set(_ABOUT_THE_COPY) if ASKED in layer else ()
             changes = {name: value for name, value in layer.items() if known.get(name) != value}
             if changes := dict.fromkeys(sorted(outdated)) | changes:

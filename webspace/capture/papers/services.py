@@ -23,7 +23,7 @@ ANSWER_SECONDS = 8.0
 # Crossref's public pool takes five requests a second, one at a time. The others allow more.
 _INTERVAL_SECONDS = 0.2
 # A record with thousands of authors and references is several megabytes.
-_MAX_REPLY_BYTES = 20 * MEGABYTE
+MAX_REPLY_BYTES = 20 * MEGABYTE
 #: One bad reply may be about its DOI alone. This many in a row are about the service.
 _BAD_REPLIES = 3
 #: An answer may take this long. A service that has used up `PATIENCE_SECONDS` beyond that is given up.
@@ -80,7 +80,7 @@ class Services:
         url = self.address(service, path, **query)
         with self.asking(service) as deadline:
             endpoint = self.endpoint(service, key)
-            response = endpoint.request("GET", url, deadline, max_bytes=_MAX_REPLY_BYTES, retries=1)
+            response = endpoint.request("GET", url, deadline, max_bytes=MAX_REPLY_BYTES, retries=1)
             if response.status == 404:
                 return None
             endpoint.require_success(response)

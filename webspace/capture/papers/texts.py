@@ -22,6 +22,10 @@ _AROUND_THE_BODY = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _BODY = re.compile(r"introduction|background|method|result|discussion|conclusion", re.IGNORECASE)
+#: With one of these added, a paper's title is that of another text, as in "…: a study protocol".
+_COMPANIONS = frozenset(
+    {"reply", "comment", "commentary", "protocol", "correction", "erratum", "corrigendum", "supplementary"}
+)
 #: A shorter line is a byline, a date or a button.
 _PROSE_WORDS = 8
 #: Journals allow an abstract 150 to 400 words, and its page has a few lines more.
@@ -56,6 +60,9 @@ def is_abstract_alone(markdown: str) -> bool:
 def is_the_paper(document: Document, doi: str, known: Fields) -> bool:
     """A service may name a wrong file, such as a comment on the paper, or one that only cites it."""
     title = known.get("title", "")
+    added_words = set(words_of(document.title)) - set(words_of(title))
+    if title and added_words & _COMPANIONS:
+        return False
     if doi and (document.doi or "").lower() == doi.lower():
         return not is_another_paper({"title": document.title}, known) or _has_title(document, known)
     return bool(title) and _has_title(document, known)
