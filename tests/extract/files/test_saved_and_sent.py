@@ -25,7 +25,7 @@ def test_a_page_saved_by_monolith_names_its_address(tmp_path):
     "fields",
     [
         f'title: "Weirs: why"\nsource: "{ADDRESS}"\nauthor:\n  - "[[Colm Wray]]"\npublished: 2021-09-14',
-        f"Title: Weirs: why\nURL: {ADDRESS}\nauthor: Colm Wray\ndate: Sep 14, 2021\ntags: [a, 'b",
+        f"Title: Weirs: why\nURL: <{ADDRESS}>\nauthor: Colm Wray\ndate: Sep 14, 2021\ntags: [a, 'b",
         f"source: Pocket\ntitle: >\n  Weirs:\n  why\nlink: {ADDRESS}\nauthors: [Colm Wray]\n"
         "date: 2021-09-14T10:00",
     ],

@@ -41,7 +41,8 @@ def _as_clipped(document: Document, fields: dict[str, list[str]]) -> Document:
         author=author_line(authors),
         published=next(filter(None, map(read_date, values(*_DATE_FIELDS))), None),
     )
-    addresses = (value for value in values(*_ADDRESS_FIELDS) if value.lower().startswith("http"))
+    written = (value.strip("<>") for value in values(*_ADDRESS_FIELDS))
+    addresses = (value for value in written if value.lower().startswith("http"))
     return with_origin(document, next(addresses, None), None)
 
 

@@ -12,7 +12,17 @@ from statistics import median
 
 from webspace.escaping import CONTROLS
 from webspace.extract.files.markup import STRUCK, STRUCK_END, SUB, SUB_END, SUP, SUP_END
-from webspace.extract.files.pdf.model import ITEM_MARK, LINE_END_HYPHEN, UNSPACED, Box, Line, Word, edges
+from webspace.extract.files.pdf.model import (
+    ITEM_MARK,
+    LINE_END_HYPHEN,
+    RIGHT_TO_LEFT,
+    UNSPACED,
+    Box,
+    Line,
+    Word,
+    edges,
+)
+from webspace.extract.files.pdf.right_to_left import from_the_right
 from webspace.text.identifiers import DOI_START
 
 _LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
@@ -25,6 +35,9 @@ _HYPHEN_AT_END = re.compile(r"\x02$|[^\W\d][-\u2010]$")
 _ADDRESS = re.compile(rf"://|\bwww\.|\bhttps?:$|\b{DOI_START}")
 #: The narrowest gap between columns, in font sizes.
 GUTTER = 0.75
+#: The narrowest space between words, in font sizes.
+_WORD_GAP = 0.15
+_LONGEST_JUMP = 4
 
 
 def lines_of(words: list[Word]) -> list[Line]:
@@ -51,6 +64,9 @@ def _continues(group: list[Word], base: Word, word: Word) -> bool:
     drop, gap = abs(word.baseline - base.baseline), word.left - last.right
     if last.text.endswith(LINE_END_HYPHEN) and drop > 0.3 * size:
         return False
+    # In a line that runs from the right, the pen jumps over each number, and within words.
+    if drop < 0.3 * size and RIGHT_TO_LEFT.search(group[0].text):
+        return -word.shared_width(Box(*edges(group[-20:]))) < _LONGEST_JUMP * size
     if drop < 0.55 * size and (drop < 0.9 * min(base.size, word.size) or abs(gap) < size):
         return gap > -1.5 * size or -word.shared_width(last) < size
     if abs(word.baseline - last.baseline) < 0.5 * last.size and -0.2 * size < gap < 0.6 * size:
@@ -76,12 +92,28 @@ def line_of(words: list[Word]) -> Line:
         text = _with_stroke(word, word.text if word.size == size else _with_script(word, size, baseline))
         pieces.append(f" {text}" if _are_apart(before, word, gap) else text)
     text = "".join(pieces).replace(SUP_END + SUP, "").replace(SUB_END + SUB, "")
+    if not text.isascii() and 2 * len(RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text)) > 0:
+        text = _text_from_the_right(words, size, baseline)
     is_bold = any(word.is_bold for word in words) and all(
         word.is_bold for word in words if word.size >= 0.9 * size and word.text[0].isalpha()
     )
     left, right = min([word.left for word in words]), max([word.right for word in words])
     top, bottom = baseline - 0.75 * size, baseline + 0.15 * size
     return Line(left, top, right, bottom, words, text, size, baseline, font, is_bold, gaps)
+
+
+def _text_from_the_right(words: list[Word], size: float, baseline: float) -> str:
+    """The words were drawn in another order, so only the gaps between them show where the spaces are."""
+    ordered = from_the_right(words, lambda word: word.x, lambda word: word.text)
+    text = ""
+    for before, word in zip([None, *ordered], ordered, strict=False):
+        if before and -word.shared_width(before) > _WORD_GAP * size:
+            text += " "
+        text += _with_stroke(word, _with_script(word, size, baseline))
+    # A bracket is drawn as its mirror image, and some producers name it as it is drawn.
+    if -1 < text.find(")") < text.find("(") and text.rfind(")") < text.rfind("("):
+        text = text.translate(str.maketrans("()", ")("))
+    return text.replace(SUP_END + SUP, "").replace(SUB_END + SUB, "")
 
 
 def _main_style(words: list[Word]) -> tuple[float, str]:
@@ -119,7 +151,7 @@ def _are_apart(before: Word, word: Word, gap: float) -> bool:
         return gap > 0.25 * before.size
     if not word.text.isascii() and UNSPACED.match(before.text[-1]) and UNSPACED.match(word.text):
         return gap > (0.2 if word.follows_space else 0.7) * word.size
-    return word.follows_space or gap > 0.15 * max(before.size, word.size)
+    return word.follows_space or gap > _WORD_GAP * max(before.size, word.size)
 
 
 def join_drop_caps(words: list[Word]) -> list[Word]:

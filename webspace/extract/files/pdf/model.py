@@ -13,7 +13,8 @@ from typing import NamedTuple
 LINE_END_HYPHEN = "\x02"
 #: Scripts that are written without spaces.
 UNSPACED = re.compile("[\u2e80-\u2fd5\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\ufe10-\ufe4f\uff00-\uffef]")
-RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+# Without the noncharacters from U+FDD0 to U+FDEF, which are our own marks.
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdcf\ufdf0-\ufdff\ufe70-\ufefc]")
 BULLET = re.compile(r"[•◦▪●■‣○□❖➢⮚►·\uf0b7\uf0a7\uf0d8\uf076] ?")
 #: A bullet or a number that stands before an item, a heading or a footnote.
 ITEM_MARK = re.compile(r"[^\w\s]|o|[(\[]?(?:\d{1,3}(?:\.\d{1,2})*[.)\]]?|(?:[A-Za-z]|[ivxIVX]{2,4})[.)\]])")

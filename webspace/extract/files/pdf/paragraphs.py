@@ -120,7 +120,8 @@ def _starts_paragraph(lines: list[Line], start: int, index: int, leading: float)
     if above.text.endswith(LINE_END_HYPHEN) and (line.text[0].islower() or 0 < step < 2 * line.size):
         return False
     stopped = bool(_STOP.search(above.text[-12:]))
-    runs_on = not stopped and (line.text[0].islower() or bool(UNSPACED.match(line.text)))
+    is_caseless = UNSPACED.match(line.text) or RIGHT_TO_LEFT.match(line.text)
+    runs_on = not stopped and (line.text[0].islower() or bool(is_caseless))
     if (is_row(above) or is_row(line)) and not (runs_on and not above.text[-1].isdigit()):
         return True
     if not runs_on and _changes_font(lines[start:index], line, stopped):

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import groupby, pairwise
+from statistics import median
 
 from webspace.extract.files.pdf.drawings import THIN, Drawings
 from webspace.extract.files.pdf.lines import GUTTER, text_rows
-from webspace.extract.files.pdf.model import CAPTION, ITEM_MARK, Box, Line, edges
+from webspace.extract.files.pdf.model import CAPTION, ITEM_MARK, Box, Line, Word, edges
 
 # A page with more rules or boxes than this is a drawing.
 _MAX_RULES = 600
@@ -18,6 +19,7 @@ _FULL_LINE = 0.7
 _FULL_LINES_IN_PROSE = 0.6
 _LINES_IN_PROSE = 4
 _WORDS_IN_PROSE_LINE = 4
+_UNEVEN_SPACES = 1.3
 
 
 @dataclass
@@ -27,7 +29,7 @@ class Area:
     down: list[Box] = field(default_factory=list)
 
 
-def grids(drawings: Drawings) -> Iterator[Area]:
+def grids(drawings: Drawings, lines: list[Line]) -> Iterator[Area]:
     """Sets of rules that touch one another."""
     across, down = drawings.across[:_MAX_RULES], drawings.down[:_MAX_RULES]
     groups = {rule: [rule] for rule in across + down}
@@ -44,7 +46,10 @@ def grids(drawings: Drawings) -> Iterator[Area]:
     for group in {id(group): group for group in groups.values()}.values():
         area = Area(Box(*edges(group)), [r for r in group if not r.height], [r for r in group if r.height])
         if len(area.across) > 1 and area.down and len(group) > 3:
-            yield area
+            # A frame with a rule down its middle may hold two columns of text.
+            is_one_row = len({round(rule.top / THIN) for rule in area.across}) <= 2
+            if not (is_one_row and _is_columns_of_prose(area.box, list(filter(area.box.holds, lines)))):
+                yield area
 
 
 def stacks(drawings: Drawings, lines: list[Line]) -> Iterator[Area]:
@@ -98,21 +103,28 @@ def _interrupts(band: Box, lines: list[Line]) -> bool:
 
 def _is_columns_of_prose(band: Box, lines: list[Line]) -> bool:
     """Journals set columns of text between the rule under an abstract and that over a footnote."""
-    parts = [part for line in lines for part in line.parts(GUTTER)]
     for count in (2, 3):
         width = band.width / count
         columns: list[list[str]] = [[] for _ in range(count)]
-        for part in parts:
-            if (
-                _FULL_LINE * width < part[-1].right - part[0].left < width
-                and len(part) >= _WORDS_IN_PROSE_LINE
-            ):
-                column = int((part[0].left + width / 2 - band.left) / width)
-                columns[min(max(column, 0), count - 1)].append(part[0].text)
-        is_filled = sum(map(len, columns)) > _FULL_LINES_IN_PROSE * len(parts)
+        parts = 0
+        for line in lines:
+            for column, words in groupby(line.words, lambda word: int((word.x - band.left) / width)):  # noqa: B023 (used at once)
+                part = list(words)
+                parts += 1
+                if _is_a_full_line(part, width):
+                    columns[min(max(column, 0), count - 1)].append(part[0].text)
+        is_filled = sum(map(len, columns)) > _FULL_LINES_IN_PROSE * parts
         if is_filled and all(map(_runs_on, columns)):
             return True
     return False
+
+
+def _is_a_full_line(words: list[Word], width: float) -> bool:
+    """The spaces of a justified line may be as wide as a gutter, but they are all alike."""
+    if len(words) < _WORDS_IN_PROSE_LINE or not _FULL_LINE * width < words[-1].right - words[0].left < width:
+        return False
+    gaps = [after.left - before.right for before, after in pairwise(words)]
+    return max(gaps) < max(GUTTER * words[0].size, _UNEVEN_SPACES * median(gaps))
 
 
 def _runs_on(first_words: list[str]) -> bool:

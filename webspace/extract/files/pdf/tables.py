@@ -49,7 +49,7 @@ def take_tables(
                 rest = lines_of([word for line in near for word in line.words if not box.holds(word)])
                 lines = sorted([*(set(lines) - set(near)), *rest], key=lambda line: line.order)
 
-    take(sorted(table_areas.grids(drawings), key=lambda area: area.box.width * area.box.height))
+    take(sorted(table_areas.grids(drawings, lines), key=lambda area: area.box.width * area.box.height))
     take(list(table_areas.stacks(drawings, lines)))
     take(list(table_areas.aligned_lines(lines)))
     return tables, lines

@@ -14,7 +14,8 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from webspace.extract.files.pdf.model import UNSPACED, Box, Word, edges, turned
+from webspace.extract.files.pdf.model import RIGHT_TO_LEFT, UNSPACED, Box, Word, edges, turned
+from webspace.extract.files.pdf.right_to_left import from_the_right
 from webspace.extract.files.symbols import from_symbol_font
 
 #: The key for text that runs along no edge of the page, such as a watermark.
@@ -146,14 +147,17 @@ class PageText:
         return [(run, self._style(run[0])) for run in runs]
 
     def _word(self, run: Sequence[int], style: _Style, turns: int, is_vertical: bool) -> Word:
-        first = self._box(run[0], turns)
-        last = self._box(run[-1], turns) if len(run) > 1 else first
+        text, ends = "".join(self._characters[run[0] : run[-1] + 1]), run
+        if not text.isascii() and RIGHT_TO_LEFT.search(text):
+            text = "".join(self._characters[index] for index in self._from_the_right(run, turns))
+            ends = sorted(run, key=lambda index: self._box(index, turns).x)
+        first = self._box(ends[0], turns)
+        last = self._box(ends[-1], turns) if len(run) > 1 else first
         size = style.size
         if size < 3 and first.height > 2 * size:  # a Type 3 font has a scale of its own
             size = first.height
         size = max(size, 0.1)
         baseline = first.y + 0.3 * size if is_vertical else style.baseline
-        text = "".join(self._characters[run[0] : run[-1] + 1])
         if not text.isascii():
             text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
             text = from_symbol_font(text) if "symbol" in style.font.lower() else text
@@ -167,6 +171,18 @@ class PageText:
         left, right = min(first.left, last.left), max(first.right, last.right)
         top, bottom = baseline - 0.75 * size, baseline + 0.15 * size
         return Word(left, top, right, bottom, text, size, baseline, style.font, style.is_bold, False, run[0])
+
+    def _from_the_right(self, run: Sequence[int], turns: int) -> list[int]:
+        """A vowel mark has no width to be placed by, so it stays after its letter."""
+        letters: list[list[int]] = []
+        for index in run:
+            if not letters or not any(map(unicodedata.combining, self._characters[index])):
+                letters.append([])
+            letters[-1].append(index)
+        ordered = from_the_right(
+            letters, lambda letter: self._box(letter[0], turns).x, lambda letter: self._characters[letter[0]]
+        )
+        return [index for letter in ordered for index in letter]
 
     def _attach_accent(self, index: int) -> bool:
         """TeX draws an accent as a character of its own, over or under its letter."""
