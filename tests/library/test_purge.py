@@ -140,8 +140,10 @@ def test_an_interrupted_purge_can_be_run_again(space, site, monkeypatch, step):
     assert_rest_is_whole(space, site)
 
 
-def test_inside_another_repository_it_prints_steps_that_work(site, tmp_path):
-    git(tmp_path, "init", "-q", "--object-format=sha1", "outer")
+@pytest.mark.parametrize("hash_name", ["sha1", "sha256"])
+def test_inside_another_repository_it_prints_steps_that_work(site, tmp_path, monkeypatch, hash_name):
+    monkeypatch.setenv("FILTER_BRANCH_SQUELCH_WARNING", "1")  # or git pauses for ten seconds
+    git(tmp_path, "init", "-q", f"--object-format={hash_name}", "outer")
     outer = tmp_path / "outer"
     with webspace.Space.create(outer / "my research") as space:
         page = stock(space, site)
@@ -150,8 +152,8 @@ def test_inside_another_repository_it_prints_steps_that_work(site, tmp_path):
             space.remove(page.id, purge=True)
         assert snapshot(outer, skip=["my research/.webspace/", "my research/logs"]) == before
 
-        (command,) = re.findall(r"^ +(\S.*git_filter_repo.*)$", caught.value.hint, re.MULTILINE)
-        subprocess.run(command, shell=True, cwd=outer, check=True, capture_output=True)
+        for command in re.findall(r"^ +(\S.*)$", caught.value.hint, re.MULTILINE):
+            subprocess.run(command, shell=True, cwd=outer, check=True, capture_output=True)
         space.remove(page.id, purge=True)
         assert traces(space) == []
         assert_rest_is_whole(space, site)

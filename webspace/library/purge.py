@@ -87,12 +87,13 @@ def _refuse_if_in_outer_repository(store: Store, traces: Traces) -> None:
     outer = store.history.outer()
     if outer is None or outer == store.history.repository():
         return
-    command = rewrite.command_for(outer, traces, store.root)
-    if not command:
+    commands = rewrite.commands_for(outer, traces, store.root)
+    if not commands:
         return
     steps = [
         f"1. In {outer.work_tree}, commit all your work, and copy the whole folder as a way back.",
-        f"2. There, rewrite its history with git-filter-repo:\n     {' '.join(map(shell_word, command))}",
+        "2. There, rewrite its history:",
+        *(f"     {command}" for command in commands),
         Hint("3. Run ", Command("remove", *traces.ids, purge=True), " again, for the space's own history."),
         Hint(
             "4. A branch called webspace-history-… still has the title and address in its commit messages. "
@@ -100,7 +101,7 @@ def _refuse_if_in_outer_repository(store: Store, traces: Traces) -> None:
             Command("status"),
             " says.",
         ),
-        "5. git-filter-repo takes out the remote `origin`. Add it again, and run `git push --force --all`.",
+        "5. If the remote `origin` has gone, add it again. Then run `git push --force --all`.",
         "6. Everyone with a copy must clone again. Treat what was pushed as seen.",
     ]
     raise WebspaceError(
@@ -155,7 +156,7 @@ def _still_mentioned(store: Store, traces: Traces, rows: list[Row]) -> list[str]
     """Notes, reports and copies are the user's own, so they are named and left alone."""
     marks = [text.encode(errors="replace") for text in (*traces.ids, *traces.names)]
     marks += erasing.address_marks(traces.addresses)
-    lines = []
+    lines: list[str] = []
     if others := sorted({source.id for url in traces.addresses for source in store.index.at_url(url)}):
         step = Command("remove", *others, purge=True)
         lines.append(Hint("The space has other captures of the same address. ", step, " takes them out."))

@@ -7,13 +7,14 @@ from __future__ import annotations
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 from dataclasses import asdict
 from pathlib import Path
 
 from webspace.errors import WebspaceError
-from webspace.hints import Command, Hint
+from webspace.hints import Command, Hint, shell_word
 from webspace.store import erasing, files
 from webspace.store.history import unfinished
 from webspace.store.layout import LEDGER
@@ -37,7 +38,7 @@ _WITHOUT_ROWS = (
 )
 
 
-def command_for(outer: Repository, traces: Traces, space: Path) -> list[str]:
+def commands_for(outer: Repository, traces: Traces, space: Path) -> list[str]:
     """What the owner of the repository around a space runs to purge it. Empty if it has no trace."""
     inside = (space / "source").relative_to(outer.work_tree).as_posix()
     # A branch that keeps a copy of the space's history has the space at its top.
@@ -55,11 +56,29 @@ def command_for(outer: Repository, traces: Traces, space: Path) -> list[str]:
     )
     if not (paths or outer.run("log", *search, f'-G"id": ?"({"|".join(traces.ids)})"', "--", *ledgers)):
         return []
-    callback = _WITHOUT_ROWS.format(ids=erasing.row_marks(traces.ids), ledgers=[*map(os.fsencode, ledgers)])
+    marks = erasing.row_marks(traces.ids)
+    if outer.uses_sha256():
+        return _with_filter_branch(paths, ledgers, marks)
+    callback = _WITHOUT_ROWS.format(ids=marks, ledgers=[*map(os.fsencode, ledgers)])
     command = [sys.executable, "-m", "git_filter_repo", "--force", "--file-info-callback", callback]
     if paths:
         command += ["--invert-paths", *(part for path in paths for part in ("--path", path))]
-    return command
+    return [" ".join(map(shell_word, command))]
+
+
+def _with_filter_branch(paths: list[str], ledgers: list[str], marks: list[bytes]) -> list[str]:
+    """git-filter-repo fails on SHA-256. git's own tool is slower, and keeps the old commits until told."""
+    rows = shlex.join(part for mark in marks for part in ("-e", mark.decode()))
+    script = (
+        f"rm -f -- {shlex.join(paths)}; for f in {shlex.join(ledgers)}; do "
+        f'if test -f "$f"; then grep -a -v -F {rows} <"$f" >"$f.new"; mv -- "$f.new" "$f"; fi; done'
+    )
+    return [
+        f"git filter-branch --force --tag-name-filter cat --tree-filter {shell_word(script)} -- --all",
+        'git for-each-ref --format="delete %(refname)" refs/original | git update-ref --stdin',
+        "git reflog expire --expire=now --all",
+        "git gc --prune=now",
+    ]
 
 
 def _holding_traces(source_folders: list[str]) -> tuple[str, ...]:
