@@ -1,4 +1,4 @@
-"""Broken and extreme markup loses no text. Time and memory are in benchmarks/extraction/big_pages.py."""
+"""Broken and extreme markup loses no text. Time and memory are in benchmarks/big_pages.py."""
 
 import pytest
 from hypothesis import given, settings, strategies as st
