@@ -11,14 +11,14 @@ from webspace.notes.dialects.dialect import Dialect, Draft, Example, Marks
 from webspace.notes.model import LINK, LINK_END, Link, NoteBlock, unlinked
 from webspace.notes.references.entries import YEAR, Entry
 
-_WORD = r"(?:[A-ZÀ-ÞĀ-žΑ-ΩА-Я][\w'’.-]{0,40}+|[\u4e00-\u9fff]{2,4}+)"
+_WORD = r"(?:[A-ZÀ-ÞĀ-žΑ-ΩА-Я][\w'’.-]{0,40}+|(?:(?!等)[\u4e00-\u9fff]){2,4}+)"
 _PARTICLE = r"(?:van|von|de[rnl]?|d[aiu]|l[ae]|dos|ten|ter|of|for|on|the)"
 _OTHERS = r"(?:,?\s(?:et\.?\sal\b\.?|and\s(?:colleagues|others|co-?workers)|u\.\s?a\.)|等人?|ほか)"
 _JOINER = r"(?:,?\s(?:and|&|und|et|y|e)\s|,\s|\s?/\s?|[、和与])"
 _NAME = rf"(?:{_PARTICLE}\s){{0,2}}(?:d['’]|al-)?{_WORD}(?:\s(?:{_PARTICLE}\s){{0,2}}{_WORD}){{0,7}}+"
 _AUTHORS = rf"(?P<names>{_NAME}(?:{_JOINER}{_NAME}){{0,5}}+)(?P<others>{_OTHERS})?"
 _YEARS = rf"(?P<years>(?:\d{{4}}/)?{YEAR}(?:\s?[,;]\s?(?:{YEAR}|[a-z]\b(?!\.)))*)"
-_PAGES = r"(?:[,:]\s?(?:(?:pp?|S|ch(?:ap)?|para|sec|fig|table|chapter)\.?\s?)?[\divx][\w–,\s-]{0,15})?"
+_PAGES = r"(?:[,:]\s?(?:(?i:pp?|S|ch(?:ap)?|para|sec|fig|table|chapter)\.?\s?)?[\divx][\w–,\s-]{0,15})?"
 
 _PARENTHESES = re.compile(r"[(\[（](?P<inside>[^()（）\x01\x02]{3,600}?)(?:[)）]|\](?!,))")
 # "WHO [World Health Organization], 2020" gives a name in two forms.
@@ -180,6 +180,17 @@ DIALECT = Dialect(
                 "Lanes held few.": ["doi:10.1000/5"],
                 "However, Osei et al. found more.": ["doi:10.1000/5"],
                 "Hedges help.": [],
+            },
+        ),
+        Example(
+            "Kim et al. (2021, Table 2) saw it. Salt harms (McCarron, 2000). 盐摄入过高（王明等，2019）。\n\n"
+            "References\nKim, S., et al. (2021). Korea. https://a.example/kim\n"
+            "McCarron, David A. “Sodium.” AJCN, 2000, https://a.example/mcc.\nEk, B. (2001). Fat. Pan.\n"
+            "王明, 张三, 李四. 2019. 盐. 营养学报. https://a.example/wang",
+            {
+                "Kim et al. saw it.": ["https://a.example/kim"],
+                "Salt harms.": ["https://a.example/mcc"],
+                "盐摄入过高。": ["https://a.example/wang"],
             },
         ),
         Example(

@@ -58,7 +58,7 @@ _AFTER_YEAR = re.compile(
 _SET_OFF = re.compile(rf"[a-z]{{3}}{_CLOSER}*\.\s{_DIGITS}(?:(?P<opener>{_OPENER})|(?=\s+[A-Z][a-z]))", re.X)
 _CELL = re.compile(rf"(?:\ \|\ )?(?P<digits>{_NUMBER}(?:[,\ ]+{_NUMBER})*)")
 
-_EMPHASIS = re.compile(r"(\*{1,3})[^\s*][^*\n]{0,1000}+\1(?P<digit>(?=\d))?")
+_EMPHASIS = re.compile(r"(\*{1,3})[^\s*][^*\n]{0,1000}+(?:(?<=\W)\1(?P<digit>(?=\d))|\1)")
 
 _ABBREVIATION = re.compile(r"\b(?:(?i:figs?|nos?|nr|vol|pp|ch|eq|sec|tab|approx|rs|ver)|Art|[pv]|ca?)\.$")
 #: A number after one of these words is a figure or a name: "rose to 12", "in Phase 3".

@@ -49,7 +49,7 @@ DIALECT = Dialect(
     examples=(
         Example(
             "\\begin{document}\nMoss dries \\citep{a,\n b}. It is green. \\citet{b}, too, saw it.\n"
-            "\\begin{thebibliography}{9}\n\\bibitem{a} \\url{https://a.example/1}\n"
+            "\\begin{thebibliography}{9}\n\\bibitem{a} \\url{https://a.example/1} "
             "\\bibitem{b} P. Cole. Green.\n\n\\newblock \\doi{10.1000/2}\n\\end{thebibliography}",
             {"Moss dries.": ["https://a.example/1", "doi:10.1000/2"], "too, saw it.": ["doi:10.1000/2"]},
         ),

@@ -66,8 +66,10 @@ class _Reader:
                 self._add_line(line[position:], origin)
 
     def _add_line(self, line: str, origin: tuple[str, int]) -> None:
-        self.paper.lines.append(line)
-        self.paper.origins.append(origin)
+        # An entry becomes a footnote, which has to start its line.
+        for part in re.split(r"(?<=\S)[ \t]*+(?=\\bibitem\b)", line):
+            self.paper.lines.append(part)
+            self.paper.origins.append(origin)
 
     def _name_in(self, command: re.Match[str], including: str) -> str:
         if command["list"]:

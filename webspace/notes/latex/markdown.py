@@ -48,7 +48,7 @@ _PRINTS_NO_PROSE = re.compile(r"\\(?:xspace|maketitle|today|hline|[a-z]+rule|tab
 _STARTS_A_BLOCK = re.compile(r"^(?:\d{1,9}(?=[.)](?: |$))|(?=[>|#+=-]))")
 _IS_LATEX = re.compile(r"^[ \t]*\\(?:documentclass|begin\{(?:document|thebibliography)\})", re.MULTILINE)
 # An empty line does not end a \bibitem.
-_INSIDE_AN_ENTRY = re.compile(r"\n[ \t]*(?=\n\s{0,200}\\(?:newblock|urldef|url|doi)\b)")
+_ENTRY = re.compile(r"\\bibitem\b(?:\s*+(?!\\bibitem\b|\\end\{)\S)*+")
 _LONGEST_MACRO = 200
 
 
@@ -61,7 +61,7 @@ def is_latex(text: str) -> bool:
 
 def as_markdown(tex: str) -> str:
     """`tex` has no comments. The names of its bibliography files are kept, in a comment at the end."""
-    tex = _INSIDE_AN_ENTRY.sub(f"\n{FILLER}", tex)
+    tex = _ENTRY.sub(lambda entry: re.sub(r"\n[ \t]*(?=\n)", f"\n{FILLER}", entry[0]), tex)
     markdown = _Writer().write(_with_macros_expanded(_only_prose(_body(tex)), tex))
     lines = [
         line.strip() or (FILLER if _is_inside_paragraph(written) else "")

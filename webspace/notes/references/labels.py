@@ -35,13 +35,18 @@ AUTHORS_AND_YEAR = re.compile(
 SAME_AUTHORS = re.compile(r"[—–_⸺⸻-]{1,12}[.,]? (?=\(?\d{4}[a-z]?[.,)])")
 #: An organisation's entry. In a sentence such as "Osei (2023) found", a word in lower case follows the year.
 BODY_AND_YEAR = re.compile(
-    rf"""(?:[A-Z][\w&'’.-]*+\ (?:(?:of|for|and|the|on)\ )*){{1,8}}
+    rf"""(?:[A-Z\u4e00-\u9fff][\w&'’.-]*+,?\ (?:(?:of|for|and|the|on)\ )*){{1,8}}
     (?: \((?:\d{{4}}[a-z]?|n\.d\.)[^()]{{0,20}}\) (?:\.\ \S|:?\ ['‘"“]?[A-Z])  # APA and Harvard
       | (?<=\.\ )\d{{4}}[a-z]?\.\ \S )                                       # Chicago
     | {SAME_AUTHORS.pattern.replace(" ", "[ ]")}""",
     re.X,
 )
 _MAY_START_ENTRY = re.compile(rf"(?:(?<=\n)|(?<=[{LINK_END}\d] )|(?<=[a-z\d){LINK_END}]\. ))(?=\w)")
+
+# An address ends its entry, whatever the style of the next. Otherwise the one would take the other's address.
+_AFTER_AN_ADDRESS = re.compile(
+    rf"{LINK}(?:https?://|doi:)[^{LINK_END}]*+{LINK_END}\.?(?:\n(?=[^\W\da-z])|\ (?={_SURNAME},\ [A-Z]))"
+)
 
 
 @dataclass(frozen=True)
@@ -72,13 +77,14 @@ def entry_starts(block: NoteBlock) -> list[Start]:
             starts.append(start)
     if any(start.labels for start in starts):
         return starts
-    return starts + [
-        Start(match.start(), match.start())
+    places = {match.end() for match in _AFTER_AN_ADDRESS.finditer(text)} | {
+        match.start()
         for match in _MAY_START_ENTRY.finditer(text)
         if AUTHORS_AND_YEAR.match(text, match.start()) or BODY_AND_YEAR.match(text, match.start())
         # A long list of authors wraps after a comma.
         if not text[max(0, match.start() - 5) : match.start()].rstrip().endswith((",", "&", " and"))
-    ]
+    }
+    return starts + [Start(place, place) for place in sorted(places)]
 
 
 def _starts_an_entry(text: str, start: Start, last: Start) -> bool:

@@ -11,7 +11,8 @@ from webspace.notes.references.index import name_words
 _SIGNAL = r"(?:(?:see(?:\ also)?|cf|vgl|siehe|voir|véase|quoted\ in|compare)[.,]?\ )?"
 _IBID = re.compile(
     rf"""\W*{_SIGNAL}
-    (?: (?:ibid(?:em)?|ibíd|ib|id(?:em)?|ebd|ebenda|ivi|там\ же|tamże|loc\.\ cit)\b | 同上|同前|同書 )""",
+    (?: (?:ibid(?:em)?|ibíd|ib|id(?:em)?|ebd|ebenda|ivi|там\ же|tamże|(?:loc|op)\.\ ?cit|a\.\ ?a\.\ ?O)\b
+      | 同上|同前|同書 )""",
     re.I | re.X,
 )
 _NOTE_NUMBER = re.compile(
