@@ -111,6 +111,22 @@ function setUpNote(main, pane) {
     if (marks.length) getSelection().setBaseAndExtent(marks[0], 0, marks.at(-1), marks.at(-1).childNodes.length);
   }
 
+  // One that is begun while the next claim loads moves there. Otherwise its s and u would become verdicts.
+  function startComment() {
+    const field = one("[name=comment]", pane);
+    if (!field) return;
+    const before = field.value;
+    field.focus();
+    inTurn(() => {
+      if (field.isConnected) return;
+      const next = one("[name=comment]", pane);
+      next.value += field.value.slice(before.length);
+      if (!before) dropDraft(field.form);
+      keepDraft(next.form);
+      next.focus();
+    });
+  }
+
   async function judge(value) {
     if (pane.hidden) return;
     const form = one(".verdict", pane);
@@ -164,11 +180,11 @@ function setUpNote(main, pane) {
   for (const key of "jknw") onKey(key, () => inTurn(() => step(key)));
   onKey("s", ({ repeat }) => repeat || inTurn(() => judge("supported")));
   onKey("u", ({ repeat }) => repeat || inTurn(() => judge("unsupported")));
-  onKey("c", () => one("[name=comment]", pane)?.focus());
+  onKey("c", startComment);
   onKey("e", () => inTurn(selectPassage));
   onKey("p", () => inTurn(nextPassage));
   for (const [key, by] of [["[", -1], ["]", 1]]) {
-    onKey(key, () => one(".scroll .text", pane) && selectParagraph(one(".scroll .text", pane), by, one("mark.current", pane)));
+    onKey(key, () => inTurn(() => one(".scroll .text", pane) && selectParagraph(one(".scroll .text", pane), by, one("mark.current", pane))));
   }
   onKey("Escape", () => inTurn(close));
   if (pane.hidden) return;

@@ -62,6 +62,21 @@ def test_selected_words_are_the_evidence(space, serve, visit, report):
     assert space.audit(report).claims[0].verdict.evidence == f"{FOUND}."
 
 
+def test_a_comment_begun_while_the_next_claim_loads_gives_no_verdict(space, serve, visit, report):
+    page, held = visit(serve(report).url), []
+    page.keyboard.press("j")
+    expect(page.locator(".steps .place")).to_have_text("1 of 3")
+    page.route("**/verdict/*", lambda route: held.append(route), times=1)
+    page.keyboard.type("scI am ")
+    while not held:
+        page.evaluate("0")
+    held[0].continue_()
+    expect(page.locator(".steps .place")).to_have_text("2 of 3")
+    page.keyboard.type("unsure")
+    expect(page.locator("[name=comment]")).to_have_value("I am unsure")
+    assert verdicts(space, report) == ["supported", None, None]
+
+
 def test_worst_first_and_the_verdicts_of_others(space, serve, visit, report):
     page = visit(serve(report).url)
     assert [text.split()[1] for text in page.locator(".worst li").all_text_contents()] == [

@@ -251,7 +251,7 @@ def _case(note: NoteClaim, texts: list[PreparedText]) -> Case:
 def _evidence(support: Support, texts: list[PreparedText]) -> list[Evidence]:
     """A table's heads say little alone, and a row little without them, so they follow its first row."""
     headers = {sentence.header for _, sentence in support.evidence}
-    shown = []
+    shown: list[Evidence] = []
     for number, sentence in support.evidence:
         text = texts[number]
         is_heads = sentence in text.table_heads.values()

@@ -37,7 +37,7 @@ class PreparedText:
     @functools.cached_property
     def table_heads(self) -> dict[int, Sentence]:
         """By the line of each row of a table, that table's first row."""
-        heads = {}
+        heads: dict[int, Sentence] = {}
         for above, row in itertools.pairwise(self.index.sentences):
             if row.header:
                 heads[row.line] = heads.get(above.line, above)
