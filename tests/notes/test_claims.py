@@ -45,6 +45,7 @@ def found(note):
         "The cell lasts 4,000 cycles [1].\n\n# Sources\n\n| No | Link |\n|-|-|\n| 1 | <A> |",
         "The cell lasts 4,000 cycles [2].\n\n## Sources\n\n- [1 - Packs](<B>)\n- [2: Cells](<A>)",
         "The cell lasts 4,000 cycles\\[[1](<A>)\\].\n\n\\[[1](<A>)\\] Cells last. Here is why | Maker <A>",
+        "2\\. The cell lasts 4,000 cycles ([maker](<A>)).",
         "```markdown\nThe cell lasts 4,000 cycles. <A>\n```\n",
         "- [x] The cell lasts 4,000 cycles. <A>\n- [ ] Ask the maker.",
         "> The cell lasts 4,000 cycles.\n>\n> — [Cells](<A>)",
@@ -67,6 +68,19 @@ def test_an_address_that_starts_a_chinese_sentence_cites_for_it():
     assert found("水位下降了。<A>上的数据表明鸟类增加。据 <B>/报道，产量下降。") == [
         ("上的数据表明鸟类增加。", [A]),
         ("据报道，产量下降。", [f"{B}/"]),
+    ]
+
+
+def test_a_number_never_takes_the_entry_of_another_sections_list():
+    note = (
+        "Rents rose [1]. Jobs went [2].\n\n## Sources\n[1] <A>\n\n"
+        "# Wages\n\nWages fell [2].\n\n## Sources\n[1] <B>\n[2] <C>\n\n# Shops\n\nShops closed [1]."
+    )
+    assert found(note) == [
+        ("Rents rose.", [A]),
+        ("Jobs went.", []),
+        ("Wages fell.", [C]),
+        ("Shops closed.", []),
     ]
 
 

@@ -49,6 +49,8 @@ _BEFORE_LOWER_CASE = re.compile(rf"([a-z]{{4}}\.{_GONE}++|{_GONE}\.) (?=[a-z]+(?
 # After "the U.S." or "vitamin C.", only a mark shows that the sentence has ended.
 _STOP_BEFORE_MARK = re.compile(rf"(?<!\bal)(?<!e\.g)(?<!i\.e)(?<!\bcf)\.(?={_GONE}++ [A-Z])")
 _CJK_BREAK = re.compile(rf"(?<=[{UNSPACED}])\n(?=[{UNSPACED}])")
+# A PDF keeps the number of a list's item as text. It is no figure of the claim.
+_ITEM_NUMBER = re.compile(r"^\d{1,2}\. (?=[A-Z])")
 _CONTEXT = 60
 _MAX_ATTRIBUTION_WORDS = 6
 #: A link text of this many words that ends with a stop is a sentence, and not the name of a source.
@@ -153,6 +155,8 @@ def _for_splitting(text: str, block: NoteBlock) -> str:
 def _shown(piece: str, block: NoteBlock) -> str:
     text = unlinked(_CJK_BREAK.sub("", re.sub("</?sub>", "", _MARK_AND_SPACE.sub("", piece))))
     text = re.sub(r"<sup>([^<>]*)</sup>", r"^\1", text).lstrip(", ")
+    if block.kind == "paragraph":
+        text = _ITEM_NUMBER.sub("", text)
     if block.kind == "row":
         return CELL_EDGE.join(filter(None, (cell.strip() for cell in text.split("|"))))
     return text

@@ -46,7 +46,20 @@ class References:
         found = self._labelled.get((label, is_raised)) or self._labelled.get((label, not is_raised))
         if not found:
             return None
-        return found[min(bisect_left(found, line, key=lambda entry: entry.line), len(found) - 1)]
+        entry = found[min(bisect_left(found, line, key=lambda entry: entry.line), len(found) - 1)]
+        return None if label.isdecimal() and self._is_of_another_section(entry, line) else entry
+
+    def _is_of_another_section(self, entry: Entry, line: int) -> bool:
+        """Where lists differ on their number 1, only the first list below a mark is its own."""
+        firsts = self._labelled.get(("1", entry.bracket == RAISED), [])
+        below = bisect_left(firsts, line, key=lambda first: first.line)
+        if len(firsts) < 2 or below == len(firsts) - 1:
+            return len(firsts) > 1 and entry.line < line
+        start = min(below, len(firsts) - 2)
+        pair = firsts[start : start + 2]
+        one, other = ({link.url for link in first.addresses} for first in pair)
+        is_own = line <= entry.line < pair[1].line
+        return bool(one and other) and one != other and not is_own
 
     def by_authors(self, names: Sequence[str], year: str, *, has_more: bool = False) -> list[Entry]:
         """The entries that "(names, year)" may mean. `has_more` stands for "et al."."""
