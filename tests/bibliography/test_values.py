@@ -66,6 +66,7 @@ def test_tex_in_bibtex(tex, title):
     [
         ("Lind A, Ek B, van der Berg JH", "Lind, A.|Ek, B.|van der Berg, J. H."),
         ("Lind, A., Ek, B., & Orr, C. D.", "Lind, A.|Ek, B.|Orr, C. D."),
+        ("Lind, Ada K., Ek, Bo, and Orr, Cy", "Lind, Ada K.|Ek, Bo|Orr, Cy"),
         ("Lind, Ada; Ek, Bo", "Lind, Ada|Ek, Bo"),
         ("Lind, Ada, Ek, Bo & Orr, Cy", "Lind, Ada|Ek, Bo|Orr, Cy"),
         ("Lind, Ada, Bo Ek, and Cy Orr", "Lind, Ada|Ek, Bo|Orr, Cy"),

@@ -233,7 +233,7 @@ def _names_in(tex: str) -> list[Name]:
     has_braces = "{" in re.sub(r"\{\\[^{}]*(?:\{[^{}]*\})?\}|\\\S\{[^{}]*\}", "", tex)
     # One name has two commas at most.
     is_a_list = re.sub(r"\{[^{}]*\}", "", tex).count(",") > 2
-    if (is_a_list or not has_braces) and len(listed := names.split_field(text)) > 1:
+    if (is_a_list or not has_braces) and len(listed := names.split_field(text.rstrip(", "))) > 1:
         return listed
     if "," not in tex and (not has_braces or names.is_whole(text)):
         return [names.split_name(text)]
