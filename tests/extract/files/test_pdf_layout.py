@@ -251,3 +251,9 @@ def test_a_sideways_label_stays_with_its_figure_and_a_stamp_comes_last(blocks):
         " ".join(RIGHT),
         "Downloaded on Monday",
     ]
+
+
+def test_two_columns_in_a_frame_with_a_rule_between_are_prose(blocks):
+    rules = [rule(66, y, 526, y) for y in (714, 654)] + [rule(x, 654, x, 714) for x in (66, 296, 526)]
+    page = "".join(rules) + text(*LEFT) + text(*RIGHT, left=302)
+    assert blocks(page) == [" ".join(LEFT), " ".join(RIGHT)]
