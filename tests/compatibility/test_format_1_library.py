@@ -89,7 +89,10 @@ def test_its_signed_in_source_is_named_and_can_be_purged(library):
 
 
 def test_its_signed_in_source_can_be_left_in_git(library):
-    library.share(library.check().signed_in[0].id)
+    (source,) = library.check().signed_in
+    assert source.url not in library.export(format="csl-json").text
+    library.share(source.id)
+    assert source.url in library.export(format="csl-json").text
     assert str(library.check()) == "Checked 7 sources: no problems."
 
 

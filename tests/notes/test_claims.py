@@ -204,3 +204,22 @@ def test_any_note_gives_claims_on_its_own_lines():
 def test_of_two_lists_in_a_row_the_one_in_brackets_is_meant():
     note = "One [1].\n\n## References\n\n1. A book, 2019.\n2. Another, 2020.\n\nSources:\n[1] <A>\n[2] <B>"
     assert found(note) == [("One.", [A])]
+
+
+@pytest.mark.parametrize(
+    "listed",
+    [
+        f"- Reed beds of the north - Marsh Trust: {A}\n- How geese feed – Bird Weekly {B}",
+        f"Reed beds of the north - Marsh Trust {A}\nHow geese feed | Bird Weekly {B}",
+        f"- [Reed beds of the north]({A}) - Marsh Trust\n- [How geese feed]({B}) - Bird Weekly",
+    ],
+)
+def test_a_closing_list_of_the_pages_that_were_linked_claims_nothing(listed):
+    prose = f"Reeds grew ([a]({A})). Geese left ([b]({B})).\n\n"
+    assert found(prose + listed) == [("Reeds grew.", [A]), ("Geese left.", [B])]
+    assert len(found(f"{prose}- Reeds doubled in the north marsh {A}\n- Geese feed at night {B}")) == 4
+
+
+def test_a_tables_header_is_no_uncited_sentence():
+    report = parse_report("| Country | Installed 2019 |\n|-|-|\n| Norway | 5,100 |")
+    assert [sentence.text for sentence in report.uncited] == ["Norway | 5,100"]

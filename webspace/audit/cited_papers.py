@@ -11,7 +11,7 @@ from webspace.audit.cited_sources import CitedSources
 from webspace.audit.claim_results import ClaimLink
 from webspace.capture.papers.completing import has_only_abstract
 from webspace.capture.papers.rechecking import recheck
-from webspace.capture.papers.registry import Registry
+from webspace.capture.papers.registry import Registry, is_withheld
 from webspace.context.context import Context
 from webspace.context.works.fields import Fields, first_creator
 from webspace.context.works.standing import standing_of
@@ -59,6 +59,8 @@ class CitedPapers:
         standing = replace(standing_of(work.described), copy_from="")
         doubts = [*standing.doubts, *_wrong_paper(work, address, marks)]
         remarks = standing.remarks
+        if present and "DOI" in work.fields and not work.record and any(map(is_withheld, present)):
+            remarks.append("Nobody was asked whether it is retracted, since it was read in private.")
         if present and all(map(self._has_only_abstract, present)):
             remarks.append("It was checked against the abstract alone.")
         if standing.unregistered_doi and not present:

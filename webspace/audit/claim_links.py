@@ -121,7 +121,7 @@ def _failed_link(url: str, name: str, answer: LinkAnswer) -> ClaimLink:
         remark = f"{name} could not be fetched ({answer.code}): {one_line(answer.message, 300)}"
     remark += f" Last asked on {answer.at[:10]}."
     if answer.code == "login_required" or answer.status in _WANTS_A_LOGIN:
-        remark += " Its source is private or missing."
+        remark += " If it needs a login, its source is private or missing."
     return ClaimLink(
         url=url,
         state="dead" if is_dead else "failed",

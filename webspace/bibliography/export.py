@@ -11,6 +11,7 @@ from webspace import urls
 from webspace.bibliography.cited_works import CitedWorks, cited_works
 from webspace.bibliography.formats import bibtex_writer, csl, markdown, ris, table_writer
 from webspace.bibliography.formats.entries import Reference
+from webspace.capture.outside import is_private
 from webspace.capture.provenance import provenance
 from webspace.context.context import Context
 from webspace.context.output import output_path, signed, write_output
@@ -86,7 +87,8 @@ def export(
         is_left_out = (cited and work.id not in in_notes.keys) or (
             is_on_site and not any(map(is_on_site, addresses))
         )
-        if is_left_out or not wanted <= set(work.tags_and_note[0]):
+        # An earlier release committed what it read signed in, so the public ledger may hold that too.
+        if is_left_out or any(map(is_private, work.sources)) or not wanted <= set(work.tags_and_note[0]):
             continue
         own = [works.readable_key(work) if keys == "readable" else work.key]
         used = in_notes.keys.get(work.id, []) if by_key else []

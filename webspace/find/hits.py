@@ -73,7 +73,8 @@ class Hit(Result):
             f"your note: {one_line(self.note, _NOTE_CHARS)}" if self.note else "",
         ]
         remark = f"({'; '.join(filter(None, remarks))})" if any(remarks) else ""
-        address = printable(self.url) if self._gives_title else ""
+        # A file of the user's has no address that a report could link to. `cite` takes its id.
+        address = printable(self.url) if self._gives_title and not self.url.startswith("file:") else ""
         head = " ".join(filter(None, [*names, remark, address]))
         return "\n  ".join([head, *self.snippet.splitlines()])
 

@@ -142,7 +142,7 @@ def _blocks(tokens: list[Token]) -> Iterator[tuple[NoteBlock, list[Token]]]:
                 footnote=footnote,
             )
             if token.type == "tr_close":
-                block.kind = "row"
+                block.kind, block.is_header = "row", previous.type == "th_close"
             elif previous.type == "heading_open":
                 block.kind, block.level = "heading", int(previous.tag[1])
             elif index >= 2 and tokens[index - 2].type == "list_item_open":

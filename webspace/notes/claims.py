@@ -75,7 +75,7 @@ def cut_claims(blocks: list[NoteBlock]) -> tuple[list[NoteClaim], list[Uncited]]
             links = [*links, *(link for quotation in own for link in quotation.links)]
             if links:
                 claims.append(_claim(sentence, links, own, names))
-            elif block.kind != "heading" and not block.is_reference:
+            elif block.kind != "heading" and not (block.is_reference or block.is_header):
                 uncited.append(Uncited(sentence.line, sentence.end_line, sentence.text))
     return sorted(claims, key=lambda claim: claim.line), uncited
 

@@ -102,6 +102,8 @@ class NoteBlock:
     quote_id: int | None = None
     #: The same for all items of one list, or rows of one table.
     group_id: int | None = None
+    #: Whether it is the first row of a table.
+    is_header: bool = False
     #: The number of the item that it starts, in an ordered list.
     number: str = ""
     #: The label of the footnote that it defines.

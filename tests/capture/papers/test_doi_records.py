@@ -172,7 +172,8 @@ def test_nothing_is_sent_of_a_private_source_or_when_turned_off(space, scholarly
     url = scholarly.publish("abstract")
     space.fetch(url, private=True)
     space.import_sources(write("a.bib", entry("a", "Secret", doi="10.5555/secret")), private=True)
-    space.audit(text=f"{scholarly.abstract[:-1]} ([study]({url})).", fetch=True)
+    (claim,) = space.audit(text=f"{scholarly.abstract[:-1]} ([study]({url})).", fetch=True).claims
+    assert "Nobody was asked whether it is retracted" in claim.reason
     space.refresh()
     off = {"resolvers.crossref_url": "", "resolvers.open_copies": False}
     webspace.Space.create("other").close()

@@ -8,7 +8,7 @@ from webspace.cli.frame import Terminal, subcommand
 @subcommand()
 @click.argument("path", metavar="[PATH|NAME]", required=False)
 def command(terminal: Terminal, path: str | None) -> None:
-    """Capture a bundled site into spaces/demo, cite it, catch a wrong figure, and see a citation break.
+    """Capture a bundled site into spaces/demo, audit a note to the end, and see a citation break.
 
     It needs no network. A folder that holds any work of yours is left alone.
     """

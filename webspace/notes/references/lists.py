@@ -163,21 +163,22 @@ def _without_headings(blocks: list[NoteBlock], known: dict[NoteBlock, int | None
 
 
 def _closing_titles(blocks: list[NoteBlock]) -> dict[NoteBlock, int | None]:
-    """A report may end with each page that it has linked to: its title, and its address on the next line."""
+    """A report may end with each page that it has linked to: its title, and then its address."""
     first_cited = {cited_address(link): block for block in reversed(blocks) for link in block.links}
     start, count = len(blocks), 0
     while start > 0:
         block, size = blocks[start - 1], 1
         title, _, address = block.text.rpartition("\n")
-        if not title and start > 1:
+        is_on_one_line = all(map(shapes.is_title_and_site, block.text.split("\n")))
+        if not title and start > 1 and not is_on_one_line:
             title, size = blocks[start - 2].text, 2
         is_repeated = block.links and all(
             first_cited[cited_address(link)] is not block for link in block.links
         )
         is_title = not title.rstrip().endswith((".", "。", ":")) and not LINKS.search(title)
-        if not (is_repeated and is_title and shapes.is_only_an_address(address)):
+        if not (is_repeated and (is_on_one_line or (is_title and shapes.is_only_an_address(address)))):
             break
-        start, count = start - size, count + 1
+        start, count = start - size, count + len(block.links)
     return dict.fromkeys(blocks[start:], blocks[start].line) if count >= _MIN_ENTRIES else {}
 
 

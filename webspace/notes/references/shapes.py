@@ -48,6 +48,7 @@ _NAMES_THEN_TITLE = re.compile(
 # In parentheses, or inside the wording, as in "according to LINK". An entry has punctuation before its link.
 _LINK_THAT_CITES = re.compile(rf"[(（][^()（）{LINK}]{{0,30}}{LINK}|\b(?:per|to|see|says|said|in|the) {LINK}")
 _NUMBER_THAT_CITES = re.compile(r"(?<=\S) ?[\[【]\d{1,3}(?:[,–-] ?\d{1,3})*[\]】](?=[.,。\[]|\s*$| [A-Z])")
+_BEFORE_SITE = re.compile(r" [-–—|] (?:[A-Z][\w.&'’]* ?){1,4}[:,]? *$")
 _STOP = re.compile(r"[.!?。！？]")
 #: With fewer words of its own, a line is a name or a title.
 _MIN_PROSE_WORDS = 4
@@ -81,6 +82,13 @@ def is_only_an_address(text: str) -> bool:
     return (
         bool(_SHOWN_ADDRESS.search(text)) and word_count(LINKS.sub("", text)) <= 2 and not first_label(text)
     )
+
+
+def is_title_and_site(line: str) -> bool:
+    """As in "Reed beds - Marsh Trust: URL" or "[Reed beds](URL) - Marsh Trust"."""
+    has_link_at_an_end = line.startswith(LINK) or ends_with_address(line)
+    own_words = LINKS.sub("", line)
+    return has_link_at_an_end and bool(_BEFORE_SITE.search(own_words)) and not re.search(r"\d", own_words)
 
 
 def ends_with_address(text: str) -> bool:
