@@ -28,3 +28,15 @@ def new_git_formats(isolated, tmp_path, monkeypatch):
 def git_formats_as_asked(request):
     if os.environ.get("NEW_GIT_FORMATS"):
         request.getfixturevalue("new_git_formats")
+
+
+@pytest.fixture
+def sha1_projects(git_formats_as_asked, monkeypatch):
+    """For a test that moves commits between a space and a project. git cannot mix the two hashes."""
+    monkeypatch.delenv("GIT_DEFAULT_HASH", raising=False)
+
+
+@pytest.fixture
+def refs_as_files(git_formats_as_asked, monkeypatch):
+    """For a test that damages those files. test_git_formats.py damages a reftable."""
+    monkeypatch.delenv("GIT_DEFAULT_REF_FORMAT", raising=False)

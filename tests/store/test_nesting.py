@@ -29,6 +29,7 @@ def capture(root, site, text):
         return space.fetch(site.serve("/a", article("Alpha", text)), force=True)
 
 
+@pytest.mark.usefixtures("sha1_projects")
 @pytest.mark.parametrize("how", ["as a subtree", "at the top", "as a subtree, and committed to once"])
 def test_a_project_that_merged_a_space_in_stays_the_users(site, space, project, how):
     space.fetch(site.serve("/b", article("Beta")))
@@ -52,6 +53,7 @@ def test_a_project_that_merged_a_space_in_stays_the_users(site, space, project, 
     assert_sound(project)
 
 
+@pytest.mark.usefixtures("sha1_projects")
 @pytest.mark.parametrize("how", ["whole", "shallow", "rebased"])
 def test_a_clone_knows_its_own_repository(site, space, project, tmp_path, how):
     commit(space.path, "first.md")
@@ -64,6 +66,7 @@ def test_a_clone_knows_its_own_repository(site, space, project, tmp_path, how):
     assert subjects(tmp_path / "clone")[0].startswith('Add "Alpha"')
 
 
+@pytest.mark.usefixtures("sha1_projects")
 def test_the_advice_keeps_versions_through_a_clone_and_a_clean(site, project, tmp_path, cli):
     root = project / "my research"
     assert "`git clean -x` deletes" in cli("init", root).out

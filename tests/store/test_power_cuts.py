@@ -106,6 +106,7 @@ def test_all_that_the_last_commit_wrote_is_emptied(stocked, site, with_reflog):
     assert_nothing_is_lost(stocked, site)
 
 
+@pytest.mark.usefixtures("refs_as_files")
 @pytest.mark.parametrize("name", ["HEAD", "packed-refs", "refs/heads/main"])
 def test_a_fresh_clone_is_mended_in_its_own_repository(site, space, tmp_path, name):
     for text in ("The old fare.", "The new fare."):

@@ -232,7 +232,9 @@ def configure(repository: Repository) -> None:
 
 def _require_readable(repository: Repository) -> None:
     """Starting a second history beside a damaged one would hide the damage."""
-    if repository.reflog("HEAD") and not repository.is_unborn() and repository.head()[0] is None:
+    # A reftable's log is read by git, which gives nothing if the commits are damaged.
+    had_commits = repository.uses_reftable() or repository.reflog("HEAD")
+    if had_commits and not repository.is_unborn() and repository.head()[0] is None:
         raise WebspaceError(
             "git_error",
             ".git is damaged. webspace cannot tell whether it is this space's own, so it leaves it alone.",

@@ -165,7 +165,8 @@ class Reader:
 
     def _sources_ever_committed(self) -> list[str]:
         folder = f"{self._prefix}source/"
-        listing = self._output("rev_list", "--objects", "--all", "--full-history", "--", folder)
+        tips = ("--all", "--ignore-missing", "MERGE_HEAD")
+        listing = self._output("rev_list", "--objects", "--full-history", *tips, "--", folder)
         named = (line.partition(" ") for line in listing.split("\n"))
         return [
             git_id for git_id, _, path in named if path.startswith(folder) and path != self._prefix + LEDGER
