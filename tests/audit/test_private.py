@@ -71,3 +71,24 @@ def test_a_private_entry_with_no_text_is_private_too(space, site, tmp_path):
     (claim,) = space.audit(text=f"{CLAIM} (Lind, 2020).").claims
     assert "zanzibar" in str(claim) and "zanzibar" not in str(claim.public().to_dict())
     assert space.verdict(claim.id, "unsupported").private
+
+
+def test_a_private_file_is_cited_and_audited_before_and_after_it_is_shared(space, tmp_path):
+    (tmp_path / "memo.md").write_text(f"# Quillfeather\n\n{SECRET} The numbat signs.\n")
+    (added,) = space.add(tmp_path / "memo.md", private=True)
+    space.cite(added.id, "will close at a price of 412 million euros", to="n.md")
+    (claim,) = space.audit().claims
+    assert claim.status == "quoted" and claim.is_private
+    space.report()
+    space.audit(output=tmp_path / "checked.html")
+    report, checked = (page.read_text() for page in (space.path / "report.html", tmp_path / "checked.html"))
+    # The second shows the note itself, whose link has the title for its words.
+    assert "Quillfeather" not in report and added.id not in report
+    assert not any(word in report + checked for word in ("zanzibar", "numbat"))
+    git(space.path, "add", "n.md")
+    git(space.path, "commit", "-m", "Add a note")
+    git(tmp_path, "clone", space.path, "clone")
+    with webspace.Space(tmp_path / "clone") as clone:
+        assert "private or missing" in clone.audit().claims[0].reason
+    space.share(added.id)
+    assert [claim.status for claim in space.audit().claims] == ["quoted"]

@@ -204,3 +204,15 @@ def test_an_empty_space_and_a_file_in_the_way(space, cli):
     assert "nothing was checked" in (space.path / "out/r.html").read_text()
     (space.path / "out/r.html").replace(space.path / "report.html")
     assert space.report().sources == 0
+
+
+def test_a_report_whose_writing_was_cut_short_can_be_written_again(space, capture_markdown):
+    capture_markdown("/a", "# Fares\n\nThe fare is 12 euros.\n")
+    space.report()
+    first = (space.path / "report.html").read_bytes()
+    capture_markdown("/b", "# Tides\n\nThe tide is high.\n")
+    space.report()
+    # As a kill leaves it, after the new report was recorded and before it took the old one's place.
+    (space.path / "report.html").write_bytes(first)
+    space.report()
+    assert "Tides" in (space.path / "report.html").read_text()

@@ -18,6 +18,7 @@ from webspace.context.works.standing import FULL_TEXT
 from webspace.context.works.work import addresses_of
 from webspace.errors import WebspaceError
 from webspace.store import ledger
+from webspace.store.layout import PRIVATE_SOURCES
 from webspace.store.ledger import Row, Source
 from webspace.store.store import Store
 from webspace.text import identifiers
@@ -119,7 +120,7 @@ class CitedSources:
                 self.at(resolved) if is_web(resolved := self._ctx.address(address)) else []
             )
         path = PurePosixPath(address.replace("\\", "/").partition("#")[0])
-        if path.parent.name == "source":
+        if path.parent.match("source") or path.parent.match(PRIVATE_SOURCES):
             return [source] if (source := index.with_file(f"source/{path.name}")) else []
         return index.at_url(address) or None
 

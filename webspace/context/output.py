@@ -18,7 +18,7 @@ from webspace.store.writer import SPACE_FILES
 SIGN_WORDS = "Written by webspace"
 
 _OWN = ("source", ".git", PRIVATE, *(name.lower() for name in SPACE_FILES))
-#: One small file for each path that was written, with the digest of what was put there.
+#: One small file for each path that was written, with the digests of what was put there and of what it replaced.
 _RECORDS = f"{PRIVATE}/outputs"
 _HTML_SIGN = re.compile(rb'<meta name="?generator"? content="webspace')
 _HEAD_BYTES = 1000
@@ -57,14 +57,18 @@ def write_output(ctx: Context, path: Path, content: str | bytes) -> int:
     # Again, because the file may have been saved while the content was being made.
     _require_replaceable(root, path, data)
     path.parent.mkdir(parents=True, exist_ok=True)
+    # Recorded first, and with what it replaces, so that a crash leaves a file that is known either way.
+    digests = [hashlib.sha256(data).hexdigest()]
+    if path.is_file() and not path.is_symlink():
+        digests.append(files.digest(path).sha256)
+    with suppress(OSError):  # A space that is read-only can still be exported.
+        Layout(root).folder(_RECORDS)
+        files.replace(_record(root, path), " ".join(digests).encode(), sync=False)
     try:
         files.replace(path, data)
     except OSError as error:
         error.filename = str(path)  # not the scratch file's name
         raise
-    with suppress(OSError):  # A space that is read-only can still be exported.
-        Layout(root).folder(_RECORDS)
-        files.replace(_record(root, path), hashlib.sha256(data).hexdigest().encode(), sync=False)
     return len(data)
 
 
@@ -73,7 +77,7 @@ def _require_replaceable(root: Path, path: Path, new: bytes) -> None:
         return
     record = _record(root, path)
     was_written_here = record.is_file()
-    if was_written_here and record.read_bytes() == files.digest(path).sha256.encode():
+    if was_written_here and files.digest(path).sha256.encode() in record.read_bytes().split():
         return
     with path.open("rb") as file:
         old = file.read(_MAX_COMPARED_BYTES)

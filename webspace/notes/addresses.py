@@ -21,7 +21,7 @@ _UNLABELLED = re.compile(
     rf"| (?i:arxiv\ (?:preprint\ )?|abs/)(?P<arxiv>\d{{4}}\.\d{{4,5}})",
     re.X,
 )
-_CITABLE = re.compile(r"https?://|@|doi:|arxiv:|(?:.*[/\\])?source[/\\][^/\\]+$", re.I)
+_CITABLE = re.compile(r"https?://|@|doi:|arxiv:|(?:.*[/\\])?source[/\\](?:\.private[/\\])?[^/\\]+$", re.I)
 _MARK_AFTER = re.compile(r"\[\d[\d,–-]*\]")
 # Such words start a part of an address only after a separator: /wiki/湿地, ?q=湿地.
 _GLUED_WORDS = re.compile(rf"(?<![{_CJK}/=_+:#(&-])[{_CJK}]")
