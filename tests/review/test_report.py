@@ -216,3 +216,19 @@ def test_a_report_whose_writing_was_cut_short_can_be_written_again(space, captur
     (space.path / "report.html").write_bytes(first)
     space.report()
     assert "Tides" in (space.path / "report.html").read_text()
+
+
+@pytest.mark.parametrize("command", [["report", "--format", "markdown"], ["report"], ["export"]])
+def test_output_replaces_only_what_webspace_wrote(space, cli, capture_markdown, command):
+    def write(name):
+        return cli(*command, "-o", name, cwd=space.path)
+
+    capture_markdown("/a", "# Fares\n\nThe fare is 12 euros.\n")
+    (space.path / "draft.md").write_text("My own words.\n")
+    assert write("draft.md").code == 1 and (space.path / "draft.md").read_text() == "My own words.\n"
+    assert write("out").code == 0
+    capture_markdown("/b", "# Tides\n\nThe tide is high.\n")
+    assert write("out").code == 0
+    edited = (space.path / "out").read_text() + "A line of mine.\n"
+    (space.path / "out").write_text(edited)
+    assert write("out").code == 1 and (space.path / "out").read_text() == edited

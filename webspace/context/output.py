@@ -18,7 +18,7 @@ from webspace.store.writer import SPACE_FILES
 SIGN_WORDS = "Written by webspace"
 
 _OWN = ("source", ".git", PRIVATE, *(name.lower() for name in SPACE_FILES))
-#: One small file for each path that was written, with the digests of what was put there and of what it replaced.
+#: One small file for each path that was written, with the digests of the new content and of the old.
 _RECORDS = f"{PRIVATE}/outputs"
 _HTML_SIGN = re.compile(rb'<meta name="?generator"? content="webspace')
 _HEAD_BYTES = 1000
