@@ -1,5 +1,6 @@
 import html
 
+import pytest
 from loopback import long_article
 from playwright.sync_api import expect
 
@@ -225,10 +226,10 @@ def test_output_replaces_only_what_webspace_wrote(space, cli, capture_markdown, 
 
     capture_markdown("/a", "# Fares\n\nThe fare is 12 euros.\n")
     (space.path / "draft.md").write_text("My own words.\n")
-    assert write("draft.md").code == 1 and (space.path / "draft.md").read_text() == "My own words.\n"
+    assert write("draft.md").code == 2 and (space.path / "draft.md").read_text() == "My own words.\n"
     assert write("out").code == 0
     capture_markdown("/b", "# Tides\n\nThe tide is high.\n")
     assert write("out").code == 0
     edited = (space.path / "out").read_text() + "A line of mine.\n"
     (space.path / "out").write_text(edited)
-    assert write("out").code == 1 and (space.path / "out").read_text() == edited
+    assert write("out").code == 2 and (space.path / "out").read_text() == edited
