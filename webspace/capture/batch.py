@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import contextvars
+import queue
 import threading
 from collections import Counter, deque
 from collections.abc import Generator, Iterable
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from types import TracebackType
@@ -65,6 +66,8 @@ class Batch:
         require(1 <= self._jobs <= MAX_JOBS, f"jobs must be from 1 to {MAX_JOBS}.")
         self._stop = threading.Event()
         self._started: list[_Started] = []
+        # Wakes `run` when a request ends. Ctrl-C inside `futures.wait` can become a RuntimeError of its lock.
+        self._endings: queue.SimpleQueue[None] = queue.SimpleQueue()
         self._archive = ArchiveUse()
         self.papers = PaperStep(ctx)
         self._arxiv_rest = Deadline(0)
@@ -104,8 +107,8 @@ class Batch:
                 busy[item.host] -= item.holds_slot
                 yield item.position, result
             else:
-                running = [item.future for item in self._started if item.holds_slot]
-                wait(running, clock.POLL_SECONDS, FIRST_COMPLETED)
+                with suppress(queue.Empty):
+                    self._endings.get(timeout=clock.POLL_SECONDS)
 
     def _start_more(self, waiting: dict[str, deque[tuple[int, Request]]], busy: Counter[str]) -> None:
         for item in self._started:
@@ -123,6 +126,7 @@ class Batch:
                 del waiting[host]
             busy[host] += 1
             future = self._threads.submit(contextvars.copy_context().run, self._attempt, request)
+            future.add_done_callback(lambda _: self._endings.put(None))
             self._started.append(_Started(position, request, host, future))
         for host in [host for host, count in busy.items() if not count]:
             del busy[host]
