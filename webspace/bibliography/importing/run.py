@@ -5,21 +5,21 @@ from __future__ import annotations
 import itertools
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from webspace import clock, urls
-from webspace.bibliography.formats.entries import Entry, Unreadable
-from webspace.bibliography.formats.feeds import Subscription
+from webspace.bibliography.formats.entries import Entry
 from webspace.bibliography.importing.attachments import attached_file
 from webspace.bibliography.importing.from_space import import_space, space_named
-from webspace.bibliography.importing.inputs import Input, open_inputs, read_ahead
+from webspace.bibliography.importing.inputs import open_inputs, read_ahead
 from webspace.bibliography.importing.moving import left_behind
-from webspace.bibliography.importing.recorder import Recorded, Recorder
-from webspace.bibliography.importing.results import Imported, ImportedEntry, ImportStatus
+from webspace.bibliography.importing.recorder import Recorder
+from webspace.bibliography.importing.results import Imported, ImportedEntry
+from webspace.bibliography.importing.tasks import Task, gather_notes, tasks_in
 from webspace.capture.batch import MAX_JOBS
 from webspace.capture.files.add import add_file, address_of
 from webspace.capture.files.mixed_batch import MixedBatch
@@ -39,7 +39,7 @@ from webspace.results import Failure, Progress
 from webspace.settings import Resolvers
 from webspace.store.ledger import Source
 from webspace.terminal import one_line
-from webspace.text import dates, identifiers
+from webspace.text import identifiers
 
 _ENTRIES_AT_ONCE = 250
 
@@ -86,7 +86,7 @@ def import_sources(
                 (on_result or kept.append)(entry)
         # A progress bar needs the total, and so a second pass.
         opened = [read_ahead(origin, scratch) for origin in opened] if progress else opened
-        total = sum(1 for _ in _tasks(opened)) if progress else 0
+        total = sum(1 for _ in tasks_in(opened)) if progress else 0
         steps = itertools.count(1)
 
         def step(label: str) -> None:
@@ -99,7 +99,7 @@ def import_sources(
         )
         recorder = Recorder(ctx, tag_names(tags), dry_run)
         run = _Run(ctx, recorder, exits, step, how, dry_run, restore, jobs, PaperStep(ctx))
-        tasks = _tasks(opened)
+        tasks = tasks_in(opened)
         while chunk := list(itertools.islice(tasks, _ENTRIES_AT_ONCE)):
             run.carry_out(chunk)
             for task in chunk:
@@ -107,83 +107,6 @@ def import_sources(
                 (on_result or kept.append)(task.result())
     ctx.log("import", status="dry-run" if dry_run else "ok", results=counts.total())
     return Imported(dry_run=dry_run, counts=dict(counts), entries=kept, attachments_left_out=run.left_out)
-
-
-@dataclass
-class _Task:
-    """One entry on its way in."""
-
-    origin: Input
-    line: int | None
-    entry: Entry | None = None
-    status: ImportStatus = "same"
-    #: What is still to be tried. Files come first, and addresses only if no file gave text.
-    files: list[Path] = field(default_factory=list)
-    addresses: list[str] = field(default_factory=list)
-    url: str | None = None
-    #: The id that holds its description, once it has one.
-    record: Recorded | None = None
-    source_ids: list[str] = field(default_factory=list)
-    has_text: bool = False
-    #: Whether its description, as well as its text, stays on this machine.
-    is_private: bool = False
-    error: WebspaceError | None = None
-    notes: list[str] = field(default_factory=list)
-
-    @property
-    def date(self) -> str | None:
-        """When its page was read, or else written. An archived copy from near then is the likeliest."""
-        fields = self.entry.fields if self.entry else {}
-        return next(
-            (fields[name] for name in ("accessed", "issued") if dates.parts_of(fields.get(name, ""))), None
-        )
-
-    def result(self) -> ImportedEntry:
-        entry = self.entry or Entry(None, {})
-        return ImportedEntry(
-            origin=self.origin.name,
-            line=self.line,
-            status=self.status,
-            title=entry.fields.get("title") or next(iter(entry.files), ""),
-            # The report can be imported again, and would then ask for the address without its credential.
-            url=None if entry.address and self.error else self.url,
-            id=self.record.id if self.record else None,
-            key=self.record.key if self.record else None,
-            error=self.error,
-            notes=[*self.notes, *entry.warnings],
-        )
-
-
-def _tasks(inputs: list[Input]) -> Iterator[_Task]:
-    for origin in inputs:
-        if origin.error:
-            url = origin.name if origin.name.startswith(("http://", "https://")) else None
-            yield _Task(origin, None, status="failed" if url else "unreadable", url=url, error=origin.error)
-        for item in origin.items():
-            clock.check_cancelled()
-            if isinstance(item, Unreadable) and item.is_fault:
-                error = WebspaceError(
-                    "unreadable_entry", item.reason, "Correct it and import the file again."
-                )
-                yield _Task(origin, item.line, status="unreadable", error=error)
-            elif isinstance(item, Unreadable):
-                yield _Task(origin, item.line, status="skipped", notes=[item.reason])
-            elif not isinstance(item, Subscription):
-                yield _Task(origin, item.line, replace(item, tags=(*item.tags, *origin.tags)))
-
-
-def _gather_notes(tasks: list[_Task]) -> None:
-    """Readwise writes a row for each highlight. The first row of a page takes the notes of all."""
-    rows_of: dict[str, list[_Task]] = {}
-    for task in tasks:
-        if task.entry and task.entry.note and "URL" in task.entry.fields:
-            fields = task.entry.fields
-            name = f"{task.entry.key} {fields}" if task.entry.is_reference else fields["URL"]
-            rows_of.setdefault(name, []).append(task)
-    for first, *others in rows_of.values():
-        if first.entry and others:
-            notes = (task.entry.note for task in (first, *others) if task.entry)
-            first.entry = replace(first.entry, note="\n\n".join(notes))
 
 
 def _is_address_of(doi: str, url: str, resolvers: Resolvers) -> bool:
@@ -217,10 +140,10 @@ class _Run:
     #: In a dry run, what earlier entries would have captured.
     _planned: set[int] = field(default_factory=set)
 
-    def carry_out(self, tasks: list[_Task]) -> None:
+    def carry_out(self, tasks: list[Task]) -> None:
         """References are recorded before their text is asked for, so that nothing can lose them."""
-        _gather_notes(tasks)
-        moved: list[tuple[_Task, Entry, Work]] = []
+        gather_notes(tasks)
+        moved: list[tuple[Task, Entry, Work]] = []
         for task in tasks:
             if task.entry:
                 task.is_private = self.how.private or self._has_login(task.entry)
@@ -253,12 +176,12 @@ class _Run:
                 self.papers.registry.describe_work(work)
                 task.notes += self.papers.registry.services.take_problems()
 
-    def _paper(self, task: _Task) -> Work | None:
+    def _paper(self, task: Task) -> Work | None:
         if not (task.record and task.entry and "DOI" in task.entry.fields) or task.is_private:
             return None
         return self.recorder.works.with_id(task.record.id)
 
-    def _check_doi(self, task: _Task) -> None:
+    def _check_doi(self, task: Task) -> None:
         """A DOI that is another paper's must not be asked for, or the key would read that paper."""
         clock.check_cancelled()
         if (work := self._paper(task)) is None or not task.entry:
@@ -286,7 +209,7 @@ class _Run:
             task.notes.append(error.message)
         task.addresses = others
 
-    def _plan_moved(self, moved: list[tuple[_Task, Entry, Work]]) -> None:
+    def _plan_moved(self, moved: list[tuple[Task, Entry, Work]]) -> None:
         if not self.dry_run:
             self.recorder.move([(entry, work, task.is_private) for task, entry, work in moved])
         for task, entry, work in moved:
@@ -298,7 +221,7 @@ class _Run:
             if task.status == "same":
                 task.status = "updated"
 
-    def _plan(self, task: _Task, entry: Entry, work: Work | None, has_moved: bool = False) -> None:
+    def _plan(self, task: Task, entry: Entry, work: Work | None, has_moved: bool = False) -> None:
         stored = addresses_of(entry.fields, self.ctx.settings.resolvers)
         task.url = next(iter(stored), None)
         # What is stored has lost any credential, and the server would take us for a visitor.
@@ -340,7 +263,7 @@ class _Run:
         url = entry.fields.get("URL")
         return bool(self.how.signed_in and url and self.ctx.browser.jar.is_signed_in(url))
 
-    def _files(self, task: _Task, entry: Entry) -> list[Path]:
+    def _files(self, task: Task, entry: Entry) -> list[Path]:
         folder, paths = task.origin.folder, []
         for written in entry.files:
             found = (
@@ -361,7 +284,7 @@ class _Run:
         source = store.index.get(urls.name_id(address)) or store.index.for_url(address)
         return "absent" if source is None else "removed" if source.removed else "present"
 
-    def _add_files(self, task: _Task) -> None:
+    def _add_files(self, task: Task) -> None:
         errors = []
         for path in task.files:
             clock.check_cancelled()
@@ -383,9 +306,9 @@ class _Run:
         if task.files and not task.addresses:
             self.step(task.files[0].name)
 
-    def _capture(self, tasks: list[_Task]) -> None:
+    def _capture(self, tasks: list[Task]) -> None:
         """Ask for each task's next address. A task that fails keeps any others for the next round."""
-        by_address: dict[str, list[_Task]] = {}
+        by_address: dict[str, list[Task]] = {}
         for task in tasks:
             by_address.setdefault(task.addresses.pop(0), []).append(task)
         addresses = list(by_address)
@@ -419,7 +342,7 @@ class _Run:
                 private = source.private or outcome.request.private
                 self.ctx.log("import", url=outcome.url, status=outcome.status, id=source.id, private=private)
 
-    def _join(self, tasks: list[_Task]) -> None:
+    def _join(self, tasks: list[Task]) -> None:
         """Put each entry's description, tags and note on the source that it got, or on a record."""
         recorder = self.recorder
         for task in tasks:
