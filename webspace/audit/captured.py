@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from webspace.audit.quotes.matching import Passage, QuoteFinder
 from webspace.errors import WebspaceError
-from webspace.store import ledger, source_file
 from webspace.store.ledger import Row
 from webspace.store.source_file import SourceText
 from webspace.store.store import Store
@@ -22,12 +20,6 @@ def captured_text(store: Store, version: Row) -> SourceText | None:
         if error.code in ("git_missing", "git_error", "unsafe_path"):
             return None
         raise
-
-
-def old_texts(store: Store, versions: Iterable[Row]) -> dict[str, SourceText]:
-    """The texts that git has of these versions, by `ledger.text_blob`."""
-    found = ((blob, store.history.read_blob(blob)) for blob in set(map(ledger.text_blob, versions)))
-    return {blob: source_file.parse(data) for blob, data in found if data is not None}
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from calendar import month_name
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from webspace.notes.dialects.dialect import Dialect, Draft, Example, Marks
 from webspace.notes.model import LINK, LINK_END, Link, NoteBlock, unlinked
 from webspace.notes.references.entries import YEAR, Entry
+from webspace.text.dates import ENGLISH_MONTHS
 
+_MONTHS = frozenset(month.title() for month in ENGLISH_MONTHS)
 _WORD = r"(?:[A-ZÀ-ÞĀ-žΑ-ΩА-Я][\w'’.-]{0,40}+|(?:(?!等)[\u4e00-\u9fff]){2,4}+)"
 _PARTICLE = r"(?:van|von|de[rnl]?|d[aiu]|l[ae]|dos|ten|ter|of|for|on|the)"
 _OTHERS = r"(?:,?\s(?:et\.?\sal\b\.?|and\s(?:colleagues|others|co-?workers)|u\.\s?a\.)|等人?|ほか)"
@@ -88,7 +89,7 @@ def _cited_in(parentheses: re.Match[str]) -> Iterator[_Cited]:
     for match in _CITATION.finditer(parentheses.string, *parentheses.span("inside")):
         has_several = bool(match["others"] or re.search(" & | and ", match["names"]))
         is_punctuated = bool(match["comma"]) or ";" in inside
-        is_plain = has_several or (is_punctuated and only_cites and match["names"] not in month_name)
+        is_plain = has_several or (is_punctuated and only_cites and match["names"] not in _MONTHS)
         span = parentheses.span()
         if not only_cites:
             before = parentheses.string[start : match.start()]
