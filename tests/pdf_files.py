@@ -44,3 +44,16 @@ def scan(folder, *lines):
         bitmap = original[0].render(scale=2, grayscale=True)
         shape = f"/W {bitmap.width} /H {bitmap.height} /BPC 8 /CS /G /F /AHx"
         return f"q 612 0 0 792 0 0 cm BI {shape} ID {bytes(bitmap.buffer).hex()}> EI Q"
+
+
+def one_page_pdf(content):
+    """The bytes of a page with this content stream, in the font /F. It has no table of objects."""
+    font = "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
+    objects = (
+        "<</Type/Catalog/Pages 2 0 R>>",
+        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources{font}/Contents 4 0 R>>",
+        f"<</Length {len(content)}>>stream\n{content}\nendstream",
+    )
+    body = "".join(f"{number} 0 obj\n{text}\nendobj\n" for number, text in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\n%%EOF".encode()

@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 from loopback import article
+from pdf_files import one_page_pdf
 from programs import need
 
 import webspace
@@ -63,15 +64,7 @@ def paper(site, resolver):
 def pdf():
     def make(line):
         content = f"BT /F 10 Tf 72 700 Td ({line}) Tj ET"
-        font = "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
-        objects = (
-            "<</Type/Catalog/Pages 2 0 R>>",
-            "<</Type/Pages/Kids[3 0 R]/Count 1>>",
-            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources{font}/Contents 4 0 R>>",
-            f"<</Length {len(content)}>>stream\n{content}\nendstream",
-        )
-        body = "".join(f"{number} 0 obj\n{text}\nendobj\n" for number, text in enumerate(objects, 1))
-        return f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\n%%EOF".encode()
+        return one_page_pdf(content)
 
     return make
 

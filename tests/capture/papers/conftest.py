@@ -5,6 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from loopback import article
+from pdf_files import one_page_pdf
 
 import webspace
 
@@ -60,15 +61,7 @@ class Scholarly:
             f"BT /F {10 if place else 16} Tf 72 {700 - 50 * place} Td ({line}) Tj ET\n"
             for place, line in enumerate(lines)
         )
-        font = "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
-        objects = (
-            "<</Type/Catalog/Pages 2 0 R>>",
-            "<</Type/Pages/Kids[3 0 R]/Count 1>>",
-            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources{font}/Contents 4 0 R>>",
-            f"<</Length {len(content)}>>stream\n{content}\nendstream",
-        )
-        body = "".join(f"{number} 0 obj\n{text}\nendobj\n" for number, text in enumerate(objects, 1))
-        data = f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\n%%EOF"
+        data = one_page_pdf(content)
         return self.services.serve(path, data, headers={"Content-Type": "application/pdf"})
 
     def in_openalex(self, *urls, version="acceptedVersion"):
